@@ -1,0 +1,1 @@
+"""The side-by-side benchmark. docs/performance.md describes its method."""

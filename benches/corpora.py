@@ -1,0 +1,113 @@
+"""The text that cases run on: read from a directory or generated, and reshaped from there."""
+
+import gzip
+import json
+import random
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rapidtfidf
+
+LATIN = "eeeeetttaaaoooiiinnnsssrrhhllddcumfpgwybvkxjqz"
+SCRIPTS = (
+    LATIN,
+    LATIN + "éèüößñç",
+    LATIN + "ąčęłőřşžơư",
+    "оеаинтсрвлкмдпуяыьгзбчйхжшюцщэф",
+    "αοιετσνηυρπκμλωδγχθφβξζψ",
+    "اليمونرتبةعدسفهكقأحجشطصخ",
+    "करनसहतमलपयदवबजगािीेों",
+    "".join(map(chr, range(0x4E00, 0x5600))),
+)
+
+
+@dataclass(frozen=True)
+class Shape:
+    documents: int
+    mean_words: float
+    lexicon: int
+    scripts: tuple[str, ...] = (LATIN,)
+    # The weight of rank r is 1 / (r + flatness): names have no very frequent words.
+    flatness: int = 2
+
+
+SHAPES = {
+    "20newsgroups": Shape(18_846, 290, 180_000),
+    "tweets": Shape(123_937, 12, 150_000),
+    "multilingual_news": Shape(73_889, 22, 40_000, SCRIPTS),
+    "place_names": Shape(234_908, 1.3, 300_000, SCRIPTS[:2], flatness=500),
+}
+
+
+def generate(shape: Shape) -> list[str]:
+    """Draw seeded documents of words that follow Zipf's law, the rarer the longer."""
+    rng, letters = np.random.default_rng(0), random.Random(0)
+    ranks = np.arange(shape.lexicon)
+    weights = 1 / (ranks + shape.flatness)
+    # A word's capital, and the punctuation after it, vary from one use to the next.
+    forms = (str, str.title, "{},".format, "{}.".format, "{}'s".format, '"{}"'.format)
+    form_weights = (0.74, 0.12, 0.06, 0.06, 0.01, 0.01)
+    documents: list[str] = []
+    for script in shape.scripts:
+        lengths = 1 + rng.poisson(np.log2(ranks + shape.flatness) * 0.4)
+        words = ["".join(letters.choices(script, k=length)) for length in lengths.tolist()]
+        spellings = np.array([[form(word) for form in forms] for word in words], dtype=object)
+        ends = rng.geometric(1 / shape.mean_words, shape.documents // len(shape.scripts)).cumsum()
+        tokens = spellings[
+            rng.choice(ranks, ends[-1], p=weights / weights.sum()),
+            rng.choice(len(forms), ends[-1], p=form_weights),
+        ].tolist()
+        documents += [" ".join(tokens[start:end]) for start, end in pairwise([0, *ends.tolist()])]
+    return documents
+
+
+def books(posts: list[str]) -> list[str]:
+    curled = [post.replace("'", "’").replace(' "', " “").replace('"', "”") for post in posts]
+    edges = [len(curled) * book // 50 for book in range(51)]
+    return ["\n".join(curled[start:end]) for start, end in pairwise(edges)]
+
+
+def titles(posts: list[str]) -> list[str]:
+    words = (word for post in posts for word in re.findall(r"[A-Za-z]{2,}", post))
+    return [" ".join(title) for title in islice(zip(words, words, words, strict=False), 10**6)]
+
+
+def identifiers(tweets: list[str]) -> list[str]:
+    """Follow the first two words of each tweet by six new ids and hashes."""
+    rng = random.Random(0)
+    return [
+        " ".join(tweet.split()[:2] + [rng.randbytes(size).hex() for size in (4, 4, 6, 8, 8, 16)])
+        for tweet in tweets
+    ]
+
+
+DERIVED = {
+    "books": ("20newsgroups", books),
+    "one_document": ("20newsgroups", lambda posts: ["\n".join(posts)[:30_000_000]]),
+    "titles": ("20newsgroups", titles),
+    "identifiers": ("tweets", identifiers),
+    "counts": ("20newsgroups", lambda posts: rapidtfidf.CountVectorizer().fit_transform(posts)),
+    "a_tenth": ("20newsgroups", lambda posts: posts[::10]),
+    # The padding makes each copy a string of its own, to be read from memory again.
+    "ten_copies": ("20newsgroups", lambda posts: [p + " " * n for n in range(10) for p in posts]),
+}
+
+
+@cache
+def load(name: str, directory: Path | None) -> Any:
+    """Return a corpus; "name:n" is its first n documents. Without a directory it is generated."""
+    if ":" in name:
+        whole, size = name.split(":")
+        return load(whole, directory)[: int(size)]
+    if name in DERIVED:
+        source, derive = DERIVED[name]
+        return derive(load(source, directory))
+    if directory is None:
+        return generate(SHAPES[name])
+    with gzip.open(directory / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line)["text"] for line in lines]

@@ -1,0 +1,115 @@
+"""Turns results into Markdown tables that also read well in a terminal."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+Row: TypeAlias = dict[str, Any]
+
+
+def is_right(row: Row) -> bool:
+    return row["one_thread"]["same"] and row["all_threads"]["same"]
+
+
+def speedup(row: Row, of: str = "all_threads", over: str = "sklearn") -> float:
+    return row[over]["seconds"] / row[of]["seconds"]
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}" if value >= 2 else f"{value:.2f}"
+
+
+def duration(seconds: float) -> str:
+    unit, size = ("s", 1) if seconds >= 1 else ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6)
+    return f"{figure(seconds / size)} {unit}"
+
+
+def megabytes(size: float) -> str:
+    return f"{figure(size / 1e6)} MB"
+
+
+def at_least(ratio: float, target: float) -> str:
+    return f"{figure(ratio)}x" + (f" (misses {target:g}x)" if ratio < target else "")
+
+
+def at_most(value: float, base: float, target: float | None) -> str:
+    if not base:
+        return ""
+    note = f" ({'misses' if value / base > target else 'target'} {target:g})" if target else ""
+    return f"{value / base:.2f}{note}"
+
+
+def times(row: Row) -> dict[str, str]:
+    return {
+        "scikit-learn": duration(row["sklearn"]["seconds"]),
+        "one thread": duration(row["one_thread"]["seconds"]),
+        "all threads": duration(row["all_threads"]["seconds"]),
+    }
+
+
+def speed_cells(row: Row) -> dict[str, str]:
+    if not is_right(row):
+        return {"all threads": "WRONG OUTPUT"}
+    lenlp = ""
+    if "lenlp" in row:
+        lenlp = f"{figure(speedup(row, over='lenlp'))}x" + ("" if row["lenlp"]["same"] else " †")
+    return times(row) | {
+        "ratio, one": at_least(speedup(row, "one_thread"), row["one_thread_target"]),
+        "ratio, all": at_least(speedup(row), row["target"]),
+        "target": f"{row['target']:g}x",
+        "over LeNLP": lenlp,
+    }
+
+
+def batch_cells(row: Row) -> dict[str, str]:
+    if not is_right(row):
+        return {"all threads": "WRONG OUTPUT"}
+    return times(row) | {"all over one": f"{speedup(row, over='one_thread'):.2f}x"}
+
+
+def memory_cells(row: Row) -> dict[str, str]:
+    two, sixteen = row["two_threads"], row["sixteen_threads"]
+    return {
+        "scikit-learn": megabytes(row["sklearn"]),
+        "2 threads": megabytes(two),
+        "share": at_most(two, row["sklearn"], row["share_target"]),
+        "16 threads": megabytes(sixteen),
+        "16 over 2": at_most(sixteen, two, row["threads_target"]),
+    }
+
+
+def scale_cells(row: Row) -> dict[str, str]:
+    small, large = row["small"], row["large"]
+    return {
+        "time": f"{duration(small['seconds'])} to {duration(large['seconds'])}",
+        "time factor": at_most(large["seconds"], small["seconds"], row["time_target"]),
+        "memory": f"{megabytes(small['bytes'])} to {megabytes(large['bytes'])}",
+        "memory factor": at_most(large["bytes"], small["bytes"], row["memory_target"]),
+    }
+
+
+def legend_cells(row: Row) -> dict[str, str]:
+    call = row["call"].replace("|", r"\|")
+    return {"call": f"`{call}`", "corpus": row["corpus"]}
+
+
+SECTIONS = {
+    "speed": speed_cells,
+    "batches": batch_cells,
+    "memory": memory_cells,
+    "scale": scale_cells,
+}
+
+
+def table(rows: dict[str, Row], cells: Callable[[Row], dict[str, str]], align: str = ">") -> str:
+    """Lay out one line for each case; a case's missing cells are left blank."""
+    if not rows:
+        return "Not measured."
+    lines = [{"case": name} | cells(row) for name, row in rows.items()]
+    columns = []
+    for head in max(lines, key=len):
+        side = "<" if head == "case" else align
+        body = [line.get(head, "") for line in lines]
+        width = max(map(len, [head, *body]))
+        rule = "-" * (width - 1) + (":" if side == ">" else "-")
+        columns.append([f"{cell:{side}{width}}" for cell in (head, rule, *body)])
+    return "\n".join(f"| {' | '.join(line)} |" for line in zip(*columns, strict=True))

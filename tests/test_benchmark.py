@@ -1,0 +1,147 @@
+"""The benchmark harness, on tiny corpora. No test here judges a time."""
+
+import gzip
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import rapidtfidf
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from benches import cases, corpora, memory, report, results, tables
+from benches.__main__ import main
+from benches.speed import Timer
+
+needs_glibc = pytest.mark.skipif(not memory.AVAILABLE, reason="needs Linux and glibc")
+CASES = {case.name: case for case in cases.SPEED + cases.BATCHES}
+
+
+@pytest.fixture(scope="module")
+def directory(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("corpora")
+    for name, shape in corpora.SHAPES.items():
+        with gzip.open(directory / f"{name}.jsonl.gz", "wt") as file:
+            for text in corpora.generate(replace(shape, documents=24, lexicon=300)):
+                print(json.dumps({"text": text}), file=file)
+    return directory
+
+
+def record(directory, path, *names):
+    main(["--corpora", str(directory), "--repeats", "1", "--record", "--only", *names], path)
+    return results.read(path)
+
+
+def spoil(monkeypatch, method, change):
+    original = getattr(rapidtfidf.TfidfVectorizer, method)
+
+    def spoiled(*args):
+        output = original(*args)
+        change(output)
+        return output
+
+    monkeypatch.setattr(rapidtfidf.TfidfVectorizer, method, spoiled)
+
+
+def flip_last_bit(output):
+    values = output[1] if isinstance(output, tuple) else output.data
+    values[-1:] = np.nextafter(values[-1:], 2)
+
+
+def test_generated_text_is_seeded_and_has_the_asked_shape():
+    shape = corpora.Shape(documents=400, mean_words=50, lexicon=1000)
+    documents = corpora.generate(shape)
+    assert documents == corpora.generate(shape)
+    assert len(documents) == 400
+    assert 45 < np.mean([len(text.split()) for text in documents]) < 55
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_case_gives_scikit_learns_output(directory, name):
+    row = Timer(directory, repeats=2).measure(replace(CASES[name], rounds=1))
+    assert tables.is_right(row)
+    assert row["all_threads"]["runs"] == 2
+
+
+def test_the_pattern_cases_take_the_paths_they_stand_for():
+    in_python = {
+        name: bool(rapidtfidf.TfidfVectorizer(**CASES[name].params).python_stages())
+        for name in ("pattern", "alternation", "python-pattern")
+    }
+    assert in_python == {"pattern": False, "alternation": False, "python-pattern": True}
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "change"),
+    [
+        ("default", "fit_transform", flip_last_bit),
+        ("default", "get_feature_names_out", lambda terms: terms.put(0, "not a term")),
+        ("fit", "transform", flip_last_bit),
+        ("transform", "transform", flip_last_bit),
+        ("one-tweet", "transform", flip_last_bit),
+        ("transform-one", "transform_one", flip_last_bit),
+    ],
+)
+def test_a_wrong_output_gets_no_figure_and_fails_the_run(
+    directory, tmp_path, monkeypatch, capsys, name, method, change
+):
+    spoil(monkeypatch, method, change)
+    with pytest.raises(SystemExit, match=f"differs from scikit-learn's in: {name}"):
+        record(directory, tmp_path / "results.json", name)
+    assert f"{name} | WRONG OUTPUT |" in " ".join(capsys.readouterr().out.split())
+    assert not (tmp_path / "results.json").exists()
+
+
+def test_recording_some_cases_keeps_the_others(directory, tmp_path):
+    path = tmp_path / "results.json"
+    first = record(directory, path, "tweets")
+    second = record(directory, path, "default")
+    assert list(second["speed"]) == ["default", "tweets"]
+    assert second["speed"]["tweets"] == first["speed"]["tweets"]
+
+
+def test_results_from_other_conditions_are_not_merged(directory, tmp_path):
+    path = tmp_path / "results.json"
+    results.write({"conditions": results.conditions(None)}, path)
+    with pytest.raises(SystemExit, match="other conditions"):
+        record(directory, path, "tweets")
+
+
+@pytest.mark.parametrize(
+    ("argv", "cause"),
+    [
+        (["--only", "defualt"], "no such case or section: defualt"),
+        (["--repeats", "0"], "at least 1"),
+        (["--corpora", "nowhere"], "nowhere has no 20newsgroups.jsonl.gz"),
+    ],
+)
+def test_a_bad_option_is_named(capsys, argv, cause):
+    with pytest.raises(SystemExit):
+        main(argv)
+    assert cause in capsys.readouterr().err
+
+
+@needs_glibc
+def test_the_peak_counts_freed_memory_but_not_an_earlier_peak():
+    np.ones(200_000_000, np.uint8)
+    before = memory.reset_peak()
+    np.ones(80_000_000, np.uint8)
+    assert 70e6 < memory.peak_bytes() - before < 100e6
+
+
+@needs_glibc
+def test_the_page_and_the_chart_show_the_recorded_results(directory, tmp_path):
+    names = "default", "fit-10", "memory-default", "scale-default"
+    recorded = record(directory, tmp_path / "results.json", *names)
+    recorded["speed"]["default"]["sklearn"]["seconds"] = 4.2
+    recorded["speed"]["default"]["all_threads"]["seconds"] = 0.1
+
+    page = report.fill((report.DOCS / "performance.md").read_text(encoding="utf-8"), recorded)
+    assert all(f"| {name} " in page for name in names)
+    assert "42x (misses 60x)" in page
+    assert report.fill(page, recorded) == page
+    assert "42×" in ElementTree.fromstring(report.chart(recorded)).itertext()
