@@ -1,0 +1,45 @@
+# Every target sets up what it needs in .venv. Python 3.11 or later and Rust must be installed.
+
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+export VIRTUAL_ENV := $(CURDIR)/$(VENV)
+# The build takes its Unicode tables from this interpreter.
+export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
+
+.PHONY: demo test lint bench build
+.NOTPARALLEL:
+
+# make demo FILE=path vectorizes a UTF-8 file that holds one document a line.
+demo: build
+	@$(BIN)/python examples/demo.py $${FILE:+-- "$$FILE"}
+
+test: build $(VENV)/installed-test
+	cargo test
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/installed-lint
+	cargo fmt --check
+	cargo clippy --all-targets --features python -- -D warnings
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# make bench ARGS=--help lists the options and the cases.
+bench: build $(VENV)/installed-bench
+	$(BIN)/python -m benches $(ARGS)
+
+build: $(VENV)/installed-build
+	$(BIN)/maturin develop --release
+
+$(VENV)/installed-%: pyproject.toml $(VENV)/ready
+	$(BIN)/python -m pip install --quiet --group $*
+	@touch $@
+
+# Dependency groups need pip 25.1.
+$(VENV)/ready:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON to one" or 0)'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+	@touch $@
