@@ -1,0 +1,218 @@
+//! Turns documents into terms: normalise, split, drop stop words, form n-grams.
+
+pub mod batch;
+pub mod charset;
+mod ngrams;
+pub mod normalize;
+pub mod pattern;
+pub mod scan;
+mod stop_words;
+#[cfg(test)]
+mod tests;
+
+use batch::{Batch, Emitter, Pending, Sink, Span, Text};
+use charset::CharSet;
+use ngrams::{Joiner, Sizes};
+use normalize::{Accents, Normalizer};
+use pattern::{Matcher, Pattern, Runs};
+use stop_words::StopFilter;
+
+use crate::document::{self, Document};
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::memory::Grow;
+use crate::terms::TermTable;
+use crate::unicode;
+
+/// Documents are normalised in groups of about this many bytes, which stay in the first cache.
+const GROUP_SIZE: usize = 8192;
+
+/// What n-grams are made of.
+pub enum Unit {
+    Word(Pattern),
+    Character,
+    /// Characters within a word that has a space on either side.
+    PaddedCharacter,
+    /// The tokens of [`Document::Tokens`].
+    Token,
+}
+
+pub struct Analysis {
+    pub lowercase: bool,
+    pub accents: Accents,
+    pub unit: Unit,
+    pub stop_words: Option<TermTable>,
+    pub ngram_sizes: Sizes,
+}
+
+impl Default for Analysis {
+    fn default() -> Self {
+        Self {
+            lowercase: true,
+            accents: Accents::Keep,
+            unit: Unit::Word(Pattern::words()),
+            stop_words: None,
+            ngram_sizes: 1..=1,
+        }
+    }
+}
+
+enum Splitter {
+    Runs(Box<Runs>),
+    Matcher(Matcher),
+    Characters,
+    Tokens,
+}
+
+/// What becomes of the splitter's tokens.
+enum Expansion {
+    None,
+    WordNgrams,
+    PaddedCharNgrams,
+}
+
+pub struct Analyzer {
+    normalizer: Normalizer,
+    splitter: Splitter,
+    stop_words: Option<TermTable>,
+    expansion: Expansion,
+    sizes: Sizes,
+}
+
+/// The buffers of the first two stages.
+#[derive(Default)]
+struct Group {
+    text: Text,
+    /// Each document's place in the text, and whether it is known to be ASCII.
+    documents: Vec<(Span, bool)>,
+    positions: Vec<u32>,
+    pending: Pending,
+}
+
+/// One thread's buffers, which it keeps from call to call. After a failure they must be dropped.
+#[derive(Default)]
+pub struct Scratch {
+    group: Group,
+    stop_filter: StopFilter,
+    joiner: Joiner,
+}
+
+impl Analyzer {
+    pub fn new(analysis: Analysis) -> Result<Self> {
+        let Analysis { lowercase, accents, unit, stop_words, ngram_sizes: sizes } = analysis;
+        if *sizes.start() == 0 || sizes.is_empty() {
+            return Err(Error::Invalid("n-gram sizes must be a rising range from 1 or more"));
+        }
+        let expansion = match unit {
+            Unit::PaddedCharacter => Expansion::PaddedCharNgrams,
+            Unit::Word(_) | Unit::Token if *sizes.end() > 1 => Expansion::WordNgrams,
+            _ => Expansion::None,
+        };
+        let by_pattern = |pattern: &Pattern| match Runs::recognize(pattern) {
+            Some((runs, blanking)) => Ok((Splitter::Runs(Box::new(runs)), Some(blanking))),
+            None => Matcher::new(pattern).map(|matcher| (Splitter::Matcher(matcher), None)),
+        };
+        let (splitter, blanking) = match &unit {
+            Unit::Word(pattern) => by_pattern(pattern)?,
+            Unit::PaddedCharacter => {
+                let body = Box::new(Pattern::Set(CharSet::new(unicode::SPACE).complement()));
+                by_pattern(&Pattern::Repeat { body, min: 1, max: None, greedy: true })?
+            }
+            Unit::Character => (Splitter::Characters, None),
+            Unit::Token => (Splitter::Tokens, None),
+        };
+        let stop_words = stop_words.filter(|_| matches!(unit, Unit::Word(_) | Unit::Token));
+        let normalizer = Normalizer::new(lowercase, accents, blanking)?;
+        Ok(Self { normalizer, splitter, stop_words, expansion, sizes })
+    }
+
+    pub fn takes_tokens(&self) -> bool {
+        matches!(self.splitter, Splitter::Tokens)
+    }
+
+    /// Roughly the work of analysing and counting one character, for sharing it among threads.
+    pub fn work_per_character(&self) -> usize {
+        let per_size = match (&self.splitter, &self.expansion) {
+            (Splitter::Characters, _) | (_, Expansion::PaddedCharNgrams) => 10,
+            (Splitter::Matcher(_), _) => 6,
+            _ => 2,
+        };
+        per_size * (self.sizes.end() - self.sizes.start() + 1).min(8)
+    }
+
+    /// Gives `sink` the terms of the documents, in order.
+    pub fn analyze(
+        &self,
+        documents: &[Document<'_>],
+        scratch: &mut Scratch,
+        job: &Job<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
+        let Scratch { group, stop_filter, joiner } = scratch;
+        let mut expand = |tokens: Batch<'_>| match self.expansion {
+            Expansion::None => sink(tokens),
+            Expansion::WordNgrams => joiner.word_ngrams(&self.sizes, tokens, sink, job),
+            Expansion::PaddedCharNgrams => {
+                joiner.padded_char_ngrams(&self.sizes, tokens, sink, job)
+            }
+        };
+        let mut filter = |tokens: Batch<'_>| match &self.stop_words {
+            None => expand(tokens),
+            Some(stop_words) => stop_filter.filter(stop_words, tokens, &mut expand),
+        };
+        let mut rest = documents;
+        while !rest.is_empty() {
+            self.normalize(rest, group, job)?;
+            rest = &rest[group.documents.len()..];
+            self.split(group, &mut filter, job)?;
+        }
+        Ok(())
+    }
+
+    /// Fills the group from the front of `documents`.
+    fn normalize(
+        &self,
+        documents: &[Document<'_>],
+        group: &mut Group,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let text = &mut group.text;
+        text.clear();
+        text.room(0)?;
+        group.documents.clear();
+        for &document in documents {
+            let start = text.end();
+            let is_ascii = self.normalizer.append(document, text, job)?;
+            if matches!(self.splitter, Splitter::Characters) {
+                text.rewrite(start, ngrams::collapse_whitespace);
+            }
+            group.documents.try_push((Span::new(start..text.end()), is_ascii))?;
+            if text.end() >= GROUP_SIZE {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn split(&self, group: &mut Group, sink: Sink<'_>, job: &Job<'_>) -> Result<()> {
+        let Group { text, documents, positions, pending } = group;
+        let out = &mut Emitter::new(text, pending, sink, job);
+        for &(document, is_ascii) in &*documents {
+            match &self.splitter {
+                Splitter::Runs(runs) => runs.split(document.range(), is_ascii, positions, out)?,
+                Splitter::Matcher(matcher) => matcher.split(document.range(), out)?,
+                Splitter::Characters => {
+                    ngrams::char_ngrams(&self.sizes, document.start, document.end, positions, out)?;
+                }
+                Splitter::Tokens => {
+                    let base = document.start as usize;
+                    for token in document::token_ranges(&text.padded()[document.range()]) {
+                        out.push(Span::new(base + token.start..base + token.end))?;
+                    }
+                }
+            }
+            out.end_document()?;
+        }
+        out.flush()
+    }
+}

@@ -1,0 +1,156 @@
+//! N-grams of words and of characters.
+//!
+//! A document's tokens are joined by single spaces, so that each n-gram is a span of that text
+//! and none is copied. They come in scikit-learn's order: shorter n-grams first.
+
+use std::ops::RangeInclusive;
+
+use super::batch::{Batch, Emitter, Pending, Sink, Text};
+use crate::error::Result;
+use crate::job::Job;
+use crate::memory::Grow;
+use crate::unicode::{self, SPACE};
+use crate::utf8;
+
+/// The least and greatest n. The least is at least 1.
+pub type Sizes = RangeInclusive<usize>;
+
+/// Holds tokens, each followed by a space, until their document has ended.
+#[derive(Default)]
+pub struct Joiner {
+    text: Text,
+    /// Where each token starts, and then where the next will.
+    bounds: Vec<u32>,
+    /// For each document that has ended, how many tokens come before its end.
+    ends: Vec<usize>,
+    pending: Pending,
+    characters: Vec<u32>,
+}
+
+impl Joiner {
+    pub fn word_ngrams(
+        &mut self,
+        sizes: &Sizes,
+        batch: Batch<'_>,
+        sink: Sink<'_>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        self.expand(batch, sink, job, |bounds, _, out| push_ngrams(bounds, sizes, 1, out))
+    }
+
+    /// N-grams of the characters of each token, with a space on either side of it.
+    pub fn padded_char_ngrams(
+        &mut self,
+        sizes: &Sizes,
+        batch: Batch<'_>,
+        sink: Sink<'_>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        self.expand(batch, sink, job, |bounds, characters, out| {
+            bounds.windows(2).try_for_each(|word| {
+                find_characters(out.text(), word[0] - 1, word[1], characters)?;
+                // A word too short for any n-gram comes once, whole.
+                let least = (characters.len() - 1).min(*sizes.start());
+                push_ngrams(characters, &(least..=*sizes.end()), 0, out)
+            })
+        })
+    }
+
+    /// Takes in the batch, and gives `emit` the bounds of each document that is now complete.
+    fn expand(
+        &mut self,
+        batch: Batch<'_>,
+        sink: Sink<'_>,
+        job: &Job<'_>,
+        emit: impl Fn(&[u32], &mut Vec<u32>, &mut Emitter<'_, '_>) -> Result<()>,
+    ) -> Result<()> {
+        self.join(batch)?;
+        let mut out = Emitter::new(&self.text, &mut self.pending, sink, job);
+        let mut start = 0;
+        for end in self.ends.drain(..) {
+            emit(&self.bounds[start..=end], &mut self.characters, &mut out)?;
+            out.end_document()?;
+            start = end;
+        }
+        out.flush()?;
+
+        if start > 0 {
+            let spent = self.bounds[start] - 1;
+            self.text.remove_front(spent as usize);
+            self.bounds.drain(..start);
+            self.bounds.iter_mut().for_each(|bound| *bound -= spent);
+        }
+        Ok(())
+    }
+
+    fn join(&mut self, batch: Batch<'_>) -> Result<()> {
+        if self.bounds.is_empty() {
+            self.text.append(b" ")?;
+            self.bounds.push(1);
+        }
+        let held = self.bounds.len() - 1;
+        self.ends.try_extend(batch.ends.iter().map(|&end| held + end as usize))?;
+        self.bounds.try_reserve(batch.spans.len())?;
+        for &token in batch.spans {
+            self.text.append_word(batch.text, token)?;
+            self.bounds.push(self.text.end() as u32);
+        }
+        Ok(())
+    }
+}
+
+/// N-grams of the characters from `start` to `end`.
+pub fn char_ngrams(
+    sizes: &Sizes,
+    start: u32,
+    end: u32,
+    characters: &mut Vec<u32>,
+    out: &mut Emitter<'_, '_>,
+) -> Result<()> {
+    find_characters(out.text(), start, end, characters)?;
+    push_ngrams(characters, sizes, 0, out)
+}
+
+/// Makes one space of each run of two or more whitespace characters. Returns the new length.
+pub fn collapse_whitespace(text: &mut [u8]) -> usize {
+    let is_space = |c| matches!(c, 0..=0x20 | 0x80..) && unicode::in_ranges(SPACE, c);
+    let (mut read, mut written) = (0, 0);
+    let mut run_start = None;
+    while read < text.len() {
+        let (c, end) = utf8::decode(text, read);
+        run_start = match (is_space(c), run_start) {
+            (true, Some(start)) => {
+                text[start] = b' ';
+                (read, written) = (end, start + 1);
+                continue;
+            }
+            (true, None) => Some(written),
+            (false, _) => None,
+        };
+        while read < end {
+            text[written] = text[read];
+            (read, written) = (read + 1, written + 1);
+        }
+    }
+    written
+}
+
+#[inline]
+fn push_ngrams(bounds: &[u32], sizes: &Sizes, gap: u32, out: &mut Emitter<'_, '_>) -> Result<()> {
+    let limit = bounds.len().min(sizes.end().saturating_add(1));
+    (*sizes.start()..limit).try_for_each(|n| out.push_windows(bounds, n, gap))
+}
+
+/// Lists where each character from `start` to `end` begins, and then `end`.
+#[inline]
+fn find_characters(text: &[u8], start: u32, end: u32, bounds: &mut Vec<u32>) -> Result<()> {
+    bounds.clear();
+    let bytes = &text[start as usize..end as usize];
+    if bytes.is_ascii() {
+        return bounds.try_extend(start..end + 1);
+    }
+    bounds.try_reserve(bytes.len() + 1)?;
+    bounds.extend((start..).zip(bytes).filter(|&(_, &byte)| utf8::is_lead(byte)).map(|(at, _)| at));
+    bounds.push(end);
+    Ok(())
+}

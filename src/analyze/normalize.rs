@@ -1,0 +1,224 @@
+//! Turns a document into UTF-8, lower-cased and then stripped of accents, exactly as Python would.
+//!
+//! Apart from capital sigma, each code point's result depends on nothing else: NFKD reorders only
+//! combining marks, and both accent modes delete those. So results are remembered in a table.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use super::batch::Text;
+use super::charset::CharSet;
+use crate::document::Document;
+use crate::error::Result;
+use crate::job::Job;
+use crate::unicode::{self, CASE_IGNORABLE, CASED, LOWER, WITHOUT_MARKS};
+use crate::{memory, utf8};
+
+const CAPITAL_SIGMA: u32 = 0x3A3;
+const FINAL_SIGMA: u32 = 0x3C2;
+
+const BLOCK: usize = 16;
+const UNITS_BETWEEN_CHECKS: usize = 1 << 16;
+
+/// Marks a remembered result, whose low three bytes are its text and whose next bits are its length.
+const KNOWN: u32 = 1 << 31;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Accents {
+    Keep,
+    /// Decompose, and delete combining marks.
+    Unicode,
+    /// Decompose, and delete all that is not ASCII.
+    Ascii,
+}
+
+/// Replaces the non-ASCII characters outside a set by one byte, so that a later stage can take
+/// every byte above 0x7F for a member.
+pub struct Blanking {
+    pub keep: CharSet,
+    pub blank: u8,
+}
+
+pub struct Normalizer {
+    lowercase: bool,
+    accents: Accents,
+    blanking: Option<Blanking>,
+    /// By code point. Threads that race to fill a place write the same value.
+    remembered: Vec<AtomicU32>,
+}
+
+impl Normalizer {
+    pub fn new(lowercase: bool, accents: Accents, blanking: Option<Blanking>) -> Result<Self> {
+        Ok(Self { lowercase, accents, blanking, remembered: memory::zeroed(0x1_0000)? })
+    }
+
+    /// One that remembers nothing, and so costs nothing to make.
+    pub fn forgetful(lowercase: bool, accents: Accents) -> Self {
+        Self { lowercase, accents, blanking: None, remembered: Vec::new() }
+    }
+
+    /// Appends the document to `text`. Returns true only if all that it appended is ASCII.
+    #[inline]
+    pub fn append(&self, document: Document<'_>, text: &mut Text, job: &Job<'_>) -> Result<bool> {
+        match document {
+            Document::Latin1(units) if units.is_ascii() => {
+                return self.append_ascii(units, text).map(|()| true);
+            }
+            Document::Latin1(units) => self.append_units(units, text, job)?,
+            Document::Ucs2(units) => self.append_units(units, text, job)?,
+            Document::Ucs4(units) => self.append_units(units, text, job)?,
+            Document::Tokens(bytes) => text.append(bytes)?,
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn append_ascii(&self, bytes: &[u8], text: &mut Text) -> Result<()> {
+        let room = text.room(bytes.len())?;
+        room[..bytes.len()].copy_from_slice(bytes);
+        if self.lowercase {
+            // Running on into the padding saves a loop over the last few bytes.
+            let (blocks, _) = room[..bytes.len().next_multiple_of(32)].as_chunks_mut::<32>();
+            blocks.iter_mut().for_each(|block| block.make_ascii_lowercase());
+        }
+        text.advance(bytes.len());
+        Ok(())
+    }
+
+    fn append_units<U>(&self, units: &[U], text: &mut Text, job: &Job<'_>) -> Result<()>
+    where
+        U: Copy + Into<u32>,
+    {
+        let (mut at, mut next_check) = (0, UNITS_BETWEEN_CHECKS);
+        while at < units.len() {
+            if at >= next_check {
+                job.check()?;
+                next_check += UNITS_BETWEEN_CHECKS;
+            }
+            let room = text.room(3 * BLOCK)?;
+            let block = &units[at..units.len().min(at + BLOCK)];
+            let (read, written) = match self.ascii_block(block) {
+                Some(bytes) => {
+                    room[..BLOCK].copy_from_slice(&bytes);
+                    (BLOCK, BLOCK)
+                }
+                None => self.recall(block, room),
+            };
+            text.advance(written);
+            at += read;
+            if read < block.len() {
+                self.work_out(units, at, text)?;
+                at += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// The result for a whole block of ASCII, in a form that compilers vectorise.
+    #[inline]
+    fn ascii_block<U: Copy + Into<u32>>(&self, block: &[U]) -> Option<[u8; BLOCK]> {
+        let block: &[U; BLOCK] = block.try_into().ok()?;
+        if block.iter().fold(0, |bits, &unit| bits | unit.into()) >= 0x80 {
+            return None;
+        }
+        let mut bytes: [u8; BLOCK] = std::array::from_fn(|at| block[at].into() as u8);
+        if self.lowercase {
+            bytes.make_ascii_lowercase();
+        }
+        Some(bytes)
+    }
+
+    /// Writes results up to the first that is not remembered. Returns units read and bytes written.
+    #[inline]
+    fn recall<U: Copy + Into<u32>>(&self, block: &[U], room: &mut [u8]) -> (usize, usize) {
+        let mut written = 0;
+        for (read, &unit) in block.iter().enumerate() {
+            let result = self.remembered.get(unit.into() as usize).map_or(0, |r| r.load(Relaxed));
+            if result & KNOWN == 0 {
+                return (read, written);
+            }
+            room[written..written + 4].copy_from_slice(&result.to_le_bytes());
+            written += (result >> 24 & 3) as usize;
+        }
+        (block.len(), written)
+    }
+
+    #[cold]
+    fn work_out<U: Copy + Into<u32>>(&self, units: &[U], at: usize, text: &mut Text) -> Result<()> {
+        let c = units[at].into();
+        let needs_context = self.lowercase && c == CAPITAL_SIGMA;
+        let lowered = match c {
+            _ if needs_context && ends_word(units, at) => &[FINAL_SIGMA],
+            _ if self.lowercase => LOWER.apply(&c),
+            _ => &[c],
+        };
+        let start = text.end();
+        for c in lowered {
+            let stripped = match self.accents {
+                Accents::Keep => &[*c],
+                Accents::Unicode | Accents::Ascii => WITHOUT_MARKS.apply(c),
+            };
+            stripped.iter().try_for_each(|&c| self.append_result(c, text))?;
+        }
+
+        let result = &text.padded()[start..text.end()];
+        if let (Some(place), 0..=3, false) =
+            (self.remembered.get(c as usize), result.len(), needs_context)
+        {
+            let mut bytes = [0, 0, 0, result.len() as u8];
+            bytes[..result.len()].copy_from_slice(result);
+            place.store(KNOWN | u32::from_le_bytes(bytes), Relaxed);
+        }
+        Ok(())
+    }
+
+    fn append_result(&self, c: u32, text: &mut Text) -> Result<()> {
+        let (bytes, len) = utf8::encode(c);
+        match &self.blanking {
+            _ if len == 1 => text.append(&bytes[..1]),
+            _ if self.accents == Accents::Ascii => Ok(()),
+            Some(Blanking { keep, blank }) if !keep.contains(c) => text.append(&[*blank]),
+            _ => text.append(&bytes[..len]),
+        }
+    }
+}
+
+/// Unicode's `Final_Sigma` condition: a cased letter comes before `at`, and none after.
+fn ends_word<U: Copy + Into<u32>>(units: &[U], at: usize) -> bool {
+    fn meets_cased(mut side: impl Iterator<Item = u32>) -> bool {
+        side.find(|&c| !unicode::in_ranges(CASE_IGNORABLE, c))
+            .is_some_and(|c| unicode::in_ranges(CASED, c))
+    }
+    meets_cased(units[..at].iter().rev().map(|&unit| unit.into()))
+        && !meets_cased(units[at + 1..].iter().map(|&unit| unit.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(300))]
+
+        #[test]
+        fn blocks_and_remembered_results_agree_with_one_code_point_at_a_time(
+            document in "([ -~]{0,40}[ΣİéÀ™ﷺ한\u{301}𝐀]{0,3}\\PC?){0,5}",
+            lowercase: bool,
+            accents in prop::sample::select(&[Accents::Keep, Accents::Unicode, Accents::Ascii][..]),
+        ) {
+            let units: Vec<u32> = document.chars().map(u32::from).collect();
+            let (mut fast, mut plain) = (Text::default(), Text::default());
+            plain.room(0)?;
+            fast.room(0)?;
+            let normalizer = Normalizer::new(lowercase, accents, None)?;
+            for _ in 0..2 {
+                normalizer.append(Document::Ucs4(&units), &mut fast, &Job::uninterrupted(1))?;
+                for at in 0..units.len() {
+                    Normalizer::forgetful(lowercase, accents).work_out(&units, at, &mut plain)?;
+                }
+            }
+            prop_assert_eq!(&fast.padded()[..fast.end()], &plain.padded()[..plain.end()]);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Token patterns, as Python's parser reads them and with Python's meaning.
+//!
+//! Most are [`Runs`] of one class of characters, which the vector scanner finds. The rest go to a
+//! backtracking [`Matcher`], which is also the plain twin of the first.
+
+mod matcher;
+mod program;
+mod runs;
+
+pub use matcher::Matcher;
+pub use runs::Runs;
+
+use super::charset::CharSet;
+
+/// Neither a whole pattern nor the body of a repeat may match the empty string, and a group lies
+/// inside sequences only. Python's rules for the other cases are peculiar to its matcher.
+#[derive(Debug, Clone)]
+pub enum Pattern {
+    Set(CharSet),
+    Sequence(Vec<Pattern>),
+    Either(Vec<Pattern>),
+    Repeat {
+        body: Box<Pattern>,
+        min: u32,
+        max: Option<u32>,
+        greedy: bool,
+    },
+    /// The part of the match that is the token.
+    Group(Box<Pattern>),
+    Assert(Assertion),
+}
+
+/// A condition on a position, which takes no character.
+#[derive(Debug, Clone)]
+pub enum Assertion {
+    /// A member of the set is on one side only.
+    Boundary(CharSet),
+    /// There is a neighbour on that side and it is in the set, or, if `negated`, not so.
+    Peek { set: CharSet, behind: bool, negated: bool },
+    /// The text ends here, or after one newline.
+    LineEnd,
+}
+
+impl Pattern {
+    /// `\b\w\w+\b`.
+    pub fn words() -> Self {
+        let word = CharSet::new(crate::unicode::WORD);
+        let boundary = Self::Assert(Assertion::Boundary(word.clone()));
+        let body = Box::new(Self::Set(word));
+        let letters = Self::Repeat { body, min: 2, max: None, greedy: true };
+        Self::Sequence(vec![boundary.clone(), letters, boundary])
+    }
+
+    fn may_be_empty(&self) -> bool {
+        match self {
+            Self::Set(_) => false,
+            Self::Sequence(parts) => parts.iter().all(Self::may_be_empty),
+            Self::Either(choices) => choices.is_empty() || choices.iter().any(Self::may_be_empty),
+            Self::Repeat { body, min, .. } => *min == 0 || body.may_be_empty(),
+            Self::Group(body) => body.may_be_empty(),
+            Self::Assert(_) => true,
+        }
+    }
+}

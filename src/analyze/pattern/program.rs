@@ -1,0 +1,141 @@
+//! Compiles a pattern to the steps that the matcher follows.
+
+use super::runs::repeat_of_set;
+use super::{Assertion, Pattern};
+use crate::analyze::charset::CharSet;
+use crate::error::{Error, Result};
+
+/// Counted repeats of anything but a set are written out, which is what can reach this.
+const MAX_STEPS: usize = 4096;
+
+pub enum Step {
+    /// Takes as many members as it may, and gives them back one by one if what follows fails.
+    Take {
+        set: CharSet,
+        min: usize,
+        max: usize,
+    },
+    Assert(Assertion),
+    /// Goes to `first`, and to `second` if that fails.
+    Fork {
+        first: usize,
+        second: usize,
+    },
+    Jump(usize),
+    TokenStart,
+    TokenEnd,
+}
+
+/// The steps of a pattern. To pass the last one is to match.
+pub fn compile(pattern: &Pattern) -> Result<Vec<Step>> {
+    if pattern.may_be_empty() {
+        return Err(Error::Invalid("a token pattern must not match the empty string"));
+    }
+    let mut program = Program(Vec::new());
+    program.add(pattern)?;
+    Ok(program.0)
+}
+
+/// For each byte, whether a match might begin with it.
+pub fn first_bytes(steps: &[Step]) -> [bool; 256] {
+    let mut firsts = [false; 256];
+    let mut seen = vec![false; steps.len()];
+    let mut reached = vec![0];
+    while let Some(at) = reached.pop() {
+        if at == steps.len() || std::mem::replace(&mut seen[at], true) {
+            continue;
+        }
+        match &steps[at] {
+            Step::Take { set, min, .. } => {
+                (0..0x80).for_each(|byte| firsts[byte] |= set.contains(byte as u32));
+                (0xC0..0x100).for_each(|lead| firsts[lead] |= !set.is_ascii());
+                reached.extend((*min == 0).then_some(at + 1));
+            }
+            Step::Fork { first, second } => reached.extend([first, second]),
+            Step::Jump(to) => reached.push(*to),
+            Step::Assert(_) | Step::TokenStart | Step::TokenEnd => reached.push(at + 1),
+        }
+    }
+    firsts
+}
+
+struct Program(Vec<Step>);
+
+impl Program {
+    fn next(&self) -> usize {
+        self.0.len()
+    }
+
+    fn push(&mut self, step: Step) -> Result<()> {
+        self.0.push(step);
+        if self.next() > MAX_STEPS { Err(Error::PatternTooLarge) } else { Ok(()) }
+    }
+
+    /// Holds a place for a step whose target is not yet known.
+    fn reserve(&mut self) -> Result<usize> {
+        self.push(Step::Jump(0)).map(|()| self.next() - 1)
+    }
+
+    fn add(&mut self, pattern: &Pattern) -> Result<()> {
+        if let Some((set, min, max)) = repeat_of_set(pattern) {
+            return self.push(Step::Take { set: set.clone(), min, max });
+        }
+        match pattern {
+            Pattern::Set(_) => unreachable!("a set is a repeat of one"),
+            Pattern::Sequence(parts) => parts.iter().try_for_each(|part| self.add(part)),
+            Pattern::Either(choices) => self.add_choices(choices),
+            Pattern::Repeat { body, min, max, greedy } => {
+                self.add_repeat(body, *min, *max, *greedy)
+            }
+            Pattern::Group(body) => {
+                self.push(Step::TokenStart)?;
+                self.add(body)?;
+                self.push(Step::TokenEnd)
+            }
+            Pattern::Assert(assertion) => self.push(Step::Assert(assertion.clone())),
+        }
+    }
+
+    fn add_choices(&mut self, choices: &[Pattern]) -> Result<()> {
+        let Some((last, others)) = choices.split_last() else { return Ok(()) };
+        let mut exits = Vec::new();
+        for choice in others {
+            let fork = self.reserve()?;
+            self.add(choice)?;
+            exits.push(self.reserve()?);
+            self.0[fork] = Step::Fork { first: fork + 1, second: self.next() };
+        }
+        self.add(last)?;
+        for exit in exits {
+            self.0[exit] = Step::Jump(self.next());
+        }
+        Ok(())
+    }
+
+    fn add_repeat(
+        &mut self,
+        body: &Pattern,
+        min: u32,
+        max: Option<u32>,
+        greedy: bool,
+    ) -> Result<()> {
+        if body.may_be_empty() {
+            return Err(Error::Invalid("the body of a repeat must not match the empty string"));
+        }
+        (0..min).try_for_each(|_| self.add(body))?;
+        let mut forks = Vec::new();
+        for _ in 0..max.map_or(1, |max| max.saturating_sub(min)) {
+            forks.push(self.reserve()?);
+            self.add(body)?;
+        }
+        if max.is_none() {
+            self.push(Step::Jump(forks[0]))?;
+        }
+        let exit = self.next();
+        for fork in forks {
+            let (first, second) = if greedy { (fork + 1, exit) } else { (exit, fork + 1) };
+            self.0[fork] = Step::Fork { first, second };
+        }
+        Ok(())
+    }
+}

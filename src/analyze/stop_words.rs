@@ -1,0 +1,37 @@
+//! Removes stop words from batches of tokens.
+
+use super::batch::{Batch, Pending, Sink};
+use crate::error::Result;
+use crate::memory::Grow;
+use crate::terms::{ABSENT, Probes, TermTable};
+
+#[derive(Default)]
+pub struct StopFilter {
+    probes: Probes,
+    kept: Pending,
+}
+
+impl StopFilter {
+    pub fn filter(
+        &mut self,
+        stop_words: &TermTable,
+        batch: Batch<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
+        let ids = stop_words.find_all(batch.text, batch.spans, &mut self.probes)?;
+        let Pending { spans, ends } = &mut self.kept;
+        spans.grow_to(batch.spans.len())?;
+        ends.clear();
+        let mut kept = 0;
+        for (tokens, ended) in batch.documents() {
+            for (&span, &id) in batch.spans[tokens.clone()].iter().zip(&ids[tokens]) {
+                spans[kept] = span;
+                kept += usize::from(id == ABSENT);
+            }
+            if ended {
+                ends.try_push(kept as u32)?;
+            }
+        }
+        sink(Batch { text: batch.text, spans: &spans[..kept], ends })
+    }
+}

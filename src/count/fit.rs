@@ -1,0 +1,117 @@
+//! Counts a corpus whose terms are not yet known.
+//!
+//! Each thread numbers terms in a table of its own, which needs no lock, and empties it into the
+//! shared statistics whenever it grows large. Its rows keep their own ids until assembly.
+
+use std::mem;
+
+use super::Shares;
+use super::rows::{RowCounter, Rows};
+use super::statistics::{Statistics, Tallies, Tally};
+use crate::analyze::{Analyzer, Scratch};
+use crate::document::Document;
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::memory::Grow;
+use crate::terms::Probes;
+use crate::vocabulary::Counts;
+
+/// How many terms the threads' tables hold between them, and the least and most for each.
+const LOCAL_TERMS: usize = 1 << 19;
+const LOCAL_TERMS_EACH: (usize, usize) = (1 << 14, 250_000);
+
+pub struct Fit<'a> {
+    analyzer: &'a Analyzer,
+    keep_rows: bool,
+    documents: usize,
+    workers: Vec<Worker>,
+    /// Partitioned to suit the number of threads that the first documents deserve.
+    statistics: Option<Statistics>,
+}
+
+#[derive(Default)]
+struct Worker {
+    scratch: Scratch,
+    probes: Probes,
+    counter: RowCounter,
+    tallies: Tallies,
+    rows: Rows,
+    /// Rows whose `columns` hold, for now, ids in the shared statistics.
+    merged: Vec<Rows>,
+}
+
+impl<'a> Fit<'a> {
+    /// Without rows there can be no matrix, but memory then follows the vocabulary alone.
+    pub fn new(analyzer: &'a Analyzer, keep_rows: bool) -> Self {
+        Self { analyzer, keep_rows, documents: 0, workers: Vec::new(), statistics: None }
+    }
+
+    pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
+        let shares = Shares::new(self.analyzer, documents, self.documents, job);
+        self.documents += documents.len();
+        if self.documents > u32::MAX as usize {
+            return Err(Error::TooManyDocuments);
+        }
+        self.workers.resize_with(shares.workers.max(self.workers.len()), Worker::default);
+        let statistics = &*self.statistics.get_or_insert_with(|| Statistics::new(shares.workers));
+        let most_terms =
+            (LOCAL_TERMS / self.workers.len()).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
+
+        job.run(&mut self.workers[..shares.workers], shares, |worker, (first_row, chunk)| {
+            worker.count(self.analyzer, chunk, self.keep_rows, job)?;
+            if self.keep_rows {
+                worker.rows.close_piece(first_row)?;
+            }
+            if worker.tallies.by_id.len() >= most_terms {
+                worker.merge_into(statistics, job)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn finish(self, job: &Job<'_>) -> Result<Counts> {
+        let statistics = self.statistics.unwrap_or_else(|| Statistics::new(1));
+        let work = 30 * self.workers.iter().map(|worker| worker.tallies.by_id.len()).sum::<usize>();
+        let merged = job.map(work, self.workers.into_iter(), |mut worker| {
+            worker.merge_into(&statistics, job)?;
+            Ok(worker.merged)
+        })?;
+        Ok(Counts::new(self.documents, statistics, merged.into_iter().flatten().collect()))
+    }
+}
+
+impl Worker {
+    fn count(
+        &mut self,
+        analyzer: &Analyzer,
+        documents: &[Document<'_>],
+        keep_rows: bool,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let Self { scratch, probes, counter, tallies: Tallies { table, by_id }, rows, .. } = self;
+        analyzer.analyze(documents, scratch, job, &mut |batch| {
+            let ids = table.intern_all(batch.text, batch.spans, probes)?;
+            by_id.grow_to(table.terms().len())?;
+            counter.count(
+                batch,
+                ids,
+                |id| (id, 1),
+                |row| {
+                    for entry in row {
+                        by_id[entry.id as usize].add(Tally { df: 1, total: entry.count as u64 });
+                    }
+                    if keep_rows { rows.push(row) } else { Ok(()) }
+                },
+            )
+        })
+    }
+
+    fn merge_into(&mut self, statistics: &Statistics, job: &Job<'_>) -> Result<()> {
+        let ids = statistics.absorb(&mut self.tallies, job)?;
+        if self.rows.pieces.is_empty() {
+            return Ok(());
+        }
+        self.rows.entries.shrink_to_fit();
+        self.merged.try_push(Rows { columns: Some(ids), ..mem::take(&mut self.rows) })
+    }
+}

@@ -1,0 +1,86 @@
+//! Counts documents into columns that are already known.
+
+use super::Shares;
+use super::hashing::Hasher;
+use super::rows::{RowCounter, Rows};
+use crate::analyze::{Analyzer, Scratch};
+use crate::csr::Unsorted;
+use crate::document::Document;
+use crate::error::Result;
+use crate::job::Job;
+use crate::terms::{Probes, TermTable};
+
+#[derive(Clone, Copy)]
+pub enum Columns<'a> {
+    /// A term's id is its column. Unknown terms are counted under `ABSENT`, which assembly drops.
+    Vocabulary(&'a TermTable),
+    Hashed(Hasher),
+}
+
+impl Columns<'_> {
+    pub fn count(self) -> usize {
+        match self {
+            Self::Vocabulary(table) => table.terms().len(),
+            Self::Hashed(hasher) => hasher.columns(),
+        }
+    }
+}
+
+pub struct Transform<'a> {
+    analyzer: &'a Analyzer,
+    columns: Columns<'a>,
+    documents: usize,
+    workers: Vec<Worker>,
+}
+
+#[derive(Default)]
+struct Worker {
+    scratch: Scratch,
+    probes: Probes,
+    hashes: Vec<u32>,
+    counter: RowCounter,
+    rows: Rows,
+}
+
+impl<'a> Transform<'a> {
+    pub fn new(analyzer: &'a Analyzer, columns: Columns<'a>) -> Self {
+        Self { analyzer, columns, documents: 0, workers: Vec::new() }
+    }
+
+    pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
+        let shares = Shares::new(self.analyzer, documents, self.documents, job);
+        self.documents += documents.len();
+        self.workers.resize_with(shares.workers.max(self.workers.len()), Worker::default);
+        job.run(&mut self.workers[..shares.workers], shares, |worker, (first_row, chunk)| {
+            worker.count(self.analyzer, self.columns, chunk, job)?;
+            worker.rows.close_piece(first_row)
+        })
+    }
+
+    pub fn finish(self, job: &Job<'_>) -> Result<Unsorted> {
+        let rows = self.workers.into_iter().map(|worker| worker.rows).collect();
+        Unsorted::new(rows, self.columns.count(), job)
+    }
+}
+
+impl Worker {
+    fn count(
+        &mut self,
+        analyzer: &Analyzer,
+        columns: Columns<'_>,
+        documents: &[Document<'_>],
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let Self { scratch, probes, hashes, counter, rows } = self;
+        analyzer.analyze(documents, scratch, job, &mut |batch| match columns {
+            Columns::Vocabulary(table) => {
+                let ids = table.find_all(batch.text, batch.spans, probes)?;
+                counter.count(batch, ids, |id| (id, 1), |row| rows.push(row))
+            }
+            Columns::Hashed(hasher) => {
+                Hasher::hash_all(batch, hashes)?;
+                counter.count(batch, hashes, |hash| hasher.place(hash), |row| rows.push(row))
+            }
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! Writes the three arrays of a CSR matrix: once, in parallel, sorted and weighted.
+
+mod block;
+pub mod given;
+
+use std::sync::Arc;
+
+use block::Block;
+use bytemuck::Pod;
+
+use crate::count::rows::{Entry, Piece, Rows};
+use crate::error::{Error, Result};
+use crate::job::{Job, carve};
+use crate::memory::{self, Grow};
+use crate::terms::ABSENT;
+use crate::weight::{Value, Weighting};
+
+const WORK_PER_ENTRY: usize = 8;
+
+/// A type that scipy takes for indices.
+pub trait Index: Pod + Send + Sync {
+    fn new(index: usize) -> Self;
+    /// A negative index comes out too large for any array.
+    fn get(self) -> usize;
+}
+
+macro_rules! index {
+    ($($type:ty),*) => {$(
+        impl Index for $type {
+            #[inline(always)]
+            fn new(index: usize) -> Self {
+                index as Self
+            }
+
+            #[inline(always)]
+            fn get(self) -> usize {
+                self as usize
+            }
+        }
+    )*};
+}
+
+index!(i32, i64);
+
+#[derive(Debug, PartialEq)]
+pub struct Csr<V, I> {
+    pub data: Vec<V>,
+    pub indices: Vec<I>,
+    pub indptr: Vec<I>,
+}
+
+/// A piece of the matrix. Its rows are freed with the last part that shares them.
+struct Part {
+    rows: Arc<Rows>,
+    piece: Piece,
+    /// How many of its entries have a column.
+    stored: usize,
+    max_count: u32,
+}
+
+impl Part {
+    fn entries(&self) -> &[Entry] {
+        &self.rows.entries[self.piece.entries.clone()]
+    }
+
+    fn lengths(&self) -> &[u32] {
+        &self.rows.lengths[self.piece.lengths.clone()]
+    }
+
+    fn survey(&mut self) {
+        fn survey(entries: &[Entry], column: impl Fn(u32) -> u32) -> (usize, u32) {
+            entries.iter().fold((0, 0), |(stored, max_count), entry| {
+                let has_column = u32::from(column(entry.id) != ABSENT);
+                (
+                    stored + has_column as usize,
+                    max_count.max(has_column * entry.count.unsigned_abs()),
+                )
+            })
+        }
+        (self.stored, self.max_count) = match &self.rows.columns {
+            Some(columns) => survey(self.entries(), |id| columns[id as usize]),
+            None => survey(self.entries(), |id| id),
+        };
+    }
+}
+
+/// All the rows of a matrix, counted and measured.
+pub struct Unsorted {
+    parts: Vec<Part>,
+    columns: usize,
+}
+
+impl Unsorted {
+    pub(crate) fn new(all_rows: Vec<Rows>, columns: usize, job: &Job<'_>) -> Result<Self> {
+        let work = all_rows.iter().map(|rows| rows.entries.len()).sum();
+        let mut parts = Vec::new();
+        for rows in all_rows.into_iter().map(Arc::new) {
+            let part = |piece: &Piece| Part {
+                rows: rows.clone(),
+                piece: piece.clone(),
+                stored: 0,
+                max_count: 0,
+            };
+            parts.try_extend(rows.pieces.iter().map(part))?;
+        }
+        parts.sort_unstable_by_key(|part| part.piece.first_row);
+        job.for_each(work, parts.iter_mut(), |(): &mut (), part| {
+            part.survey();
+            Ok(())
+        })?;
+        Ok(Self { parts, columns })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.parts.iter().map(|part| part.lengths().len()).sum()
+    }
+
+    pub fn stored(&self) -> usize {
+        self.parts.iter().map(|part| part.stored).sum()
+    }
+
+    /// What assembly will take.
+    pub fn work(&self) -> usize {
+        WORK_PER_ENTRY * (self.stored() + self.rows())
+    }
+
+    pub fn max_count(&self) -> u32 {
+        self.parts.iter().map(|part| part.max_count).max().unwrap_or(0)
+    }
+
+    /// `I` must be able to hold [`Self::stored`].
+    pub fn assemble<V: Value, I: Index>(
+        self,
+        weighting: Weighting<'_>,
+        job: &Job<'_>,
+    ) -> Result<Csr<V, I>> {
+        if weighting.idf.columns().is_some_and(|len| len != self.columns) {
+            return Err(Error::Invalid("idf_ and the vocabulary differ in length"));
+        }
+        let (rows, stored, work) = (self.rows(), self.stored(), self.work());
+        let mut csr = Csr {
+            data: memory::zeroed(stored)?,
+            indices: memory::zeroed(stored)?,
+            indptr: memory::zeroed(rows + 1)?,
+        };
+
+        let mut rest = Room {
+            data: &mut csr.data,
+            indices: &mut csr.indices,
+            row_ends: &mut csr.indptr[1..],
+            offset: 0,
+        };
+        let tasks = self
+            .parts
+            .into_iter()
+            .map(|part| (rest.carve(part.lengths().len(), part.stored), part));
+        job.for_each(work, tasks, |block: &mut Block, (mut room, part)| {
+            let (mut entries, mut lengths) = (part.entries(), part.lengths());
+            while !lengths.is_empty() {
+                match &part.rows.columns {
+                    Some(columns) => {
+                        block.load(&mut entries, &mut lengths, self.columns, |id| {
+                            columns[id as usize]
+                        })?
+                    }
+                    None => block.load(&mut entries, &mut lengths, self.columns, |id| id)?,
+                }
+                block.sort()?;
+                block.write(weighting, &mut room)?;
+            }
+            Ok(())
+        })?;
+        Ok(csr)
+    }
+}
+
+/// The stretch of the output that belongs to some rows.
+struct Room<'a, V, I> {
+    data: &'a mut [V],
+    indices: &'a mut [I],
+    row_ends: &'a mut [I],
+    /// How many entries of the matrix come before it.
+    offset: usize,
+}
+
+impl<V, I> Room<'_, V, I> {
+    fn carve(&mut self, rows: usize, stored: usize) -> Self {
+        self.offset += stored;
+        Self {
+            data: carve(&mut self.data, stored),
+            indices: carve(&mut self.indices, stored),
+            row_ends: carve(&mut self.row_ends, rows),
+            offset: self.offset - stored,
+        }
+    }
+}

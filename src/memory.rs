@@ -1,0 +1,84 @@
+//! Allocation that fails with an error, for every buffer that grows with the input.
+
+use bytemuck::Zeroable;
+
+use crate::error::{Error, Result};
+
+/// Large vectors come as untouched pages, so the zeros cost nothing until they are written.
+pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
+}
+
+pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_extend(items)?;
+    Ok(vector)
+}
+
+pub trait Grow<T> {
+    fn try_push(&mut self, item: T) -> Result<()>;
+
+    fn try_extend(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<()>;
+
+    fn try_append(&mut self, items: &[T]) -> Result<()>
+    where
+        T: Copy;
+
+    /// Adds zeros until there are at least `len` items.
+    fn grow_to(&mut self, len: usize) -> Result<()>
+    where
+        T: Zeroable + Copy;
+}
+
+impl<T> Grow<T> for Vec<T> {
+    #[inline]
+    fn try_push(&mut self, item: T) -> Result<()> {
+        if self.len() == self.capacity() {
+            self.try_reserve(1)?;
+        }
+        self.push(item);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<()> {
+        self.try_reserve(items.len())?;
+        self.extend(items);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_append(&mut self, items: &[T]) -> Result<()>
+    where
+        T: Copy,
+    {
+        self.try_reserve(items.len())?;
+        self.extend_from_slice(items);
+        Ok(())
+    }
+
+    #[inline]
+    fn grow_to(&mut self, len: usize) -> Result<()>
+    where
+        T: Zeroable + Copy,
+    {
+        if len > self.len() {
+            self.try_reserve(len - self.len())?;
+            self.resize(len, T::zeroed());
+        }
+        Ok(())
+    }
+}
+
+/// Starts loading `items[at]` into the cache. Any index is harmless.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch never faults, whatever its address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(at).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, at);
+}

@@ -1,0 +1,79 @@
+//! The description of analysis, parsed at the border.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use super::columns::table_of;
+use super::{calls, pattern, strings};
+use crate::analyze::batch::Text;
+use crate::analyze::normalize::{Accents, Normalizer};
+use crate::analyze::{Analysis, Analyzer, Unit};
+
+#[pyclass(frozen, name = "Analyzer", module = "rapidtfidf._core")]
+pub struct PyAnalyzer {
+    pub engine: Analyzer,
+    pub read: Py<PyAny>,
+    pub encode: Py<PyAny>,
+}
+
+#[pymethods]
+impl PyAnalyzer {
+    #[new]
+    #[pyo3(signature = (
+        *, unit, read, encode, lowercase=false, accents=None, pattern=None, stop_words=None,
+        ngram_range=(1, 1)
+    ))]
+    #[allow(clippy::too_many_arguments)]
+    fn new(
+        unit: &str,
+        read: Py<PyAny>,
+        encode: Bound<'_, PyAny>,
+        lowercase: bool,
+        accents: Option<&str>,
+        pattern: Option<&Bound<'_, PyAny>>,
+        stop_words: Option<&Bound<'_, PyAny>>,
+        ngram_range: (usize, usize),
+    ) -> PyResult<Self> {
+        let unit = match (unit, pattern) {
+            ("word", Some(tree)) => Unit::Word(pattern::extract(tree)?),
+            ("char", _) => Unit::Character,
+            ("char_wb", _) => Unit::PaddedCharacter,
+            ("tokens", _) => Unit::Token,
+            _ => return Err(PyValueError::new_err(format!("cannot analyze by {unit:?}"))),
+        };
+        let engine = Analyzer::new(Analysis {
+            lowercase,
+            accents: parse_accents(accents)?,
+            unit,
+            stop_words: stop_words
+                .map(|words| table_of(words, &encode).map(|(table, _)| table))
+                .transpose()?,
+            ngram_sizes: ngram_range.0..=ngram_range.1,
+        })?;
+        Ok(Self { engine, read, encode: encode.unbind() })
+    }
+}
+
+#[pyfunction]
+pub fn normalize<'py>(
+    text: &Bound<'py, PyString>,
+    lowercase: bool,
+    accents: Option<&str>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let normalizer = Normalizer::forgetful(lowercase, parse_accents(accents)?);
+    let (document, mut result) = (strings::borrow(text)?, Text::default());
+    calls::run_on(text.py(), 1, document.size(), |job| {
+        normalizer.append(document, &mut result, job)
+    })?;
+    strings::to_str(text.py(), &result.padded()[..result.end()])
+}
+
+fn parse_accents(name: Option<&str>) -> PyResult<Accents> {
+    match name {
+        None => Ok(Accents::Keep),
+        Some("unicode") => Ok(Accents::Unicode),
+        Some("ascii") => Ok(Accents::Ascii),
+        Some(other) => Err(PyValueError::new_err(format!("unknown accent mode {other:?}"))),
+    }
+}

@@ -1,0 +1,67 @@
+//! Runs the engine for Python: without the GIL, open to Ctrl-C, and with errors as exceptions.
+
+use std::sync::Mutex;
+
+use pyo3::create_exception;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
+use pyo3::prelude::*;
+
+use super::strings;
+use crate::error::{Error, Result};
+use crate::job::{Job, WORK_PER_THREAD, lock};
+
+/// Less work than this keeps the GIL: getting it back from a busy thread takes far longer.
+const MIN_DETACHED_WORK: usize = 20_000;
+
+create_exception!(rapidtfidf._core, PatternTooLarge, PyValueError);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        match error {
+            Error::OutOfMemory => PyMemoryError::new_err(message),
+            Error::Interrupted => PyKeyboardInterrupt::new_err(message),
+            Error::PatternTooLarge => PatternTooLarge::new_err(message),
+            // Python's own attempt to encode the term gives the exception that programs expect.
+            Error::Surrogate(term) => Python::attach(|py| {
+                let encoded =
+                    strings::to_str(py, &term).and_then(|term| term.call_method0("encode"));
+                encoded.err().unwrap_or_else(|| PyValueError::new_err(message))
+            }),
+            Error::DocumentTooLong
+            | Error::TooManyDocuments
+            | Error::TooManyTerms
+            | Error::NotFinite
+            | Error::Invalid(_) => PyValueError::new_err(message),
+        }
+    }
+}
+
+/// Does about `work` nanoseconds of work, on at most as many threads as the callable allows.
+pub fn run<R: Send>(
+    threads: &Bound<'_, PyAny>,
+    work: usize,
+    task: impl FnOnce(&Job<'_>) -> Result<R> + Send,
+) -> PyResult<R> {
+    let count = if work < 2 * WORK_PER_THREAD { 1 } else { threads.call0()?.extract()? };
+    run_on(threads.py(), count, work, task)
+}
+
+pub fn run_on<R: Send>(
+    py: Python<'_>,
+    threads: usize,
+    work: usize,
+    task: impl FnOnce(&Job<'_>) -> Result<R> + Send,
+) -> PyResult<R> {
+    let raised = Mutex::new(None);
+    let interrupted = || {
+        // While the interpreter shuts down there are no signal handlers to run.
+        let Some(Err(error)) = Python::try_attach(|py| py.check_signals()) else { return false };
+        *lock(&raised) = Some(error);
+        true
+    };
+    let job = Job::new(threads, &interrupted);
+    let outcome = if work < MIN_DETACHED_WORK { task(&job) } else { py.detach(|| task(&job)) };
+    let raised = lock(&raised).take();
+    raised.map_or_else(|| Ok(outcome?), Err)
+}

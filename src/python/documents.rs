@@ -1,0 +1,143 @@
+//! Pulls documents from a Python iterable, in batches of bounded size.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
+
+use super::analyzer::PyAnalyzer;
+use super::{calls, strings};
+use crate::document::{self, Document};
+use crate::error::Result;
+use crate::job::{Job, WORK_PER_THREAD};
+use crate::memory::{self, Grow};
+
+/// The size of a batch, as [`Document::size`] counts it, for each thread that will share it.
+const BATCH_SIZE_PER_THREAD: usize = 4 << 20;
+const MIN_DOCUMENTS_PER_THREAD: usize = 4;
+
+/// Python does not run signal handlers while we pull from an iterator that is written in C.
+const ROWS_BETWEEN_SIGNAL_CHECKS: usize = 1024;
+
+/// Documents, and what keeps them alive whatever happens to their source.
+pub struct Held<'a, 'py> {
+    analyzer: &'a PyAnalyzer,
+    owners: Vec<Bound<'py, PyString>>,
+    /// Borrowed from `owners`.
+    texts: Vec<Document<'a>>,
+    tokens: Vec<u8>,
+    token_ends: Vec<usize>,
+    size: usize,
+}
+
+impl<'a, 'py> Held<'a, 'py> {
+    pub fn new(analyzer: &'a PyAnalyzer) -> Self {
+        Self {
+            analyzer,
+            owners: Vec::new(),
+            texts: Vec::new(),
+            tokens: Vec::new(),
+            token_ends: Vec::new(),
+            size: 0,
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
+        if self.analyzer.engine.takes_tokens() {
+            return self.push_tokens(&document);
+        }
+        let string = match document.cast_into::<PyString>() {
+            Ok(string) => string,
+            Err(other) => {
+                let other = other.into_inner();
+                self.analyzer.read.bind(other.py()).call1((other, row))?.cast_into()?
+            }
+        };
+        self.owners.try_push(string)?;
+        let text = strings::borrow(&self.owners[self.owners.len() - 1])?;
+        self.size += text.size();
+        // SAFETY: a string's buffer neither moves nor changes while `owners` refers to it. `texts`
+        // is cleared whenever `owners` is, and is only ever lent out for a borrow of `self`.
+        Ok(self
+            .texts
+            .try_push(unsafe { std::mem::transmute::<Document<'_>, Document<'a>>(text) })?)
+    }
+
+    /// Tokens are copied at once, while they are in the cache and so that Python can reuse their memory.
+    fn push_tokens(&mut self, tokens: &Bound<'py, PyAny>) -> PyResult<()> {
+        let (start, encode) = (self.tokens.len(), self.analyzer.encode.bind(tokens.py()));
+        let mut push = |token: Bound<'py, PyAny>| {
+            document::push_token(&mut self.tokens, |out| strings::append_term(&token, encode, out))
+        };
+        match tokens.cast_exact::<PyList>() {
+            Ok(list) => list.iter().try_for_each(push)?,
+            Err(_) => tokens.try_iter()?.try_for_each(|token| push(token?))?,
+        }
+        self.size += Document::Tokens(&self.tokens[start..]).size();
+        Ok(self.token_ends.try_push(self.tokens.len())?)
+    }
+
+    pub fn work(&self) -> usize {
+        self.size * self.analyzer.engine.work_per_character()
+    }
+
+    /// Even the longest documents come several to a thread, or threads would stand idle.
+    fn is_full(&self, threads: usize) -> bool {
+        self.size / BATCH_SIZE_PER_THREAD >= threads
+            && (self.texts.len() + self.token_ends.len()) / MIN_DOCUMENTS_PER_THREAD >= threads
+    }
+
+    pub fn lend<R>(&self, read: impl FnOnce(&[Document<'_>]) -> PyResult<R>) -> PyResult<R> {
+        if self.token_ends.is_empty() {
+            return read(&self.texts);
+        }
+        let mut start = 0;
+        let document =
+            |&end: &usize| Document::Tokens(&self.tokens[std::mem::replace(&mut start, end)..end]);
+        read(&memory::collect(self.token_ends.iter().map(document))?)
+    }
+
+    fn clear(&mut self) {
+        self.texts.clear();
+        self.owners.clear();
+        self.tokens.clear();
+        self.token_ends.clear();
+        self.size = 0;
+    }
+}
+
+/// Gives `add` all the documents, a batch at a time. Returns the work that they came to.
+pub fn feed(
+    analyzer: &PyAnalyzer,
+    documents: &Bound<'_, PyAny>,
+    threads: &Bound<'_, PyAny>,
+    mut add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
+) -> PyResult<usize> {
+    let py = documents.py();
+    let mut documents = documents.try_iter()?.enumerate();
+    let mut held = Held::new(analyzer);
+    let (mut thread_count, mut total_work) = (None, 0);
+    loop {
+        let mut is_full = false;
+        for (row, document) in documents.by_ref() {
+            held.push(document?, row)?;
+            if (row + 1) % ROWS_BETWEEN_SIGNAL_CHECKS == 0 {
+                py.check_signals()?;
+            }
+            if thread_count.is_none() && held.work() >= 2 * WORK_PER_THREAD {
+                thread_count = Some(threads.call0()?.extract::<usize>()?);
+            }
+            is_full = thread_count.is_some_and(|count| held.is_full(count));
+            if is_full {
+                break;
+            }
+        }
+        total_work += held.work();
+        held.lend(|batch| {
+            calls::run_on(py, thread_count.unwrap_or(1), held.work(), |job| add(batch, job))
+        })?;
+        if !is_full {
+            return Ok(total_work);
+        }
+        held.clear();
+    }
+}

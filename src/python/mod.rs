@@ -1,0 +1,40 @@
+//! The extension module `rapidtfidf._core`. Its interface is described in `_core.pyi`.
+
+mod analyzer;
+mod calls;
+mod columns;
+mod counts;
+mod documents;
+mod matrices;
+mod pattern;
+mod strings;
+mod transformer;
+mod weighting;
+
+use pyo3::prelude::*;
+
+/// Shared arrays and lazily built tables rely on the GIL.
+#[pymodule(gil_used = true)]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        analyzer::{PyAnalyzer, normalize},
+        calls::PatternTooLarge,
+        columns::{PyHasher, Vocabulary},
+        counts::PyCounts,
+        matrices::{count_columns, weigh_in_place},
+        transformer::Transformer,
+        weighting::PyWeighting,
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // Drawn now, because a child forked while another thread drew it would wait for ever.
+        crate::terms::seed();
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        module.add("UNICODE_VERSION", crate::unicode::VERSION)?;
+        module.add("SIMD_BACKEND", crate::analyze::scan::Scanner::backend_name())
+    }
+}

@@ -1,0 +1,173 @@
+//! The description of weighting, and the arrays that it gives to numpy without a copy.
+
+use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
+use pyo3::exceptions::{PyOverflowError, PyValueError};
+use pyo3::prelude::*;
+
+use super::calls;
+use crate::csr::{Csr, Index, Unsorted};
+use crate::weight::{Idf, Norm, Tf, Value, Weighting};
+
+/// The tf of this many counts is asked for in advance, so that most calls need not ask.
+const COMMON_COUNTS: usize = 256;
+
+/// Data, indices and indptr.
+pub type Arrays<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>, Bound<'py, PyAny>);
+
+pub enum IdfArray<'py> {
+    Double(Bound<'py, PyArray1<f64>>),
+    Single(Bound<'py, PyArray1<f32>>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for IdfArray<'py> {
+    type Error = PyErr;
+
+    fn extract(array: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        match array.cast() {
+            Ok(array) => Ok(Self::Double(array.to_owned())),
+            Err(_) => Ok(Self::Single(array.cast()?.to_owned())),
+        }
+    }
+}
+
+/// The user's own array, so that edits to it are seen and nothing is copied.
+pub fn borrow_idf<'a>(array: Option<&'a IdfArray<'_>>) -> PyResult<Idf<'a>> {
+    // SAFETY: our reference keeps the buffer alive, and numpy will not resize an array that has
+    // other references. We never write to it. If Python does meanwhile, we read stale or mixed
+    // floats, which are only ever multiplied: no address or length depends on them.
+    Ok(unsafe {
+        match array {
+            None => Idf::None,
+            Some(IdfArray::Double(array)) => Idf::Double(array.as_slice()?),
+            Some(IdfArray::Single(array)) => Idf::Single(array.as_slice()?),
+        }
+    })
+}
+
+pub fn parse_norm(name: Option<&str>) -> PyResult<Norm> {
+    match name {
+        None => Ok(Norm::None),
+        Some("l1") => Ok(Norm::L1),
+        Some("l2") => Ok(Norm::L2),
+        Some(other) => Err(PyValueError::new_err(format!("unknown norm {other:?}"))),
+    }
+}
+
+enum Dtype {
+    Float64,
+    Float32,
+    Int64,
+}
+
+enum TfSource {
+    Count,
+    Binary,
+    Table { make: Py<PyAny>, common: Vec<f64> },
+}
+
+#[pyclass(frozen, name = "Weighting", module = "rapidtfidf._core")]
+pub struct PyWeighting {
+    dtype: Dtype,
+    tf: TfSource,
+    norm: Norm,
+    count_limit: Option<(u64, String)>,
+    index_limit: usize,
+}
+
+#[pymethods]
+impl PyWeighting {
+    #[new]
+    #[pyo3(signature = (*, dtype, tf=None, norm=None, count_limit=None, index_limit=i32::MAX as usize))]
+    fn new(
+        dtype: &str,
+        tf: Option<Bound<'_, PyAny>>,
+        norm: Option<&str>,
+        count_limit: Option<(u64, String)>,
+        index_limit: usize,
+    ) -> PyResult<Self> {
+        let dtype = match dtype {
+            "float64" => Dtype::Float64,
+            "float32" => Dtype::Float32,
+            "int64" => Dtype::Int64,
+            other => return Err(PyValueError::new_err(format!("cannot assemble {other:?}"))),
+        };
+        let tf = match tf {
+            Some(make) if make.is_callable() => {
+                TfSource::Table { common: tf_table(&make, COMMON_COUNTS)?, make: make.unbind() }
+            }
+            Some(name) if name.eq("binary")? => TfSource::Binary,
+            Some(name) if name.ne("count")? => {
+                return Err(PyValueError::new_err(format!("unknown tf {name}")));
+            }
+            _ => TfSource::Count,
+        };
+        let count_limit = count_limit.filter(|_| !matches!(tf, TfSource::Binary));
+        let index_limit = index_limit.min(i32::MAX as usize);
+        Ok(Self { dtype, tf, norm: parse_norm(norm)?, count_limit, index_limit })
+    }
+}
+
+impl PyWeighting {
+    #[allow(clippy::needless_pass_by_value)]
+    pub fn assemble<'py>(
+        &self,
+        rows: Unsorted,
+        idf: Option<IdfArray<'py>>,
+        threads: &Bound<'py, PyAny>,
+    ) -> PyResult<Arrays<'py>> {
+        let max_count = rows.max_count();
+        if let Some((_, dtype)) =
+            self.count_limit.as_ref().filter(|(limit, _)| u64::from(max_count) > *limit)
+        {
+            let message = format!(
+                "a term occurs {max_count} times in one document, which {dtype} cannot hold; use a wider dtype"
+            );
+            return Err(PyOverflowError::new_err(message));
+        }
+        let longer_table;
+        let tf = match &self.tf {
+            TfSource::Count => Tf::Count,
+            TfSource::Binary => Tf::Binary,
+            TfSource::Table { common, .. } if (max_count as usize) < common.len() => {
+                Tf::Table(common)
+            }
+            TfSource::Table { make, .. } => {
+                longer_table = tf_table(make.bind(threads.py()), max_count as usize + 1)?;
+                Tf::Table(&longer_table)
+            }
+        };
+        let weighting = Weighting { tf, idf: borrow_idf(idf.as_ref())?, norm: self.norm };
+        let assemble = match (&self.dtype, rows.stored().max(rows.rows()) > self.index_limit) {
+            (Dtype::Float64, false) => assemble::<f64, i32>,
+            (Dtype::Float64, true) => assemble::<f64, i64>,
+            (Dtype::Float32, false) => assemble::<f32, i32>,
+            (Dtype::Float32, true) => assemble::<f32, i64>,
+            (Dtype::Int64, false) => assemble::<i64, i32>,
+            (Dtype::Int64, true) => assemble::<i64, i64>,
+        };
+        assemble(rows, weighting, threads)
+    }
+}
+
+fn assemble<'py, V: Value + Element, I: Index + Element>(
+    rows: Unsorted,
+    weighting: Weighting<'_>,
+    threads: &Bound<'py, PyAny>,
+) -> PyResult<Arrays<'py>> {
+    let Csr { data, indices, indptr } =
+        calls::run(threads, rows.work(), |job| rows.assemble::<V, I>(weighting, job))?;
+    let py = threads.py();
+    Ok((
+        data.into_pyarray(py).into_any(),
+        indices.into_pyarray(py).into_any(),
+        indptr.into_pyarray(py).into_any(),
+    ))
+}
+
+fn tf_table(make: &Bound<'_, PyAny>, len: usize) -> PyResult<Vec<f64>> {
+    let table: PyReadonlyArray1<'_, f64> = make.call1((len,))?.extract()?;
+    match table.as_slice()? {
+        table if table.len() == len => Ok(crate::memory::collect(table.iter().copied())?),
+        _ => Err(PyValueError::new_err("the tf table has the wrong length")),
+    }
+}

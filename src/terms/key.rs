@@ -1,0 +1,156 @@
+//! The 16 bytes that stand for a term.
+//!
+//! A short term is its own key. One is added to each byte, which UTF-8 leaves room for, and the
+//! rest is zero: so NUL differs from padding, and keys compare as their terms do. The key of a
+//! long term has its first eight bytes in that form, and then where the whole term is kept.
+
+use std::hash::{BuildHasher, Hasher};
+use std::sync::LazyLock;
+
+use bytemuck::{Pod, Zeroable};
+use foldhash::fast::RandomState;
+
+pub const MAX_SHORT: usize = 16;
+
+const ONES: u64 = 0x0101_0101_0101_0101;
+const LONG: u64 = 0xFF << 56;
+
+/// For each length, the bits that a term of that length fills.
+static MASKS: [[u64; 2]; MAX_SHORT + 1] = {
+    let mut masks = [[0; 2]; MAX_SHORT + 1];
+    let mut len = 1;
+    while len <= MAX_SHORT {
+        let bits = u128::MAX >> (128 - 8 * len);
+        masks[len] = [bits as u64, (bits >> 64) as u64];
+        len += 1;
+    }
+    masks
+};
+
+#[derive(Debug, Clone, Copy, Eq, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub struct Key {
+    low: u64,
+    high: u64,
+}
+
+impl PartialEq for Key {
+    /// Has no branch, unlike the derived comparison.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        (self.low ^ other.low) | (self.high ^ other.high) == 0
+    }
+}
+
+impl Key {
+    /// Equals no stored key.
+    pub const NONE: Self = Self { low: u64::MAX, high: u64::MAX };
+
+    /// The key of the first `len` of these bytes, or of all 16 if `len` is more.
+    #[inline(always)]
+    pub fn load(bytes: &[u8; MAX_SHORT], len: usize) -> Self {
+        let [low, high] = bytemuck::cast::<_, [u64; 2]>(*bytes).map(u64::from_le);
+        let [low_mask, high_mask] = MASKS[len.min(MAX_SHORT)];
+        // Carries from the bytes beyond the term go upwards, into bits that the masks clear.
+        Self { low: low.wrapping_add(ONES) & low_mask, high: high.wrapping_add(ONES) & high_mask }
+    }
+
+    /// As [`Self::load`], for bytes that have no padding after them.
+    #[inline]
+    pub fn of(bytes: &[u8]) -> Self {
+        if let Some(first) = bytes.first_chunk() {
+            return Self::load(first, MAX_SHORT);
+        }
+        let mut padded = [0; MAX_SHORT];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        Self::load(&padded, bytes.len())
+    }
+
+    /// The key of a long term that begins like this one and is kept at `offset`.
+    #[inline]
+    pub fn kept_at(self, offset: usize) -> Self {
+        Self { low: self.low, high: LONG | offset as u64 }
+    }
+
+    /// Where the term is kept, if it is long.
+    #[inline(always)]
+    pub fn offset(self) -> Option<usize> {
+        (self.high >= LONG).then_some((self.high & !LONG) as usize)
+    }
+
+    /// The first eight bytes, as a number that orders as they do.
+    #[inline]
+    pub fn prefix(self) -> u64 {
+        self.low.swap_bytes()
+    }
+
+    #[inline(always)]
+    pub fn hash(self, seed: &Seed) -> u64 {
+        let product = u128::from(self.low ^ seed.low) * u128::from(self.high ^ seed.high);
+        product as u64 ^ (product >> 64) as u64
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Term<'a> {
+    Short(Key),
+    Long(&'a [u8]),
+}
+
+impl<'a> Term<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        if bytes.len() <= MAX_SHORT { Self::Short(Key::of(bytes)) } else { Self::Long(bytes) }
+    }
+
+    #[inline]
+    pub fn hash(self, seed: &Seed) -> u64 {
+        match self {
+            Self::Short(key) => key.hash(seed),
+            Self::Long(bytes) => {
+                let mut hasher = seed.long.build_hasher();
+                hasher.write(bytes);
+                hasher.finish()
+            }
+        }
+    }
+
+    /// The `nth` group of eight bytes, as a number that orders as they do; zero past the end.
+    #[inline]
+    pub fn word(self, nth: usize) -> u64 {
+        match (self, nth) {
+            (Self::Short(key), 0) => key.prefix(),
+            (Self::Short(key), 1) => key.high.swap_bytes(),
+            (Self::Short(_), _) => 0,
+            (Self::Long(bytes), _) => Key::of(bytes.get(8 * nth..).unwrap_or_default()).prefix(),
+        }
+    }
+
+    #[inline]
+    pub fn with_bytes<R>(self, read: impl FnOnce(&[u8]) -> R) -> R {
+        match self {
+            Self::Short(Key { low, high }) => {
+                let bits = u128::from(high) << 64 | u128::from(low);
+                let len = MAX_SHORT - bits.leading_zeros() as usize / 8;
+                read(&bits.to_le_bytes().map(|byte| byte.wrapping_sub(1))[..len])
+            }
+            Self::Long(bytes) => read(bytes),
+        }
+    }
+}
+
+/// Drawn once a process, so that no text can be crafted to collide.
+pub struct Seed {
+    low: u64,
+    high: u64,
+    long: RandomState,
+}
+
+pub fn seed() -> &'static Seed {
+    static SEED: LazyLock<Seed> = LazyLock::new(|| {
+        let random = std::hash::RandomState::new();
+        // No short key has these high bytes, so none can make a factor of its hash zero.
+        let draw = |n: u8| random.hash_one(n) | 0xFC << 56;
+        Seed { low: draw(0), high: draw(1), long: RandomState::default() }
+    });
+    &SEED
+}

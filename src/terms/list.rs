@@ -1,0 +1,115 @@
+//! A numbered list of terms.
+
+use super::key::{Key, Term};
+use crate::error::Result;
+use crate::job::{Job, SLICE, carve};
+use crate::memory::{self, Grow};
+
+/// A long term is kept after its length, which takes this many bytes.
+const HEADER: usize = 4;
+
+#[derive(Default, Clone)]
+pub struct Terms {
+    keys: Vec<Key>,
+    long_terms: Vec<u8>,
+}
+
+impl Terms {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    #[inline]
+    pub fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
+    #[inline]
+    pub fn get(&self, id: usize) -> Term<'_> {
+        self.resolve(self.keys[id])
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Term<'_>> {
+        self.keys.iter().map(|&key| self.resolve(key))
+    }
+
+    /// Starts loading the text behind a key.
+    #[inline]
+    pub fn prefetch(&self, key: Key) {
+        memory::prefetch(&self.long_terms, key.offset().unwrap_or(0));
+    }
+
+    #[inline]
+    fn resolve(&self, key: Key) -> Term<'_> {
+        let Some(offset) = key.offset() else { return Term::Short(key) };
+        let (header, rest) = self.long_terms[offset..].split_first_chunk().expect("it was written");
+        Term::Long(&rest[..u32::from_le_bytes(*header) as usize])
+    }
+
+    #[inline]
+    pub fn push(&mut self, term: Term<'_>) -> Result<()> {
+        let key = match term {
+            Term::Short(key) => key,
+            Term::Long(bytes) => {
+                let key = Key::of(bytes).kept_at(self.long_terms.len());
+                self.long_terms.try_append(&(bytes.len() as u32).to_le_bytes())?;
+                self.long_terms.try_append(bytes)?;
+                key
+            }
+        };
+        self.keys.try_push(key)
+    }
+
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.long_terms.clear();
+    }
+}
+
+/// A new list of the terms that `locate` finds for the ids, made in parallel.
+pub fn gather<'a>(
+    ids: &[u32],
+    locate: impl Fn(u32) -> (&'a Terms, usize) + Sync,
+    job: &Job<'_>,
+) -> Result<Terms> {
+    let long_term = |id: u32, key: Key| match key.offset().map(|_| locate(id).0.resolve(key)) {
+        Some(Term::Long(bytes)) => Some(bytes),
+        _ => None,
+    };
+    let work = 8 * ids.len();
+
+    let mut keys: Vec<Key> = memory::zeroed(ids.len())?;
+    let sizes = job.map(work, ids.chunks(SLICE).zip(keys.chunks_mut(SLICE)), |(ids, keys)| {
+        for (key, &id) in keys.iter_mut().zip(ids) {
+            let (terms, at) = locate(id);
+            *key = terms.keys[at];
+        }
+        let long_terms = ids.iter().zip(&*keys).filter_map(|(&id, &key)| long_term(id, key));
+        Ok(long_terms.map(|bytes| HEADER + bytes.len()).sum::<usize>())
+    })?;
+
+    let mut long_terms: Vec<u8> = memory::zeroed(sizes.iter().sum())?;
+    let (work, mut rest, mut end) = (long_terms.len(), &mut long_terms[..], 0);
+    let rooms = sizes.iter().map(|&size| {
+        end += size;
+        (end - size, carve(&mut rest, size))
+    });
+    let tasks = ids.chunks(SLICE).zip(keys.chunks_mut(SLICE)).zip(rooms);
+    job.for_each(work, tasks, |(): &mut (), ((ids, keys), (mut offset, mut room))| {
+        for (&id, key) in ids.iter().zip(keys) {
+            let Some(bytes) = long_term(id, *key) else { continue };
+            carve(&mut room, HEADER).copy_from_slice(&(bytes.len() as u32).to_le_bytes());
+            carve(&mut room, bytes.len()).copy_from_slice(bytes);
+            *key = key.kept_at(offset);
+            offset += HEADER + bytes.len();
+        }
+        Ok(())
+    })?;
+    Ok(Terms { keys, long_terms })
+}

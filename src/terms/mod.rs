@@ -1,0 +1,10 @@
+//! Terms as the engine stores them: numbered, findable by their text, and sortable.
+
+mod key;
+mod list;
+pub mod sort;
+mod table;
+
+pub use key::{Term, seed};
+pub use list::{Terms, gather};
+pub use table::{ABSENT, Probes, TermTable};

@@ -1,0 +1,192 @@
+//! Sorts distinct terms in parallel, in code point order.
+//!
+//! A sample of the terms cuts their range into buckets. Slices of the input are dealt into the
+//! buckets, and then each bucket is sorted in the cache, eight bytes of its terms at a time.
+
+use std::ops::Range;
+
+use super::list::Terms;
+use crate::error::Result;
+use crate::job::{Job, carve};
+use crate::memory::{self, Grow};
+
+const TERMS_PER_BUCKET: usize = 512;
+const MAX_BUCKETS: usize = 1024;
+const SAMPLES_PER_BUCKET: usize = 4;
+const SLICES: usize = 128;
+const MIN_SLICE: usize = 4096;
+
+/// Numbers the terms of several lists as one: the low bits of an id say which list.
+#[derive(Debug, Clone, Copy)]
+pub struct Numbering {
+    bits: u32,
+}
+
+impl Numbering {
+    /// For a power of two of lists.
+    pub fn new(lists: usize) -> Self {
+        Self { bits: lists.ilog2() }
+    }
+
+    #[inline]
+    pub fn id(self, list: usize, at: usize) -> u32 {
+        (at << self.bits | list) as u32
+    }
+
+    /// The list, and the position in it.
+    #[inline]
+    pub fn locate(self, id: u32) -> (usize, usize) {
+        (id as usize & ((1 << self.bits) - 1), id as usize >> self.bits)
+    }
+}
+
+/// One slice's ids, grouped by bucket.
+#[derive(Default)]
+struct Dealt {
+    ids: Vec<u32>,
+    bounds: Vec<u32>,
+}
+
+impl Dealt {
+    fn bucket(&self, bucket: usize) -> &[u32] {
+        &self.ids[self.bounds[bucket] as usize..self.bounds[bucket + 1] as usize]
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    /// Eight bytes of a term, and its id.
+    words: Vec<(u64, u32)>,
+    /// Stretches of `words` that are equal so far, and which eight bytes come next.
+    ties: Vec<(Range<usize>, usize)>,
+}
+
+/// The ids of the terms for which `wanted(list, position)` holds, in order.
+pub fn sorted_ids(
+    lists: &[Terms],
+    wanted: impl Fn(usize, usize) -> bool + Sync,
+    job: &Job<'_>,
+) -> Result<Vec<u32>> {
+    let numbering = Numbering::new(lists.len());
+    let total: usize = lists.iter().map(Terms::len).sum();
+    let splitters = splitters(lists, total);
+
+    let slice_len = MIN_SLICE.max(total / SLICES);
+    let slices = lists.iter().enumerate().flat_map(|(list, terms)| {
+        (0..terms.len())
+            .step_by(slice_len)
+            .map(move |at| (list, at..terms.len().min(at + slice_len)))
+    });
+    let dealt =
+        job.map(10 * total, slices.collect::<Vec<_>>().into_iter(), |(list, positions)| {
+            let mut places = Vec::new();
+            places.try_reserve_exact(positions.len())?;
+            places.extend(positions.filter(|&at| wanted(list, at)).map(|at| {
+                let prefix = lists[list].keys()[at].prefix();
+                (
+                    splitters.partition_point(|&splitter| splitter <= prefix) as u32,
+                    numbering.id(list, at),
+                )
+            }));
+            deal(&places, splitters.len() + 1)
+        })?;
+
+    let size = |bucket| dealt.iter().map(|slice| slice.bucket(bucket).len()).sum();
+    let mut sorted: Vec<u32> = memory::zeroed(dealt.iter().map(|slice| slice.ids.len()).sum())?;
+    let (work, mut rest) = (30 * sorted.len(), &mut sorted[..]);
+    let tasks = (0..=splitters.len()).map(|bucket| (bucket, carve(&mut rest, size(bucket))));
+    job.for_each(work, tasks, |scratch: &mut Scratch, (bucket, out)| {
+        let word = |id: u32, nth: usize| match (numbering.locate(id), nth) {
+            ((list, at), 0) => lists[list].keys()[at].prefix(),
+            ((list, at), _) => lists[list].get(at).word(nth),
+        };
+        scratch.words.clear();
+        for slice in &dealt {
+            scratch.words.try_extend(slice.bucket(bucket).iter().map(|&id| (0, id)))?;
+        }
+        scratch.sort(word, job)?;
+        out.iter_mut().zip(&scratch.words).for_each(|(out, &(_, id))| *out = id);
+        Ok(())
+    })?;
+    Ok(sorted)
+}
+
+fn splitters(lists: &[Terms], total: usize) -> Vec<u64> {
+    let buckets = (total / TERMS_PER_BUCKET).clamp(1, MAX_BUCKETS);
+    let stride = (total / (buckets * SAMPLES_PER_BUCKET)).max(1);
+    let keys = lists.iter().flat_map(|terms| terms.keys().iter().step_by(stride));
+    let mut sample: Vec<u64> = keys.map(|key| key.prefix()).collect();
+    sample.sort_unstable();
+    sample.into_iter().step_by(SAMPLES_PER_BUCKET).skip(1).collect()
+}
+
+/// Groups (bucket, id) pairs by bucket.
+fn deal(places: &[(u32, u32)], buckets: usize) -> Result<Dealt> {
+    let mut bounds: Vec<u32> = memory::zeroed(buckets + 2)?;
+    for &(bucket, _) in places {
+        bounds[bucket as usize + 2] += 1;
+    }
+    for bucket in 1..bounds.len() {
+        bounds[bucket] += bounds[bucket - 1];
+    }
+    let mut ids: Vec<u32> = memory::zeroed(places.len())?;
+    for &(bucket, id) in places {
+        let next = &mut bounds[bucket as usize + 1];
+        ids[*next as usize] = id;
+        *next += 1;
+    }
+    Ok(Dealt { ids, bounds })
+}
+
+impl Scratch {
+    fn sort(&mut self, word: impl Fn(u32, usize) -> u64, job: &Job<'_>) -> Result<()> {
+        self.ties.try_push((0..self.words.len(), 0))?;
+        while let Some((range, nth)) = self.ties.pop() {
+            let mut start = range.start;
+            let words = &mut self.words[range];
+            if words.len() > MIN_SLICE {
+                job.check()?;
+            }
+            for entry in &mut *words {
+                entry.0 = word(entry.1, nth);
+            }
+            words.sort_unstable_by_key(|&(word, _)| word);
+            for tie in words.chunk_by(|a, b| a.0 == b.0) {
+                if tie.len() > 1 && tie[0].0 != 0 {
+                    self.ties.try_push((start..start + tie.len(), nth + 1))?;
+                }
+                start += tie.len();
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::terms::{Term, gather};
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(20))]
+
+        #[test]
+        fn terms_come_out_as_the_standard_sort_has_them(
+            words in prop::collection::hash_set("(a{7}){0,3}[\0abé\u{10ffff}]{0,9}", 0..20_000),
+        ) {
+            let mut lists: Vec<_> = (0..4).map(|_| Terms::default()).collect();
+            for (at, word) in words.iter().enumerate() {
+                lists[at % 4].push(Term::new(word.as_bytes()))?;
+            }
+            let job = Job::uninterrupted(3);
+            let ids = sorted_ids(&lists, |_, _| true, &job)?;
+            let locate = |id| { let (list, at) = Numbering::new(4).locate(id); (&lists[list], at) };
+            let sorted = gather(&ids, locate, &job)?;
+            let mut expected: Vec<_> = words.iter().map(String::as_bytes).collect();
+            expected.sort_unstable();
+            prop_assert!(sorted.iter().eq(expected.into_iter().map(Term::new)));
+        }
+    }
+}

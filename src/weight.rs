@@ -1,0 +1,129 @@
+//! Turns counts into weights: tf, times idf, over the row's norm.
+//!
+//! Every rounding is where scikit-learn has it. Logarithms are never taken here: numpy's differ
+//! from libm's in the last bit, so they arrive as tables.
+
+use bytemuck::Pod;
+
+use crate::error::{Error, Result};
+
+/// A type that a matrix stores.
+pub trait Value: Pod + Send + Sync {
+    fn round(exact: f64) -> Self;
+    fn widen(self) -> f64;
+}
+
+macro_rules! value {
+    ($($type:ty),*) => {$(
+        #[allow(clippy::cast_lossless)]
+        impl Value for $type {
+            #[inline(always)]
+            fn round(exact: f64) -> Self {
+                exact as Self
+            }
+
+            #[inline(always)]
+            fn widen(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+
+value!(f64, f32, i64);
+
+#[derive(Debug, Clone, Copy)]
+pub enum Tf<'a> {
+    Count,
+    Binary,
+    /// By count; it must reach the greatest.
+    Table(&'a [f64]),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Idf<'a> {
+    None,
+    Single(&'a [f32]),
+    Double(&'a [f64]),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Norm {
+    None,
+    L1,
+    L2,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Weighting<'a> {
+    pub tf: Tf<'a>,
+    pub idf: Idf<'a>,
+    pub norm: Norm,
+}
+
+impl Tf<'_> {
+    #[inline]
+    pub fn apply<V: Value>(self, counts: impl Iterator<Item = i32>, values: &mut [V]) {
+        let pairs = values.iter_mut().zip(counts);
+        match self {
+            Self::Count => pairs.for_each(|(value, count)| *value = V::round(count.into())),
+            Self::Binary => pairs.for_each(|(value, _)| *value = V::round(1.0)),
+            Self::Table(table) => {
+                pairs.for_each(|(value, count)| {
+                    *value = V::round(table[count.unsigned_abs() as usize])
+                });
+            }
+        }
+    }
+}
+
+impl Idf<'_> {
+    pub fn columns(self) -> Option<usize> {
+        match self {
+            Self::None => None,
+            Self::Single(idf) => Some(idf.len()),
+            Self::Double(idf) => Some(idf.len()),
+        }
+    }
+
+    /// The product of two f32 is exact in f64, so to round it is to multiply in f32.
+    #[inline]
+    pub fn apply<V: Value>(self, columns: impl Iterator<Item = usize>, values: &mut [V]) {
+        #[inline]
+        fn scale<V: Value>(
+            idf: &[impl Value],
+            columns: impl Iterator<Item = usize>,
+            values: &mut [V],
+        ) {
+            for (value, column) in values.iter_mut().zip(columns) {
+                *value = V::round(value.widen() * idf[column].widen());
+            }
+        }
+        match self {
+            Self::None => {}
+            Self::Single(idf) => scale(idf, columns, values),
+            Self::Double(idf) => scale(idf, columns, values),
+        }
+    }
+}
+
+impl Norm {
+    #[inline]
+    pub fn apply<V: Value>(self, row: &mut [V]) -> Result<()> {
+        let values = row.iter().map(|value| value.widen());
+        let length = match self {
+            Self::None => return Ok(()),
+            Self::L1 => values.fold(0.0, |sum, x| sum + x.abs()),
+            Self::L2 => values.fold(0.0, |sum, x| sum + V::round(x * x).widen()).sqrt(),
+        };
+        if !length.is_finite() && row.iter().any(|value| !value.widen().is_finite()) {
+            return Err(Error::NotFinite);
+        }
+        if length != 0.0 {
+            for value in row {
+                *value = V::round(value.widen() / length);
+            }
+        }
+        Ok(())
+    }
+}
