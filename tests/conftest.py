@@ -1,0 +1,28 @@
+"""Settings and fixtures for the whole suite."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("comparison")
+
+# The same examples on every run, and no verdict that depends on the machine's speed.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The directory of real corpora."""
+    directory = os.environ.get("RAPIDTFIDF_CORPORA")
+    if not directory:
+        pytest.skip("set RAPIDTFIDF_CORPORA to the directory of corpora to run this test")
+    return Path(directory)
