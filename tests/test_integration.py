@@ -232,7 +232,8 @@ def test_a_converted_model_is_the_same_model(convert, source, target, name, para
     converted = convert(original)
     assert type(converted) is getattr(target, name)
     assert converted.get_params() == original.get_params()
-    check_is_fitted(converted)
+    if name in STATEFUL:
+        check_is_fitted(converted)
     for attribute in ("vocabulary_", "fixed_vocabulary_", "n_features_in_"):
         assert getattr(converted, attribute, None) == getattr(original, attribute, None)
     assert_array_equal(getattr(converted, "idf_", []), getattr(original, "idf_", []), strict=True)
