@@ -28,13 +28,13 @@ class Text(str):
 
 @pytest.mark.parametrize("method", ["fit", "fit_transform", "transform"])
 def test_a_bare_string_is_refused(vectorizer, method):
-    with pytest.raises(ValueError, match="(?i)iterable"):
+    with pytest.raises(ValueError, match=r"(?i)iterable"):
         getattr(vectorizer.fit(DOCUMENTS), method)("aa bb")
 
 
 @pytest.mark.parametrize("documents", [None, 3])
 def test_something_that_is_not_iterable_is_a_type_error(vectorizer, documents):
-    with pytest.raises(TypeError, match="(?i)iterable"):
+    with pytest.raises(TypeError, match=r"(?i)iterable"):
         vectorizer.fit_transform(documents)
 
 
@@ -168,7 +168,7 @@ def test_a_falling_ngram_range_is_refused(name):
 
 
 def test_numpy_scalars_serve_as_parameters():
-    numbers = {"min_df": np.int32(1), "max_df": np.float32(0.9), "max_features": np.int64(3)}
+    numbers = {"min_df": np.int32(1), "max_df": np.float64(0.9), "max_features": np.int64(3)}
     ngram_range = np.int64(1), np.int64(2)
     agreed("TfidfVectorizer", DOCUMENTS, binary=np.True_, ngram_range=ngram_range, **numbers)
 

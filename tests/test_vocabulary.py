@@ -105,7 +105,7 @@ def test_counting_with_a_fixed_vocabulary_needs_no_fit():
 
 def test_upper_case_in_a_fixed_vocabulary_warns():
     assert counts("Aa", vocabulary=["Aa"]) == {}
-    with pytest.warns(UserWarning, match="(?i)upper.case"):
+    with pytest.warns(UserWarning, match=r"(?i)upper.case"):
         CountVectorizer(vocabulary=["Aa"]).fit(["Aa"])
 
 
@@ -163,7 +163,7 @@ def test_vocabulary_and_idf_of_different_lengths_are_refused():
 def test_a_column_outside_the_matrix_is_refused(column):
     vectorizer = CountVectorizer().fit(["aa bb"])
     vectorizer.vocabulary_["bb"] = column
-    with pytest.raises(ValueError, match="(?i)vocabulary"):
+    with pytest.raises(ValueError, match=r"(?i)vocabulary"):
         vectorizer.transform(["aa bb"])
 
 
@@ -200,7 +200,7 @@ def test_an_unseen_fixed_term_has_infinite_idf_without_smoothing():
     parameters = {"vocabulary": ["aa", "zz"], "smooth_idf": False}
     vectorizer, _ = agreed("TfidfVectorizer", ["aa"], ["aa zz"], **parameters)
     assert vectorizer.idf_.tolist() == [1, np.inf]
-    with pytest.raises(ValueError, match="(?i)inf|finite"):
+    with pytest.raises(ValueError, match=r"(?i)inf|finite"):
         vectorizer.transform(["zz"])
 
 

@@ -62,8 +62,8 @@ def test_a_very_long_word_is_kept_whole():
 
 
 def test_nul_and_lone_surrogates_are_characters():
-    expected = {"\0": 2, "\ud83d": 1, "\ude00": 1, "😀": 1}
-    assert counts("\0\ud83d\ude00😀\0", analyzer="char") == expected
+    characters = ["\0", "\ud83d", "\ude00", "😀", "\0"]
+    assert counts("".join(characters), analyzer="char") == Counter(characters)
 
 
 def test_terms_that_differ_by_trailing_nuls_are_distinct():
