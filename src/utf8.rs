@@ -52,6 +52,17 @@ pub fn is_lead(byte: u8) -> bool {
     byte & 0xC0 != 0x80
 }
 
+/// Whether the bytes are text in this encoding.
+pub fn is_valid(mut text: &[u8]) -> bool {
+    while let Err(error) = str::from_utf8(text) {
+        let [0xED, 0xA0..=0xBF, 0x80..=0xBF, rest @ ..] = &text[error.valid_up_to()..] else {
+            return false;
+        };
+        text = rest;
+    }
+    true
+}
+
 pub fn has_surrogate(text: &[u8]) -> bool {
     text.windows(2).any(|pair| pair[0] == 0xED && pair[1] >= 0xA0)
 }

@@ -34,6 +34,19 @@ impl Counts {
         Self { documents, numbering, terms, tallies, rows, chosen: Vec::new() }
     }
 
+    /// Over a vocabulary that the caller keeps. The last tally is of all the terms outside it.
+    pub(crate) fn fixed(documents: usize, tallies: Vec<Tally>, rows: Vec<Rows>) -> Result<Self> {
+        let (chosen, terms) = (memory::collect(0..tallies.len() as u32 - 1)?, Vec::new());
+        Ok(Self {
+            documents,
+            numbering: Numbering::new(1),
+            terms,
+            tallies: vec![tallies],
+            rows,
+            chosen,
+        })
+    }
+
     pub fn documents(&self) -> usize {
         self.documents
     }
@@ -86,7 +99,7 @@ impl Counts {
     /// The rows, over the chosen terms.
     pub fn into_rows(self, job: &Job<'_>) -> Result<Unsorted> {
         let Self { terms, tallies, mut rows, chosen, .. } = self;
-        let id_limit = terms.len() * terms.iter().map(Terms::len).max().unwrap_or(0);
+        let id_limit = tallies.len() * tallies.iter().map(Vec::len).max().unwrap_or(0);
         drop((terms, tallies));
 
         // One more than each id's column, so that the zero of a pruned term becomes `ABSENT`.

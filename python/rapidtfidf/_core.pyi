@@ -46,9 +46,6 @@ _Pattern: TypeAlias = (
     | tuple[Literal["line_end"]]  # $ without MULTILINE
 )
 
-class PatternTooLarge(ValueError):
-    """The pattern's counted repeats expand past what the matcher holds."""
-
 @final
 class Analyzer:
     """How documents become terms.
@@ -78,6 +75,13 @@ class Vocabulary:
     def __len__(self) -> int: ...
     def terms(self) -> NDArray[np.object_]:
         """Make a new array of the terms; one that is not text comes as its encoded bytes."""
+
+    def pack(self) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
+        """Return the terms end to end, in UTF-8 that may have surrogates, and their sizes."""
+
+    @staticmethod
+    def unpack(text: NDArray[np.uint8], lengths: NDArray[np.uint32]) -> Vocabulary:
+        """Take back what ``pack`` gave. Anything else is a ValueError."""
 
 @final
 class Hasher:
@@ -111,11 +115,16 @@ class Counts:
     """A counted corpus on its way to a model: ``prune``, ``select``, ``vocabulary``, ``matrix``.
 
     ``df`` and ``totals`` describe the terms chosen so far, in their present order, and may be
-    asked between ``prune`` and ``matrix``.
+    asked between ``prune`` and ``matrix``. The terms of a fixed vocabulary are chosen already.
     """
 
     def __new__(
-        cls, analyzer: Analyzer, documents: Iterable[Any], keep_rows: bool, threads: _Threads
+        cls,
+        analyzer: Analyzer,
+        documents: Iterable[Any],
+        fixed: Vocabulary | None,
+        keep_rows: bool,
+        threads: _Threads,
     ) -> Counts: ...
     @property
     def n_documents(self) -> int: ...
@@ -148,6 +157,10 @@ class Transformer:
     ) -> Transformer: ...
     def transform(self, documents: Iterable[Any], idf: _Idf) -> _Csr: ...
     def transform_one(self, document: Any, idf: _Idf) -> tuple[NDArray[np.int32], NDArray[Any]]: ...
+
+def available_cores() -> int: ...
+def pattern_fits(pattern: _Pattern) -> bool:
+    """Say whether the matcher can hold the pattern, once its counted repeats are written out."""
 
 def normalize(text: str, lowercase: bool, accents: _Accents) -> str: ...
 def count_columns(indices: _Indices, n_columns: int, threads: _Threads) -> NDArray[np.int64]:

@@ -14,7 +14,7 @@ use crate::memory::Grow;
 /// Bytes that may be read, and must be ignored, after the end of a [`Text`].
 pub const PADDING: usize = 64;
 
-const BATCH_LEN: usize = 512;
+pub const BATCH_LEN: usize = 512;
 
 #[derive(Default)]
 pub struct Text {

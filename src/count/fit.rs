@@ -1,4 +1,4 @@
-//! Counts a corpus whose terms are not yet known.
+//! Counts a corpus into statistics, and into rows if a matrix is wanted.
 //!
 //! Each thread numbers terms in a table of its own, which needs no lock, and empties it into the
 //! shared statistics whenever it grows large. Its rows keep their own ids until assembly.
@@ -12,8 +12,8 @@ use crate::analyze::{Analyzer, Scratch};
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::job::Job;
-use crate::memory::Grow;
-use crate::terms::Probes;
+use crate::memory::{self, Grow};
+use crate::terms::{Probes, TermTable};
 use crate::vocabulary::Counts;
 
 /// How many terms the threads' tables hold between them, and the least and most for each.
@@ -22,6 +22,8 @@ const LOCAL_TERMS_EACH: (usize, usize) = (1 << 14, 250_000);
 
 pub struct Fit<'a> {
     analyzer: &'a Analyzer,
+    /// Terms that are known already. All others are then tallied together, after these.
+    fixed: Option<&'a TermTable>,
     keep_rows: bool,
     documents: usize,
     workers: Vec<Worker>,
@@ -42,8 +44,8 @@ struct Worker {
 
 impl<'a> Fit<'a> {
     /// Without rows there can be no matrix, but memory then follows the vocabulary alone.
-    pub fn new(analyzer: &'a Analyzer, keep_rows: bool) -> Self {
-        Self { analyzer, keep_rows, documents: 0, workers: Vec::new(), statistics: None }
+    pub fn new(analyzer: &'a Analyzer, fixed: Option<&'a TermTable>, keep_rows: bool) -> Self {
+        Self { analyzer, fixed, keep_rows, documents: 0, workers: Vec::new(), statistics: None }
     }
 
     pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
@@ -58,11 +60,11 @@ impl<'a> Fit<'a> {
             (LOCAL_TERMS / self.workers.len()).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
 
         job.run(&mut self.workers[..shares.workers], shares, |worker, (first_row, chunk)| {
-            worker.count(self.analyzer, chunk, self.keep_rows, job)?;
+            worker.count(self.analyzer, self.fixed, chunk, self.keep_rows, job)?;
             if self.keep_rows {
                 worker.rows.close_piece(first_row)?;
             }
-            if worker.tallies.by_id.len() >= most_terms {
+            if worker.tallies.table.terms().len() >= most_terms {
                 worker.merge_into(statistics, job)?;
             }
             Ok(())
@@ -70,6 +72,14 @@ impl<'a> Fit<'a> {
     }
 
     pub fn finish(self, job: &Job<'_>) -> Result<Counts> {
+        if let Some(fixed) = self.fixed {
+            let mut sums: Vec<Tally> = memory::zeroed(fixed.terms().len() + 1)?;
+            for worker in &self.workers {
+                sums.iter_mut().zip(&worker.tallies.by_id).for_each(|(sum, &tally)| sum.add(tally));
+            }
+            let rows = self.workers.into_iter().map(|worker| worker.rows).collect();
+            return Counts::fixed(self.documents, sums, rows);
+        }
         let statistics = self.statistics.unwrap_or_else(|| Statistics::new(1));
         let work = 30 * self.workers.iter().map(|worker| worker.tallies.by_id.len()).sum::<usize>();
         let merged = job.map(work, self.workers.into_iter(), |mut worker| {
@@ -84,21 +94,27 @@ impl Worker {
     fn count(
         &mut self,
         analyzer: &Analyzer,
+        fixed: Option<&TermTable>,
         documents: &[Document<'_>],
         keep_rows: bool,
         job: &Job<'_>,
     ) -> Result<()> {
         let Self { scratch, probes, counter, tallies: Tallies { table, by_id }, rows, .. } = self;
         analyzer.analyze(documents, scratch, job, &mut |batch| {
-            let ids = table.intern_all(batch.text, batch.spans, probes)?;
-            by_id.grow_to(table.terms().len())?;
+            let ids = match fixed {
+                Some(fixed) => fixed.find_all(batch.text, batch.spans, probes)?,
+                None => table.intern_all(batch.text, batch.spans, probes)?,
+            };
+            by_id.grow_to(fixed.map_or(table.terms().len(), |fixed| fixed.terms().len() + 1))?;
+            let last = by_id.len().wrapping_sub(1);
             counter.count(
                 batch,
                 ids,
                 |id| (id, 1),
                 |row| {
                     for entry in row {
-                        by_id[entry.id as usize].add(Tally { df: 1, total: entry.count as u64 });
+                        by_id[last.min(entry.id as usize)]
+                            .add(Tally { df: 1, total: entry.count as u64 });
                     }
                     if keep_rows { rows.push(row) } else { Ok(()) }
                 },

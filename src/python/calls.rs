@@ -2,7 +2,6 @@
 
 use std::sync::Mutex;
 
-use pyo3::create_exception;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
@@ -13,15 +12,12 @@ use crate::job::{Job, WORK_PER_THREAD, lock};
 /// Less work than this keeps the GIL: getting it back from a busy thread takes far longer.
 const MIN_DETACHED_WORK: usize = 20_000;
 
-create_exception!(rapidtfidf._core, PatternTooLarge, PyValueError);
-
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         let message = error.to_string();
         match error {
             Error::OutOfMemory => PyMemoryError::new_err(message),
             Error::Interrupted => PyKeyboardInterrupt::new_err(message),
-            Error::PatternTooLarge => PatternTooLarge::new_err(message),
             // Python's own attempt to encode the term gives the exception that programs expect.
             Error::Surrogate(term) => Python::attach(|py| {
                 let encoded =
@@ -31,10 +27,17 @@ impl From<Error> for PyErr {
             Error::DocumentTooLong
             | Error::TooManyDocuments
             | Error::TooManyTerms
+            | Error::PatternTooLarge
             | Error::NotFinite
             | Error::Invalid(_) => PyValueError::new_err(message),
         }
     }
+}
+
+/// The cores that this process may use, within any quota of its container.
+#[pyfunction]
+pub fn available_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Does about `work` nanoseconds of work, on at most as many threads as the callable allows.

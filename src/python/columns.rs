@@ -2,14 +2,16 @@
 
 use std::sync::{Arc, Mutex};
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::strings;
 use crate::count::Hasher;
 use crate::job::{SLICE, lock};
-use crate::terms::{Term, TermTable, Terms};
+use crate::terms::{Term, TermTable, Terms, packed};
+
+pub type Packed<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u32>>);
 
 #[pyclass(frozen, module = "rapidtfidf._core")]
 pub struct Vocabulary {
@@ -46,6 +48,21 @@ impl Vocabulary {
 
     fn __len__(&self) -> usize {
         lock(&self.table).terms().len()
+    }
+
+    #[staticmethod]
+    #[allow(clippy::needless_pass_by_value)]
+    fn unpack(
+        text: PyReadonlyArray1<'_, u8>,
+        lengths: PyReadonlyArray1<'_, u32>,
+    ) -> PyResult<Self> {
+        let table = packed::unpack(text.as_slice()?, lengths.as_slice()?)?;
+        Ok(Self { table: Mutex::new(Arc::new(table)) })
+    }
+
+    fn pack<'py>(&self, py: Python<'py>) -> PyResult<Packed<'py>> {
+        let (text, lengths) = packed::pack(lock(&self.table).terms())?;
+        Ok((text.into_pyarray(py), lengths.into_pyarray(py)))
     }
 
     fn terms<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<Py<PyAny>>>> {

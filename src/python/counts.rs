@@ -33,10 +33,12 @@ impl PyCounts {
     fn new(
         analyzer: &PyAnalyzer,
         documents: &Bound<'_, PyAny>,
+        fixed: Option<&Vocabulary>,
         keep_rows: bool,
         threads: Bound<'_, PyAny>,
     ) -> PyResult<Self> {
-        let mut fit = Fit::new(&analyzer.engine, keep_rows);
+        let fixed = fixed.map(|vocabulary| vocabulary.indexed(threads.py())).transpose()?;
+        let mut fit = Fit::new(&analyzer.engine, fixed.as_deref(), keep_rows);
         let work =
             documents::feed(analyzer, documents, &threads, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(&threads, work, |job| fit.finish(job))?;

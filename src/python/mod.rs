@@ -21,10 +21,11 @@ mod _core {
     #[pymodule_export]
     use super::{
         analyzer::{PyAnalyzer, normalize},
-        calls::PatternTooLarge,
+        calls::available_cores,
         columns::{PyHasher, Vocabulary},
         counts::PyCounts,
         matrices::{count_columns, weigh_in_place},
+        pattern::pattern_fits,
         transformer::Transformer,
         weighting::PyWeighting,
     };

@@ -4,12 +4,17 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::analyze::charset::CharSet;
-use crate::analyze::pattern::{Assertion, Pattern};
+use crate::analyze::pattern::{Assertion, Matcher, Pattern};
 use crate::error::Error;
 use crate::unicode;
 
 /// Patterns are walked by recursion, so their depth must not be the user's to choose.
 const MAX_DEPTH: usize = 200;
+
+#[pyfunction]
+pub fn pattern_fits(tree: &Bound<'_, PyAny>) -> PyResult<bool> {
+    Ok(Matcher::new(&extract(tree)?).is_ok())
+}
 
 pub fn extract(tree: &Bound<'_, PyAny>) -> PyResult<Pattern> {
     extract_at(tree, 0)

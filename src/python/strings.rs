@@ -2,7 +2,8 @@
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString, PyStringData};
+use pyo3::types::string::PyStringData;
+use pyo3::types::{PyBytes, PyString};
 
 use crate::document::Document;
 use crate::memory::Grow;

@@ -2,6 +2,7 @@
 
 mod key;
 mod list;
+pub mod packed;
 pub mod sort;
 mod table;
 

@@ -84,14 +84,14 @@ impl TermTable {
         text: &[u8],
         spans: &[Span],
         probes: &'p mut Probes,
-    ) -> Result<&'p mut [u32]> {
+    ) -> Result<&'p [u32]> {
         let unsettled = self.settle::<false>(text, spans, probes)?;
         for &at in &probes.unsettled[..unsettled] {
             let at = at as usize;
             let term = probes.term(at, text, spans[at]);
             probes.ids[at] = self.probe(term, probes.hashes[at]).unwrap_or(ABSENT);
         }
-        Ok(&mut probes.ids[..spans.len()])
+        Ok(&probes.ids[..spans.len()])
     }
 
     /// The id of each span of a padded text, adding the terms that are new.

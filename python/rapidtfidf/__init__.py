@@ -1,0 +1,35 @@
+"""TF-IDF matrices identical to scikit-learn's, computed in Rust."""
+
+from ._core import __version__ as __version__
+from ._count import CountVectorizer
+from ._errors import NotFittedError
+from ._hashing import HashingVectorizer
+
+# Pickles of what the `build_` methods return name these two here.
+from ._steps import _analyze as _analyze
+from ._steps import _preprocess as _preprocess
+from ._steps import strip_accents_ascii, strip_accents_unicode, strip_tags
+from ._stop_words import ENGLISH_STOP_WORDS
+from ._tfidf import TfidfVectorizer
+from ._threads import get_num_threads, set_num_threads, threads
+from ._transformer import TfidfTransformer
+
+__all__ = [
+    "ENGLISH_STOP_WORDS",
+    "CountVectorizer",
+    "HashingVectorizer",
+    "NotFittedError",
+    "TfidfTransformer",
+    "TfidfVectorizer",
+    "get_num_threads",
+    "set_num_threads",
+    "strip_accents_ascii",
+    "strip_accents_unicode",
+    "strip_tags",
+    "threads",
+]
+
+# Pickles name the package, so that private modules are free to move.
+for _name in (*__all__, "_analyze", "_preprocess"):
+    if callable(globals()[_name]):
+        globals()[_name].__module__ = __name__

@@ -1,0 +1,59 @@
+"""The exceptions and warnings that users see."""
+
+import functools
+import reprlib
+import sys
+import warnings
+from types import FrameType
+from typing import Any, cast
+
+
+class NotFittedError(ValueError, AttributeError):
+    """An estimator was used before it was fitted.
+
+    Once the program has imported scikit-learn, its ``NotFittedError`` catches this one too.
+    """
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return not_fitted, self.args
+
+
+class InvalidParameterError(ValueError, TypeError):
+    """A parameter has a value or a type that it cannot take."""
+
+
+class InvalidDocumentError(ValueError, AttributeError, TypeError):
+    """A document is not text. scikit-learn raises any of the three bases for that."""
+
+    def __init__(self, found: str, row: int | None = None) -> None:
+        super().__init__(found, row)
+
+    def __str__(self) -> str:
+        found, row = self.args
+        where = "" if row is None else f" in row {row}"
+        return f"{found} is an invalid document{where}: expected str or bytes"
+
+
+def invalid_document(document: object, row: int | None = None) -> InvalidDocumentError:
+    found = "None" if document is None else f"{reprlib.repr(document)} ({type(document).__name__})"
+    return InvalidDocumentError(found, row)
+
+
+def not_fitted(message: str) -> NotFittedError:
+    theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+    return (NotFittedError if theirs is None else _shared_with(theirs))(message)
+
+
+@functools.cache
+def _shared_with(theirs: type) -> type[NotFittedError]:
+    shared = type("NotFittedError", (NotFittedError, theirs), {"__module__": __package__})
+    return cast(type[NotFittedError], shared)
+
+
+def warn(message: str) -> None:
+    """Give a UserWarning that points at the first caller outside the package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, UserWarning, stacklevel=level)

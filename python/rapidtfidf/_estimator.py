@@ -1,0 +1,119 @@
+"""scikit-learn's estimator protocol, and pickling."""
+
+import functools
+import inspect
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from . import _display, _parameters
+from ._errors import NotFittedError, not_fitted
+
+STATE_VERSION = 1
+
+
+@functools.lru_cache(maxsize=128)
+def _defaults(constructor: Any) -> dict[str, Any]:
+    """Return the default of each named parameter, in order of name."""
+    _, *parameters = inspect.signature(constructor).parameters.values()
+    named = (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
+    return {p.name: p.default for p in sorted(named, key=lambda p: p.name)}
+
+
+class Estimator:
+    # What each of the class's own parameters may be. A subclass's further ones are not checked.
+    _rules: ClassVar[Mapping[str, _parameters.Rule]]
+    # Attributes that are derived, or that `_fitted_state` stores in a plain form.
+    _unpickled: ClassVar[frozenset[str]] = frozenset()
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters by name; with ``deep``, also those of any that are estimators."""
+        params = {}
+        for name in _defaults(type(self).__init__):
+            params[name] = value = getattr(self, name)
+            if deep and hasattr(value, "get_params") and not isinstance(value, type):
+                params |= {f"{name}__{key}": inner for key, inner in value.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters by name; ``a__b`` is the parameter ``b`` of the parameter ``a``."""
+        valid = self.get_params(deep=False)
+        nested: dict[str, dict[str, Any]] = {}
+        for key, value in params.items():
+            name, _, inner = key.partition("__")
+            if name not in valid:
+                raise ValueError(
+                    f"Invalid parameter {name!r} for {type(self).__name__}; "
+                    f"it takes {', '.join(valid)}"
+                )
+            if inner:
+                nested.setdefault(name, {})[inner] = value
+            else:
+                setattr(self, name, value)
+        for name, inner_params in nested.items():
+            getattr(self, name).set_params(**inner_params)
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        """Tell scikit-learn's routers that no method takes metadata."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        return MetadataRequest(owner=type(self).__name__)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return _display.as_call(type(self).__name__, self._changed_params())
+
+    def _repr_html_(self) -> str:
+        return _display.as_html(
+            repr(self), self.get_params(deep=False), self.__sklearn_is_fitted__()
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        attributes = {k: v for k, v in vars(self).items() if k not in self._unpickled}
+        return {"version": STATE_VERSION, "attributes": attributes, "fitted": self._fitted_state()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > STATE_VERSION:
+            raise ValueError(
+                f"this pickle has state version {state['version']}, from a newer rapidtfidf; "
+                f"this release reads versions up to {STATE_VERSION}"
+            )
+        vars(self).update(state["attributes"])
+        self._restore(state["fitted"])
+
+    def _fitted_state(self) -> dict[str, Any]:
+        """Return what a fit has learnt, as builtins and numpy arrays."""
+        return {}
+
+    def _restore(self, fitted: dict[str, Any]) -> None:
+        """Take back what `_fitted_state` gave."""
+
+    def _store(self, owner: type["Estimator"], arguments: Mapping[str, Any]) -> None:
+        """Keep each argument of the owner's constructor, unchecked, under its name."""
+        for name in _defaults(owner.__init__):
+            setattr(self, name, arguments[name])
+
+    def _changed_params(self) -> dict[str, Any]:
+        defaults = _defaults(type(self).__init__)
+        params = self.get_params(deep=False)
+        return {
+            k: v for k, v in params.items() if k not in defaults or repr(v) != repr(defaults[k])
+        }
+
+    def _check_params(self) -> None:
+        _parameters.check(self, _defaults(type(self).__init__), self._rules)
+
+    def _not_fitted(self) -> NotFittedError:
+        return not_fitted(f"This {type(self).__name__} is not fitted yet; call fit first")
+
+
+def rules_for(constructor: Any) -> dict[str, _parameters.Rule]:
+    """Return the common rules for the parameters of a constructor."""
+    return {k: rule for k, rule in _parameters.RULES.items() if k in _defaults(constructor)}

@@ -1,0 +1,49 @@
+"""Chooses a drop-in's columns from the counted terms."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._vocabulary import ForeignTerms
+from ._weights import Array
+
+_ABOVE_ANY_DF = 2**63
+
+
+def apply_df_limits(counts: _core.Counts, foreign: ForeignTerms, min_df: Any, max_df: Any) -> int:
+    """Choose the terms within the limits, sorted. Return how many there are."""
+    if not counts.n_terms:
+        raise ValueError(
+            "empty vocabulary: the documents have no terms. They may hold only stop words, or "
+            "nothing that token_pattern matches"
+        )
+    least, most = (
+        int(limit) if isinstance(limit, Integral) else limit * counts.n_documents
+        for limit in (min_df, max_df)
+    )
+    if most < least:
+        raise ValueError(f"max_df corresponds to {most} documents, fewer than min_df's {least}")
+    kept = counts.prune(min(math.ceil(least), _ABOVE_ANY_DF), min(math.floor(most), _ABOVE_ANY_DF))
+    if not kept:
+        raise ValueError("After pruning, no terms remain: lower min_df or raise max_df")
+    if foreign.numbers:
+        terms = foreign.restore(counts.vocabulary().terms()).tolist()
+        counts.select(np.array(sorted(range(kept), key=terms.__getitem__), np.int64))
+    return kept
+
+
+def most_frequent_like_sklearn(totals: Array, limit: int, dtype: np.dtype[Any]) -> Array:
+    """Return the positions of the greatest totals, rising.
+
+    Ties fall as numpy's sort kernel for this CPU and dtype leaves them, so it must get the very
+    array that scikit-learn would give it.
+    """
+    summed = np.empty(0, dtype).sum().dtype
+    if summed in (np.float32, np.complex64) and totals.max() > 2**24:
+        summed = np.dtype(np.float64)
+    negated = totals.astype(summed, copy=False)
+    np.negative(negated, out=negated)
+    return np.sort(negated.argsort()[:limit]).astype(np.int64, copy=False)

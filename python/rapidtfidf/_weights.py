@@ -1,0 +1,84 @@
+"""Describes weighting to the engine. Logarithms are numpy's, whose last bit is scikit-learn's."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, _matrix
+
+Array: TypeAlias = NDArray[Any]
+
+_ENGINE_DTYPES = (np.float64, np.float32, np.int64)
+
+
+class Output(NamedTuple):
+    """What the engine computes, and what converts its values if it lacks the wanted dtype."""
+
+    weighting: _core.Weighting
+    convert: Callable[[Array], Array] | None
+
+
+def checked_dtype(dtype: Any) -> np.dtype[Any]:
+    checked: np.dtype[Any] = np.dtype(dtype)
+    if checked.kind not in "biufc" or checked == np.float16:
+        raise ValueError(f"a scipy sparse matrix cannot hold dtype {checked}")
+    return checked
+
+
+def float_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """Return the dtype in which counts of this dtype are weighted."""
+    if dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: cannot weight counts of dtype {dtype}")
+    return dtype if dtype == np.float32 else np.dtype(np.float64)
+
+
+def counts(dtype: np.dtype[Any], binary: bool) -> Output:
+    computed = dtype if dtype in _ENGINE_DTYPES else np.dtype(np.int64)
+    weighting = _weighting(dtype, computed, "binary" if binary else "count", norm=None)
+    return Output(weighting, None if computed == dtype else partial(_convert, dtype))
+
+
+def weights(count_dtype: np.dtype[Any], binary: bool, sublinear: bool, norm: Any) -> Output:
+    dtype = float_dtype(count_dtype)
+    tf = "binary" if binary else partial(_sublinear_tf, dtype) if sublinear else "count"
+    return Output(_weighting(count_dtype, dtype, tf, norm), None)
+
+
+def idf(df: Array, n_documents: int, smooth: bool, dtype: np.dtype[Any]) -> Array:
+    values = df.astype(dtype)
+    values += int(smooth)
+    np.divide(dtype.type(n_documents + int(smooth)), values, out=values)
+    np.log(values, out=values)
+    values += 1
+    return values
+
+
+def as_idf(values: Any) -> Array:
+    """Return an array that the engine can read: the same one, if it can."""
+    array = np.asarray(values)
+    if array.ndim != 1:
+        raise ValueError(f"idf_ must have one dimension, not {array.ndim}")
+    return np.require(array, float_dtype(array.dtype), ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def _weighting(count_dtype: np.dtype[Any], dtype: Any, tf: Any, norm: Any) -> _core.Weighting:
+    is_integer = count_dtype.kind in "iu"
+    return _core.Weighting(
+        dtype=dtype.name,
+        tf="binary" if count_dtype.kind == "b" else tf,
+        norm=norm,
+        count_limit=(np.iinfo(count_dtype).max, count_dtype.name) if is_integer else None,
+        index_limit=_matrix.INDEX_LIMIT,
+    )
+
+
+def _sublinear_tf(dtype: np.dtype[Any], n: int) -> Array:
+    table: Array = np.log(np.arange(n).clip(min=1).astype(dtype)) + dtype.type(1)
+    return table.astype(np.float64)
+
+
+def _convert(dtype: np.dtype[Any], values: Array) -> Array:
+    return values.astype(dtype)

@@ -1,0 +1,81 @@
+"""Exact conversion to and from scikit-learn's own classes, without a refit.
+
+Examples
+--------
+>>> from rapidtfidf import TfidfVectorizer
+>>> from rapidtfidf.sklearn import from_sklearn, to_sklearn
+>>> theirs = to_sklearn(TfidfVectorizer().fit(["red fox", "grey fox"]))
+>>> type(theirs).__module__
+'sklearn.feature_extraction.text'
+>>> from_sklearn(theirs).vocabulary_
+{'fox': 0, 'grey': 1, 'red': 2}
+"""
+
+import copy
+from typing import Any
+
+from sklearn.feature_extraction import text
+
+from . import CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer, _weights
+from ._fitted import Model
+from ._vocabulary import Vocabulary
+
+__all__ = ["from_sklearn", "to_sklearn"]
+
+_THEIRS = {
+    ours: getattr(text, ours.__name__)
+    for ours in (CountVectorizer, TfidfVectorizer, HashingVectorizer, TfidfTransformer)
+}
+_OURS = {theirs: ours for ours, theirs in _THEIRS.items()}
+_TRANSFORMER_ATTRIBUTES = ("idf_", "n_features_in_", "feature_names_in_")
+
+
+def from_sklearn(fitted: Any) -> Any:
+    """Return our estimator with the parameters and fitted state of one of scikit-learn's four."""
+    ours = _counterpart(fitted, _OURS)
+    if isinstance(ours, CountVectorizer):
+        columns = getattr(fitted, "vocabulary_", None)
+        terms = None if columns is None else Vocabulary({t: int(c) for t, c in columns.items()})
+        idf = _weights.as_idf(fitted.idf_).copy() if hasattr(fitted, "idf_") else None
+        # The weighting that is in force is the one of the last fit, which only this attribute has.
+        inner = getattr(fitted, "_tfidf", None)
+        scheme = inner and {"norm": inner.norm, "sublinear_tf": bool(inner.sublinear_tf)}
+        ours._model = Model(terms, getattr(fitted, "fixed_vocabulary_", None), idf, scheme)
+    else:
+        _copy_attributes(fitted, ours, _TRANSFORMER_ATTRIBUTES)
+    return ours
+
+
+def to_sklearn(fitted: Any) -> Any:
+    """Return scikit-learn's estimator with the parameters and fitted state of one of our four."""
+    theirs = _counterpart(fitted, _THEIRS)
+    if isinstance(fitted, CountVectorizer):
+        _copy_attributes(fitted, theirs, ("vocabulary_", "fixed_vocabulary_"))
+        if scheme := fitted._model.scheme:
+            use_idf, smooth_idf = hasattr(fitted, "idf_"), theirs.smooth_idf
+            theirs._tfidf = text.TfidfTransformer(use_idf=use_idf, smooth_idf=smooth_idf, **scheme)
+            _copy_attributes(fitted, theirs._tfidf, ("idf_",))
+            theirs._tfidf.n_features_in_ = len(fitted.vocabulary_)
+    else:
+        _copy_attributes(fitted, theirs, _TRANSFORMER_ATTRIBUTES)
+    return theirs
+
+
+def _counterpart(estimator: Any, classes: dict[Any, Any]) -> Any:
+    kind = type(estimator)
+    if kind not in classes:
+        valid = ", ".join(f"{cls.__module__}.{cls.__name__}" for cls in classes)
+        raise TypeError(
+            f"cannot convert a {kind.__module__}.{kind.__name__}, only these classes themselves "
+            f"(a subclass would lose its methods): {valid}"
+        )
+    counterpart = classes[kind](**estimator.get_params(deep=False))
+    if overridden := [name for name in vars(estimator) if callable(getattr(kind, name, None))]:
+        raise TypeError(f"cannot convert an estimator whose {overridden[0]} is overridden")
+    return counterpart
+
+
+def _copy_attributes(source: Any, target: Any, names: tuple[str, ...]) -> None:
+    for name in names:
+        if hasattr(source, name):
+            setattr(target, name, copy.copy(getattr(source, name)))
