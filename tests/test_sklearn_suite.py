@@ -32,14 +32,11 @@ PRIVATE = {
 # These match a sentence that we word differently. They run with that match alone switched off, so
 # the type of the exception or warning is still checked.
 REWORDED = {
-    "test_countvectorizer_custom_token_pattern_with_several_group": "two groups in a pattern",
-    "test_countvectorizer_custom_vocabulary_gap_index": "a column that has no term",
     "test_countvectorizer_custom_vocabulary_repeated_indices": "a column that has two terms",
     "test_countvectorizer_uppercase_in_vocab": "upper case in a fixed vocabulary",
     "test_hashingvectorizer_nan_in_docs": "NaN as a document",
     "test_tfidf_vectorizer_setter": "assigning idf_ under use_idf=False",
     "test_tfidf_vectorizer_type": "an integer dtype",
-    "test_unused_parameters_warn": "a parameter that has no effect",
     "test_vectorizer_string_object_as_input": "a bare str as the corpus",
     "test_vectorizers_invalid_ngram_range": "a reversed ngram_range",
 }
