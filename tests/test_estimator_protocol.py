@@ -25,8 +25,9 @@ def parameters(function):
 
 def public_methods(cls):
     """Leave out the set_*_request methods, which we lack on purpose."""
-    members = inspect.getmembers(cls, inspect.isfunction)
-    return [name for name, _ in members if name[0] != "_" and not name.endswith("_request")]
+    names = [name for name in dir(cls) if name[0] != "_" and not name.endswith("_request")]
+    # Some methods of the class, such as set_output, are hidden on its instances.
+    return [name for name in names if callable(getattr(cls(), name, None))]
 
 
 def fit(estimator):
