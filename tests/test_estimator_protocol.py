@@ -197,6 +197,16 @@ def test_a_tfidf_vectorizer_is_a_count_vectorizer():
     assert issubclass(rapidtfidf.TfidfVectorizer, rapidtfidf.CountVectorizer)
 
 
+@pytest.mark.parametrize("method", ["transform", "fit_transform"])
+def test_the_base_class_methods_count_without_weighting(method):
+    """Subclasses that weight in their own way, as for BM25, get their counts like this."""
+    ours, theirs = (
+        getattr(library.CountVectorizer, method)(fit(library.TfidfVectorizer()), ["red red fox"])
+        for library in (rapidtfidf, text)
+    )
+    np.testing.assert_array_equal(ours.toarray(), theirs.toarray(), strict=True)
+
+
 def test_ordinary_use_imports_neither_scikit_learn_nor_pandas():
     result = run("""
 import pickle, sys, rapidtfidf

@@ -3,6 +3,7 @@
 import copy
 import io
 import pickle
+import threading
 
 import joblib
 import numpy as np
@@ -37,6 +38,16 @@ class Truncating(TfidfVectorizer):
     def build_tokenizer(self):
         tokenize = super().build_tokenizer()
         return lambda document: [token[: self.width] for token in tokenize(document)]
+
+
+class EditsOurState(TfidfVectorizer):
+    def __getstate__(self):
+        return {name: value for name, value in super().__getstate__().items() if name != "lock"}
+
+
+class CopiesItsAttributes(TfidfVectorizer):
+    def __getstate__(self):
+        return {name: value for name, value in vars(self).items() if name != "lock"}
 
 
 class RecordingUnpickler(pickle.Unpickler):
@@ -159,11 +170,12 @@ def test_a_model_works_from_a_read_only_memory_map(tmp_path, cls):
 @every_model
 def test_user_attributes_survive(duplicate, cls, parameters):
     original = used(cls(**parameters))
-    attributes = {"notes": ["first try"], "_owner": "search", "version": "7b", "score_": 0.5}
+    attributes = {"_cache": {"ran": "run"}, "_model": "small", "version": "7b", "score_": 0.5}
     for name, value in attributes.items():
         setattr(original, name, value)
     restored = duplicate(original)
     assert {name: getattr(restored, name) for name in attributes} == attributes
+    assert_same_output(restored, used(cls(**parameters)))
 
 
 def test_a_subclass_survives_with_its_hooks(duplicate):
@@ -171,6 +183,15 @@ def test_a_subclass_survives_with_its_hooks(duplicate):
     restored = duplicate(original)
     assert (type(restored), restored.width) == (Truncating, 1)
     assert restored.transform(["rabbit"]).indices.tolist() == [original.vocabulary_["r"]]
+
+
+@pytest.mark.parametrize("cls", [EditsOurState, CopiesItsAttributes])
+def test_a_subclass_may_choose_its_own_state(duplicate, cls):
+    original = cls()
+    original.lock = threading.Lock()
+    restored = duplicate(used(original))
+    assert not hasattr(restored, "lock")
+    assert_same_output(restored, original)
 
 
 def test_deepcopy_takes_a_lambda():
@@ -233,6 +254,7 @@ def test_a_not_fitted_error_crosses_between_processes():
 @every_model
 def test_a_state_of_a_newer_version_is_refused(cls, parameters):
     state = used(cls(**parameters)).__getstate__()
-    state["version"] += 1
+    (header,) = (d for d in (state, *state.values()) if isinstance(d, dict) and "version" in d)
+    header["version"] += 1
     with pytest.raises(ValueError, match="newer"):
         cls.__new__(cls).__setstate__(state)
