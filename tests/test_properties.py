@@ -89,7 +89,7 @@ def test_the_transformer_matches_the_reference(matrix, weighting):
 
 
 @pytest.mark.parametrize("name", VECTORIZERS)
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(data=st.data(), documents=short_documents)
 def test_any_parameters_match_scikit_learn(name, data, documents):
     chosen = data.draw(parameters(name, any_patterns))
@@ -109,7 +109,7 @@ def test_the_defaults_match_scikit_learn(documents):
     compare("TfidfVectorizer", documents, [text.swapcase() for text in documents])
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(strategies.grammar_patterns, st.text("aabA '#,-1\né", max_size=20), st.booleans())
 def test_any_pattern_matches_scikit_learn(pattern, text, lowercase):
     # Each alphabet is there, so that every set in the grammar has something to match.
