@@ -71,9 +71,16 @@ long_documents = prose(
 )
 
 
-def patterns_from(sets, assertions, quantifiers):
+CHARACTER_SETS = [
+    *(r"\w", r"\S", r"\d", r"\W", r"\s", r"\D", ".", "a", "b", "A", "é", "я", "#", "'", " "),
+    *("[a-z]", "[a-zA-Z]", "[ab]", "[^a]", "[^,]", r"[\w']", r"[^\W\d_]", r"[^\s,]", "[à-ÿ]"),
+    *(r"[\x00-\x7f]", r"[^\x00-\x7f]", r"[\u4e00-\u9fff]", r"[\ud800-\udfff]", "[😀-🙏]"),
+]
+
+
+def patterns_from(assertions, quantifiers, flags):
     """Token patterns that Python accepts. Repeats do not nest, so `re` answers quickly."""
-    character = st.sampled_from(sets)
+    character = st.sampled_from(CHARACTER_SETS)
     repeated = st.builds("{}{}".format, character, st.sampled_from(quantifiers))
     assertion = st.sampled_from(["", "", "", *assertions])
     run = st.lists(repeated, min_size=1, max_size=2).map("".join)
@@ -92,21 +99,18 @@ def patterns_from(sets, assertions, quantifiers):
         st.builds("{}({}){}".format, st.just("") | repeated, branch, assertion | character),
         st.builds("({})?{}".format, fixed, branch),
     )
-    flags = st.sampled_from(["", "", "", "", "(?u)", "(?a)", "(?i)", "(?s)", "(?m)", "(?ai)"])
-    return st.builds("{}{}".format, flags, body)
+    return st.builds("{}{}".format, st.sampled_from(["", "", "", *flags]), body)
 
 
-grammar_patterns = patterns_from(
-    sets=[
-        *(r"\w", r"\S", r"\d", r"\W", r"\s", r"\D", ".", "a", "b", "A", "é", "я", "#", "'", " "),
-        *("[a-z]", "[a-zA-Z]", "[ab]", "[^a]", "[^,]", r"[\w']", r"[^\W\d_]", r"[^\s,]", "[à-ÿ]"),
-        *(r"[\x00-\x7f]", r"[^\x00-\x7f]", r"[\u4e00-\u9fff]", r"[\ud800-\udfff]", "[😀-🙏]"),
-    ],
-    assertions=[
-        *(r"\b", r"\b", r"\B", "^", "$", r"\A", r"\Z"),
-        *(r"(?=\s)", r"(?!\w)", r"(?<!\w)", r"(?<=a)", r"(?<!\S)", "(?=ab)"),
-    ],
-    quantifiers=["+", "", "+", "", "*", "?", "{2}", "{2,}", "{1,3}", "{,2}", "+?", "*?", "++"],
+ASSERTIONS = [r"\b", r"\b", "^", "$", r"\A", r"\Z", r"(?=\s)", r"(?!\w)", r"(?<!\w)", "(?<=a)"]
+QUANTIFIERS = ["+", "", "+", "", "{2}", "{2,}", "{1,3}", "+?", "{1,2}?"]
+FLAGS = ["(?u)", "(?a)", "(?s)", "(?m)"]
+
+# The first grammar keeps mostly to what runs in Rust; the second often needs `re`.
+grammar_patterns = patterns_from(ASSERTIONS, QUANTIFIERS, FLAGS) | patterns_from(
+    [*ASSERTIONS, r"\B", r"(?<!\S)", "(?=ab)"],
+    [*QUANTIFIERS, "*", "?", "{,2}", "*?", "++"],
+    [*FLAGS, "(?i)", "(?ai)"],
 )
 
 COMMON_PATTERNS = [
