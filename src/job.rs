@@ -150,6 +150,7 @@ impl<'a> Job<'a> {
 pub const SLICE: usize = 1 << 13;
 
 /// Takes the first `len` items off a slice that is being shared out among tasks.
+#[allow(clippy::mut_mut)]
 pub fn carve<'a, T>(rest: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     let (front, back) = mem::take(rest).split_at_mut(len);
     *rest = back;

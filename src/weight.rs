@@ -70,7 +70,7 @@ impl Tf<'_> {
             Self::Binary => pairs.for_each(|(value, _)| *value = V::round(1.0)),
             Self::Table(table) => {
                 pairs.for_each(|(value, count)| {
-                    *value = V::round(table[count.unsigned_abs() as usize])
+                    *value = V::round(table[count.unsigned_abs() as usize]);
                 });
             }
         }

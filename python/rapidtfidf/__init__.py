@@ -4,8 +4,7 @@ from ._core import __version__ as __version__
 from ._count import CountVectorizer
 from ._errors import NotFittedError
 from ._hashing import HashingVectorizer
-
-# Pickles of what the `build_` methods return name these two here.
+from ._model import _model_from_state as _model_from_state
 from ._steps import _analyze as _analyze
 from ._steps import _preprocess as _preprocess
 from ._steps import strip_accents_ascii, strip_accents_unicode, strip_tags
@@ -29,7 +28,8 @@ __all__ = [
     "threads",
 ]
 
-# Pickles name the package, so that private modules are free to move.
-for _name in (*__all__, "_analyze", "_preprocess"):
+# Pickles name the package, so that private modules are free to move. They can also name three
+# private functions, which must therefore stay.
+for _name in (*__all__, "_analyze", "_preprocess", "_model_from_state"):
     if callable(globals()[_name]):
         globals()[_name].__module__ = __name__

@@ -7,10 +7,12 @@ import numpy as np
 
 from . import _core, _pruning, _weights
 from ._estimator import rules_for
-from ._fitted import Model, VocabularyVectorizer
+from ._fitted import VocabularyVectorizer
 from ._hooks import DEFAULT_PATTERN
 from ._matrix import Matrix
+from ._model import Model
 from ._steps import Step
+from ._vectorizer import Route
 
 
 class CountVectorizer(VocabularyVectorizer):
@@ -90,16 +92,16 @@ class CountVectorizer(VocabularyVectorizer):
         binary: bool = False,
         dtype: Any = np.int64,
     ) -> None:
-        self._store(CountVectorizer, locals())
+        self._store_arguments(CountVectorizer, locals())
 
-    _rules = rules_for(__init__)
+    _parameter_rules = rules_for(__init__)
 
     binary: bool
 
     def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Learn the vocabulary of the documents, which are read once. ``y`` is not used."""
         if type(self).fit_transform is CountVectorizer.fit_transform:
-            self._fit(raw_documents, wants_matrix=False)
+            self._count_and_learn(raw_documents, output_for=None)
         else:
             # Subclasses written for scikit-learn count on this call.
             self.fit_transform(raw_documents)
@@ -107,16 +109,26 @@ class CountVectorizer(VocabularyVectorizer):
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
         """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
-        return self._fit(raw_documents, wants_matrix=True)
+        return self._count_and_learn(raw_documents, self._counts_for)
+
+    def transform(self, raw_documents: Iterable[Any]) -> Matrix:
+        """Return a sparse matrix of counts, a row for each document. Unknown terms are left out."""
+        return self._counting_route().transform(raw_documents)
+
+    def _counting_route(self) -> Route:
+        return self._cached_route()
 
     def _count_dtype(self) -> np.dtype[Any]:
         return _weights.checked_dtype(np.intc if self.dtype is None else self.dtype)
 
-    def _arrange(self, counts: _core.Counts, n_terms: int) -> None:
+    def _arrange_terms(self, counts: _core.Counts, n_terms: int) -> None:
         dtype, limit = self._count_dtype(), self.max_features
         if limit is not None and n_terms > limit:
             totals = counts.df() if self.binary or dtype.kind == "b" else counts.totals()
             counts.select(_pruning.most_frequent_like_sklearn(totals, limit, dtype))
 
-    def _output(self, model: Model) -> _weights.Output:
+    def _counts_for(self, model: Model) -> _weights.Output:
         return _weights.counts(self._count_dtype(), self.binary)
+
+    def _output_for(self, model: Model) -> _weights.Output:
+        return self._counts_for(model)

@@ -3,11 +3,12 @@
 import functools
 import inspect
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, SupportsIndex
 
 from . import _display, _parameters
 from ._errors import NotFittedError, not_fitted
 
+STATE_KEY = "_rapidtfidf"
 STATE_VERSION = 1
 
 
@@ -21,7 +22,7 @@ def _defaults(constructor: Any) -> dict[str, Any]:
 
 class Estimator:
     # What each of the class's own parameters may be. A subclass's further ones are not checked.
-    _rules: ClassVar[Mapping[str, _parameters.Rule]]
+    _parameter_rules: ClassVar[Mapping[str, _parameters.Rule]]
     # Attributes that are derived, or that `_fitted_state` stores in a plain form.
     _unpickled: ClassVar[frozenset[str]] = frozenset()
 
@@ -75,27 +76,34 @@ class Estimator:
             repr(self), self.get_params(deep=False), self.__sklearn_is_fitted__()
         )
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        # What the two oldest protocols would do by default bypasses `__new__`.
+        return super().__reduce_ex__(max(int(protocol), 2))
+
     def __getstate__(self) -> dict[str, Any]:
         attributes = {k: v for k, v in vars(self).items() if k not in self._unpickled}
-        return {"version": STATE_VERSION, "attributes": attributes, "fitted": self._fitted_state()}
+        return attributes | {STATE_KEY: {"version": STATE_VERSION, **self._fitted_state()}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] > STATE_VERSION:
+        # A subclass's own `__getstate__` may have left our part out.
+        ours = state.get(STATE_KEY)
+        if ours and ours["version"] > STATE_VERSION:
             raise ValueError(
-                f"this pickle has state version {state['version']}, from a newer rapidtfidf; "
+                f"this pickle has state version {ours['version']}, from a newer rapidtfidf; "
                 f"this release reads versions up to {STATE_VERSION}"
             )
-        vars(self).update(state["attributes"])
-        self._restore(state["fitted"])
+        vars(self).update((k, v) for k, v in state.items() if k != STATE_KEY)
+        if ours:
+            self._restore_fitted(ours)
 
     def _fitted_state(self) -> dict[str, Any]:
         """Return what a fit has learnt, as builtins and numpy arrays."""
         return {}
 
-    def _restore(self, fitted: dict[str, Any]) -> None:
+    def _restore_fitted(self, fitted: dict[str, Any]) -> None:
         """Take back what `_fitted_state` gave."""
 
-    def _store(self, owner: type["Estimator"], arguments: Mapping[str, Any]) -> None:
+    def _store_arguments(self, owner: type["Estimator"], arguments: Mapping[str, Any]) -> None:
         """Keep each argument of the owner's constructor, unchecked, under its name."""
         for name in _defaults(owner.__init__):
             setattr(self, name, arguments[name])
@@ -107,8 +115,8 @@ class Estimator:
             k: v for k, v in params.items() if k not in defaults or repr(v) != repr(defaults[k])
         }
 
-    def _check_params(self) -> None:
-        _parameters.check(self, _defaults(type(self).__init__), self._rules)
+    def _validate_params(self) -> None:
+        _parameters.check(self, _defaults(type(self).__init__), self._parameter_rules)
 
     def _not_fitted(self) -> NotFittedError:
         return not_fitted(f"This {type(self).__name__} is not fitted yet; call fit first")

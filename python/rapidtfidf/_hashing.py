@@ -61,9 +61,9 @@ class HashingVectorizer(Vectorizer):
         alternate_sign: bool = True,
         dtype: Any = np.float64,
     ) -> None:
-        self._store(HashingVectorizer, locals())
+        self._store_arguments(HashingVectorizer, locals())
 
-    _rules = rules_for(__init__)
+    _parameter_rules = rules_for(__init__)
 
     n_features: int
     binary: bool
@@ -72,7 +72,7 @@ class HashingVectorizer(Vectorizer):
 
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Check the parameters. There is nothing to learn, so the documents are not read."""
-        self._check_params()
+        self._validate_params()
         _documents.check_collection(X)
         self._warn_of_unused_params()
         self._check_ngram_range()
@@ -80,12 +80,12 @@ class HashingVectorizer(Vectorizer):
 
     def partial_fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Check the parameters. There is nothing to learn, so the documents are not read."""
-        self._check_params()
+        self._validate_params()
         return self
 
     def transform(self, X: Iterable[Any]) -> Matrix:
         """Return a sparse matrix with a row for each document."""
-        return self._transform(X)
+        return self._cached_route().transform(X)
 
     def fit_transform(self, X: Iterable[Any], y: Any = None) -> Matrix:
         """Check the parameters, and return a sparse matrix with a row for each document."""
@@ -103,9 +103,10 @@ class HashingVectorizer(Vectorizer):
 
     def _make_route(self, cache: Cache) -> Route:
         self._check_ngram_range()
-        _parameters.check(self, ["n_features", "norm"])
-        plan, dtype = self._plan(cache), _weights.checked_dtype(self.dtype)
-        weighting, convert = (
+        _parameters.check(self, ["norm"])
+        _parameters.check(self, ["n_features"], {"n_features": _parameters.POSITIVE})
+        plan, dtype = self._cached_plan(cache), _weights.checked_dtype(self.dtype)
+        weighting, convert, _ = (
             _weights.counts(dtype, self.binary)
             if self.norm is None
             else _weights.weights(dtype, self.binary, sublinear=False, norm=self.norm)

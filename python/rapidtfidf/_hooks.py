@@ -89,7 +89,7 @@ class Hooks(Estimator):
         if callable(self.analyzer):
             return partial(_analyze, (self.decode, self.analyzer))
         preprocess = self.build_preprocessor()
-        if self._unit() != "word":
+        if self._ngram_unit() != "word":
             ngrams = self._char_ngrams if self.analyzer == "char" else self._char_wb_ngrams
             return partial(_analyze, (self.decode, preprocess, ngrams))
         tokenize, stop_words = self._word_stages(preprocess)
@@ -116,7 +116,7 @@ class Hooks(Estimator):
         words = (f" {word} " for word in require_text(text_document).split() if least <= most)
         return [gram for word in words for gram in _windows(word, min(least, len(word)), most)]
 
-    def _unit(self) -> str:
+    def _ngram_unit(self) -> str:
         if isinstance(self.analyzer, str) and self.analyzer in ("word", "char", "char_wb"):
             return self.analyzer
         raise InvalidParameterError(

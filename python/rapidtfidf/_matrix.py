@@ -14,7 +14,7 @@ Matrix: TypeAlias = Any
 INDEX_LIMIT = 2**31 - 1
 
 
-def csr_class() -> type[Matrix]:
+def csr_class() -> Any:
     get_config = getattr(sys.modules.get("sklearn"), "get_config", None)
     wants_arrays = get_config and get_config().get("sparse_interface") == "sparray"
     return sp.csr_array if wants_arrays else sp.csr_matrix
@@ -43,8 +43,10 @@ def as_csr(table: Any) -> Matrix:
     if not sp.issparse(table):
         table = table.sparse.to_coo() if hasattr(table, "sparse") else _as_dense(table)
     if table.ndim != 2:
-        raise ValueError(f"Expected a 2D array of numbers, but got a {table.ndim}D array")
-    matrix = table.tocsr() if sp.issparse(table) else sp.csr_array(table)
+        raise ValueError(
+            f"Expected a 2D array of numbers, but got {table.ndim}D. Reshape your data"
+        )
+    matrix = sp.csr_array(table) if isinstance(table, np.ndarray) else table.tocsr()
     if matrix.dtype.kind == "c":
         raise ValueError("Complex data not supported")
     if matrix.dtype.kind == "f" and not np.isfinite(matrix.data).all():

@@ -6,6 +6,7 @@ Only what means the same in both is translated. The tree is described in `_core.
 import functools
 import re
 import sys
+import warnings
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -39,7 +40,9 @@ def translate(pattern: re.Pattern[Any]) -> tuple[Any, str | None]:
     try:
         if not isinstance(pattern.pattern, str):
             raise _Unsupported("bytes")
-        parsed = _parser.parse(pattern.pattern, pattern.flags)
+        # Any warning about the pattern was given when it was compiled.
+        with warnings.catch_warnings(action="ignore"):
+            parsed = _parser.parse(pattern.pattern, pattern.flags)
         if parsed.getwidth()[0] == 0:
             raise _Unsupported("a match that may be empty")
         tree = _sequence(parsed, parsed.state.flags, depth=0, is_certain=True)

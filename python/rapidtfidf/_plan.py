@@ -31,7 +31,7 @@ class Plan:
 
     def analyzer(self, encode: Callable[[Any], bytes]) -> _core.Analyzer:
         joins_tokens = self.settings.get("ngram_range", (1, 1))[1] > 1
-        settings = {"read": _documents.refuse} | self.settings
+        settings: dict[str, Any] = {"read": _documents.refuse} | self.settings
         return _core.Analyzer(encode=_refuse_to_join if joins_tokens else encode, **settings)
 
     def prepare(self, documents: Iterable[Any]) -> Iterable[Any]:
@@ -68,7 +68,7 @@ def _staged_plan(hooks: Hooks, overridden: list[str]) -> Plan:
         return all_in_python(reason)
     if reason := next(filter(None, map(reason_from, _NGRAM_HOOKS)), None):
         return all_in_python(reason)
-    preprocess, unit = hooks.build_preprocessor(), hooks._unit()
+    preprocess, unit = hooks.build_preprocessor(), hooks._ngram_unit()
     if not (sizes := _ngram_sizes(hooks.ngram_range, unit)):
         return all_in_python("ngram_range is not a rising pair of positive integers")
 

@@ -54,15 +54,15 @@ def require_text(document: Any) -> str:
     raise invalid_document(document)
 
 
-def _preprocess(lowercase: bool, strip_accents: Step | None, document: Any) -> Any:
+def _preprocess(lowercase: bool, strip_accents: Step | None, doc: Any) -> Any:
     if lowercase:
-        if not hasattr(document, "lower"):
-            raise invalid_document(document)
-        document = document.lower()
-    return document if strip_accents is None else strip_accents(document)
+        if not hasattr(doc, "lower"):
+            raise invalid_document(doc)
+        doc = doc.lower()
+    return doc if strip_accents is None else strip_accents(doc)
 
 
-def _analyze(steps: Sequence[Step], document: Any) -> Any:
+def _analyze(steps: Sequence[Step], doc: Any) -> Any:
     for step in steps:
-        document = step(document)
-    return document
+        doc = step(doc)
+    return doc

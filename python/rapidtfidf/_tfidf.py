@@ -10,9 +10,11 @@ from . import _core, _weights
 from ._count import CountVectorizer
 from ._errors import warn
 from ._estimator import rules_for
-from ._fitted import Model
 from ._hooks import DEFAULT_PATTERN
+from ._matrix import Matrix
+from ._model import Model
 from ._steps import Step
+from ._vectorizer import Route
 from ._vocabulary import Vocabulary
 
 
@@ -77,9 +79,9 @@ class TfidfVectorizer(CountVectorizer):
         smooth_idf: bool = True,
         sublinear_tf: bool = False,
     ) -> None:
-        self._store(TfidfVectorizer, locals())
+        self._store_arguments(TfidfVectorizer, locals())
 
-    _rules = rules_for(__init__)
+    _parameter_rules = rules_for(__init__)
 
     norm: str | None
     use_idf: bool
@@ -89,7 +91,7 @@ class TfidfVectorizer(CountVectorizer):
     @property
     def idf_(self) -> _weights.Array:
         """The idf of each column. Edits to it apply at the next call."""
-        model = self._model
+        model = self._fit_result
         if model.scheme is None:
             raise self._not_fitted()
         if model.idf is None:
@@ -100,48 +102,62 @@ class TfidfVectorizer(CountVectorizer):
     def idf_(self, values: Any) -> None:
         if not self.use_idf:
             raise ValueError("`idf_` cannot be set when use_idf=False")
-        model, idf = self._model, _weights.as_idf(values)
+        model, idf = self._fit_result, _weights.as_idf(values)
         is_fixed = self.vocabulary is not None
         terms = model.vocabulary if self.vocabulary is None else Vocabulary.fixed(self.vocabulary)
         if terms is not None and len(terms) != len(idf):
             raise ValueError(f"idf_ has {len(idf)} values, but there are {len(terms)} terms")
-        self._model = Model(terms, is_fixed, idf, model.scheme or self._scheme())
+        self._fit_result = Model(terms, is_fixed, idf, model.scheme or self._weighting_scheme())
 
     def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
-        self._fit(raw_documents, wants_matrix=False)
+        self._count_and_learn(raw_documents, output_for=None)
         return self
 
+    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
+        """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
+        return self._count_and_learn(raw_documents, self._output_for)
+
+    def transform(self, raw_documents: Iterable[Any]) -> Matrix:
+        """Return a sparse matrix of weights, a row for each document."""
+        return self._cached_route().transform(raw_documents)
+
+    def _counting_route(self) -> Route:
+        """Programs call the base class's ``transform`` on this class to get raw counts."""
+        return self._make_route(self._route_cache, self._counts_for)
+
     def __sklearn_is_fitted__(self) -> bool:
-        return super().__sklearn_is_fitted__() and self._model.scheme is not None
+        return super().__sklearn_is_fitted__() and self._fit_result.scheme is not None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags._skip_test = True
         return tags
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def _validate_params(self) -> None:
+        super()._validate_params()
         if self.dtype not in (np.float64, np.float32, np.float16):
             warn(
                 f"dtype should be np.float64 or np.float32, not {self.dtype!r}: "
                 "weights of any other type will be converted to np.float64"
             )
 
-    def _scheme(self) -> dict[str, Any]:
+    def _weighting_scheme(self) -> dict[str, Any]:
         return {"norm": self.norm, "sublinear_tf": bool(self.sublinear_tf)}
 
-    def _learn(self, model: Model, counts: _core.Counts) -> Model:
+    def _learn_weights(self, model: Model, counts: _core.Counts) -> Model:
         dtype, n_documents = _weights.float_dtype(self._count_dtype()), counts.n_documents
         if not n_documents:
             raise ValueError("cannot fit weights to no documents")
         idf = (
             _weights.idf(counts.df(), n_documents, self.smooth_idf, dtype) if self.use_idf else None
         )
-        return replace(model, idf=idf, scheme=self._scheme())
+        return replace(model, idf=idf, scheme=self._weighting_scheme())
 
-    def _output(self, model: Model) -> _weights.Output:
+    def _output_for(self, model: Model) -> _weights.Output:
         if (scheme := model.scheme) is None:
             raise self._not_fitted()
         dtype = self._count_dtype()
-        return _weights.weights(dtype, self.binary, scheme["sublinear_tf"], scheme["norm"])
+        return _weights.weights(
+            dtype, self.binary, scheme["sublinear_tf"], scheme["norm"], model.idf
+        )

@@ -20,7 +20,7 @@ _cores_at_first_use = functools.cache(_core.available_cores)
 
 
 def set_num_threads(n: int | None) -> None:
-    """Set the most threads that a call may use, for the whole process. None restores the default."""
+    """Set the most threads that any call in this process may use. None restores the default."""
     global _for_process
     _for_process = None if n is None else _checked(n, "the number of threads")
 

@@ -52,7 +52,7 @@ class TfidfTransformer(Estimator):
         self.smooth_idf = smooth_idf
         self.sublinear_tf = sublinear_tf
 
-    _rules = rules_for(__init__)
+    _parameter_rules = rules_for(__init__)
 
     idf_: Array
     n_features_in_: int
@@ -60,16 +60,19 @@ class TfidfTransformer(Estimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the idf of a dense or sparse matrix of counts. ``y`` is not used."""
-        self._check_params()
+        self._validate_params()
         names, counts = _column_names(X), _matrix.as_csr(X)
         n_rows, n_columns = counts.shape
         if not (n_rows and n_columns):
-            raise ValueError(f"cannot fit to a matrix of shape {counts.shape}: it is empty")
+            missing = "feature(s)" if n_rows else "sample(s)"
+            raise ValueError(
+                f"X has 0 {missing} (shape={counts.shape}) while a minimum of 1 is required."
+            )
         fitted: dict[str, Any] = {"n_features_in_": n_columns}
         if names is not None:
             fitted["feature_names_in_"] = names
         if self.use_idf:
-            columns = np.require(counts.indices[: counts.nnz], requirements="CA")
+            columns = np.require(counts.indices[: counts.nnz], requirements=["C", "A"])
             df = _core.count_columns(columns, n_columns, get_num_threads)
             dtype = _weights.float_dtype(counts.dtype)
             fitted["idf_"] = _weights.idf(df, n_rows, self.smooth_idf, dtype)
@@ -130,13 +133,13 @@ class TfidfTransformer(Estimator):
         idf = _weights.as_idf(self.idf_) if hasattr(self, "idf_") else None
         if idf is not None and len(idf) != matrix.shape[1]:
             raise ValueError(f"idf_ has {len(idf)} values, but X has {matrix.shape[1]} features")
-        data = matrix.data = np.require(matrix.data, requirements="CAW")
+        data = matrix.data = np.require(matrix.data, requirements=["C", "A", "W"])
         if self.sublinear_tf:
             np.log(data, out=data)
             data += 1
         index_dtype = np.result_type(matrix.indices, matrix.indptr)
         indices, indptr = (
-            np.require(a, index_dtype, "CA") for a in (matrix.indices, matrix.indptr)
+            np.require(a, index_dtype, ["C", "A"]) for a in (matrix.indices, matrix.indptr)
         )
         norm: Any = self.norm
         _core.weigh_in_place(data, indices, indptr, idf, norm, get_num_threads)

@@ -21,6 +21,11 @@ class Route(NamedTuple):
     convert: Callable[[Array], Array] | None
     is_current: Callable[[], bool]
 
+    def transform(self, documents: Iterable[Any]) -> Matrix:
+        _documents.check_collection(documents)
+        arrays = self.engine.transform(self.plan.prepare(documents), self.idf)
+        return as_matrix(arrays, self.n_columns, self.convert)
+
 
 @dataclass
 class Cache:
@@ -29,26 +34,24 @@ class Cache:
 
 
 class Vectorizer(Hooks):
-    _unpickled = frozenset({"_cache", "_stop_words_id"})
+    __slots__ = ("_route_cache",)
+    _unpickled = frozenset({"_stop_words_id"})
 
     dtype: Any
-    _cache: Cache
+    _route_cache: Cache
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         vectorizer = super().__new__(cls)
-        vars(vectorizer)["_cache"] = Cache()
+        vectorizer._replace_cache()
         return vectorizer
-
-    # The cache is replaced, not emptied: a thread that is still filling it from the old settings
-    # then fills one that nobody will read.
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
-        vars(self)["_cache"] = Cache()
+        self._replace_cache()
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
-        vars(self)["_cache"] = Cache()
+        self._replace_cache()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -63,7 +66,7 @@ class Vectorizer(Hooks):
         indices, values : numpy arrays
             The columns, rising, and the values of the row that ``transform`` would give.
         """
-        plan, engine, _, idf, convert, _ = self._route()
+        plan, engine, _, idf, convert, _ = self._cached_route()
         if plan.steps:
             (text,) = plan.prepare([text])
         row = engine.transform_one(text, idf)
@@ -75,15 +78,14 @@ class Vectorizer(Hooks):
         Such a stage runs on one thread and is far slower than the rest. An empty dict means that
         everything runs in Rust.
         """
-        return dict(self._plan(self._cache).reasons)
+        return dict(self._cached_plan(self._route_cache).reasons)
 
-    def _transform(self, documents: Iterable[Any]) -> Matrix:
-        _documents.check_collection(documents)
-        plan, engine, n_columns, idf, convert, _ = self._route()
-        return as_matrix(engine.transform(plan.prepare(documents), idf), n_columns, convert)
+    def _replace_cache(self, plan: Plan | None = None) -> None:
+        """A thread that is still filling the old cache then fills one that nobody will read."""
+        object.__setattr__(self, "_route_cache", Cache(plan))
 
-    def _route(self) -> Route:
-        cache = self._cache
+    def _cached_route(self) -> Route:
+        cache = self._route_cache
         route = cache.route
         if route is None or not route.is_current():
             route = self._make_route(cache)
@@ -91,7 +93,7 @@ class Vectorizer(Hooks):
                 cache.route = route
         return route
 
-    def _plan(self, cache: Cache) -> Plan:
+    def _cached_plan(self, cache: Cache) -> Plan:
         plan = cache.plan or make_plan(self)
         if plan.is_reusable:
             cache.plan = plan

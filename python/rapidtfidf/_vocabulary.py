@@ -145,7 +145,9 @@ class Vocabulary:
     def from_state(cls, state: Mapping[str, Any]) -> Self:
         if "columns" in state:
             return cls(state["columns"])
-        text = np.require(state["text"], np.uint8, "CA")
+        text = np.require(state["text"], np.uint8, ["C", "A"])
         return cls(
-            Table(_core.Vocabulary.unpack(text, np.require(state["lengths"], np.uint32, "CA")))
+            Table(
+                _core.Vocabulary.unpack(text, np.require(state["lengths"], np.uint32, ["C", "A"]))
+            )
         )

@@ -18,7 +18,8 @@ class Output(NamedTuple):
     """What the engine computes, and what converts its values if it lacks the wanted dtype."""
 
     weighting: _core.Weighting
-    convert: Callable[[Array], Array] | None
+    convert: Callable[[Array], Array] | None = None
+    idf: Array | None = None
 
 
 def checked_dtype(dtype: Any) -> np.dtype[Any]:
@@ -41,10 +42,12 @@ def counts(dtype: np.dtype[Any], binary: bool) -> Output:
     return Output(weighting, None if computed == dtype else partial(_convert, dtype))
 
 
-def weights(count_dtype: np.dtype[Any], binary: bool, sublinear: bool, norm: Any) -> Output:
+def weights(
+    count_dtype: np.dtype[Any], binary: bool, sublinear: bool, norm: Any, idf: Array | None = None
+) -> Output:
     dtype = float_dtype(count_dtype)
     tf = "binary" if binary else partial(_sublinear_tf, dtype) if sublinear else "count"
-    return Output(_weighting(count_dtype, dtype, tf, norm), None)
+    return Output(_weighting(count_dtype, dtype, tf, norm), idf=idf)
 
 
 def idf(df: Array, n_documents: int, smooth: bool, dtype: np.dtype[Any]) -> Array:

@@ -17,7 +17,7 @@ from typing import Any
 from sklearn.feature_extraction import text
 
 from . import CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer, _weights
-from ._fitted import Model
+from ._model import Model
 from ._vocabulary import Vocabulary
 
 __all__ = ["from_sklearn", "to_sklearn"]
@@ -40,7 +40,7 @@ def from_sklearn(fitted: Any) -> Any:
         # The weighting that is in force is the one of the last fit, which only this attribute has.
         inner = getattr(fitted, "_tfidf", None)
         scheme = inner and {"norm": inner.norm, "sublinear_tf": bool(inner.sublinear_tf)}
-        ours._model = Model(terms, getattr(fitted, "fixed_vocabulary_", None), idf, scheme)
+        ours._fit_result = Model(terms, getattr(fitted, "fixed_vocabulary_", None), idf, scheme)
     else:
         _copy_attributes(fitted, ours, _TRANSFORMER_ATTRIBUTES)
     return ours
@@ -51,7 +51,7 @@ def to_sklearn(fitted: Any) -> Any:
     theirs = _counterpart(fitted, _THEIRS)
     if isinstance(fitted, CountVectorizer):
         _copy_attributes(fitted, theirs, ("vocabulary_", "fixed_vocabulary_"))
-        if scheme := fitted._model.scheme:
+        if scheme := fitted._fit_result.scheme:
             use_idf, smooth_idf = hasattr(fitted, "idf_"), theirs.smooth_idf
             theirs._tfidf = text.TfidfTransformer(use_idf=use_idf, smooth_idf=smooth_idf, **scheme)
             _copy_attributes(fitted, theirs._tfidf, ("idf_",))

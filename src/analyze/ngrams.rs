@@ -143,6 +143,7 @@ fn push_ngrams(bounds: &[u32], sizes: &Sizes, gap: u32, out: &mut Emitter<'_, '_
 
 /// Lists where each character from `start` to `end` begins, and then `end`.
 #[inline]
+#[allow(clippy::range_plus_one)]
 fn find_characters(text: &[u8], start: u32, end: u32, bounds: &mut Vec<u32>) -> Result<()> {
     bounds.clear();
     let bytes = &text[start as usize..end as usize];

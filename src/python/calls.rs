@@ -59,7 +59,7 @@ pub fn run_on<R: Send>(
     let raised = Mutex::new(None);
     let interrupted = || {
         // While the interpreter shuts down there are no signal handlers to run.
-        let Some(Err(error)) = Python::try_attach(|py| py.check_signals()) else { return false };
+        let Some(Err(error)) = Python::try_attach(|py: Python<'_>| py.check_signals()) else { return false };
         *lock(&raised) = Some(error);
         true
     };

@@ -93,9 +93,9 @@ pub fn sorted_ids(
 
     let size = |bucket| dealt.iter().map(|slice| slice.bucket(bucket).len()).sum();
     let mut sorted: Vec<u32> = memory::zeroed(dealt.iter().map(|slice| slice.ids.len()).sum())?;
-    let (work, mut rest) = (30 * sorted.len(), &mut sorted[..]);
+    let (effort, mut rest) = (30 * sorted.len(), &mut sorted[..]);
     let tasks = (0..=splitters.len()).map(|bucket| (bucket, carve(&mut rest, size(bucket))));
-    job.for_each(work, tasks, |scratch: &mut Scratch, (bucket, out)| {
+    job.for_each(effort, tasks, |scratch: &mut Scratch, (bucket, out)| {
         let word = |id: u32, nth: usize| match (numbering.locate(id), nth) {
             ((list, at), 0) => lists[list].keys()[at].prefix(),
             ((list, at), _) => lists[list].get(at).word(nth),
