@@ -254,7 +254,6 @@ def test_a_not_fitted_error_crosses_between_processes():
 @every_model
 def test_a_state_of_a_newer_version_is_refused(cls, parameters):
     state = used(cls(**parameters)).__getstate__()
-    (header,) = (d for d in (state, *state.values()) if isinstance(d, dict) and "version" in d)
-    header["version"] += 1
+    state["_rapidtfidf"]["version"] += 1
     with pytest.raises(ValueError, match="newer"):
         cls.__new__(cls).__setstate__(state)
