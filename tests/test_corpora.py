@@ -5,7 +5,7 @@ import gzip
 import json
 
 import pytest
-from comparison import assert_matches_sklearn, assert_same_matrix, assert_same_model
+from comparison import assert_matches_sklearn, assert_same_matrix, assert_same_values
 from rapidtfidf import TfidfVectorizer
 from sklearn.feature_extraction import text as sklearn_text
 
@@ -39,11 +39,15 @@ def records(corpora, name):
 
 
 def assert_identical(documents):
-    ours, theirs = TfidfVectorizer(), sklearn_text.TfidfVectorizer()
-    matrix = ours.fit_transform(documents)
-    assert_matches_sklearn(matrix, theirs.fit(documents).transform(documents))
-    assert_same_matrix(ours.transform(documents), matrix)
-    assert_same_model(ours, theirs)
+    # With sorted rows, these two steps are scikit-learn's fit(X).transform(X) in half the time.
+    counter, weigher = sklearn_text.CountVectorizer(), sklearn_text.TfidfTransformer()
+    expected = weigher.fit_transform(counter.fit_transform(documents).sorted_indices())
+    vectorizer = TfidfVectorizer()
+    matrix = vectorizer.fit_transform(documents)
+    assert_matches_sklearn(matrix, expected)
+    assert_same_matrix(vectorizer.transform(documents), matrix)
+    assert vectorizer.vocabulary_ == counter.vocabulary_
+    assert_same_values(vectorizer.idf_, weigher.idf_)
 
 
 @pytest.mark.parametrize("name", JSON_LINES)
