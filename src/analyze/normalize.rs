@@ -78,7 +78,9 @@ impl Normalizer {
         if self.lowercase {
             // Running on into the padding saves a loop over the last few bytes.
             let (blocks, _) = room[..bytes.len().next_multiple_of(32)].as_chunks_mut::<32>();
-            blocks.iter_mut().for_each(|block| block.make_ascii_lowercase());
+            for block in blocks {
+                block.make_ascii_lowercase();
+            }
         }
         text.advance(bytes.len());
         Ok(())

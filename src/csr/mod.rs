@@ -159,9 +159,8 @@ impl Unsorted {
             while !lengths.is_empty() {
                 match &part.rows.columns {
                     Some(columns) => {
-                        block.load(&mut entries, &mut lengths, self.columns, |id| {
-                            columns[id as usize]
-                        })?
+                        let column_of = |id| columns[id as usize];
+                        block.load(&mut entries, &mut lengths, self.columns, column_of)?;
                     }
                     None => block.load(&mut entries, &mut lengths, self.columns, |id| id)?,
                 }

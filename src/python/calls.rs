@@ -58,8 +58,11 @@ pub fn run_on<R: Send>(
 ) -> PyResult<R> {
     let raised = Mutex::new(None);
     let interrupted = || {
+        // The method alone is not general enough in its lifetime.
+        #[allow(clippy::redundant_closure_for_method_calls)]
+        let checked = Python::try_attach(|py| py.check_signals());
         // While the interpreter shuts down there are no signal handlers to run.
-        let Some(Err(error)) = Python::try_attach(|py: Python<'_>| py.check_signals()) else { return false };
+        let Some(Err(error)) = checked else { return false };
         *lock(&raised) = Some(error);
         true
     };
