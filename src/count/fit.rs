@@ -6,7 +6,8 @@
 use std::mem;
 
 use super::Shares;
-use super::rows::{RowCounter, Rows};
+use super::counters::DenseCounter;
+use super::rows::Rows;
 use super::statistics::{Statistics, Tallies, Tally};
 use crate::analyze::{Analyzer, Scratch};
 use crate::document::Document;
@@ -35,7 +36,7 @@ pub struct Fit<'a> {
 struct Worker {
     scratch: Scratch,
     probes: Probes,
-    counter: RowCounter,
+    counter: DenseCounter,
     tallies: Tallies,
     rows: Rows,
     /// Rows whose `columns` hold, for now, ids in the shared statistics.
@@ -60,9 +61,11 @@ impl<'a> Fit<'a> {
             (LOCAL_TERMS / self.workers.len()).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
 
         job.run(&mut self.workers[..shares.workers], shares, |worker, (first_row, chunk)| {
-            worker.count(self.analyzer, self.fixed, chunk, self.keep_rows, job)?;
+            worker.count(self.analyzer, self.fixed, chunk, job)?;
             if self.keep_rows {
                 worker.rows.close_piece(first_row)?;
+            } else {
+                worker.rows.clear();
             }
             if worker.tallies.table.terms().len() >= most_terms {
                 worker.merge_into(statistics, job)?;
@@ -96,30 +99,23 @@ impl Worker {
         analyzer: &Analyzer,
         fixed: Option<&TermTable>,
         documents: &[Document<'_>],
-        keep_rows: bool,
         job: &Job<'_>,
     ) -> Result<()> {
         let Self { scratch, probes, counter, tallies: Tallies { table, by_id }, rows, .. } = self;
+        let earlier = rows.entries.len();
         analyzer.analyze(documents, scratch, job, &mut |batch| {
             let ids = match fixed {
                 Some(fixed) => fixed.find_all(batch.text, batch.spans, probes)?,
                 None => table.intern_all(batch.text, batch.spans, probes)?,
             };
-            by_id.grow_to(fixed.map_or(table.terms().len(), |fixed| fixed.terms().len() + 1))?;
-            let last = by_id.len().wrapping_sub(1);
-            counter.count(
-                batch,
-                ids,
-                |id| (id, 1),
-                |row| {
-                    for entry in row {
-                        by_id[last.min(entry.id as usize)]
-                            .add(Tally { df: 1, total: entry.count as u64 });
-                    }
-                    if keep_rows { rows.push(row) } else { Ok(()) }
-                },
-            )
-        })
+            counter.count(batch, ids, fixed.unwrap_or(table).terms().len(), rows)
+        })?;
+        by_id.grow_to(fixed.map_or(table.terms().len(), |fixed| fixed.terms().len() + 1))?;
+        let last = by_id.len().wrapping_sub(1);
+        for entry in &rows.entries[earlier..] {
+            by_id[last.min(entry.id as usize)].add(Tally { df: 1, total: entry.count as u64 });
+        }
+        Ok(())
     }
 
     fn merge_into(&mut self, statistics: &Statistics, job: &Job<'_>) -> Result<()> {

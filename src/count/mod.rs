@@ -1,5 +1,6 @@
 //! Counts terms, on many threads: into statistics when fitting, and into rows for a matrix.
 
+mod counters;
 mod fit;
 mod hashing;
 pub mod rows;
@@ -23,6 +24,8 @@ struct Shares<'a> {
     documents: &'a [Document<'a>],
     first_row: usize,
     workers: usize,
+    /// Each worker's.
+    work: usize,
     chunk_size: usize,
 }
 
@@ -34,10 +37,10 @@ impl<'a> Shares<'a> {
         job: &Job<'_>,
     ) -> Self {
         let size: usize = documents.iter().map(Document::size).sum();
-        let workers =
-            job.workers_for(size * analyzer.work_per_character()).min(documents.len()).max(1);
+        let work = size * analyzer.work_per_character();
+        let workers = job.workers_for(work).min(documents.len()).max(1);
         let chunk_size = (size / (workers * CHUNKS_PER_WORKER)).clamp(CHUNK_SIZES.0, CHUNK_SIZES.1);
-        Self { documents, first_row, workers, chunk_size }
+        Self { documents, first_row, workers, work: work / workers, chunk_size }
     }
 }
 

@@ -1,14 +1,18 @@
 //! Counts documents into columns that are already known.
 
 use super::Shares;
+use super::counters::{DenseCounter, SparseCounter};
 use super::hashing::Hasher;
-use super::rows::{RowCounter, Rows};
+use super::rows::Rows;
 use crate::analyze::{Analyzer, Scratch};
 use crate::csr::Unsorted;
 use crate::document::Document;
 use crate::error::Result;
 use crate::job::Job;
 use crate::terms::{Probes, TermTable};
+
+/// With less work than this for each column, a count for each costs more than it saves.
+const WORK_PER_DENSE_COLUMN: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Columns<'a> {
@@ -38,7 +42,8 @@ struct Worker {
     scratch: Scratch,
     probes: Probes,
     hashes: Vec<u32>,
-    counter: RowCounter,
+    dense: DenseCounter,
+    sparse: SparseCounter,
     rows: Rows,
 }
 
@@ -51,8 +56,9 @@ impl<'a> Transform<'a> {
         let shares = Shares::new(self.analyzer, documents, self.documents, job);
         self.documents += documents.len();
         self.workers.resize_with(shares.workers.max(self.workers.len()), Worker::default);
+        let is_dense = shares.work >= WORK_PER_DENSE_COLUMN * self.columns.count();
         job.run(&mut self.workers[..shares.workers], shares, |worker, (first_row, chunk)| {
-            worker.count(self.analyzer, self.columns, chunk, job)?;
+            worker.count(self.analyzer, self.columns, is_dense, chunk, job)?;
             worker.rows.close_piece(first_row)
         })
     }
@@ -68,18 +74,23 @@ impl Worker {
         &mut self,
         analyzer: &Analyzer,
         columns: Columns<'_>,
+        is_dense: bool,
         documents: &[Document<'_>],
         job: &Job<'_>,
     ) -> Result<()> {
-        let Self { scratch, probes, hashes, counter, rows } = self;
+        let Self { scratch, probes, hashes, dense, sparse, rows } = self;
         analyzer.analyze(documents, scratch, job, &mut |batch| match columns {
             Columns::Vocabulary(table) => {
                 let ids = table.find_all(batch.text, batch.spans, probes)?;
-                counter.count(batch, ids, |id| (id, 1), |row| rows.push(row))
+                if is_dense {
+                    dense.count(batch, ids, columns.count(), rows)
+                } else {
+                    sparse.count(batch, ids, |id| (id, 1), rows)
+                }
             }
             Columns::Hashed(hasher) => {
                 Hasher::hash_all(batch, hashes)?;
-                counter.count(batch, hashes, |hash| hasher.place(hash), |row| rows.push(row))
+                sparse.count(batch, hashes, |hash| hasher.place(hash), rows)
             }
         })
     }

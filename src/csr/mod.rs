@@ -8,7 +8,7 @@ use std::sync::Arc;
 use block::Block;
 use bytemuck::Pod;
 
-use crate::count::rows::{Entry, Piece, Rows};
+use crate::count::rows::{Entry, Piece, Rows, Survey};
 use crate::error::{Error, Result};
 use crate::job::{Job, carve};
 use crate::memory::{self, Grow};
@@ -53,9 +53,6 @@ pub struct Csr<V, I> {
 struct Part {
     rows: Arc<Rows>,
     piece: Piece,
-    /// How many of its entries have a column.
-    stored: usize,
-    max_count: u32,
 }
 
 impl Part {
@@ -65,22 +62,6 @@ impl Part {
 
     fn lengths(&self) -> &[u32] {
         &self.rows.lengths[self.piece.lengths.clone()]
-    }
-
-    fn survey(&mut self) {
-        fn survey(entries: &[Entry], column: impl Fn(u32) -> u32) -> (usize, u32) {
-            entries.iter().fold((0, 0), |(stored, max_count), entry| {
-                let has_column = u32::from(column(entry.id) != ABSENT);
-                (
-                    stored + has_column as usize,
-                    max_count.max(has_column * entry.count.unsigned_abs()),
-                )
-            })
-        }
-        (self.stored, self.max_count) = match &self.rows.columns {
-            Some(columns) => survey(self.entries(), |id| columns[id as usize]),
-            None => survey(self.entries(), |id| id),
-        };
     }
 }
 
@@ -93,21 +74,21 @@ pub struct Unsorted {
 impl Unsorted {
     pub(crate) fn new(all_rows: Vec<Rows>, columns: usize, job: &Job<'_>) -> Result<Self> {
         let work = all_rows.iter().map(|rows| rows.entries.len()).sum();
+        let is_pruned = all_rows.iter().flat_map(|rows| &rows.columns).any(|c| c.contains(&ABSENT));
         let mut parts = Vec::new();
         for rows in all_rows.into_iter().map(Arc::new) {
-            let part = |piece: &Piece| Part {
-                rows: rows.clone(),
-                piece: piece.clone(),
-                stored: 0,
-                max_count: 0,
-            };
+            let part = |piece: &Piece| Part { rows: rows.clone(), piece: piece.clone() };
             parts.try_extend(rows.pieces.iter().map(part))?;
         }
         parts.sort_unstable_by_key(|part| part.piece.first_row);
-        job.for_each(work, parts.iter_mut(), |(): &mut (), part| {
-            part.survey();
-            Ok(())
-        })?;
+        if is_pruned {
+            job.for_each(work, parts.iter_mut(), |(): &mut (), part| {
+                if let Some(columns) = &part.rows.columns {
+                    part.piece.survey = Survey::of(part.entries(), |id| columns[id as usize]);
+                }
+                Ok(())
+            })?;
+        }
         Ok(Self { parts, columns })
     }
 
@@ -116,7 +97,7 @@ impl Unsorted {
     }
 
     pub fn stored(&self) -> usize {
-        self.parts.iter().map(|part| part.stored).sum()
+        self.parts.iter().map(|part| part.piece.survey.stored).sum()
     }
 
     /// What assembly will take.
@@ -125,7 +106,7 @@ impl Unsorted {
     }
 
     pub fn max_count(&self) -> u32 {
-        self.parts.iter().map(|part| part.max_count).max().unwrap_or(0)
+        self.parts.iter().map(|part| part.piece.survey.max_count).max().unwrap_or(0)
     }
 
     /// `I` must be able to hold [`Self::stored`].
@@ -153,7 +134,7 @@ impl Unsorted {
         let tasks = self
             .parts
             .into_iter()
-            .map(|part| (rest.carve(part.lengths().len(), part.stored), part));
+            .map(|part| (rest.carve(part.lengths().len(), part.piece.survey.stored), part));
         job.for_each(work, tasks, |block: &mut Block, (mut room, part)| {
             let (mut entries, mut lengths) = (part.entries(), part.lengths());
             while !lengths.is_empty() {

@@ -175,15 +175,18 @@ impl TermTable {
             (&self.slots[..], self.terms.keys())
         };
         let (mask, last) = (slots.len() - 1, stored.len() - 1);
-        let mut count = 0;
-        for at in 0..len {
-            let slot = slots[hashes[at] as usize & mask];
-            let id = (slot & mask as u32).wrapping_sub(1);
-            let is_there = stored[last.min(id as usize)] == keys[at];
+        for (id, &hash) in ids.iter_mut().zip(&*hashes) {
+            let (first, second) = (slots[hash as usize & mask], slots[(hash as usize + 1) & mask]);
+            let is_another = ((first ^ hash) > mask as u32) & (first != 0);
             // The id in an empty slot comes out as `ABSENT`.
-            ids[at] = id;
+            *id = (select_unpredictable(is_another, second, first) & mask as u32).wrapping_sub(1);
+            prefetch(stored, *id as usize);
+        }
+        let mut count = 0;
+        for (at, (&id, &key)) in ids.iter().zip(&*keys).enumerate() {
+            let is_there = stored[last.min(id as usize)] == key;
             unsettled[count] = at as u32;
-            count += usize::from(if ADDING { !is_there } else { !is_there & (slot != 0) });
+            count += usize::from(if ADDING { !is_there } else { !is_there & (id != ABSENT) });
         }
         Ok(count)
     }
