@@ -3,7 +3,7 @@
 //! Threads are scoped: none outlives the phase that started it, so a forked child inherits no pool.
 
 use std::mem;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
@@ -18,6 +18,9 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The least work that pays for starting a thread. A unit of work is about a nanosecond.
 pub const WORK_PER_THREAD: usize = 200_000;
+
+/// How long this process has had tasks shared among threads. Benchmarks find the serial part by it.
+pub static SHARED_NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 
 pub struct Job<'a> {
     threads: usize,
@@ -84,6 +87,7 @@ impl<'a> Job<'a> {
                 }
             }
         };
+        let start = Instant::now();
         thread::scope(|scope| {
             let (running, all_done) = mpsc::channel::<()>();
             for worker in others {
@@ -100,6 +104,7 @@ impl<'a> Job<'a> {
                 let _ = self.check();
             }
         });
+        SHARED_NANOSECONDS.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
         lock(&failure).take().map_or_else(|| self.check(), Err)
     }
 

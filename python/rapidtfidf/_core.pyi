@@ -159,6 +159,9 @@ class Transformer:
     def transform_one(self, document: Any, idf: _Idf) -> tuple[NDArray[np.int32], NDArray[Any]]: ...
 
 def available_cores() -> int: ...
+def shared_nanoseconds() -> int:
+    """Say how long this process has had work shared among threads."""
+
 def pattern_fits(pattern: _Pattern) -> bool:
     """Say whether the matcher can hold the pattern, once its counted repeats are written out."""
 

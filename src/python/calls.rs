@@ -1,13 +1,14 @@
 //! Runs the engine for Python: without the GIL, open to Ctrl-C, and with errors as exceptions.
 
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
 use super::strings;
 use crate::error::{Error, Result};
-use crate::job::{Job, WORK_PER_THREAD, lock};
+use crate::job::{Job, SHARED_NANOSECONDS, WORK_PER_THREAD, lock};
 
 /// Less work than this keeps the GIL: getting it back from a busy thread takes far longer.
 const MIN_DETACHED_WORK: usize = 20_000;
@@ -38,6 +39,11 @@ impl From<Error> for PyErr {
 #[pyfunction]
 pub fn available_cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+#[pyfunction]
+pub fn shared_nanoseconds() -> u64 {
+    SHARED_NANOSECONDS.load(Relaxed)
 }
 
 /// Does about `work` nanoseconds of work, on at most as many threads as the callable allows.

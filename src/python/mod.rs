@@ -21,7 +21,7 @@ mod _core {
     #[pymodule_export]
     use super::{
         analyzer::{PyAnalyzer, normalize},
-        calls::available_cores,
+        calls::{available_cores, shared_nanoseconds},
         columns::{PyHasher, Vocabulary},
         counts::PyCounts,
         matrices::{count_columns, weigh_in_place},
