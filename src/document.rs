@@ -1,7 +1,7 @@
 //! Documents as the caller holds them, borrowed and not converted.
 
 use crate::error::{Error, Result};
-use crate::memory::Grow;
+use crate::memory::{self, Grow};
 use crate::utf8;
 
 /// Text in one of Python's three layouts, one code point a unit.
@@ -22,6 +22,19 @@ impl Document<'_> {
             Self::Latin1(units) | Self::Tokens(units) => units.len(),
             Self::Ucs2(units) => units.len(),
             Self::Ucs4(units) => units.len(),
+        }
+    }
+
+    /// Starts loading the first bytes, which may be anywhere in memory.
+    #[inline]
+    pub fn prefetch(&self) {
+        let bytes: &[u8] = match *self {
+            Self::Latin1(bytes) | Self::Tokens(bytes) => bytes,
+            Self::Ucs2(units) => bytemuck::cast_slice(units),
+            Self::Ucs4(units) => bytemuck::cast_slice(units),
+        };
+        for line in 0..4 {
+            memory::prefetch(bytes, 64 * line);
         }
     }
 

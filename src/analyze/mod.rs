@@ -27,6 +27,8 @@ use crate::unicode;
 /// Documents are normalised in groups of about this many bytes, which stay in the first cache.
 const GROUP_SIZE: usize = 8192;
 
+const DOCUMENTS_AHEAD: usize = 4;
+
 /// What n-grams are made of.
 pub enum Unit {
     Word(Pattern),
@@ -180,10 +182,13 @@ impl Analyzer {
         text.clear();
         text.room(0)?;
         group.documents.clear();
-        for &document in documents {
+        for (nth, &document) in documents.iter().enumerate() {
+            documents.get(nth + DOCUMENTS_AHEAD).inspect(|later| later.prefetch());
             let start = text.end();
             let is_ascii = self.normalizer.append(document, text, job)?;
-            if matches!(self.splitter, Splitter::Characters) {
+            if matches!(self.splitter, Splitter::Characters)
+                && ngrams::may_have_whitespace_run(&text.padded()[start..text.end()])
+            {
                 text.rewrite(start, ngrams::collapse_whitespace);
             }
             group.documents.try_push((Span::new(start..text.end()), is_ascii))?;

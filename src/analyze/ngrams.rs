@@ -135,6 +135,15 @@ pub fn collapse_whitespace(text: &mut [u8]) -> usize {
     written
 }
 
+/// Whether two neighbouring bytes could be the end of one whitespace character and the start of
+/// another. In most short documents none can.
+pub fn may_have_whitespace_run(text: &[u8]) -> bool {
+    let may_end = |byte: u8| (byte <= b' ') | (byte >= 0x80);
+    let may_start = |byte: u8| (byte <= b' ') | (byte == 0xC2) | (byte.wrapping_sub(0xE1) < 3);
+    let pairs = text.iter().zip(text.get(1..).unwrap_or_default());
+    pairs.fold(false, |found, (&a, &b)| found | (may_end(a) & may_start(b)))
+}
+
 #[inline]
 fn push_ngrams(bounds: &[u32], sizes: &Sizes, gap: u32, out: &mut Emitter<'_, '_>) -> Result<()> {
     let limit = bounds.len().min(sizes.end().saturating_add(1));
@@ -150,8 +159,28 @@ fn find_characters(text: &[u8], start: u32, end: u32, bounds: &mut Vec<u32>) -> 
     if bytes.is_ascii() {
         return bounds.try_extend(start..end + 1);
     }
-    bounds.try_reserve(bytes.len() + 1)?;
-    bounds.extend((start..).zip(bytes).filter(|&(_, &byte)| utf8::is_lead(byte)).map(|(at, _)| at));
-    bounds.push(end);
+    bounds.grow_to(bytes.len() + 1)?;
+    let mut found = 0;
+    for (at, &byte) in (start..).zip(bytes) {
+        bounds[found] = at;
+        found += usize::from(utf8::is_lead(byte));
+    }
+    bounds[found] = end;
+    bounds.truncate(found + 1);
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_pair_of_whitespace_characters_is_overlooked() {
+        let spaces =
+            || SPACE.iter().flat_map(|&(first, last)| first..=last).filter_map(char::from_u32);
+        for (a, b) in spaces().flat_map(|a| spaces().map(move |b| (a, b))) {
+            assert!(may_have_whitespace_run(format!("x{a}{b}").as_bytes()));
+        }
+        assert!(!may_have_whitespace_run("x y\né".as_bytes()));
+    }
 }

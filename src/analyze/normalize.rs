@@ -56,9 +56,10 @@ impl Normalizer {
         Self { lowercase, accents, blanking: None, remembered: Vec::new() }
     }
 
-    /// Appends the document to `text`. Returns true only if all that it appended is ASCII.
+    /// Appends the document to `text`. Returns whether all that it appended is ASCII.
     #[inline]
     pub fn append(&self, document: Document<'_>, text: &mut Text, job: &Job<'_>) -> Result<bool> {
+        let start = text.end();
         match document {
             Document::Latin1(units) if units.is_ascii() => {
                 return self.append_ascii(units, text).map(|()| true);
@@ -68,7 +69,7 @@ impl Normalizer {
             Document::Ucs4(units) => self.append_units(units, text, job)?,
             Document::Tokens(bytes) => text.append(bytes)?,
         }
-        Ok(false)
+        Ok(text.padded()[start..text.end()].is_ascii())
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Pulls documents from a Python iterable, in batches of bounded size.
 
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
@@ -16,6 +17,8 @@ const MIN_DOCUMENTS_PER_THREAD: usize = 4;
 
 /// Python does not run signal handlers while we pull from an iterator that is written in C.
 const ROWS_BETWEEN_SIGNAL_CHECKS: usize = 1024;
+
+const ROWS_AHEAD: usize = 16;
 
 /// Documents, and what keeps them alive whatever happens to their source.
 pub struct Held<'a, 'py> {
@@ -105,6 +108,17 @@ impl<'a, 'py> Held<'a, 'py> {
     }
 }
 
+/// Starts loading an item's header, a cache miss that would otherwise be most of its cost here.
+#[inline]
+fn prefetch_item(list: &Bound<'_, PyList>, at: usize) {
+    if at < list.len() {
+        // SAFETY: the GIL is held and the index is in range. The item itself is not read.
+        let item = unsafe { ffi::PyList_GET_ITEM(list.as_ptr(), at as ffi::Py_ssize_t) };
+        memory::prefetch_address(item.cast());
+        memory::prefetch_address(item.cast::<u8>().wrapping_add(32));
+    }
+}
+
 /// Gives `add` all the documents, a batch at a time. Returns the work that they came to.
 pub fn feed(
     analyzer: &PyAnalyzer,
@@ -113,12 +127,14 @@ pub fn feed(
     mut add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
     let py = documents.py();
+    let list = documents.cast_exact::<PyList>().ok();
     let mut documents = documents.try_iter()?.enumerate();
     let mut held = Held::new(analyzer);
     let (mut thread_count, mut total_work) = (None, 0);
     loop {
         let mut is_full = false;
         for (row, document) in documents.by_ref() {
+            list.inspect(|list| prefetch_item(list, row + ROWS_AHEAD));
             held.push(document?, row)?;
             if (row + 1) % ROWS_BETWEEN_SIGNAL_CHECKS == 0 {
                 py.check_signals()?;

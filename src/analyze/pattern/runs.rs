@@ -21,8 +21,14 @@ pub struct Runs {
     scanner: Scanner,
     /// In code points.
     lengths: RangeInclusive<usize>,
-    /// What a run must be made of, if that is less than the scanner's class.
-    narrower: Option<CharSet>,
+    within: Option<Words>,
+}
+
+/// Says that a run must be a whole word, for a class that is less than the word characters.
+struct Words {
+    bytes: ByteClass,
+    /// The scanner takes all word characters above ASCII for members, but only these are.
+    class: CharSet,
 }
 
 impl Runs {
@@ -46,20 +52,22 @@ impl Runs {
             (min, max) = (min.saturating_add(least), max.saturating_add(most));
         }
         let qualifies = word.map_or(max == usize::MAX, |word| set.is_subset(word));
-        let class = word.unwrap_or(set);
-        let runs = Self::new(class, min..=max, (set != class).then(|| set.clone()));
+        let runs = Self::new(set, min..=max, word.unwrap_or(set));
         runs.filter(|_| qualifies && min > 0)
     }
 
-    /// There are none if the class holds all of ASCII, which leaves no byte for a blank.
-    pub fn new(
+    /// There are none if `word` holds all of ASCII, which leaves no byte for a blank.
+    fn new(
         class: &CharSet,
         lengths: RangeInclusive<usize>,
-        narrower: Option<CharSet>,
+        word: &CharSet,
     ) -> Option<(Self, Blanking)> {
-        let blank = (0..0x80_u8).find(|&byte| !class.contains(byte.into()))?;
-        let scanner = Scanner::new(ByteClass::new(|byte| class.contains(byte.into())));
-        Some((Self { scanner, lengths, narrower }, Blanking { keep: class.clone(), blank }))
+        let blank = (0..0x80_u8).find(|&byte| !word.contains(byte.into()))?;
+        let bytes =
+            |set: &CharSet| ByteClass::new(|byte| set.contains(byte.into()), lengths.contains(&1));
+        let scanner = Scanner::new(bytes(class));
+        let within = (word != class).then(|| Words { bytes: bytes(word), class: class.clone() });
+        Some((Self { scanner, lengths, within }, Blanking { keep: word.clone(), blank }))
     }
 
     /// Emits the tokens of one document.
@@ -80,17 +88,27 @@ impl Runs {
                 end += 1;
             }
             let runs = self.scanner.runs(text, start..end, edges);
-            out.push_all(self.tokens_among(runs, text, is_ascii))?;
+            let runs = self.of_right_length(runs, text, is_ascii);
+            out.push_all(match &self.within {
+                Some(words) => words.whole(runs, text, &document, is_ascii),
+                None => runs,
+            })?;
             start = end;
         }
         Ok(())
     }
 
     #[inline]
-    fn tokens_among<'r>(&self, runs: &'r mut [Span], text: &[u8], is_ascii: bool) -> &'r [Span] {
+    fn of_right_length<'r>(
+        &self,
+        runs: &'r mut [Span],
+        text: &[u8],
+        is_ascii: bool,
+    ) -> &'r mut [Span] {
         let (min, max) = (*self.lengths.start(), *self.lengths.end());
-        let runs = match (min, max) {
+        match (min, max) {
             (1, usize::MAX) => runs,
+            (2, usize::MAX) if is_ascii => runs,
             _ if is_ascii => retain(runs, |run| (min <= run.size()) & (run.size() <= max)),
             (2, usize::MAX) => {
                 retain(runs, |run| run.size() > utf8::width(text[run.start as usize]))
@@ -99,13 +117,27 @@ impl Runs {
                 let len = text[run.range()].iter().filter(|&&byte| utf8::is_lead(byte)).count();
                 self.lengths.contains(&len)
             }),
-        };
-        match &self.narrower {
-            None => runs,
-            Some(set) => {
-                retain(runs, |run| utf8::code_points(&text[run.range()]).all(|c| set.contains(c)))
-            }
         }
+    }
+}
+
+impl Words {
+    #[inline]
+    fn whole<'r>(
+        &self,
+        runs: &'r mut [Span],
+        text: &[u8],
+        document: &Range<usize>,
+        is_ascii: bool,
+    ) -> &'r [Span] {
+        let is_word = |at: usize| document.contains(&at) && self.bytes.contains(text[at]);
+        let runs = retain(runs, |run| {
+            !is_word((run.start as usize).wrapping_sub(1)) & !is_word(run.end as usize)
+        });
+        if is_ascii {
+            return runs;
+        }
+        retain(runs, |run| utf8::code_points(&text[run.range()]).all(|c| self.class.contains(c)))
     }
 }
 

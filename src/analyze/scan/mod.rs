@@ -18,13 +18,15 @@ pub struct ByteClass {
     members: [bool; 256],
     /// Bit `h` of entry `l` is set if the ASCII byte `16 * h + l` is not a member.
     outsiders: [u8; 16],
+    /// Whether a member with no member beside it makes a run.
+    singles: bool,
 }
 
 impl ByteClass {
-    pub fn new(is_member: impl Fn(u8) -> bool) -> Self {
+    pub fn new(is_member: impl Fn(u8) -> bool, singles: bool) -> Self {
         let members: [bool; 256] = std::array::from_fn(|at| at >= 0x80 || is_member(at as u8));
         let column = |low: usize| (0..8).map(|h| u8::from(!members[16 * h + low]) << h).sum();
-        Self { members, outsiders: std::array::from_fn(column) }
+        Self { members, outsiders: std::array::from_fn(column), singles }
     }
 
     #[inline]
@@ -74,7 +76,7 @@ impl Scanner {
     }
 
     pub fn backend_name() -> &'static str {
-        match Self::new(ByteClass::new(|_| false)).backend {
+        match Self::new(ByteClass::new(|_| false, true)).backend {
             Backend::Scalar => "scalar",
             #[cfg(target_arch = "x86_64")]
             Backend::Sse2(_) => "sse2",
@@ -105,9 +107,11 @@ impl Scanner {
     ) -> &'e mut [Span] {
         let class = &self.class;
         let found = match &self.backend {
-            Backend::Scalar => find_edges(text, range, edges, |block| scalar_mask(class, block)),
+            Backend::Scalar => {
+                find_edges(class, text, range, edges, |block| scalar_mask(class, block))
+            }
             #[cfg(target_arch = "x86_64")]
-            Backend::Sse2(sse2) => sse2.find_edges(text, range, edges),
+            Backend::Sse2(sse2) => sse2.find_edges(class, text, range, edges),
             #[cfg(target_arch = "x86_64")]
             Backend::Avx2(avx2) => avx2.find_edges(class, text, range, edges),
             #[cfg(target_arch = "aarch64")]
@@ -140,6 +144,7 @@ static SET_BITS: [[u32; 8]; 256] = {
 /// Writes the positions at which membership changes, and returns their number, which is even.
 #[inline(always)]
 fn find_edges(
+    class: &ByteClass,
     text: &[u8],
     range: Range<usize>,
     edges: &mut [u32],
@@ -151,6 +156,9 @@ fn find_edges(
         let block = text[at..].first_chunk().expect("the text is padded");
         let inside = if range.end - at < BLOCK { (1 << (range.end - at)) - 1 } else { u64::MAX };
         let mask = mask_of(block) & inside;
+        let goes_on = at + BLOCK < range.end && class.contains(text[at + BLOCK]);
+        let beside = mask << 1 | carry | mask >> 1 | u64::from(goes_on) << 63;
+        let mask = if class.singles { mask } else { mask & beside };
         let changes = mask ^ (mask << 1 | carry);
         carry = mask >> 63;
 
@@ -186,11 +194,12 @@ mod tests {
                 _ => runs.push(Span::new(at..at + 1)),
             }
         }
+        runs.retain(|run| class.singles || run.size() > 1);
         runs
     }
 
-    fn check_every_backend(members: u128, text: &[u8]) {
-        let class = || ByteClass::new(|byte| members >> byte & 1 == 1);
+    fn check_every_backend(members: u128, singles: bool, text: &[u8]) {
+        let class = || ByteClass::new(|byte| members >> byte & 1 == 1, singles);
         let len = text.len() - PADDING;
         for backend in Scanner::backends(&class()) {
             let scanner = Scanner { class: class(), backend };
@@ -206,7 +215,7 @@ mod tests {
     fn every_backend_classifies_every_byte_and_takes_the_densest_edges() {
         let text: Vec<u8> = (0..=255).chain([0; PADDING]).collect();
         for members in [0, u128::MAX, u128::MAX / 3, 1, 1 << 127] {
-            check_every_backend(members, &text);
+            check_every_backend(members, true, &text);
         }
     }
 
@@ -218,7 +227,8 @@ mod tests {
             members: u128,
             text in prop::collection::vec(prop_oneof![4 => 0..128_u8, 1 => any::<u8>()], 4 * BLOCK),
         ) {
-            check_every_backend(members, &text);
+            check_every_backend(members, true, &text);
+            check_every_backend(members, false, &text);
         }
     }
 }

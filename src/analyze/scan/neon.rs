@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{BLOCK, ByteClass, NIBBLE_BITS};
 
 pub fn find_edges(class: &ByteClass, text: &[u8], range: Range<usize>, edges: &mut [u32]) -> usize {
-    super::find_edges(text, range, edges, |block| mask(class, block))
+    super::find_edges(class, text, range, edges, |block| mask(class, block))
 }
 
 #[inline(always)]

@@ -20,9 +20,15 @@ impl Sse2 {
         Self { outsiders: ranges.collect() }
     }
 
-    pub fn find_edges(&self, text: &[u8], range: Range<usize>, edges: &mut [u32]) -> usize {
+    pub fn find_edges(
+        &self,
+        class: &ByteClass,
+        text: &[u8],
+        range: Range<usize>,
+        edges: &mut [u32],
+    ) -> usize {
         // SAFETY: SSE2 is part of x86-64.
-        find_edges(text, range, edges, |block| unsafe { self.mask(block) })
+        find_edges(class, text, range, edges, |block| unsafe { self.mask(block) })
     }
 
     #[inline]
@@ -81,7 +87,7 @@ fn find_edges_avx2(
         );
         u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(outside, _mm256_setzero_si256())) as u32)
     };
-    find_edges(text, range, edges, |block| {
+    find_edges(class, text, range, edges, |block| {
         let [low, high]: [__m256i; 2] = cast(*block);
         half_mask(low) | half_mask(high) << 32
     })
