@@ -34,9 +34,9 @@ impl Counts {
         Self { documents, numbering, terms, tallies, rows, chosen: Vec::new() }
     }
 
-    /// Over a vocabulary that the caller keeps. The last tally is of all the terms outside it.
+    /// Over a vocabulary that the caller keeps.
     pub(crate) fn fixed(documents: usize, tallies: Vec<Tally>, rows: Vec<Rows>) -> Result<Self> {
-        let (chosen, terms) = (memory::collect(0..tallies.len() as u32 - 1)?, Vec::new());
+        let (chosen, terms) = (memory::collect(0..tallies.len() as u32)?, Vec::new());
         Ok(Self {
             documents,
             numbering: Numbering::new(1),

@@ -22,18 +22,37 @@ impl Length {
     }
 }
 
-/// Has a count for every possible id, which only a long input pays for.
+/// What is kept for each id: its count in the current row, and perhaps more.
+pub trait Cell: Copy + Zeroable {
+    fn count(&mut self) -> &mut i32;
+    /// Takes the count of a row that has ended.
+    fn take(&mut self) -> i32;
+}
+
+impl Cell for i32 {
+    #[inline(always)]
+    fn count(&mut self) -> &mut i32 {
+        self
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> i32 {
+        mem::take(self)
+    }
+}
+
+/// Has a cell for every possible id, which only a long input pays for.
 #[derive(Default)]
-pub struct DenseCounter {
-    /// By id plus one, which gives `ABSENT` the first place. Zero between rows.
-    counts: Vec<i32>,
+pub struct DenseCounter<C> {
+    /// By id plus one, which gives `ABSENT` the first place.
+    pub cells: Vec<C>,
     /// The first `len` are the ids of the current row.
     row: Vec<u32>,
     len: usize,
     length: Length,
 }
 
-impl DenseCounter {
+impl<C: Cell> DenseCounter<C> {
     /// Counts the batch, whose spans have these ids, each below `id_limit` or `ABSENT`.
     pub fn count(
         &mut self,
@@ -42,20 +61,23 @@ impl DenseCounter {
         id_limit: usize,
         rows: &mut Rows,
     ) -> Result<()> {
-        self.counts.grow_to(id_limit + 1)?;
+        self.cells.grow_to(id_limit + 1)?;
         self.row.grow_to(self.len + ids.len())?;
-        let (counts, row, mut len) = (&mut self.counts[..], &mut self.row[..], self.len);
+        let (cells, row, mut len) = (&mut self.cells[..], &mut self.row[..], self.len);
         let place = |id: u32| id.wrapping_add(1) as usize;
+        for &id in ids {
+            memory::prefetch(cells, place(id));
+        }
         for (spans, ended) in batch.documents() {
             self.length.add(spans.len())?;
             for &id in &ids[spans] {
-                let count = counts[place(id)];
-                counts[place(id)] = count + 1;
+                let count = cells[place(id)].count();
                 row[len] = id;
-                len += usize::from(count == 0);
+                len += usize::from(*count == 0);
+                *count += 1;
             }
             if ended {
-                let entry = |&id| Entry { id, count: mem::take(&mut counts[place(id)]) };
+                let entry = |&id| Entry { id, count: cells[place(id)].take() };
                 rows.push(row[..len].iter().map(entry))?;
                 (len, self.length) = (0, Length(0));
             }
@@ -185,7 +207,7 @@ mod tests {
             base in prop_oneof![Just(1), Just(i32::MAX as u32 - 100)],
         ) {
             let mut sparse = SparseCounter { base, ..SparseCounter::default() };
-            let mut dense = DenseCounter::default();
+            let mut dense = DenseCounter::<i32>::default();
             for ids in &documents {
                 let mut plain: Vec<Entry> = Vec::new();
                 for &id in ids {

@@ -5,10 +5,12 @@
 
 use std::mem;
 
+use bytemuck::Zeroable;
+
 use super::Shares;
-use super::counters::DenseCounter;
+use super::counters::{Cell, DenseCounter};
 use super::rows::Rows;
-use super::statistics::{Statistics, Tallies, Tally};
+use super::statistics::{Statistics, Tally};
 use crate::analyze::{Analyzer, Scratch};
 use crate::document::Document;
 use crate::error::{Error, Result};
@@ -23,7 +25,7 @@ const LOCAL_TERMS_EACH: (usize, usize) = (1 << 14, 250_000);
 
 pub struct Fit<'a> {
     analyzer: &'a Analyzer,
-    /// Terms that are known already. All others are then tallied together, after these.
+    /// Terms that are known already.
     fixed: Option<&'a TermTable>,
     keep_rows: bool,
     documents: usize,
@@ -36,11 +38,32 @@ pub struct Fit<'a> {
 struct Worker {
     scratch: Scratch,
     probes: Probes,
-    counter: DenseCounter,
-    tallies: Tallies,
+    table: TermTable,
+    counter: DenseCounter<Running>,
     rows: Rows,
     /// Rows whose `columns` hold, for now, ids in the shared statistics.
     merged: Vec<Rows>,
+}
+
+/// A tally beside the count that will be added to it, so that the two share a cache miss.
+#[derive(Clone, Copy, Default, Zeroable)]
+#[repr(C, align(16))]
+struct Running {
+    count: i32,
+    tally: Tally,
+}
+
+impl Cell for Running {
+    #[inline(always)]
+    fn count(&mut self) -> &mut i32 {
+        &mut self.count
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> i32 {
+        self.tally.add(Tally { df: 1, total: self.count as u64 });
+        mem::take(&mut self.count)
+    }
 }
 
 impl<'a> Fit<'a> {
@@ -67,7 +90,7 @@ impl<'a> Fit<'a> {
             } else {
                 worker.rows.clear();
             }
-            if worker.tallies.table.terms().len() >= most_terms {
+            if worker.table.terms().len() >= most_terms {
                 worker.merge_into(statistics, job)?;
             }
             Ok(())
@@ -76,15 +99,15 @@ impl<'a> Fit<'a> {
 
     pub fn finish(self, job: &Job<'_>) -> Result<Counts> {
         if let Some(fixed) = self.fixed {
-            let mut sums: Vec<Tally> = memory::zeroed(fixed.terms().len() + 1)?;
+            let mut sums: Vec<Tally> = memory::zeroed(fixed.terms().len())?;
             for worker in &self.workers {
-                sums.iter_mut().zip(&worker.tallies.by_id).for_each(|(sum, &tally)| sum.add(tally));
+                sums.iter_mut().zip(worker.tallies()).for_each(|(sum, cell)| sum.add(cell.tally));
             }
             let rows = self.workers.into_iter().map(|worker| worker.rows).collect();
             return Counts::fixed(self.documents, sums, rows);
         }
         let statistics = self.statistics.unwrap_or_else(|| Statistics::new(1));
-        let work = 30 * self.workers.iter().map(|worker| worker.tallies.by_id.len()).sum::<usize>();
+        let work = 30 * self.workers.iter().map(|worker| worker.tallies().len()).sum::<usize>();
         let merged = job.map(work, self.workers.into_iter(), |mut worker| {
             worker.merge_into(&statistics, job)?;
             Ok(worker.merged)
@@ -101,25 +124,25 @@ impl Worker {
         documents: &[Document<'_>],
         job: &Job<'_>,
     ) -> Result<()> {
-        let Self { scratch, probes, counter, tallies: Tallies { table, by_id }, rows, .. } = self;
-        let earlier = rows.entries.len();
+        let Self { scratch, probes, counter, table, rows, .. } = self;
         analyzer.analyze(documents, scratch, job, &mut |batch| {
             let ids = match fixed {
                 Some(fixed) => fixed.find_all(batch.text, batch.spans, probes)?,
                 None => table.intern_all(batch.text, batch.spans, probes)?,
             };
             counter.count(batch, ids, fixed.unwrap_or(table).terms().len(), rows)
-        })?;
-        by_id.grow_to(fixed.map_or(table.terms().len(), |fixed| fixed.terms().len() + 1))?;
-        let last = by_id.len().wrapping_sub(1);
-        for entry in &rows.entries[earlier..] {
-            by_id[last.min(entry.id as usize)].add(Tally { df: 1, total: entry.count as u64 });
-        }
-        Ok(())
+        })
+    }
+
+    /// By id.
+    fn tallies(&self) -> &[Running] {
+        self.counter.cells.get(1..).unwrap_or_default()
     }
 
     fn merge_into(&mut self, statistics: &Statistics, job: &Job<'_>) -> Result<()> {
-        let ids = statistics.absorb(&mut self.tallies, job)?;
+        let cells = &mut self.counter.cells;
+        let ids = statistics.absorb(&mut self.table, |id| cells[id + 1].tally, job)?;
+        cells.clear();
         if self.rows.pieces.is_empty() {
             return Ok(());
         }

@@ -18,7 +18,7 @@ const PARTITIONS_PER_WORKER: usize = 4;
 const MAX_PARTITIONS: usize = 256;
 
 /// Packed, because there may be many millions.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, Default, Zeroable)]
 #[repr(C, packed(4))]
 pub struct Tally {
     pub df: u32,
@@ -52,17 +52,23 @@ impl Statistics {
         Self { partitions: partitions.collect(), merges: AtomicUsize::new(0) }
     }
 
-    /// Moves the tallies in. Returns, for each of their ids, the [`Numbering`] id that it has here.
-    pub fn absorb(&self, source: &mut Tallies, job: &Job<'_>) -> Result<Vec<u32>> {
+    /// Moves the terms in. Returns, for each of their ids, the [`Numbering`] id that it has here.
+    pub fn absorb(
+        &self,
+        source: &mut TermTable,
+        tally_of: impl Fn(usize) -> Tally,
+        job: &Job<'_>,
+    ) -> Result<Vec<u32>> {
         if let [only] = &self.partitions[..] {
             let mut only = lock(only);
             if only.by_id.is_empty() {
-                std::mem::swap(&mut *only, source);
+                only.by_id = memory::collect((0..source.terms().len()).map(tally_of))?;
+                std::mem::swap(&mut only.table, source);
                 return memory::collect(0..only.by_id.len() as u32);
             }
         }
 
-        let (terms, count) = (source.table.terms(), self.partitions.len());
+        let (terms, count) = (source.terms(), self.partitions.len());
         let mut listed: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
         listed.iter_mut().try_for_each(|list| list.try_reserve(terms.len() / count * 9 / 8))?;
         let seed = seed();
@@ -83,7 +89,7 @@ impl Statistics {
             }
             table.intern_from(terms, &listed[list], |there, here| {
                 ids[there] = numbering.id(list, here);
-                let tally = source.by_id[there];
+                let tally = tally_of(there);
                 if here == by_id.len() {
                     return by_id.try_push(tally);
                 }
@@ -91,8 +97,7 @@ impl Statistics {
                 Ok(())
             })?;
         }
-        source.table.clear();
-        source.by_id.clear();
+        source.clear();
         Ok(ids)
     }
 

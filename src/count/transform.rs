@@ -42,7 +42,7 @@ struct Worker {
     scratch: Scratch,
     probes: Probes,
     hashes: Vec<u32>,
-    dense: DenseCounter,
+    dense: DenseCounter<i32>,
     sparse: SparseCounter,
     rows: Rows,
 }
