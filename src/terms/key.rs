@@ -38,7 +38,7 @@ impl PartialEq for Key {
     /// Has no branch, unlike the derived comparison.
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        (self.low ^ other.low) | (self.high ^ other.high) == 0
+        bytemuck::bytes_of(self) == bytemuck::bytes_of(other)
     }
 }
 
