@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::job::{Job, SLICE};
 use crate::memory;
 use crate::terms::sort::{self, Numbering};
-use crate::terms::{self, Terms};
+use crate::terms::{self, TermTable, Terms};
 
 /// A counted corpus.
 pub struct Counts {
@@ -88,12 +88,12 @@ impl Counts {
     }
 
     /// The chosen terms. Nothing of the others is in it.
-    pub fn vocabulary(&self, job: &Job<'_>) -> Result<Terms> {
+    pub fn vocabulary(&self, job: &Job<'_>) -> Result<TermTable> {
         let locate = |id| {
             let (list, at) = self.numbering.locate(id);
             (&self.terms[list], at)
         };
-        terms::gather(&self.chosen, locate, job)
+        TermTable::of_distinct(terms::gather(&self.chosen, locate, job)?, job)
     }
 
     /// The rows, over the chosen terms.

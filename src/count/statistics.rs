@@ -87,6 +87,7 @@ impl Statistics {
             if (by_id.len() + listed[list].len()) * count >= u32::MAX as usize {
                 return Err(Error::TooManyTerms);
             }
+            by_id.try_reserve(listed[list].len())?;
             table.intern_from(terms, &listed[list], |there, here| {
                 ids[there] = numbering.id(list, here);
                 let tally = tally_of(there);

@@ -1,6 +1,6 @@
 //! The two ways in which a term finds its column.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -8,46 +8,26 @@ use pyo3::prelude::*;
 
 use super::strings;
 use crate::count::Hasher;
-use crate::job::{SLICE, lock};
-use crate::terms::{Term, TermTable, Terms, packed};
+use crate::job::SLICE;
+use crate::terms::{Term, TermTable, packed};
 
 pub type Packed<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u32>>);
 
 #[pyclass(frozen, module = "rapidtfidf._core")]
-pub struct Vocabulary {
-    /// Has no hash slots until a transform needs them. It is locked only under the GIL, and never
-    /// while Python runs, so no thread waits for it and no fork inherits it locked.
-    table: Mutex<Arc<TermTable>>,
-}
-
-impl Vocabulary {
-    pub fn of(terms: Terms) -> Self {
-        Self { table: Mutex::new(Arc::new(TermTable::unindexed(terms))) }
-    }
-
-    pub fn indexed(&self, _gil: Python<'_>) -> PyResult<Arc<TermTable>> {
-        let mut table = lock(&self.table);
-        if !table.is_indexed() {
-            Arc::make_mut(&mut table).reserve(0)?;
-        }
-        Ok(table.clone())
-    }
-}
+pub struct Vocabulary(pub Arc<TermTable>);
 
 #[pymethods]
 impl Vocabulary {
     #[new]
     fn new(terms: &Bound<'_, PyAny>, encode: &Bound<'_, PyAny>) -> PyResult<Self> {
         match table_of(terms, encode)? {
-            (table, given) if given == table.terms().len() => {
-                Ok(Self { table: Mutex::new(Arc::new(table)) })
-            }
+            (table, given) if given == table.terms().len() => Ok(Self(Arc::new(table))),
             _ => Err(PyValueError::new_err("Duplicate term in the vocabulary")),
         }
     }
 
     fn __len__(&self) -> usize {
-        lock(&self.table).terms().len()
+        self.0.terms().len()
     }
 
     #[staticmethod]
@@ -57,16 +37,16 @@ impl Vocabulary {
         lengths: PyReadonlyArray1<'_, u32>,
     ) -> PyResult<Self> {
         let table = packed::unpack(text.as_slice()?, lengths.as_slice()?)?;
-        Ok(Self { table: Mutex::new(Arc::new(table)) })
+        Ok(Self(Arc::new(table)))
     }
 
     fn pack<'py>(&self, py: Python<'py>) -> PyResult<Packed<'py>> {
-        let (text, lengths) = packed::pack(lock(&self.table).terms())?;
+        let (text, lengths) = packed::pack(self.0.terms())?;
         Ok((text.into_pyarray(py), lengths.into_pyarray(py)))
     }
 
     fn terms<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<Py<PyAny>>>> {
-        let table = lock(&self.table).clone();
+        let table = &self.0;
         let mut terms = Vec::new();
         terms.try_reserve_exact(table.terms().len()).map_err(crate::error::Error::from)?;
         for term in table.terms().iter() {

@@ -37,8 +37,7 @@ impl PyCounts {
         keep_rows: bool,
         threads: Bound<'_, PyAny>,
     ) -> PyResult<Self> {
-        let fixed = fixed.map(|vocabulary| vocabulary.indexed(threads.py())).transpose()?;
-        let mut fit = Fit::new(&analyzer.engine, fixed.as_deref(), keep_rows);
+        let mut fit = Fit::new(&analyzer.engine, fixed.map(|fixed| &*fixed.0), keep_rows);
         let work =
             documents::feed(analyzer, documents, &threads, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(&threads, work, |job| fit.finish(job))?;
@@ -75,7 +74,7 @@ impl PyCounts {
     fn vocabulary(&self, py: Python<'_>) -> PyResult<Vocabulary> {
         let counts = self.counts.as_ref().ok_or_else(used_up)?;
         calls::run(self.threads.bind(py), self.work, |job| counts.vocabulary(job))
-            .map(Vocabulary::of)
+            .map(|table| Vocabulary(table.into()))
     }
 
     fn matrix<'py>(

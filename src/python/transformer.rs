@@ -36,9 +36,7 @@ impl Transformer {
     ) -> PyResult<Self> {
         let columns = match columns.cast::<PyHasher>() {
             Ok(hasher) => OwnedColumns::Hashed(hasher.get().0),
-            Err(_) => {
-                OwnedColumns::Vocabulary(columns.cast::<Vocabulary>()?.get().indexed(columns.py())?)
-            }
+            Err(_) => OwnedColumns::Vocabulary(columns.cast::<Vocabulary>()?.get().0.clone()),
         };
         Ok(Self { analyzer, columns, weighting, threads })
     }

@@ -66,6 +66,10 @@ impl Terms {
         self.keys.try_push(key)
     }
 
+    pub fn reserve(&mut self, more: usize) -> Result<()> {
+        Ok(self.keys.try_reserve(more)?)
+    }
+
     pub fn clear(&mut self) {
         self.keys.clear();
         self.long_terms.clear();

@@ -2,19 +2,28 @@
 
 mod batches;
 
+use std::cell::Cell;
 use std::hint::select_unpredictable;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub use batches::Probes;
 
 use super::key::{Term, seed};
 use super::list::Terms;
 use crate::error::{Error, Result};
+use crate::job::{Job, SLICE};
 use crate::memory::{self, prefetch};
 
 /// The id of a term that is not in the table.
 pub const ABSENT: u32 = u32::MAX;
 
 const MAX_TERMS: usize = 1 << 30;
+
+/// Small tables that tokens are looked up in get this many slots a term: few of their terms are
+/// then displaced, and they grow seldom.
+const SPARSE: usize = 8;
+const MAX_SPARSE_SLOTS: usize = 1 << 19;
 
 /// How many terms ahead of its use a slot is fetched.
 const LOOKAHEAD: usize = 16;
@@ -28,13 +37,17 @@ pub struct TermTable {
 }
 
 impl TermTable {
-    /// Holds distinct terms, none of which can be looked up before [`Self::reserve`] is called.
-    pub fn unindexed(terms: Terms) -> Self {
-        Self { terms, slots: Vec::new() }
-    }
-
-    pub fn is_indexed(&self) -> bool {
-        !self.slots.is_empty()
+    /// Numbers terms that are known to be distinct, in parallel.
+    pub fn of_distinct(terms: Terms, job: &Job<'_>) -> Result<Self> {
+        let slots: Vec<AtomicU32> = memory::zeroed(slots_for(terms.len(), SPARSE)?)?;
+        let slices = (0..terms.len()).step_by(SLICE).map(|at| at..terms.len().min(at + SLICE));
+        job.for_each(8 * terms.len(), slices, |(): &mut (), ids| {
+            place(&terms, ids, &slots, |slot, value| {
+                slot.compare_exchange(0, value, Relaxed, Relaxed).is_ok()
+            });
+            Ok(())
+        })?;
+        Ok(Self { terms, slots: slots.into_iter().map(AtomicU32::into_inner).collect() })
     }
 
     pub fn terms(&self) -> &Terms {
@@ -63,7 +76,8 @@ impl TermTable {
         listed: &[(u32, u32)],
         mut found: impl FnMut(usize, usize) -> Result<()>,
     ) -> Result<()> {
-        self.reserve(listed.len())?;
+        self.reserve_with(listed.len(), 3)?;
+        self.terms.reserve(listed.len())?;
         let mask = self.slots.len() - 1;
         for (at, &(id, hash)) in listed.iter().enumerate() {
             if let Some(&(id, hash)) = listed.get(at + LOOKAHEAD) {
@@ -118,35 +132,54 @@ impl TermTable {
 
     #[inline]
     pub fn reserve(&mut self, more: usize) -> Result<()> {
-        let len = self.terms.len() + more;
-        if 2 * len < self.slots.len() { Ok(()) } else { self.rebuild(len) }
+        self.reserve_with(more, SPARSE)
     }
 
-    /// Small tables are kept sparser: few of their terms are then displaced, and they grow seldom.
+    #[inline]
+    fn reserve_with(&mut self, more: usize, slots_per_term: usize) -> Result<()> {
+        let len = self.terms.len() + more;
+        if 2 * len < self.slots.len() {
+            Ok(())
+        } else {
+            self.rebuild(slots_for(len, slots_per_term)?)
+        }
+    }
+
     #[cold]
     fn rebuild(&mut self, len: usize) -> Result<()> {
-        if len > MAX_TERMS {
-            return Err(Error::TooManyTerms);
-        }
-        let wanted = (8 * len).min(1 << 19).max(2 * len + 1).next_power_of_two();
-        let mut slots: Vec<u32> = memory::zeroed(wanted)?;
-        let (seed, mask) = (seed(), slots.len() - 1);
-        let mut hashes = [0; 4 * LOOKAHEAD];
-        for first in (0..self.terms.len()).step_by(hashes.len()) {
-            let ids = first..self.terms.len().min(first + hashes.len());
-            for (hash, id) in hashes.iter_mut().zip(ids.clone()) {
-                *hash = self.terms.get(id).hash(seed) as u32;
-                prefetch(&slots, *hash as usize & mask);
-            }
-            for (&hash, id) in hashes.iter().zip(ids) {
-                let mut at = hash as usize & mask;
-                while slots[at] != 0 {
-                    at = (at + 1) & mask;
-                }
-                slots[at] = hash & !mask as u32 | (id as u32 + 1);
-            }
-        }
+        let mut slots: Vec<u32> = memory::zeroed(len)?;
+        let cells = Cell::from_mut(&mut slots[..]).as_slice_of_cells();
+        place(&self.terms, 0..self.terms.len(), cells, |slot, value| {
+            slot.get() == 0 && slot.replace(value) == 0
+        });
         self.slots = slots;
         Ok(())
+    }
+}
+
+fn slots_for(terms: usize, slots_per_term: usize) -> Result<usize> {
+    if terms > MAX_TERMS {
+        return Err(Error::TooManyTerms);
+    }
+    Ok((slots_per_term * terms).min(MAX_SPARSE_SLOTS).max(2 * terms + 1).next_power_of_two())
+}
+
+/// Gives each of these distinct terms the first of its slots that `claim` finds empty, and fills.
+#[inline]
+fn place<S>(terms: &Terms, ids: Range<usize>, slots: &[S], claim: impl Fn(&S, u32) -> bool) {
+    let (seed, mask) = (seed(), slots.len() - 1);
+    let mut hashes = [0; 4 * LOOKAHEAD];
+    for first in ids.clone().step_by(hashes.len()) {
+        let ids = first..ids.end.min(first + hashes.len());
+        for (hash, id) in hashes.iter_mut().zip(ids.clone()) {
+            *hash = terms.get(id).hash(seed) as u32;
+            prefetch(slots, *hash as usize & mask);
+        }
+        for (&hash, id) in hashes.iter().zip(ids) {
+            let mut at = hash as usize & mask;
+            while !claim(&slots[at], hash & !mask as u32 | (id as u32 + 1)) {
+                at = (at + 1) & mask;
+            }
+        }
     }
 }
