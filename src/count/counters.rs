@@ -24,20 +24,24 @@ impl Length {
 
 /// What is kept for each id: its count in the current row, and perhaps more.
 pub trait Cell: Copy + Zeroable {
-    fn count(&mut self) -> &mut i32;
+    /// Returns whether this is the id's first time in the row.
+    fn add(&mut self, amount: i32) -> bool;
     /// Takes the count of a row that has ended.
     fn take(&mut self) -> i32;
 }
 
+/// Signs may cancel, so the count is kept plus 2^31, and zero still means that the id is new.
 impl Cell for i32 {
     #[inline(always)]
-    fn count(&mut self) -> &mut i32 {
-        self
+    fn add(&mut self, amount: i32) -> bool {
+        let is_new = *self == 0;
+        *self = select_unpredictable(is_new, i32::MIN, *self).wrapping_add(amount);
+        is_new
     }
 
     #[inline(always)]
     fn take(&mut self) -> i32 {
-        mem::take(self)
+        mem::take(self) ^ i32::MIN
     }
 }
 
@@ -53,12 +57,14 @@ pub struct DenseCounter<C> {
 }
 
 impl<C: Cell> DenseCounter<C> {
-    /// Counts the batch, whose spans have these ids, each below `id_limit` or `ABSENT`.
+    /// Counts the batch, as [`SparseCounter::count`] does. Entries are below `id_limit` or `ABSENT`.
+    #[inline]
     pub fn count(
         &mut self,
         batch: Batch<'_>,
         ids: &[u32],
         id_limit: usize,
+        decode: impl Fn(u32) -> (u32, i32),
         rows: &mut Rows,
     ) -> Result<()> {
         self.cells.grow_to(id_limit + 1)?;
@@ -66,15 +72,14 @@ impl<C: Cell> DenseCounter<C> {
         let (cells, row, mut len) = (&mut self.cells[..], &mut self.row[..], self.len);
         let place = |id: u32| id.wrapping_add(1) as usize;
         for &id in ids {
-            memory::prefetch(cells, place(id));
+            memory::prefetch(cells, place(decode(id).0));
         }
         for (spans, ended) in batch.documents() {
             self.length.add(spans.len())?;
             for &id in &ids[spans] {
-                let count = cells[place(id)].count();
+                let (id, amount) = decode(id);
                 row[len] = id;
-                len += usize::from(*count == 0);
-                *count += 1;
+                len += usize::from(cells[place(id)].add(amount));
             }
             if ended {
                 let entry = |&id| Entry { id, count: cells[place(id)].take() };
@@ -208,19 +213,21 @@ mod tests {
         ) {
             let mut sparse = SparseCounter { base, ..SparseCounter::default() };
             let mut dense = DenseCounter::<i32>::default();
+            let decode = |id: u32| (id | 1, if id % 2 == 0 { -1 } else { 1 });
             for ids in &documents {
                 let mut plain: Vec<Entry> = Vec::new();
                 for &id in ids {
+                    let (id, count) = decode(id);
                     match plain.iter_mut().find(|entry| entry.id == id) {
-                        Some(entry) => entry.count += 1,
-                        None => plain.push(Entry { id, count: 1 }),
+                        Some(entry) => entry.count += count,
+                        None => plain.push(Entry { id, count }),
                     }
                 }
                 let (mut rows, mut dense_rows) = (Rows::default(), Rows::default());
                 for (ids, ends) in ids.chunks(37).map(|ids| (ids, &[][..])).chain([(&[][..], &[0][..])]) {
                     let batch = Batch { text: &[], spans: &vec![Span::zeroed(); ids.len()], ends };
-                    sparse.count(batch, ids, |id| (id, 1), &mut rows)?;
-                    dense.count(batch, ids, 100_000, &mut dense_rows)?;
+                    sparse.count(batch, ids, decode, &mut rows)?;
+                    dense.count(batch, ids, 100_000, decode, &mut dense_rows)?;
                 }
                 prop_assert_eq!(&rows.entries, &plain);
                 prop_assert_eq!(dense_rows.entries, plain);

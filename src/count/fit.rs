@@ -55,8 +55,9 @@ struct Running {
 
 impl Cell for Running {
     #[inline(always)]
-    fn count(&mut self) -> &mut i32 {
-        &mut self.count
+    fn add(&mut self, amount: i32) -> bool {
+        self.count += amount;
+        self.count == amount
     }
 
     #[inline(always)]
@@ -130,7 +131,7 @@ impl Worker {
                 Some(fixed) => fixed.find_all(batch.text, batch.spans, probes)?,
                 None => table.intern_all(batch.text, batch.spans, probes)?,
             };
-            counter.count(batch, ids, fixed.unwrap_or(table).terms().len(), rows)
+            counter.count(batch, ids, fixed.unwrap_or(table).terms().len(), |id| (id, 1), rows)
         })
     }
 

@@ -3,6 +3,7 @@
 mod counters;
 mod fit;
 mod hashing;
+mod murmur3;
 pub mod rows;
 pub mod statistics;
 mod transform;

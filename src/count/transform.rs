@@ -4,6 +4,7 @@ use super::Shares;
 use super::counters::{DenseCounter, SparseCounter};
 use super::hashing::Hasher;
 use super::rows::Rows;
+use crate::analyze::batch::Batch;
 use crate::analyze::{Analyzer, Scratch};
 use crate::csr::Unsorted;
 use crate::document::Document;
@@ -12,7 +13,7 @@ use crate::job::Job;
 use crate::terms::{Probes, TermTable};
 
 /// With less work than this for each column, a count for each costs more than it saves.
-const WORK_PER_DENSE_COLUMN: usize = 8;
+const WORK_PER_DENSE_COLUMN: usize = 4;
 
 #[derive(Clone, Copy)]
 pub enum Columns<'a> {
@@ -41,9 +42,8 @@ pub struct Transform<'a> {
 struct Worker {
     scratch: Scratch,
     probes: Probes,
-    hashes: Vec<u32>,
-    dense: DenseCounter<i32>,
-    sparse: SparseCounter,
+    placed: Vec<u32>,
+    counter: Counter,
     rows: Rows,
 }
 
@@ -78,20 +78,41 @@ impl Worker {
         documents: &[Document<'_>],
         job: &Job<'_>,
     ) -> Result<()> {
-        let Self { scratch, probes, hashes, dense, sparse, rows } = self;
+        let Self { scratch, probes, placed, counter, rows } = self;
+        let limit = is_dense.then_some(columns.count());
         analyzer.analyze(documents, scratch, job, &mut |batch| match columns {
             Columns::Vocabulary(table) => {
                 let ids = table.find_all(batch.text, batch.spans, probes)?;
-                if is_dense {
-                    dense.count(batch, ids, columns.count(), rows)
-                } else {
-                    sparse.count(batch, ids, |id| (id, 1), rows)
-                }
+                counter.count(batch, ids, limit, |id| (id, 1), rows)
             }
             Columns::Hashed(hasher) => {
-                Hasher::hash_all(batch, hashes)?;
-                sparse.count(batch, hashes, |hash| hasher.place(hash), rows)
+                hasher.place_all(batch, placed)?;
+                counter.count(batch, placed, limit, Hasher::decode, rows)
             }
         })
+    }
+}
+
+#[derive(Default)]
+struct Counter {
+    dense: DenseCounter<i32>,
+    sparse: SparseCounter,
+}
+
+impl Counter {
+    /// Counts densely if given a limit to the ids.
+    #[inline]
+    fn count(
+        &mut self,
+        batch: Batch<'_>,
+        ids: &[u32],
+        id_limit: Option<usize>,
+        decode: impl Fn(u32) -> (u32, i32) + Copy,
+        rows: &mut Rows,
+    ) -> Result<()> {
+        match id_limit {
+            Some(limit) => self.dense.count(batch, ids, limit, decode, rows),
+            None => self.sparse.count(batch, ids, decode, rows),
+        }
     }
 }
