@@ -124,8 +124,7 @@ class CountVectorizer(VocabularyVectorizer):
     def _arrange_terms(self, counts: _core.Counts, n_terms: int) -> None:
         dtype, limit = self._count_dtype(), self.max_features
         if limit is not None and n_terms > limit:
-            totals = counts.df() if self.binary or dtype.kind == "b" else counts.totals()
-            counts.select(_pruning.most_frequent_like_sklearn(totals, limit, dtype))
+            _pruning.keep_most_frequent_like_sklearn(counts, limit, dtype, self.binary)
 
     def _counts_for(self, model: Model) -> _weights.Output:
         return _weights.counts(self._count_dtype(), self.binary)

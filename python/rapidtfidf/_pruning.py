@@ -35,15 +35,19 @@ def apply_df_limits(counts: _core.Counts, foreign: ForeignTerms, min_df: Any, ma
     return kept
 
 
-def most_frequent_like_sklearn(totals: Array, limit: int, dtype: np.dtype[Any]) -> Array:
-    """Return the positions of the greatest totals, rising.
+def keep_most_frequent_like_sklearn(
+    counts: _core.Counts, limit: int, dtype: np.dtype[Any], binary: bool
+) -> None:
+    """Keep the terms with the greatest totals, in their present order.
 
     Ties fall as numpy's sort kernel for this CPU and dtype leaves them, so it must get the very
     array that scikit-learn would give it.
     """
+    totals: Array = counts.df() if binary or dtype.kind == "b" else counts.totals()
     summed = np.empty(0, dtype).sum().dtype
     if summed in (np.float32, np.complex64) and totals.max() > 2**24:
         summed = np.dtype(np.float64)
-    negated = totals.astype(summed, copy=False)
-    np.negative(negated, out=negated)
-    return np.sort(negated.argsort()[:limit]).astype(np.int64, copy=False)
+    # Peak memory falls here, so no array outlives its use.
+    totals = totals.astype(summed, copy=False)
+    np.negative(totals, out=totals)
+    counts.select(np.sort(totals.argsort()[:limit]).astype(np.int64, copy=False))
