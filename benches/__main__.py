@@ -2,17 +2,20 @@
 
 import argparse
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import cases, memory, results, tables
+from . import cases, memory, results, serial, stages, tables
 from .corpora import SHAPES
 from .speed import Timer
 
 NAMES = {
     "speed": [case.name for case in cases.SPEED],
     "batches": [case.name for case in cases.BATCHES],
+    "serial": [each.case.name for each in cases.SERIAL],
+    "stages": list(stages.WORK),
     "memory": [each.case.name for each in cases.MEMORY],
     "scale": [each.case.name for each in cases.SCALE],
 }
@@ -32,7 +35,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
         help="directory of .jsonl.gz corpora (default: $RAPIDTFIDF_CORPORA, else generated text)",
     )
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="cases or sections")
-    parser.add_argument("--repeats", type=int, default=5, help="rounds of each case (default: 5)")
+    parser.add_argument("--repeats", type=int, default=10, help="rounds of a case (default: 10)")
     parser.add_argument("--record", action="store_true", help="write benches/results.json")
     args = parser.parse_args(argv)
     if unknown := set(args.only).difference(NAMES, *NAMES.values()):
@@ -56,6 +59,16 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
         for case in section_cases:
             if chosen(section, case):
                 yield section, case.name, timer.measure(case)
+    for each in cases.SERIAL:
+        if chosen("serial", each.case):
+            yield "serial", each.case.name, serial.measure(each, args.corpora, args.repeats)
+    # Stages are shares of one whole, so none is measured without the others.
+    if not args.only or {"stages", *stages.WORK}.intersection(args.only):
+        if shutil.which(stages.COMMAND[0]):
+            for name, row in stages.measure(args.corpora).items():
+                yield "stages", name, row
+        else:
+            print("Stages are measured only where cargo is installed.", file=sys.stderr)
     if not memory.AVAILABLE:
         print("Memory and scale are measured only on Linux with glibc.", file=sys.stderr)
         return

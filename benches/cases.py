@@ -97,6 +97,21 @@ BATCHES = [
 
 
 @dataclass(frozen=True)
+class SerialCase:
+    case: Case
+    # Greatest serial time as a share of the one-thread time, and least gain from a second thread.
+    share_target: float | None = None
+    ratio_target: float = 1.8
+
+
+SERIAL = [
+    SerialCase(Case("serial-default"), 0.05),
+    SerialCase(Case("serial-bigrams", BIGRAMS), 0.05),
+    SerialCase(Case("serial-tweets", corpus="tweets")),
+]
+
+
+@dataclass(frozen=True)
 class MemoryCase:
     case: Case
     # Greatest peak on two threads as a share of scikit-learn's, and on 16 as a multiple of that.

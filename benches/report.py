@@ -58,7 +58,8 @@ def fill(page: str, recorded: dict[str, Any]) -> str:
     blocks = {name: tables.table(recorded[name], cells) for name, cells in tables.SECTIONS.items()}
     blocks["conditions"] = "\n".join(f"- {k}: {v}" for k, v in recorded["conditions"].items())
     blocks["least"] = "From the smallest ratio up: " + ", ".join(f"`{n}`" for n in least) + "."
-    blocks["cases"] = tables.table(speed | recorded["scale"], tables.legend_cells, align="<")
+    cases = speed | recorded["serial"] | recorded["scale"]
+    blocks["cases"] = tables.table(cases, tables.legend_cells, align="<")
     for name, block in blocks.items():
         start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
         if start not in page or end not in page:

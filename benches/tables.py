@@ -56,6 +56,7 @@ def speed_cells(row: Row) -> dict[str, str]:
         "ratio, one": at_least(speedup(row, "one_thread"), row["one_thread_target"]),
         "ratio, all": at_least(speedup(row), row["target"]),
         "target": f"{row['target']:g}x",
+        "all over one": f"{speedup(row, over='one_thread'):.2f}x",
         "over LeNLP": lenlp,
     }
 
@@ -64,6 +65,30 @@ def batch_cells(row: Row) -> dict[str, str]:
     if not is_right(row):
         return {"all threads": "WRONG OUTPUT"}
     return times(row) | {"all over one": f"{speedup(row, over='one_thread'):.2f}x"}
+
+
+def serial_cells(row: Row) -> dict[str, str]:
+    one, two, serial = row["one_thread"], row["two_threads"], row["serial"]
+    share, target = serial / one, row["share_target"]
+    note = f" ({'target' if share < target else 'misses'} {target:.0%})" if target else ""
+    return {
+        "one thread": duration(one),
+        "two threads": duration(two),
+        "two over one": at_least(one / two, row["ratio_target"]),
+        "serial": duration(serial),
+        "share": f"{share:.1%}{note}",
+    } | {
+        f"predicted, {cores} cores": f"at most {figure(1 / (share + (1 - share) / cores))}x"
+        for cores in (16, 64)
+    }
+
+
+def stage_cells(row: Row) -> dict[str, str]:
+    return {
+        "work": row["work"],
+        "time": f"{row['seconds'] * 1e3:.1f} ms",
+        "share": f"{row['seconds'] / row['whole']:.0%}",
+    }
 
 
 def memory_cells(row: Row) -> dict[str, str]:
@@ -95,6 +120,8 @@ def legend_cells(row: Row) -> dict[str, str]:
 SECTIONS = {
     "speed": speed_cells,
     "batches": batch_cells,
+    "serial": serial_cells,
+    "stages": stage_cells,
     "memory": memory_cells,
     "scale": scale_cells,
 }

@@ -13,7 +13,7 @@ import rapidtfidf
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from benches import cases, corpora, memory, report, results, tables
+from benches import cases, corpora, memory, report, results, serial, stages, tables
 from benches.__main__ import main
 from benches.speed import Timer
 
@@ -29,6 +29,17 @@ def directory(tmp_path_factory):
             for text in corpora.generate(replace(shape, documents=24, lexicon=300)):
                 print(json.dumps({"text": text}), file=file)
     return directory
+
+
+@pytest.fixture
+def engine(directory, monkeypatch):
+    """Stand in for stages.rs, which needs a release build, and return what it will report."""
+    matrix = rapidtfidf.TfidfVectorizer().fit_transform(corpora.load(cases.NEWS, directory))
+    found = dict.fromkeys(stages.FLOORS | stages.ENGINE, 1.0)
+    found |= {"look-up": 3.0, "count": 7.0, "columns": matrix.shape[1], "stored": matrix.nnz}
+    monkeypatch.setattr(stages, "COMMAND", [sys.executable])
+    monkeypatch.setattr(stages, "time_engine", lambda _: dict(found))
+    return found
 
 
 def record(directory, path, *names):
@@ -125,6 +136,35 @@ def test_a_bad_option_is_named(capsys, argv, cause):
     assert cause in capsys.readouterr().err
 
 
+def test_only_time_shared_among_threads_is_left_out_of_the_serial_time():
+    documents = ["some words to count " * 100] * 2000
+    seconds, alone = serial.time_call(CASES["default"], documents, threads=1)
+    assert alone == seconds
+    seconds, alone = serial.time_call(CASES["default"], documents, threads=2)
+    assert 0 < alone < seconds
+
+
+def test_the_prediction_follows_amdahls_law():
+    row = {"one_thread": 1.0, "two_threads": 0.625, "serial": 0.2}
+    cells = tables.serial_cells(row | {"ratio_target": 1.8, "share_target": 0.05})
+    assert cells["two over one"] == "1.60x (misses 1.8x)"
+    assert cells["share"] == "20.0% (misses 5%)"
+    assert cells["predicted, 16 cores"] == "at most 4.0x"
+    assert cells["predicted, 64 cores"] == "at most 4.7x"
+
+
+def test_stages_timed_together_are_told_apart(directory, engine):
+    seconds = {name: row["seconds"] for name, row in stages.measure(directory).items()}
+    assert [seconds[name] for name in ("split", "look-up", "count")] == [1, 2, 4]
+    assert seconds["whole"] - seconds["rest"] == pytest.approx(11)
+
+
+def test_stages_that_make_another_matrix_fail_the_run(directory, engine):
+    engine["stored"] += 1
+    with pytest.raises(SystemExit, match="different sizes"):
+        stages.measure(directory)
+
+
 @needs_glibc
 def test_the_peak_counts_freed_memory_but_not_an_earlier_peak():
     np.ones(200_000_000, np.uint8)
@@ -134,8 +174,9 @@ def test_the_peak_counts_freed_memory_but_not_an_earlier_peak():
 
 
 @needs_glibc
-def test_the_page_and_the_chart_show_the_recorded_results(directory, tmp_path):
-    names = "default", "fit-10", "memory-default", "scale-default"
+def test_the_page_and_the_chart_show_the_recorded_results(directory, tmp_path, monkeypatch, engine):
+    monkeypatch.setattr(serial, "BUDGET", 0)
+    names = "default", "fit-10", "serial-default", "look-up", "memory-default", "scale-default"
     recorded = record(directory, tmp_path / "results.json", *names)
     recorded["speed"]["default"]["sklearn"]["seconds"] = 4.2
     recorded["speed"]["default"]["all_threads"]["seconds"] = 0.1

@@ -1,0 +1,59 @@
+"""Splits the one-thread time of a default fit_transform into stages. Needs cargo."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import rapidtfidf
+
+from .cases import NEWS, Case
+from .corpora import load
+from .serial import time_call
+
+COMMAND = ["cargo", "bench", "--quiet", "--bench", "stages"]
+# As many as stages.rs makes.
+ROUNDS = 30
+
+FLOORS = {"read": "read every byte", "scan": "bare scan for word edges"}
+ENGINE = {
+    "split": "normalise and split",
+    "look-up": "give each token its id",
+    "count": "count into rows",
+    "merge": "merge into the statistics",
+    "sort": "sort the terms",
+    "index": "vocabulary and its index",
+    "csr": "sort, weight and write rows",
+}
+WORK = FLOORS | ENGINE | {"rest": "Python, numpy and the bindings", "whole": "the public call"}
+
+
+def time_engine(documents: list[str]) -> dict[str, float]:
+    """Return what stages.rs prints."""
+    encoded = b"".join(
+        len(text).to_bytes(4, "little") + text.encode("utf-32-le", "surrogatepass")
+        for text in documents
+    )
+    output = subprocess.check_output(
+        COMMAND,
+        input=encoded,
+        cwd=Path(__file__).parent.parent,
+        env={"PYO3_PYTHON": sys.executable, **os.environ},
+    )
+    return {name: float(value) for name, value in map(str.split, output.decode().splitlines())}
+
+
+def measure(directory: Path | None) -> dict[str, dict[str, Any]]:
+    documents = load(NEWS, directory)
+    found = time_engine(documents)
+    matrix = rapidtfidf.TfidfVectorizer().fit_transform(documents)
+    if (found["columns"], found["stored"]) != (matrix.shape[1], matrix.nnz):
+        sys.exit("stages.rs and fit_transform make matrices of different sizes")
+
+    # These two were timed together with all the stages before them.
+    found["count"] -= found["look-up"]
+    found["look-up"] -= found["split"]
+    whole = min(time_call(Case("default"), documents, 1)[0] for _ in range(ROUNDS))
+    found |= {"rest": whole - sum(found[name] for name in ENGINE), "whole": whole}
+    return {name: {"work": WORK[name], "seconds": found[name], "whole": whole} for name in WORK}

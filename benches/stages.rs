@@ -1,0 +1,133 @@
+//! Times the stages of a default `fit_transform` on one thread. `benches/stages.py` runs it.
+//!
+//! Standard input holds each document's length and then its code points, all as little-endian
+//! `u32`. Each line of output is a name and a number: the best time in seconds, or a size.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::io::{self, IsTerminal, Read};
+use std::time::Instant;
+
+use rapidtfidf::analyze::batch::PADDING;
+use rapidtfidf::analyze::scan::{ByteClass, Scanner};
+use rapidtfidf::analyze::{Analysis, Analyzer, Scratch};
+use rapidtfidf::count::Fit;
+use rapidtfidf::document::Document;
+use rapidtfidf::error::Result;
+use rapidtfidf::job::Job;
+use rapidtfidf::terms::{Probes, TermTable};
+use rapidtfidf::weight::{Idf, Norm, Tf, Weighting};
+
+const ROUNDS: usize = 30;
+
+/// As much as the engine scans at a time.
+const WINDOW: usize = 4096;
+
+/// Each document gets an allocation of its own, in the narrowest layout, as in Python.
+fn parse(input: &[u8]) -> Vec<Document<'static>> {
+    let mut words = input.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    let mut documents = Vec::new();
+    while let Some(len) = words.next() {
+        let units: Vec<u32> = words.by_ref().take(len as usize).collect();
+        documents.push(match units.iter().max().unwrap_or(&0) {
+            ..0x100 => Document::Latin1(Vec::leak(units.iter().map(|&c| c as u8).collect())),
+            0x100..0x1_0000 => Document::Ucs2(Vec::leak(units.iter().map(|&c| c as u16).collect())),
+            _ => Document::Ucs4(units.leak()),
+        });
+    }
+    documents
+}
+
+fn bytes_of<'a>(document: &Document<'a>) -> &'a [u8] {
+    match *document {
+        Document::Latin1(bytes) | Document::Tokens(bytes) => bytes,
+        Document::Ucs2(units) => bytemuck::cast_slice(units),
+        Document::Ucs4(units) => bytemuck::cast_slice(units),
+    }
+}
+
+#[derive(Default)]
+struct Best(BTreeMap<&'static str, f64>);
+
+impl Best {
+    fn time<T>(&mut self, name: &'static str, stage: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = black_box(stage());
+        let seconds = start.elapsed().as_secs_f64();
+        self.0.entry(name).and_modify(|best| *best = best.min(seconds)).or_insert(seconds);
+        result
+    }
+}
+
+/// What no tokeniser can avoid: reading the text, and finding where its words begin and end.
+fn floors(documents: &[Document<'_>], padded: &[u8], best: &mut Best) {
+    let fold = |document| bytes_of(document).iter().fold(0, |all, byte| all ^ byte);
+    best.time("read", || documents.iter().fold(0, |all, document| all ^ fold(document)));
+
+    let scanner = Scanner::new(ByteClass::new(|b| b.is_ascii_alphanumeric() || b == b'_', false));
+    let (len, mut edges) = (padded.len() - PADDING, vec![0; Scanner::room_for(WINDOW)]);
+    best.time("scan", || {
+        for start in (0..len).step_by(WINDOW) {
+            black_box(scanner.runs(padded, start..len.min(start + WINDOW), &mut edges));
+        }
+    });
+}
+
+/// Returns the columns and stored values of the matrix.
+///
+/// The first three stages take turns on each batch, so each is timed with those before it.
+fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)> {
+    let (analyzer, job) = (Analyzer::new(Analysis::default())?, &Job::uninterrupted(1));
+    best.time("split", || {
+        analyzer.analyze(documents, &mut Scratch::default(), job, &mut |batch| {
+            black_box(batch);
+            Ok(())
+        })
+    })?;
+    let (mut table, mut probes) = (TermTable::default(), Probes::default());
+    best.time("look-up", || {
+        analyzer.analyze(documents, &mut Scratch::default(), job, &mut |batch| {
+            black_box(table.intern_all(batch.text, batch.spans, &mut probes)?);
+            Ok(())
+        })
+    })?;
+    drop(table);
+    let mut fit = Fit::new(&analyzer, None, true);
+    best.time("count", || fit.add(documents, job))?;
+
+    let mut counts = best.time("merge", || fit.finish(job))?;
+    let columns = best.time("sort", || counts.prune(&(1..=u64::MAX), job))?;
+    let _vocabulary = best.time("index", || counts.vocabulary(job))?;
+    let smoothed = |n: usize| (n + 1) as f64;
+    let idf_of = |df: u32| (smoothed(documents.len()) / smoothed(df as usize)).ln() + 1.0;
+    let idf = counts.tallies(|tally| idf_of(tally.df), job)?;
+    let weighting = Weighting { tf: Tf::Count, idf: Idf::Double(&idf), norm: Norm::L2 };
+    let csr = best.time("csr", || counts.into_rows(job)?.assemble::<f64, i32>(weighting, job))?;
+    Ok((columns, csr.data.len()))
+}
+
+fn main() -> Result<()> {
+    let mut input = Vec::new();
+    if !io::stdin().is_terminal() {
+        io::stdin().read_to_end(&mut input).expect("standard input is readable");
+    }
+    let documents = parse(&input);
+    drop(input);
+    if documents.is_empty() {
+        eprintln!("No documents on standard input; run: python -m benches --only stages");
+        return Ok(());
+    }
+    let padded: Vec<u8> =
+        documents.iter().flat_map(bytes_of).copied().chain([0; PADDING]).collect();
+
+    let (mut best, mut columns, mut stored) = (Best::default(), 0, 0);
+    for _ in 0..ROUNDS {
+        floors(&documents, &padded, &mut best);
+        (columns, stored) = stages(&documents, &mut best)?;
+    }
+    println!("columns {columns}\nstored {stored}");
+    for (name, seconds) in best.0 {
+        println!("{name} {seconds}");
+    }
+    Ok(())
+}
