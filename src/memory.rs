@@ -70,6 +70,9 @@ impl<T> Grow<T> for Vec<T> {
     }
 }
 
+/// How many items ahead of its use something is fetched.
+pub const LOOKAHEAD: usize = 16;
+
 /// Starts loading `items[at]` into the cache. Any index is harmless.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], at: usize) {

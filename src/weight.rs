@@ -6,6 +6,7 @@
 use bytemuck::Pod;
 
 use crate::error::{Error, Result};
+use crate::memory::prefetch;
 
 /// A type that a matrix stores.
 pub trait Value: Pod + Send + Sync {
@@ -83,6 +84,14 @@ impl Idf<'_> {
             Self::None => None,
             Self::Single(idf) => Some(idf.len()),
             Self::Double(idf) => Some(idf.len()),
+        }
+    }
+
+    pub fn prefetch(self, columns: impl Iterator<Item = usize>) {
+        match self {
+            Self::None => {}
+            Self::Single(idf) => columns.for_each(|column| prefetch(idf, column)),
+            Self::Double(idf) => columns.for_each(|column| prefetch(idf, column)),
         }
     }
 

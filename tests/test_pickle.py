@@ -257,3 +257,15 @@ def test_a_state_of_a_newer_version_is_refused(cls, parameters):
     state["_rapidtfidf"]["version"] += 1
     with pytest.raises(ValueError, match="newer"):
         cls.__new__(cls).__setstate__(state)
+
+
+class RestoresItsOwnDict(rapidtfidf.TfidfVectorizer):
+    def __setstate__(self, state):
+        self.__dict__.update(state)
+
+
+def test_a_subclass_that_restores_its_own_dict_keeps_the_model():
+    fitted = RestoresItsOwnDict().fit(["red fox", "red hen"])
+    restored = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(fitted))))
+    assert restored.vocabulary_ == {"fox": 0, "hen": 1, "red": 2}
+    assert (restored.transform(["red fox"]) != fitted.transform(["red fox"])).nnz == 0

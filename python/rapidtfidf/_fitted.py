@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _core, _documents, _matrix, _pruning
 from ._errors import warn
+from ._estimator import STATE_KEY
 from ._matrix import Matrix
 from ._model import Model, _model_from_state
 from ._plan import Plan, make_plan
@@ -20,6 +21,16 @@ from ._weights import Array, Output
 OutputFor: TypeAlias = Callable[[Model], Output]
 
 
+class _NoModelYet:
+    """Stands in until a model is assigned. A subclass's ``__setstate__`` may have left us one."""
+
+    def __get__(self, vectorizer: Any, owner: type) -> Any:
+        state = getattr(vectorizer, STATE_KEY, None)
+        if not state:
+            return Model()
+        return vars(vectorizer).setdefault("_fit_result", _model_from_state(state))
+
+
 class VocabularyVectorizer(Vectorizer):
     _unpickled = Vectorizer._unpickled | {"_fit_result"}
 
@@ -27,7 +38,7 @@ class VocabularyVectorizer(Vectorizer):
     min_df: float
     max_features: int | None
     vocabulary: Iterable[Any] | None
-    _fit_result = Model()
+    _fit_result: Model = _NoModelYet()  # type: ignore[assignment]
 
     @property
     def vocabulary_(self) -> dict[Any, int]:

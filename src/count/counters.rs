@@ -213,7 +213,7 @@ mod tests {
         ) {
             let mut sparse = SparseCounter { base, ..SparseCounter::default() };
             let mut dense = DenseCounter::<i32>::default();
-            let decode = |id: u32| (id | 1, if id % 2 == 0 { -1 } else { 1 });
+            let decode = |id: u32| (id | 1, if id.is_multiple_of(2) { -1 } else { 1 });
             for ids in &documents {
                 let mut plain: Vec<Entry> = Vec::new();
                 for &id in ids {

@@ -30,11 +30,13 @@ impl Hasher {
         let sign = u32::from(self.signed) << 31;
         let size = |hash: u32| (hash as i32).unsigned_abs();
         if self.columns.is_power_of_two() {
-            placed
-                .iter_mut()
-                .for_each(|hash| *hash = *hash & sign | size(*hash) & (self.columns - 1));
+            for hash in placed {
+                *hash = *hash & sign | size(*hash) & (self.columns - 1);
+            }
         } else {
-            placed.iter_mut().for_each(|hash| *hash = *hash & sign | (size(*hash) % self.columns));
+            for hash in placed {
+                *hash = *hash & sign | (size(*hash) % self.columns);
+            }
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 
 use crate::error::{Error, Result};
 use crate::job::{Job, lock};
-use crate::memory::{self, Grow};
+use crate::memory::{self, Grow, LOOKAHEAD, prefetch};
 use crate::terms::sort::Numbering;
 use crate::terms::{TermTable, seed};
 
@@ -87,16 +87,13 @@ impl Statistics {
             if (by_id.len() + listed[list].len()) * count >= u32::MAX as usize {
                 return Err(Error::TooManyTerms);
             }
-            by_id.try_reserve(listed[list].len())?;
-            table.intern_from(terms, &listed[list], |there, here| {
-                ids[there] = numbering.id(list, here);
-                let tally = tally_of(there);
-                if here == by_id.len() {
-                    return by_id.try_push(tally);
-                }
-                by_id[here].add(tally);
-                Ok(())
-            })?;
+            table.intern_from(terms, &mut listed[list])?;
+            by_id.grow_to(table.terms().len())?;
+            for (at, &(there, here)) in listed[list].iter().enumerate() {
+                listed[list].get(at + LOOKAHEAD).inspect(|later| prefetch(by_id, later.1 as usize));
+                ids[there as usize] = numbering.id(list, here as usize);
+                by_id[here as usize].add(tally_of(there as usize));
+            }
         }
         source.clear();
         Ok(ids)

@@ -63,6 +63,11 @@ impl Block {
         Ok(())
     }
 
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        let mask = (1 << self.column_bits) - 1;
+        self.items[..self.len].iter().map(move |item| (item >> 32) as usize & mask)
+    }
+
     pub fn sort(&mut self) -> Result<()> {
         if self.len < MIN_RADIX_LEN {
             self.items[..self.len].sort_unstable();
@@ -116,9 +121,9 @@ impl Block {
         room: &mut Room<'_, V, I>,
     ) -> Result<()> {
         let room = room.carve(self.row_ends.len(), self.len);
-        let (items, mask) = (&self.items[..self.len], (1 << self.column_bits) - 1);
-        for (index, item) in room.indices.iter_mut().zip(items) {
-            *index = I::new((item >> 32) as usize & mask);
+        let items = &self.items[..self.len];
+        for (index, column) in room.indices.iter_mut().zip(self.columns()) {
+            *index = I::new(column);
         }
         weighting.tf.apply(items.iter().map(|&item| item as i32), room.data);
         weighting.idf.apply(room.indices.iter().map(|index| index.get()), room.data);

@@ -16,6 +16,8 @@ use crate::terms::ABSENT;
 use crate::weight::{Value, Weighting};
 
 const WORK_PER_ENTRY: usize = 8;
+/// Up to this many columns, the idf of most entries is in the cache.
+const CACHED_COLUMNS: usize = 1 << 18;
 
 /// A type that scipy takes for indices.
 pub trait Index: Pod + Send + Sync {
@@ -144,6 +146,9 @@ impl Unsorted {
                         block.load(&mut entries, &mut lengths, self.columns, column_of)?;
                     }
                     None => block.load(&mut entries, &mut lengths, self.columns, |id| id)?,
+                }
+                if self.columns > CACHED_COLUMNS {
+                    weighting.idf.prefetch(block.columns());
                 }
                 block.sort()?;
                 block.write(weighting, &mut room)?;

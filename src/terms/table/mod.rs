@@ -13,7 +13,7 @@ use super::key::{Term, seed};
 use super::list::Terms;
 use crate::error::{Error, Result};
 use crate::job::{Job, SLICE};
-use crate::memory::{self, prefetch};
+use crate::memory::{self, LOOKAHEAD, prefetch};
 
 /// The id of a term that is not in the table.
 pub const ABSENT: u32 = u32::MAX;
@@ -24,9 +24,6 @@ const MAX_TERMS: usize = 1 << 30;
 /// then displaced, and they grow seldom.
 const SPARSE: usize = 8;
 const MAX_SPARSE_SLOTS: usize = 1 << 19;
-
-/// How many terms ahead of its use a slot is fetched.
-const LOOKAHEAD: usize = 16;
 
 #[derive(Default, Clone)]
 pub struct TermTable {
@@ -68,18 +65,13 @@ impl TermTable {
         self.intern_hashed(term, term.hash(seed()) as u32)
     }
 
-    /// Interns the terms of `source` that are listed as (id, low half of the hash), and tells
-    /// `found` each one's id there and its id here.
-    pub fn intern_from(
-        &mut self,
-        source: &Terms,
-        listed: &[(u32, u32)],
-        mut found: impl FnMut(usize, usize) -> Result<()>,
-    ) -> Result<()> {
+    /// Interns the terms of `source` that are listed as (id, low half of the hash), and puts in
+    /// place of each hash the term's id here.
+    pub fn intern_from(&mut self, source: &Terms, listed: &mut [(u32, u32)]) -> Result<()> {
         self.reserve_with(listed.len(), 3)?;
         self.terms.reserve(listed.len())?;
         let mask = self.slots.len() - 1;
-        for (at, &(id, hash)) in listed.iter().enumerate() {
+        for at in 0..listed.len() {
             if let Some(&(id, hash)) = listed.get(at + LOOKAHEAD) {
                 prefetch(&self.slots, hash as usize & mask);
                 prefetch(source.keys(), id as usize);
@@ -88,7 +80,8 @@ impl TermTable {
                 prefetch(self.terms.keys(), self.candidate(hash).wrapping_sub(1) as usize);
                 source.prefetch(source.keys()[id as usize]);
             }
-            found(id as usize, self.intern_hashed(source.get(id as usize), hash)? as usize)?;
+            let (id, hash) = listed[at];
+            listed[at].1 = self.intern_hashed(source.get(id as usize), hash)?;
         }
         Ok(())
     }
