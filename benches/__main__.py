@@ -7,13 +7,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import cases, memory, results, serial, stages, tables
+from . import cases, features, memory, results, serial, stages, tables
 from .corpora import SHAPES
 from .speed import Timer
 
 NAMES = {
     "speed": [case.name for case in cases.SPEED],
     "batches": [case.name for case in cases.BATCHES],
+    "features": [feature.name for feature in features.FEATURES],
     "serial": [each.case.name for each in cases.SERIAL],
     "stages": list(stages.WORK),
     "memory": [each.case.name for each in cases.MEMORY],
@@ -51,7 +52,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
 def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
     """Yield the section, name and result of each chosen case."""
 
-    def chosen(section: str, case: cases.Case) -> bool:
+    def chosen(section: str, case: cases.Case | features.Feature) -> bool:
         return not args.only or section in args.only or case.name in args.only
 
     timer = Timer(args.corpora, args.repeats)
@@ -59,6 +60,9 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
         for case in section_cases:
             if chosen(section, case):
                 yield section, case.name, timer.measure(case)
+    for feature in features.FEATURES:
+        if chosen("features", feature):
+            yield "features", feature.name, features.measure(feature, args.corpora, args.repeats)
     for each in cases.SERIAL:
         if chosen("serial", each.case):
             yield "serial", each.case.name, serial.measure(each, args.corpora, args.repeats)
@@ -99,9 +103,9 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     if any("lenlp" in row for row in found["speed"].values()):
         print("\n† LeNLP's output differs from scikit-learn's.")
 
-    timed = found["speed"] | found["batches"]
+    timed = found["speed"] | found["batches"] | found["features"]
     if wrong := [name for name, row in timed.items() if not tables.is_right(row)]:
-        sys.exit(f"The output differs from scikit-learn's in: {', '.join(wrong)}")
+        sys.exit(f"The output is wrong in: {', '.join(wrong)}")
     if args.record:
         for section, names in NAMES.items():
             merged = recorded.get(section, {}) | found[section]

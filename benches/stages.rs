@@ -11,7 +11,7 @@ use std::time::Instant;
 use rapidtfidf::analyze::batch::PADDING;
 use rapidtfidf::analyze::scan::{ByteClass, Scanner};
 use rapidtfidf::analyze::{Analysis, Analyzer, Scratch};
-use rapidtfidf::count::Fit;
+use rapidtfidf::count::{Fit, Keep};
 use rapidtfidf::document::Document;
 use rapidtfidf::error::Result;
 use rapidtfidf::job::Job;
@@ -92,7 +92,7 @@ fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)>
         })
     })?;
     drop(table);
-    let mut fit = Fit::new(&analyzer, None, true);
+    let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false });
     best.time("count", || fit.add(documents, job))?;
 
     let mut counts = best.time("merge", || fit.finish(job))?;
@@ -100,8 +100,9 @@ fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)>
     let _vocabulary = best.time("index", || counts.vocabulary(job))?;
     let smoothed = |n: usize| (n + 1) as f64;
     let idf_of = |df: u32| (smoothed(documents.len()) / smoothed(df as usize)).ln() + 1.0;
-    let idf = counts.tallies(|tally| idf_of(tally.df), job)?;
-    let weighting = Weighting { tf: Tf::Count, idf: Idf::Double(&idf), norm: Norm::L2 };
+    let idf = counts.gather(|list, at| idf_of(list.tallies[at].df), job)?;
+    let weighting =
+        Weighting { tf: Tf::Count, idf: Idf::Double(&idf), norm: Norm::L2, drop_zeros: false };
     let csr = best.time("csr", || counts.into_rows(job)?.assemble::<f64, i32>(weighting, job))?;
     Ok((columns, csr.data.len()))
 }

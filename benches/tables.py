@@ -7,7 +7,9 @@ Row: TypeAlias = dict[str, Any]
 
 
 def is_right(row: Row) -> bool:
-    return row["one_thread"]["same"] and row["all_threads"]["same"]
+    return (
+        row["same"] if "same" in row else row["one_thread"]["same"] and row["all_threads"]["same"]
+    )
 
 
 def speedup(row: Row, of: str = "all_threads", over: str = "sklearn") -> float:
@@ -67,6 +69,19 @@ def batch_cells(row: Row) -> dict[str, str]:
     return times(row) | {"all over one": f"{speedup(row, over='one_thread'):.2f}x"}
 
 
+def feature_cells(row: Row) -> dict[str, str]:
+    if not is_right(row):
+        return {"time": "WRONG OUTPUT"}
+    ours, baseline = row["ours"]["seconds"], row["baseline"]["seconds"]
+    return {
+        "time": duration(ours),
+        "baseline": row["baseline"]["call"],
+        "its time": duration(baseline),
+        "ours over it": "" if row["at_least"] else at_most(ours, baseline, row["at_most"]),
+        "times faster": at_least(baseline / ours, row["at_least"]) if row["at_least"] else "",
+    }
+
+
 def serial_cells(row: Row) -> dict[str, str]:
     one, two, serial = row["one_thread"], row["two_threads"], row["serial"]
     share, target = serial / one, row["share_target"]
@@ -120,6 +135,7 @@ def legend_cells(row: Row) -> dict[str, str]:
 SECTIONS = {
     "speed": speed_cells,
     "batches": batch_cells,
+    "features": feature_cells,
     "serial": serial_cells,
     "stages": stage_cells,
     "memory": memory_cells,

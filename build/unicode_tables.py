@@ -37,6 +37,7 @@ print(f'pub const VERSION: &str = "{unicodedata.unidata_version}";')
 print_ranges("WORD", re.compile(r"\w").match)
 print_ranges("SPACE", re.compile(r"\s").match)
 print_ranges("DIGIT", re.compile(r"\d").match)
+print_ranges("MARK", lambda c: unicodedata.category(c).startswith("M"))
 # Python does not expose these two properties, but its treatment of sigma reveals them.
 print_ranges("CASED", makes_sigma_final)
 print_ranges("CASE_IGNORABLE", lambda c: makes_sigma_final("a" + c) and not makes_sigma_final(c))

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use bytemuck::Zeroable;
 
 use crate::count::rows::Rows;
-use crate::count::statistics::{Statistics, Tally};
+use crate::count::statistics::{Extent, Tallied, Tally};
 use crate::csr::Unsorted;
 use crate::error::{Error, Result};
 use crate::job::{Job, SLICE};
@@ -16,49 +16,35 @@ use crate::terms::{self, TermTable, Terms};
 
 /// A counted corpus.
 pub struct Counts {
-    documents: usize,
-    numbering: Numbering,
-    terms: Vec<Terms>,
-    tallies: Vec<Vec<Tally>>,
+    extent: Extent,
+    /// A power of two of them. Ids follow their [`Numbering`].
+    lists: Vec<Tallied>,
     rows: Vec<Rows>,
     /// The id of each column.
     chosen: Vec<u32>,
 }
 
 impl Counts {
-    pub(crate) fn new(documents: usize, statistics: Statistics, rows: Vec<Rows>) -> Self {
-        let partitions = statistics.into_partitions();
-        let (terms, tallies): (Vec<_>, _) =
-            partitions.map(|part| (part.table.into_terms(), part.by_id)).unzip();
-        let numbering = Numbering::new(terms.len());
-        Self { documents, numbering, terms, tallies, rows, chosen: Vec::new() }
+    pub(crate) fn new(extent: Extent, lists: Vec<Tallied>, rows: Vec<Rows>) -> Self {
+        Self { extent, lists, rows, chosen: Vec::new() }
     }
 
     /// Over a vocabulary that the caller keeps.
-    pub(crate) fn fixed(documents: usize, tallies: Vec<Tally>, rows: Vec<Rows>) -> Result<Self> {
-        let (chosen, terms) = (memory::collect(0..tallies.len() as u32)?, Vec::new());
-        Ok(Self {
-            documents,
-            numbering: Numbering::new(1),
-            terms,
-            tallies: vec![tallies],
-            rows,
-            chosen,
-        })
+    pub(crate) fn fixed(extent: Extent, tallies: Vec<Tally>, rows: Vec<Rows>) -> Result<Self> {
+        let chosen = memory::collect(0..tallies.len() as u32)?;
+        let lists = vec![Tallied { terms: Terms::default(), tallies, firsts: Vec::new() }];
+        Ok(Self { extent, lists, rows, chosen })
     }
 
-    pub fn documents(&self) -> usize {
-        self.documents
-    }
-
-    pub fn distinct_terms(&self) -> usize {
-        self.terms.iter().map(Terms::len).sum()
+    pub fn extent(&self) -> Extent {
+        self.extent
     }
 
     /// Chooses the terms whose df is in the range, in code point order. Returns how many.
     pub fn prune(&mut self, df: &RangeInclusive<u64>, job: &Job<'_>) -> Result<usize> {
-        let wanted = |list: usize, at: usize| df.contains(&self.tallies[list][at].df.into());
-        self.chosen = sort::sorted_ids(&self.terms, wanted, job)?;
+        let wanted = |list: usize, at: usize| df.contains(&self.lists[list].tallies[at].df.into());
+        let terms: Vec<_> = self.lists.iter().map(|list| &list.terms).collect();
+        self.chosen = sort::sorted_ids(&terms, wanted, job)?;
         Ok(self.chosen.len())
     }
 
@@ -75,32 +61,38 @@ impl Counts {
         Ok(())
     }
 
-    /// Something of each chosen term's tally.
-    pub fn tallies<R: Zeroable + Send>(
+    /// Something of each chosen term, read from its list and its position there.
+    pub fn gather<R: Zeroable + Send>(
         &self,
-        read: impl Fn(Tally) -> R + Sync,
+        read: impl Fn(&Tallied, usize) -> R + Sync,
         job: &Job<'_>,
     ) -> Result<Vec<R>> {
         job.gather(&self.chosen, |id| {
-            let (list, at) = self.numbering.locate(id);
-            read(self.tallies[list][at])
+            let (list, at) = self.locate(id);
+            read(list, at)
         })
     }
 
     /// The chosen terms. Nothing of the others is in it.
     pub fn vocabulary(&self, job: &Job<'_>) -> Result<TermTable> {
         let locate = |id| {
-            let (list, at) = self.numbering.locate(id);
-            (&self.terms[list], at)
+            let (list, at) = self.locate(id);
+            (&list.terms, at)
         };
         TermTable::of_distinct(terms::gather(&self.chosen, locate, job)?, job)
     }
 
+    #[inline]
+    fn locate(&self, id: u32) -> (&Tallied, usize) {
+        let (list, at) = Numbering::new(self.lists.len()).locate(id);
+        (&self.lists[list], at)
+    }
+
     /// The rows, over the chosen terms.
     pub fn into_rows(self, job: &Job<'_>) -> Result<Unsorted> {
-        let Self { terms, tallies, mut rows, chosen, .. } = self;
-        let id_limit = tallies.len() * tallies.iter().map(Vec::len).max().unwrap_or(0);
-        drop((terms, tallies));
+        let Self { lists, mut rows, chosen, .. } = self;
+        let id_limit = lists.len() * lists.iter().map(|list| list.tallies.len()).max().unwrap_or(0);
+        drop(lists);
 
         // One more than each id's column, so that the zero of a pruned term becomes `ABSENT`.
         let places: Vec<AtomicU32> = memory::zeroed(id_limit)?;

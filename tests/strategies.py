@@ -1,8 +1,10 @@
 """Hypothesis strategies for documents, token patterns and whole sets of parameters."""
 
+import math
 import random
 
 import numpy as np
+import reference
 import scipy.sparse as sp
 from hypothesis import strategies as st
 
@@ -29,6 +31,13 @@ ALPHABETS = [
 any_character = st.characters(exclude_categories=())
 tricky_character = st.sampled_from(sorted(set("".join(ALPHABETS))))
 any_text = st.lists(any_character | tricky_character | st.just(" "), max_size=30).map("".join)
+
+# Letters, marks, joiners and spaces, of scripts with spaces between words and without.
+script_text = st.lists(
+    st.sampled_from("aZ1_ '。हिन्ीสวัดี東京タワー々한𠀀ｶ\u0301\u3099\u200c\u200d\ufe0f\U000e0100")
+    | any_character,
+    max_size=30,
+).map("".join)
 
 # Either side of the 16 bytes that a table slot holds and the 64 that the scanner reads at once.
 WORD_LENGTHS = [1, 2, 2, 3, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 64, 70]
@@ -218,8 +227,31 @@ OPTIONS = {
 }
 
 
+ORDERS = ["sorted", "first_seen", "frequency"]
+bases = st.sampled_from([math.e, 2, 10, 1.5])
+TEXTBOOK = {
+    "tf": st.sampled_from(list(reference.TF)),
+    "idf": st.sampled_from(list(reference.IDF)),
+    "tf_base": bases,
+    "idf_base": bases,
+    "norm": norms,
+}
+BM25 = {
+    "k1": st.sampled_from([0, 0.9, 1.2, 100]),
+    "b": st.sampled_from([0, 0.4, 1]),
+    "variant": st.sampled_from(list(reference.BM25_IDF)),
+}
+
+
 def rarely(strategy):
     return st.integers(0, 5).flatmap(lambda roll: strategy if roll == 3 else st.just({}))
+
+
+# How TextVectorizer and BM25Vectorizer choose and order their columns.
+selections = merged(
+    some_of({**DF_LIMITS, "max_features": st.integers(1, 30), "order": st.sampled_from(ORDERS)}),
+    rarely(st.fixed_dictionaries({"vocabulary": fixed_vocabularies})),
+)
 
 
 def parameters(name, patterns):

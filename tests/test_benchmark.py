@@ -13,7 +13,7 @@ import rapidtfidf
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from benches import cases, corpora, memory, report, results, serial, stages, tables
+from benches import cases, corpora, features, memory, report, results, serial, stages, tables
 from benches.__main__ import main
 from benches.speed import Timer
 
@@ -78,6 +78,17 @@ def test_every_case_gives_scikit_learns_output(directory, name):
     assert row["all_threads"]["runs"] == 2
 
 
+@pytest.mark.parametrize("feature", features.FEATURES, ids=lambda feature: feature.name)
+def test_every_feature_gives_what_other_libraries_work_out(directory, feature):
+    assert tables.is_right(features.measure(feature, directory, repeats=1))
+
+
+def test_a_feature_held_to_another_formula_gets_no_figure(directory):
+    count, binary = features.FEATURES[:2]
+    row = features.measure(replace(count, oracle=binary.oracle), directory, repeats=1)
+    assert tables.feature_cells(row) == {"time": "WRONG OUTPUT"}
+
+
 def test_the_pattern_cases_take_the_paths_they_stand_for():
     in_python = {
         name: bool(rapidtfidf.TfidfVectorizer(**CASES[name].params).python_stages())
@@ -101,7 +112,7 @@ def test_a_wrong_output_gets_no_figure_and_fails_the_run(
     directory, tmp_path, monkeypatch, capsys, name, method, change
 ):
     spoil(monkeypatch, method, change)
-    with pytest.raises(SystemExit, match=f"differs from scikit-learn's in: {name}"):
+    with pytest.raises(SystemExit, match=f"is wrong in: {name}"):
         record(directory, tmp_path / "results.json", name)
     assert f"{name} | WRONG OUTPUT |" in " ".join(capsys.readouterr().out.split())
     assert not (tmp_path / "results.json").exists()

@@ -43,7 +43,7 @@ def test_a_docstring_example_prints_what_it_shows(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["CountVectorizer", "HashingVectorizer", "TfidfTransformer", "TfidfVectorizer"]
+    "name", [name for name in rapidtfidf.__all__ if name.endswith(("Vectorizer", "Transformer"))]
 )
 def test_a_public_class_has_an_example(name):
     assert f"rapidtfidf.{name}" in EXAMPLES

@@ -83,6 +83,24 @@ def assert_close(ours, theirs):
     assert_allclose(ours.toarray(), theirs.toarray(), rtol=0, atol=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("name", "grid"),
+    [
+        ("TextVectorizer", {"words__tf": ["binary", "log"]}),
+        ("BM25Vectorizer", {"words__b": [0, 1]}),
+    ],
+)
+def test_a_grid_search_tries_the_other_weightings(name, grid):
+    words = getattr(rapidtfidf, name)(stemmer="english", stop_words="english")
+    pipeline = Pipeline([("words", words), ("model", MultinomialNB())])
+    search = GridSearchCV(pipeline, grid, cv=3, scoring="neg_log_loss", error_score="raise")
+    assert search.fit(DOCUMENTS, LABELS).predict(["buttered", "raining"]).tolist() == [1, 0]
+    assert len(set(search.cv_results_["mean_test_score"])) == 2
+    check_is_fitted(search.best_estimator_["words"])
+    with pytest.raises(NotFittedError):
+        check_is_fitted(clone(search.best_estimator_["words"]))
+
+
 def test_a_grid_search_in_two_processes_scores_alike():
     def search(library):
         pipeline = Pipeline([("words", library.TfidfVectorizer()), ("model", MultinomialNB())])

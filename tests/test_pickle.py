@@ -23,6 +23,8 @@ MODELS = [
     (TfidfVectorizer, {"dtype": np.float32, "stop_words": "english", "sublinear_tf": True}),
     (TfidfVectorizer, {"use_idf": False, "strip_accents": "ascii", "max_features": 3}),
     (TfidfVectorizer, {"token_pattern": r"(?<!the )\b\w*"}),
+    (rapidtfidf.TextVectorizer, {"tf": "log1p", "tf_base": 3, "stemmer": "english"}),
+    (rapidtfidf.BM25Vectorizer, {"segmenter": "script", "order": "first_seen"}),
     (HashingVectorizer, {"n_features": 32}),
     (TfidfTransformer, {}),
     (TfidfTransformer, {"use_idf": False, "norm": "l1"}),

@@ -25,7 +25,7 @@ def assert_close(actual, expected):
 def formulas(binary=False, sublinear_tf=False, use_idf=True, smooth_idf=True, norm="l2"):
     """Name scikit-learn's weighting parameters as the reference does."""
     return {
-        "tf": "binary" if binary else "sublinear" if sublinear_tf else "count",
+        "tf": "binary" if binary else "log" if sublinear_tf else "count",
         "idf": None if not use_idf else "smooth" if smooth_idf else "unsmoothed",
         "norm": norm,
     }

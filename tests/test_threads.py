@@ -130,6 +130,36 @@ def test_any_number_of_threads_gives_the_same_bits(documents, name, parameters):
         assert getattr(vectorizer, "vocabulary_", None) == getattr(alone, "vocabulary_", None)
 
 
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("TextVectorizer", {"order": "first_seen", "ngram_range": (1, 2), "tf": "relative"}),
+        ("TextVectorizer", {"order": "frequency", "idf": "probabilistic", "max_features": 3000}),
+        ("BM25Vectorizer", {"segmenter": "script", "stemmer": "russian", "variant": "robertson"}),
+    ],
+)
+def test_any_number_of_threads_gives_the_same_weights_and_keywords(documents, name, parameters):
+    results = []
+    for n in 1, 2, 7:
+        with rapidtfidf.threads(n):
+            vectorizer = getattr(rapidtfidf, name)(**parameters)
+            matrix = vectorizer.fit_transform(documents)
+            assert_same_matrix(vectorizer.transform(documents), matrix)
+            results.append((matrix, vectorizer.vocabulary_, vectorizer.top_terms(matrix)))
+        assert_same_matrix(matrix, results[0][0])
+        assert results[-1][1:] == results[0][1:]
+
+
+@pytest.mark.parametrize("n", [1, 2, 7])
+def test_a_huge_vocabulary_keeps_the_order_of_appearance_and_its_stems(n):
+    numbers = np.random.default_rng(0).integers(0, 900_000, (14_000, 100)).tolist()
+    texts = [" ".join(f"{number}cats" for number in row) for row in numbers]
+    with rapidtfidf.threads(n):
+        vectorizer = rapidtfidf.TextVectorizer(order="first_seen", stemmer="english").fit(texts)
+    expected = dict.fromkeys(f"{number}cat" for row in numbers for number in row)
+    assert vectorizer.get_feature_names_out().tolist() == list(expected)
+
+
 @pytest.mark.parametrize("n", [1, 2, 7])
 def test_a_huge_vocabulary_is_merged_exactly(n):
     n_terms, width = 700_000, 100

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 __version__: str
 UNICODE_VERSION: str
+SNOWBALL_VERSION: str
+STEMMERS: list[str]
 SIMD_BACKEND: str
 
 _Accents: TypeAlias = Literal["ascii", "unicode"] | None
@@ -17,6 +19,11 @@ _Indices: TypeAlias = NDArray[np.int32] | NDArray[np.int64]
 
 # (data, indices, indptr). Rows are sorted and hold no column twice.
 _Csr: TypeAlias = tuple[NDArray[Any], _Indices, _Indices]
+
+# (name, numbers, table). The table, given n, returns a float64 for each count from 0 to n - 1.
+# "count", "binary", "relative" and "augmented" take neither; "table" takes one of tf; "log_average"
+# takes (base,) and one of 1 + log(count); "bm25" takes (k1, b, mean length, factor).
+_Tf: TypeAlias = tuple[str, tuple[float, ...], Callable[[int], NDArray[np.float64]] | None]
 
 # Asked only when the input is large enough to split.
 _Threads: TypeAlias = Callable[[], int]
@@ -51,21 +58,24 @@ class Analyzer:
     """How documents become terms.
 
     With ``unit="tokens"`` each document is an iterable of ready tokens, which are not normalised.
-    Stop words apply to "word" and "tokens". ``1 <= ngram_range[0] <= ngram_range[1] < 2**32``.
+    Stop words and the stemmer apply to "word", "script" and "tokens".
+    ``1 <= ngram_range[0] <= ngram_range[1] < 2**32``.
     """
 
     def __new__(
         cls,
         *,
-        unit: Literal["word", "char", "char_wb", "tokens"],
+        unit: Literal["word", "script", "char", "char_wb", "tokens"],
         read: _Read,
         encode: _Encode,
         lowercase: bool = False,
         accents: _Accents = None,
         pattern: _Pattern | None = None,
         stop_words: Iterable[Any] | None = None,
+        stemmer: str | None = None,
         ngram_range: tuple[int, int] = (1, 1),
     ) -> Analyzer: ...
+    def terms(self, document: Any) -> list[str]: ...
 
 @final
 class Vocabulary:
@@ -73,7 +83,7 @@ class Vocabulary:
 
     def __new__(cls, terms: Iterable[Any], encode: _Encode) -> Vocabulary: ...
     def __len__(self) -> int: ...
-    def terms(self) -> NDArray[np.object_]:
+    def terms(self, columns: NDArray[np.int64] | None = None) -> NDArray[np.object_]:
         """Make a new array of the terms; one that is not text comes as its encoded bytes."""
 
     def pack(self) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
@@ -93,8 +103,7 @@ class Hasher:
 class Weighting:
     """How counts become stored values.
 
-    ``tf`` is "count", "binary" or a function that, given n, returns the tf of the counts 0 to
-    n - 1 as float64. With "int64" only "count" and "binary" are allowed, without idf or norm.
+    With "int64" only the tf "count" and "binary" are allowed, without idf or norm.
     Unless tf is "binary", a count whose size exceeds ``count_limit[0]`` is an OverflowError that
     names the dtype ``count_limit[1]``. Past ``index_limit`` entries, indices are 64 bits wide.
     Under a norm, a value that is not finite is a ValueError.
@@ -104,11 +113,13 @@ class Weighting:
         cls,
         *,
         dtype: Literal["float64", "float32", "int64"],
-        tf: Literal["count", "binary"] | Callable[[int], NDArray[np.float64]] = "count",
+        tf: _Tf,
         norm: _Norm = None,
+        drop_zeros: bool = False,
         count_limit: tuple[int, str] | None = None,
         index_limit: int = 2**31 - 1,
     ) -> Weighting: ...
+    def without_norm(self) -> Weighting: ...
 
 @final
 class Counts:
@@ -124,13 +135,14 @@ class Counts:
         documents: Iterable[Any],
         fixed: Vocabulary | None,
         keep_rows: bool,
+        keep_order: bool,
         threads: _Threads,
     ) -> Counts: ...
     @property
     def n_documents(self) -> int: ...
     @property
-    def n_terms(self) -> int:
-        """The number of distinct terms counted, before any pruning."""
+    def length(self) -> int:
+        """The number of terms in all the documents, with repeats, before any pruning."""
 
     def prune(self, min_df: int, max_df: int) -> int:
         """Choose the terms within the inclusive limits, in code point order; return how many."""
@@ -140,6 +152,9 @@ class Counts:
 
     def df(self) -> NDArray[np.uint32]: ...
     def totals(self) -> NDArray[np.int64]: ...
+    def firsts(self) -> NDArray[np.uint64]:
+        """Return numbers that rise with first appearance, if the order was kept."""
+
     def vocabulary(self) -> Vocabulary: ...
     def matrix(self, weighting: Weighting, idf: _Idf) -> _Csr:
         """Assemble the kept rows over the chosen terms. Uses the counts up."""
@@ -166,6 +181,15 @@ def pattern_fits(pattern: _Pattern) -> bool:
     """Say whether the matcher can hold the pattern, once its counted repeats are written out."""
 
 def normalize(text: str, lowercase: bool, accents: _Accents) -> str: ...
+def stem(language: str, token: str) -> str: ...
+def top_entries(
+    data: NDArray[np.float64] | NDArray[np.float32],
+    indptr: NDArray[np.int64],
+    k: int,
+    threads: _Threads,
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return where each row's k greatest values other than zero are stored, and their numbers."""
+
 def count_columns(indices: _Indices, n_columns: int, threads: _Threads) -> NDArray[np.int64]:
     """Count the stored entries of each column. A column out of range is a ValueError."""
 

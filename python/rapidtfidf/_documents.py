@@ -1,6 +1,7 @@
 """Checks and reads what users give as documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,14 +40,39 @@ def refuse(document: Any, row: int) -> str:
     raise invalid_document(document, row)
 
 
-def through(steps: Sequence[Step], documents: Iterable[Any]) -> Iterator[Any]:
+def is_missing(document: Any) -> bool:
+    if isinstance(document, float | np.floating):
+        return bool(np.isnan(document))
+    pandas = sys.modules.get("pandas")
+    return document is None or (
+        pandas is not None and (document is pandas.NA or document is pandas.NaT)
+    )
+
+
+def stand_in(missing: str, document: Any, row: int) -> str:
+    """Return what the engine gets for a missing document: no text, which is also no tokens."""
+    if missing == "empty":
+        return ""
+    raise InvalidDocumentError(repr(document), row, 'pass missing="empty" to take it as empty')
+
+
+def read_unless_missing(
+    missing: str, read: Callable[[Any, int], str], document: Any, row: int
+) -> str:
+    return stand_in(missing, document, row) if is_missing(document) else read(document, row)
+
+
+def through(steps: Sequence[Step], missing: str | None, documents: Iterable[Any]) -> Iterator[Any]:
     """Pass each document through the steps, as the engine asks for it."""
     for row, document in enumerate(documents):
+        if missing and is_missing(document):
+            yield stand_in(missing, document, row)
+            continue
         try:
             for step in steps:
                 document = step(document)
         except InvalidDocumentError as error:
-            found, known_row = error.args
-            error.args = found, row if known_row is None else known_row
+            found, known_row, advice = error.args
+            error.args = found, row if known_row is None else known_row, advice
             raise
         yield document

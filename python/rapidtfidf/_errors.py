@@ -25,13 +25,13 @@ class InvalidParameterError(ValueError, TypeError):
 class InvalidDocumentError(ValueError, AttributeError, TypeError):
     """A document is not text. scikit-learn raises any of the three bases for that."""
 
-    def __init__(self, found: str, row: int | None = None) -> None:
-        super().__init__(found, row)
+    def __init__(self, found: str, row: int | None = None, advice: str = "") -> None:
+        super().__init__(found, row, advice)
 
     def __str__(self) -> str:
-        found, row = self.args
+        found, row, advice = self.args
         where = "" if row is None else f" in row {row}"
-        return f"{found} is an invalid document{where}: expected str or bytes"
+        return f"{found} is an invalid document{where}: {advice or 'expected str or bytes'}"
 
 
 def invalid_document(document: object, row: int | None = None) -> InvalidDocumentError:

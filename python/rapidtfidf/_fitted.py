@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _core, _documents, _matrix, _pruning
+from . import _core, _documents, _frames, _keywords, _matrix, _pruning
 from ._errors import warn
 from ._estimator import STATE_KEY
 from ._matrix import Matrix
@@ -79,6 +79,28 @@ class VocabularyVectorizer(Vectorizer):
         rows = itertools.starmap(slice, itertools.pairwise(matrix.indptr))
         return [terms[matrix.indices[row][matrix.data[row] != 0]].ravel() for row in rows]
 
+    def top_terms(self, matrix: Any, k: int = 10) -> list[list[tuple[Any, Any]]]:
+        """Return, for each row of a matrix, up to ``k`` pairs of a term and its weight.
+
+        The greatest weight comes first, and of equals the lower column. Zeros are left out.
+        """
+        return _keywords.top_terms(self._usable_model()[1].table(), matrix, k)
+
+    def explain(self, text: Any) -> Any:
+        """Return a pandas table of how one document's terms get their weights, best first.
+
+        It is indexed by term, and has ``count``, ``tf``, ``idf``, ``weight`` (after the norm) and,
+        if the model keeps it, ``df``. Terms that are not in the vocabulary are left out.
+        """
+        cache = self._route_cache
+        model, vocabulary = self._usable_model()
+        output = self._output_for(model)
+        return _frames.explain(self._cached_plan(cache), vocabulary.table(), output, model.df, text)
+
+    def to_frame(self, matrix: Any, index: Any = None) -> Any:
+        """Return a matrix as a sparse pandas table, a column for each term. Absent terms are 0."""
+        return _frames.sparse_frame(self._usable_model()[1].table(), matrix, index)
+
     def __sklearn_is_fitted__(self) -> bool:
         return self._fit_result.vocabulary is not None
 
@@ -110,6 +132,15 @@ class VocabularyVectorizer(Vectorizer):
             plan, engine, len(table.core), idf, convert, lambda: vocabulary.table() is table
         )
 
+    def _cached_counting_route(self) -> Route:
+        cache = self._route_cache
+        route = cache.counting_route
+        if route is None or not route.is_current():
+            route = self._make_route(cache, self._counts_for)
+            if route.plan.is_reusable:
+                cache.counting_route = route
+        return route
+
     def _count_and_learn(self, documents: Iterable[Any], output_for: OutputFor | None) -> Matrix:
         """Fit, and return the documents' matrix if an output is asked for."""
         _documents.check_collection(documents)
@@ -120,6 +151,7 @@ class VocabularyVectorizer(Vectorizer):
             plan.prepare(documents),
             fixed.table().core if fixed else None,
             output_for is not None,
+            self._needs_first_places(),
             get_num_threads,
         )
         vocabulary = fixed or self._choose_terms(counts, foreign)
@@ -157,9 +189,15 @@ class VocabularyVectorizer(Vectorizer):
         """Cut the sorted terms to ``max_features``, and put them in column order."""
         raise NotImplementedError
 
+    def _needs_first_places(self) -> bool:
+        return False
+
     def _learn_weights(self, model: Model, counts: _core.Counts) -> Model:
         """Add to the model what its weighting needs."""
         return model
+
+    def _counts_for(self, model: Model) -> Output:
+        raise NotImplementedError
 
     def _output_for(self, model: Model) -> Output:
         raise NotImplementedError

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import _core
 from ._errors import InvalidDocumentError, InvalidParameterError, warn
 from ._estimator import Estimator
 from ._steps import (
     Step,
     _analyze,
     _preprocess,
+    _script_words,
     require_text,
     strip_accents_ascii,
     strip_accents_unicode,
@@ -22,6 +24,14 @@ from ._stop_words import ENGLISH_STOP_WORDS
 DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
 
 _ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
+
+
+class Extras(NamedTuple):
+    """The settings that scikit-learn lacks. A drop-in's subclass may have its own by these names."""
+
+    segmenter: str = "pattern"
+    stemmer: str | None = None
+    missing: str | None = None
 
 
 class Hooks(Estimator):
@@ -67,6 +77,8 @@ class Hooks(Estimator):
         """Return the function that splits a text into tokens."""
         if self.tokenizer is not None:
             return self.tokenizer
+        if self._extras().segmenter == "script":
+            return _script_words
         if self.token_pattern is None:
             raise InvalidParameterError("token_pattern may be None only beside a tokenizer")
         pattern = re.compile(self.token_pattern)
@@ -101,6 +113,8 @@ class Hooks(Estimator):
     def _word_ngrams(self, tokens: Any, stop_words: Collection[str] | None = None) -> Any:
         if stop_words is not None:
             tokens = [token for token in tokens if token not in stop_words]
+        if language := self._extras().stemmer:
+            tokens = [_core.stem(language, t) if isinstance(t, str) else t for t in tokens]
         least, most = self.ngram_range
         if most == 1:
             return tokens
@@ -115,6 +129,9 @@ class Hooks(Estimator):
         least, most = self.ngram_range
         words = (f" {word} " for word in require_text(text_document).split() if least <= most)
         return [gram for word in words for gram in _windows(word, min(least, len(word)), most)]
+
+    def _extras(self) -> Extras:
+        return Extras()
 
     def _ngram_unit(self) -> str:
         if isinstance(self.analyzer, str) and self.analyzer in ("word", "char", "char_wb"):

@@ -54,6 +54,19 @@ def as_csr(table: Any) -> Matrix:
     return matrix
 
 
+def as_csr_over(table: Any, n_terms: int) -> Matrix:
+    """As ``as_csr``, with a column for each term, and rows that are sorted and repeat no column."""
+    matrix = as_csr(table)
+    if matrix.shape[1] != n_terms:
+        raise ValueError(
+            f"the matrix has {matrix.shape[1]} columns, but the vocabulary has {n_terms} terms"
+        )
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
 def _as_dense(table: Any) -> Any:
     array = np.asarray(table)
     if array.dtype.kind in "SUV":

@@ -16,6 +16,7 @@ class Model:
     idf: Array | None = None
     # The weighting parameters as they were at the fit, and any figures that weighting needs.
     scheme: dict[str, Any] | None = None
+    df: Array | None = None
 
     def state(self) -> dict[str, Any]:
         """Return it all as builtins and numpy arrays."""
@@ -34,4 +35,5 @@ def _model_from_state(state: dict[str, Any]) -> Model:
         state["is_fixed"],
         None if idf is None else as_idf(idf),
         state["scheme"],
+        state["df"],
     )

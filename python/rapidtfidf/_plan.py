@@ -28,14 +28,20 @@ class Plan:
     settings: dict[str, Any] = field(default_factory=dict)
     # An overridden builder may answer differently each time, so it is asked on every call.
     is_reusable: bool = True
+    # None leaves missing documents to the steps, as scikit-learn does.
+    missing: str | None = None
 
     def analyzer(self, encode: Callable[[Any], bytes]) -> _core.Analyzer:
         joins_tokens = self.settings.get("ngram_range", (1, 1))[1] > 1
         settings: dict[str, Any] = {"read": _documents.refuse} | self.settings
+        if self.missing:
+            settings["read"] = partial(
+                _documents.read_unless_missing, self.missing, settings["read"]
+            )
         return _core.Analyzer(encode=_refuse_to_join if joins_tokens else encode, **settings)
 
     def prepare(self, documents: Iterable[Any]) -> Iterable[Any]:
-        return _documents.through(self.steps, documents) if self.steps else documents
+        return _documents.through(self.steps, self.missing, documents) if self.steps else documents
 
 
 def overridden_hooks(hooks: Hooks) -> list[str]:
@@ -51,6 +57,7 @@ def make_plan(hooks: Hooks) -> Plan:
     overridden = overridden_hooks(hooks)
     plan = _staged_plan(hooks, overridden)
     plan.is_reusable = set(overridden).isdisjoint(_BUILDERS)
+    plan.missing = hooks._extras().missing
     return plan
 
 
@@ -84,10 +91,16 @@ def _staged_plan(hooks: Hooks, overridden: list[str]) -> Plan:
             return all_in_python("the stop words are not a plain collection of strings")
         tree, why_tokenize = None, reason_from("build_tokenizer", "tokenizer")
         tokenize_steps = [tokenize]
-        if not why_tokenize:
+        if not why_tokenize and hooks._extras().segmenter == "script":
+            plan.settings["unit"] = "script"
+        elif not why_tokenize:
             tree, why_tokenize = _pattern.translate(re.compile(hooks.token_pattern or ""))
             tokenize_steps = [require_text, tokenize]
-        plan.settings |= {"pattern": tree, "stop_words": stop_words}
+        plan.settings |= {
+            "pattern": tree,
+            "stop_words": stop_words,
+            "stemmer": hooks._extras().stemmer,
+        }
 
     reasons = {"decode": why_decode, "preprocessor": why_preprocess, "tokenizer": why_tokenize}
     plan.reasons = {stage: reason for stage, reason in reasons.items() if reason}

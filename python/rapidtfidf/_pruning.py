@@ -1,4 +1,4 @@
-"""Chooses a drop-in's columns from the counted terms."""
+"""Chooses the columns from the counted terms."""
 
 import math
 from numbers import Integral
@@ -15,7 +15,7 @@ _ABOVE_ANY_DF = 2**63
 
 def apply_df_limits(counts: _core.Counts, foreign: ForeignTerms, min_df: Any, max_df: Any) -> int:
     """Choose the terms within the limits, sorted. Return how many there are."""
-    if not counts.n_terms:
+    if not counts.length:
         raise ValueError(
             "empty vocabulary: the documents have no terms. They may hold only stop words, or "
             "nothing that token_pattern matches"
@@ -33,6 +33,23 @@ def apply_df_limits(counts: _core.Counts, foreign: ForeignTerms, min_df: Any, ma
         terms = foreign.restore(counts.vocabulary().terms()).tolist()
         counts.select(np.array(sorted(range(kept), key=terms.__getitem__), np.int64))
     return kept
+
+
+def keep_most_frequent(counts: _core.Counts, limit: int) -> None:
+    """Keep the terms with the greatest totals, in their present order. Ties go to the earlier."""
+    totals = counts.totals()
+    least = np.partition(totals, -limit)[-limit]
+    is_kept = totals > least
+    is_kept[np.flatnonzero(totals == least)[: limit - np.count_nonzero(is_kept)]] = True
+    counts.select(np.flatnonzero(is_kept))
+
+
+def put_in_order(counts: _core.Counts, order: str) -> None:
+    """Rearrange terms that are sorted."""
+    if order == "first_seen":
+        counts.select(counts.firsts().argsort())
+    elif order == "frequency":
+        counts.select(np.argsort(-counts.totals(), kind="stable"))
 
 
 def keep_most_frequent_like_sklearn(

@@ -1,5 +1,6 @@
 """The steps of analysis as Python functions, for users' own code to call and combine."""
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -60,6 +61,15 @@ def _preprocess(lowercase: bool, strip_accents: Step | None, doc: Any) -> Any:
             raise invalid_document(doc)
         doc = doc.lower()
     return doc if strip_accents is None else strip_accents(doc)
+
+
+def _script_words(text: str) -> list[str]:
+    return _script_analyzer().terms(require_text(text))
+
+
+@functools.cache
+def _script_analyzer() -> _core.Analyzer:
+    return _core.Analyzer(unit="script", read=lambda text, row: text, encode=bytes)
 
 
 def _analyze(steps: Sequence[Step], doc: Any) -> Any:

@@ -124,7 +124,7 @@ class TfidfVectorizer(CountVectorizer):
 
     def _counting_route(self) -> Route:
         """Programs call the base class's ``transform`` on this class to get raw counts."""
-        return self._make_route(self._route_cache, self._counts_for)
+        return self._cached_counting_route()
 
     def __sklearn_is_fitted__(self) -> bool:
         return super().__sklearn_is_fitted__() and self._fit_result.scheme is not None

@@ -31,6 +31,7 @@ class Route(NamedTuple):
 class Cache:
     plan: Plan | None = None
     route: Route | None = None
+    counting_route: Route | None = None
 
 
 class Vectorizer(Hooks):
@@ -94,10 +95,13 @@ class Vectorizer(Hooks):
         return route
 
     def _cached_plan(self, cache: Cache) -> Plan:
-        plan = cache.plan or make_plan(self)
+        plan = cache.plan or self._make_plan()
         if plan.is_reusable:
             cache.plan = plan
         return plan
+
+    def _make_plan(self) -> Plan:
+        return make_plan(self)
 
     def _make_route(self, cache: Cache) -> Route:
         raise NotImplementedError

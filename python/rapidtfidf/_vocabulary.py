@@ -58,8 +58,9 @@ class Table:
             ) from None
         return cls.of_terms(terms)
 
-    def terms(self) -> Array:
-        return self.foreign.restore(self.core.terms())
+    def terms(self, columns: Array | None = None) -> Array:
+        wanted = None if columns is None else columns.astype(np.int64)
+        return self.foreign.restore(self.core.terms(wanted))
 
 
 def _edit(method: Any) -> Callable[..., Any]:

@@ -11,6 +11,8 @@ from . import _core, _matrix
 
 Array: TypeAlias = NDArray[Any]
 
+COUNT, BINARY = ("count", (), None), ("binary", (), None)
+
 _ENGINE_DTYPES = (np.float64, np.float32, np.int64)
 
 
@@ -38,7 +40,7 @@ def float_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 def counts(dtype: np.dtype[Any], binary: bool) -> Output:
     computed = dtype if dtype in _ENGINE_DTYPES else np.dtype(np.int64)
-    weighting = _weighting(dtype, computed, "binary" if binary else "count", norm=None)
+    weighting = _weighting(dtype, computed, BINARY if binary else COUNT, norm=None)
     return Output(weighting, None if computed == dtype else partial(_convert, dtype))
 
 
@@ -46,7 +48,7 @@ def weights(
     count_dtype: np.dtype[Any], binary: bool, sublinear: bool, norm: Any, idf: Array | None = None
 ) -> Output:
     dtype = float_dtype(count_dtype)
-    tf = "binary" if binary else partial(_sublinear_tf, dtype) if sublinear else "count"
+    tf = BINARY if binary else ("table", (), partial(log_tf, dtype, np.log)) if sublinear else COUNT
     return Output(_weighting(count_dtype, dtype, tf, norm), idf=idf)
 
 
@@ -67,19 +69,26 @@ def as_idf(values: Any) -> Array:
     return np.require(array, float_dtype(array.dtype), ["C_CONTIGUOUS", "ALIGNED"])
 
 
-def _weighting(count_dtype: np.dtype[Any], dtype: Any, tf: Any, norm: Any) -> _core.Weighting:
+def without_zeros(dtype: np.dtype[Any], tf: Any, norm: Any, idf: Array | None) -> Output:
+    return Output(_weighting(dtype, dtype, tf, norm, drop_zeros=True), idf=idf)
+
+
+def _weighting(
+    count_dtype: np.dtype[Any], dtype: Any, tf: Any, norm: Any, drop_zeros: bool = False
+) -> _core.Weighting:
     is_integer = count_dtype.kind in "iu"
     return _core.Weighting(
         dtype=dtype.name,
-        tf="binary" if count_dtype.kind == "b" else tf,
+        tf=BINARY if count_dtype.kind == "b" else tf,
         norm=norm,
+        drop_zeros=drop_zeros,
         count_limit=(np.iinfo(count_dtype).max, count_dtype.name) if is_integer else None,
         index_limit=_matrix.INDEX_LIMIT,
     )
 
 
-def _sublinear_tf(dtype: np.dtype[Any], n: int) -> Array:
-    table: Array = np.log(np.arange(n).clip(min=1).astype(dtype)) + dtype.type(1)
+def log_tf(dtype: np.dtype[Any], log: Callable[[Array], Array], n: int) -> Array:
+    table: Array = log(np.arange(n).clip(min=1).astype(dtype)) + dtype.type(1)
     return table.astype(np.float64)
 
 

@@ -152,12 +152,12 @@ pub struct Emitter<'a, 's> {
 
 impl<'a, 's> Emitter<'a, 's> {
     pub fn new(
-        text: &'a Text,
+        text: &'a [u8],
         pending: &'a mut Pending,
         sink: &'a mut (dyn FnMut(Batch<'_>) -> Result<()> + 's),
         job: &'a Job<'a>,
     ) -> Self {
-        Self { text: text.padded(), pending, sink, job }
+        Self { text, pending, sink, job }
     }
 
     #[inline]

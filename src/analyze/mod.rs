@@ -1,4 +1,4 @@
-//! Turns documents into terms: normalise, split, drop stop words, form n-grams.
+//! Turns documents into terms: normalise, split, drop stop words, stem, form n-grams.
 
 pub mod batch;
 pub mod charset;
@@ -6,6 +6,8 @@ mod ngrams;
 pub mod normalize;
 pub mod pattern;
 pub mod scan;
+mod scripts;
+pub mod stem;
 mod stop_words;
 #[cfg(test)]
 mod tests;
@@ -15,6 +17,8 @@ use charset::CharSet;
 use ngrams::{Joiner, Sizes};
 use normalize::{Accents, Normalizer};
 use pattern::{Matcher, Pattern, Runs};
+use scripts::Scripts;
+use stem::{Stemmer, Stems};
 use stop_words::StopFilter;
 
 use crate::document::{self, Document};
@@ -32,6 +36,8 @@ const DOCUMENTS_AHEAD: usize = 4;
 /// What n-grams are made of.
 pub enum Unit {
     Word(Pattern),
+    /// Words as `scripts` finds them.
+    ScriptWord,
     Character,
     /// Characters within a word that has a space on either side.
     PaddedCharacter,
@@ -44,6 +50,7 @@ pub struct Analysis {
     pub accents: Accents,
     pub unit: Unit,
     pub stop_words: Option<TermTable>,
+    pub stemmer: Option<Stemmer>,
     pub ngram_sizes: Sizes,
 }
 
@@ -54,6 +61,7 @@ impl Default for Analysis {
             accents: Accents::Keep,
             unit: Unit::Word(Pattern::words()),
             stop_words: None,
+            stemmer: None,
             ngram_sizes: 1..=1,
         }
     }
@@ -76,7 +84,9 @@ enum Expansion {
 pub struct Analyzer {
     normalizer: Normalizer,
     splitter: Splitter,
+    scripts: Option<Scripts>,
     stop_words: Option<TermTable>,
+    stemmer: Option<Stemmer>,
     expansion: Expansion,
     sizes: Sizes,
 }
@@ -95,26 +105,36 @@ struct Group {
 #[derive(Default)]
 pub struct Scratch {
     group: Group,
+    segments: Pending,
     stop_filter: StopFilter,
+    stems: Stems,
     joiner: Joiner,
 }
 
 impl Analyzer {
     pub fn new(analysis: Analysis) -> Result<Self> {
-        let Analysis { lowercase, accents, unit, stop_words, ngram_sizes: sizes } = analysis;
+        let Analysis { lowercase, accents, unit, stop_words, stemmer, ngram_sizes: sizes } =
+            analysis;
         if *sizes.start() == 0 || sizes.is_empty() {
             return Err(Error::Invalid("n-gram sizes must be a rising range from 1 or more"));
         }
+        let is_words = matches!(unit, Unit::Word(_) | Unit::ScriptWord | Unit::Token);
         let expansion = match unit {
             Unit::PaddedCharacter => Expansion::PaddedCharNgrams,
-            Unit::Word(_) | Unit::Token if *sizes.end() > 1 => Expansion::WordNgrams,
+            _ if is_words && *sizes.end() > 1 => Expansion::WordNgrams,
             _ => Expansion::None,
         };
         let by_pattern = |pattern: &Pattern| match Runs::recognize(pattern) {
             Some((runs, blanking)) => Ok((Splitter::Runs(Box::new(runs)), Some(blanking))),
             None => Matcher::new(pattern).map(|matcher| (Splitter::Matcher(matcher), None)),
         };
+        let mut scripts = None;
         let (splitter, blanking) = match &unit {
+            Unit::ScriptWord => {
+                let (segmenter, runs, blanking) = Scripts::new()?;
+                scripts = Some(segmenter);
+                (Splitter::Runs(Box::new(runs)), Some(blanking))
+            }
             Unit::Word(pattern) => by_pattern(pattern)?,
             Unit::PaddedCharacter => {
                 let body = Box::new(Pattern::Set(CharSet::new(unicode::SPACE).complement()));
@@ -123,9 +143,9 @@ impl Analyzer {
             Unit::Character => (Splitter::Characters, None),
             Unit::Token => (Splitter::Tokens, None),
         };
-        let stop_words = stop_words.filter(|_| matches!(unit, Unit::Word(_) | Unit::Token));
+        let (stop_words, stemmer) = if is_words { (stop_words, stemmer) } else { (None, None) };
         let normalizer = Normalizer::new(lowercase, accents, blanking)?;
-        Ok(Self { normalizer, splitter, stop_words, expansion, sizes })
+        Ok(Self { normalizer, splitter, scripts, stop_words, stemmer, expansion, sizes })
     }
 
     pub fn takes_tokens(&self) -> bool {
@@ -150,7 +170,7 @@ impl Analyzer {
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        let Scratch { group, stop_filter, joiner } = scratch;
+        let Scratch { group, segments, stop_filter, stems, joiner } = scratch;
         let mut expand = |tokens: Batch<'_>| match self.expansion {
             Expansion::None => sink(tokens),
             Expansion::WordNgrams => joiner.word_ngrams(&self.sizes, tokens, sink, job),
@@ -158,15 +178,23 @@ impl Analyzer {
                 joiner.padded_char_ngrams(&self.sizes, tokens, sink, job)
             }
         };
-        let mut filter = |tokens: Batch<'_>| match &self.stop_words {
+        let mut stem = |tokens: Batch<'_>| match self.stemmer {
             None => expand(tokens),
-            Some(stop_words) => stop_filter.filter(stop_words, tokens, &mut expand),
+            Some(stemmer) => stems.replace(stemmer, tokens, &mut expand),
+        };
+        let mut filter = |tokens: Batch<'_>| match &self.stop_words {
+            None => stem(tokens),
+            Some(stop_words) => stop_filter.filter(stop_words, tokens, &mut stem),
+        };
+        let mut segment = |tokens: Batch<'_>| match &self.scripts {
+            None => filter(tokens),
+            Some(scripts) => scripts.segment(tokens, segments, &mut filter, job),
         };
         let mut rest = documents;
         while !rest.is_empty() {
             self.normalize(rest, group, job)?;
             rest = &rest[group.documents.len()..];
-            self.split(group, &mut filter, job)?;
+            self.split(group, &mut segment, job)?;
         }
         Ok(())
     }
@@ -201,7 +229,7 @@ impl Analyzer {
 
     fn split(&self, group: &mut Group, sink: Sink<'_>, job: &Job<'_>) -> Result<()> {
         let Group { text, documents, positions, pending } = group;
-        let out = &mut Emitter::new(text, pending, sink, job);
+        let out = &mut Emitter::new(text.padded(), pending, sink, job);
         for &(document, is_ascii) in &*documents {
             match &self.splitter {
                 Splitter::Runs(runs) => runs.split(document.range(), is_ascii, positions, out)?,

@@ -65,7 +65,7 @@ impl Joiner {
         emit: impl Fn(&[u32], &mut Vec<u32>, &mut Emitter<'_, '_>) -> Result<()>,
     ) -> Result<()> {
         self.join(batch)?;
-        let mut out = Emitter::new(&self.text, &mut self.pending, sink, job);
+        let mut out = Emitter::new(self.text.padded(), &mut self.pending, sink, job);
         let mut start = 0;
         for end in self.ends.drain(..) {
             emit(&self.bounds[start..=end], &mut self.characters, &mut out)?;

@@ -36,6 +36,8 @@ pub enum Accents {
 pub struct Blanking {
     pub keep: CharSet,
     pub blank: u8,
+    /// Ranges of characters that are deleted instead.
+    pub skip: &'static [(u32, u32)],
 }
 
 pub struct Normalizer {
@@ -179,7 +181,8 @@ impl Normalizer {
         match &self.blanking {
             _ if len == 1 => text.append(&bytes[..1]),
             _ if self.accents == Accents::Ascii => Ok(()),
-            Some(Blanking { keep, blank }) if !keep.contains(c) => text.append(&[*blank]),
+            Some(Blanking { skip, .. }) if unicode::in_ranges(skip, c) => Ok(()),
+            Some(Blanking { keep, blank, .. }) if !keep.contains(c) => text.append(&[*blank]),
             _ => text.append(&bytes[..len]),
         }
     }

@@ -7,8 +7,9 @@ mod murmur3;
 pub mod rows;
 pub mod statistics;
 mod transform;
+mod worker;
 
-pub use fit::Fit;
+pub use fit::{Fit, Keep};
 pub use hashing::Hasher;
 pub use transform::{Columns, Transform};
 

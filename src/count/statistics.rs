@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::job::{Job, lock};
 use crate::memory::{self, Grow, LOOKAHEAD, prefetch};
 use crate::terms::sort::Numbering;
-use crate::terms::{TermTable, seed};
+use crate::terms::{TermTable, Terms, seed};
 
 const PARTITIONS_PER_WORKER: usize = 4;
 const MAX_PARTITIONS: usize = 256;
@@ -32,43 +32,59 @@ impl Tally {
     }
 }
 
-/// Terms and, by id, their tallies.
+/// How much text has been counted.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Extent {
+    pub documents: usize,
+    /// Of all terms, repeats included, whether or not they are in a vocabulary.
+    pub length: u64,
+}
+
+/// What is known of some terms, by id.
+pub trait Source {
+    fn terms(&self) -> &Terms;
+    fn tally(&self, id: usize) -> Tally;
+    /// A number that is less for a term that comes earlier. Its upper half is at most the row of
+    /// the term's first document.
+    fn first(&self, id: usize) -> u64;
+}
+
+/// Terms that no longer need to be found by their text.
+pub struct Tallied {
+    pub terms: Terms,
+    pub tallies: Vec<Tally>,
+    /// Empty unless the order of first appearance is kept.
+    pub firsts: Vec<u64>,
+}
+
 #[derive(Default)]
-pub struct Tallies {
-    pub table: TermTable,
-    pub by_id: Vec<Tally>,
+struct Partition {
+    table: TermTable,
+    tallies: Vec<Tally>,
+    firsts: Vec<u64>,
 }
 
 pub struct Statistics {
-    partitions: Vec<Mutex<Tallies>>,
+    partitions: Vec<Mutex<Partition>>,
+    keeps_order: bool,
     merges: AtomicUsize,
 }
 
+/// For each partition, pairs of a term's id in a source and its id in the partition.
+pub struct Entered(Vec<Vec<(u32, u32)>>);
+
 impl Statistics {
-    pub fn new(workers: usize) -> Self {
-        let count = if workers == 1 { 1 } else { PARTITIONS_PER_WORKER * workers };
+    pub fn new(workers: usize, keeps_order: bool) -> Self {
+        let count = if workers <= 1 { 1 } else { PARTITIONS_PER_WORKER * workers };
         let partitions =
             (0..count.next_power_of_two().min(MAX_PARTITIONS)).map(|_| Mutex::default());
-        Self { partitions: partitions.collect(), merges: AtomicUsize::new(0) }
+        Self { partitions: partitions.collect(), keeps_order, merges: AtomicUsize::new(0) }
     }
 
-    /// Moves the terms in. Returns, for each of their ids, the [`Numbering`] id that it has here.
-    pub fn absorb(
-        &self,
-        source: &mut TermTable,
-        tally_of: impl Fn(usize) -> Tally,
-        job: &Job<'_>,
-    ) -> Result<Vec<u32>> {
-        if let [only] = &self.partitions[..] {
-            let mut only = lock(only);
-            if only.by_id.is_empty() {
-                only.by_id = memory::collect((0..source.terms().len()).map(tally_of))?;
-                std::mem::swap(&mut only.table, source);
-                return memory::collect(0..only.by_id.len() as u32);
-            }
-        }
-
-        let (terms, count) = (source.terms(), self.partitions.len());
+    /// The half of a merge that can fail. It leaves new terms with a df of zero, which count as
+    /// not being there.
+    pub fn enter(&self, terms: &Terms, job: &Job<'_>) -> Result<Entered> {
+        let count = self.partitions.len();
         let mut listed: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
         listed.iter_mut().try_for_each(|list| list.try_reserve(terms.len() / count * 9 / 8))?;
         let seed = seed();
@@ -76,30 +92,63 @@ impl Statistics {
             let hash = term.hash(seed);
             listed[(hash >> 40) as usize & (count - 1)].try_push((id as u32, hash as u32))?;
         }
-
-        let mut ids: Vec<u32> = memory::zeroed(terms.len())?;
-        let numbering = Numbering::new(count);
-        // Merges start far apart, so that they seldom wait for one another.
-        let first = self.merges.fetch_add(PARTITIONS_PER_WORKER, Relaxed);
-        for list in (first..first + count).map(|list| list % count) {
+        for list in self.in_turn() {
             job.check()?;
-            let Tallies { table, by_id } = &mut *lock(&self.partitions[list]);
-            if (by_id.len() + listed[list].len()) * count >= u32::MAX as usize {
+            let Partition { table, tallies, firsts } = &mut *lock(&self.partitions[list]);
+            if (table.terms().len() + listed[list].len()) * count >= u32::MAX as usize {
                 return Err(Error::TooManyTerms);
             }
             table.intern_from(terms, &mut listed[list])?;
-            by_id.grow_to(table.terms().len())?;
-            for (at, &(there, here)) in listed[list].iter().enumerate() {
-                listed[list].get(at + LOOKAHEAD).inspect(|later| prefetch(by_id, later.1 as usize));
-                ids[there as usize] = numbering.id(list, here as usize);
-                by_id[here as usize].add(tally_of(there as usize));
+            tallies.grow_to(table.terms().len())?;
+            if self.keeps_order {
+                firsts.try_extend((firsts.len()..tallies.len()).map(|_| u64::MAX))?;
             }
         }
-        source.clear();
-        Ok(ids)
+        Ok(Entered(listed))
     }
 
-    pub fn into_partitions(self) -> impl Iterator<Item = Tallies> {
-        self.partitions.into_iter().map(|partition| std::mem::take(&mut *lock(&partition)))
+    /// The half that cannot. This many documents come before the source's.
+    pub fn add(&self, entered: &Entered, source: &impl Source, earlier_documents: usize) {
+        for list in self.in_turn() {
+            let Partition { tallies, firsts, .. } = &mut *lock(&self.partitions[list]);
+            let pairs = &entered.0[list];
+            for (at, &(there, here)) in pairs.iter().enumerate() {
+                pairs.get(at + LOOKAHEAD).inspect(|later| prefetch(tallies, later.1 as usize));
+                tallies[here as usize].add(source.tally(there as usize));
+                if let Some(first) = firsts.get_mut(here as usize) {
+                    *first = (*first)
+                        .min(source.first(there as usize) + ((earlier_documents as u64) << 32));
+                }
+            }
+        }
+    }
+
+    /// Merges start far apart, so that they seldom wait for one another.
+    fn in_turn(&self) -> impl Iterator<Item = usize> {
+        let count = self.partitions.len();
+        let first = self.merges.fetch_add(PARTITIONS_PER_WORKER + 1, Relaxed) % count;
+        (first..count).chain(0..first)
+    }
+
+    pub fn into_partitions(self) -> Vec<Tallied> {
+        let finish = |partition| {
+            let Partition { table, tallies, firsts } = std::mem::take(&mut *lock(&partition));
+            Tallied { terms: table.into_terms(), tallies, firsts }
+        };
+        self.partitions.into_iter().map(finish).collect()
+    }
+}
+
+impl Entered {
+    /// For each id in the source, the [`Numbering`] id that the term has in the statistics.
+    pub fn ids(&self) -> Result<Vec<u32>> {
+        let mut ids: Vec<u32> = memory::zeroed(self.0.iter().map(Vec::len).sum())?;
+        let numbering = Numbering::new(self.0.len());
+        for (list, pairs) in self.0.iter().enumerate() {
+            for &(there, here) in pairs {
+                ids[there as usize] = numbering.id(list, here as usize);
+            }
+        }
+        Ok(ids)
     }
 }

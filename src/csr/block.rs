@@ -3,12 +3,14 @@
 //! Each entry becomes one number: its row within the block, its column, and then its count. One
 //! radix sort orders the whole block, at the same cost whether rows are short or long.
 
+use std::ops::Range;
+
 use super::{Index, Room};
 use crate::count::rows::Entry;
 use crate::error::Result;
 use crate::memory::Grow;
 use crate::terms::ABSENT;
-use crate::weight::{Value, Weighting};
+use crate::weight::{Tf, Value, Weighting};
 
 /// A block takes rows until it has this many entries.
 const BLOCK_LEN: usize = 2048;
@@ -114,27 +116,38 @@ impl Block {
         Ok(())
     }
 
-    /// Writes the rows at the front of `room`, and takes that part off it.
+    /// Writes the rows at the front of `room`, and takes that part off it. Returns whether it wrote
+    /// a zero that is to be dropped.
     pub fn write<V: Value, I: Index>(
         &self,
+        document_lengths: impl Iterator<Item = i32>,
         weighting: Weighting<'_>,
         room: &mut Room<'_, V, I>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let room = room.carve(self.row_ends.len(), self.len);
         let items = &self.items[..self.len];
         for (index, column) in room.indices.iter_mut().zip(self.columns()) {
             *index = I::new(column);
         }
         weighting.tf.apply(items.iter().map(|&item| item as i32), room.data);
+        if let Tf::OfRow(tf) = weighting.tf {
+            for (row, length) in self.rows().zip(document_lengths) {
+                let counts = items[row.clone()].iter().map(|&item| item as i32);
+                tf.apply(counts, length, &mut room.data[row]);
+            }
+        }
         weighting.idf.apply(room.indices.iter().map(|index| index.get()), room.data);
 
-        let mut start = 0;
-        for (row_end, &end) in room.row_ends.iter_mut().zip(&self.row_ends) {
-            weighting.norm.apply(&mut room.data[start..end])?;
-            *row_end = I::new(room.offset + end);
-            start = end;
+        for (row_end, row) in room.row_ends.iter_mut().zip(self.rows()) {
+            *row_end = I::new(room.offset + row.end);
+            weighting.norm.apply(&mut room.data[row])?;
         }
-        Ok(())
+        Ok(weighting.drop_zeros && room.data.iter().fold(false, |any, x| any | (x.widen() == 0.0)))
+    }
+
+    fn rows(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut start = 0;
+        self.row_ends.iter().map(move |&end| std::mem::replace(&mut start, end)..end)
     }
 }
 

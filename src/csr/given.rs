@@ -6,10 +6,22 @@ use crate::job::{Job, carve};
 use crate::memory;
 use crate::weight::{Idf, Norm, Value};
 
-const ROWS_PER_TASK: usize = 256;
+pub(super) const ROWS_PER_TASK: usize = 256;
 const ENTRIES_PER_TASK: usize = 1 << 16;
 
 const COLUMN_OUT_OF_RANGE: Error = Error::Invalid("the matrix has a column index out of range");
+
+/// Returns how many entries the rows hold.
+pub(super) fn check_indptr<I: Index>(indptr: &[I], available: usize) -> Result<usize> {
+    let stored = indptr.last().map_or(0, |end| end.get());
+    if indptr.first().is_none_or(|start| start.get() != 0)
+        || !indptr.is_sorted_by_key(|end| end.get())
+        || stored > available
+    {
+        return Err(Error::Invalid("the matrix's indptr does not describe its data"));
+    }
+    Ok(stored)
+}
 
 /// How many entries each column stores.
 pub fn count_columns<I: Index>(indices: &[I], columns: usize, job: &Job<'_>) -> Result<Vec<i64>> {
@@ -39,13 +51,7 @@ pub fn weigh_in_place<V: Value, I: Index>(
     norm: Norm,
     job: &Job<'_>,
 ) -> Result<()> {
-    let stored = indptr.last().map_or(0, |end| end.get());
-    if indptr.first().is_none_or(|start| start.get() != 0)
-        || !indptr.is_sorted_by_key(|end| end.get())
-        || stored > data.len().min(indices.len())
-    {
-        return Err(Error::Invalid("the matrix's indptr does not describe its data"));
-    }
+    let stored = check_indptr(indptr, data.len().min(indices.len()))?;
     let mut rest = data;
     let tasks = (0..indptr.len() - 1).step_by(ROWS_PER_TASK).map(|first| {
         let bounds = &indptr[first..indptr.len().min(first + ROWS_PER_TASK + 1)];

@@ -2,8 +2,10 @@
 
 mod block;
 pub mod given;
+pub mod top;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use block::Block;
 use bytemuck::Pod;
@@ -49,6 +51,27 @@ pub struct Csr<V, I> {
     pub data: Vec<V>,
     pub indices: Vec<I>,
     pub indptr: Vec<I>,
+}
+
+impl<V: Value, I: Index> Csr<V, I> {
+    fn drop_zeros(&mut self, job: &Job<'_>) -> Result<()> {
+        let (data, indices) = (&mut self.data[..], &mut self.indices[..]);
+        let (mut start, mut kept) = (0, 0);
+        for ends in self.indptr.chunks_mut(given::ROWS_PER_TASK) {
+            job.check()?;
+            for end in ends {
+                for at in std::mem::replace(&mut start, end.get())..end.get() {
+                    let value = data[at];
+                    (data[kept], indices[kept]) = (value, indices[at]);
+                    kept += usize::from(value.widen() != 0.0);
+                }
+                *end = I::new(kept);
+            }
+        }
+        self.data.truncate(kept);
+        self.indices.truncate(kept);
+        Ok(())
+    }
 }
 
 /// A piece of the matrix. Its rows are freed with the last part that shares them.
@@ -137,9 +160,11 @@ impl Unsorted {
             .parts
             .into_iter()
             .map(|part| (rest.carve(part.lengths().len(), part.piece.survey.stored), part));
+        let has_zeros = AtomicBool::new(false);
         job.for_each(work, tasks, |block: &mut Block, (mut room, part)| {
             let (mut entries, mut lengths) = (part.entries(), part.lengths());
             while !lengths.is_empty() {
+                let document_lengths = document_lengths(entries, lengths);
                 match &part.rows.columns {
                     Some(columns) => {
                         let column_of = |id| columns[id as usize];
@@ -151,12 +176,23 @@ impl Unsorted {
                     weighting.idf.prefetch(block.columns());
                 }
                 block.sort()?;
-                block.write(weighting, &mut room)?;
+                if block.write(document_lengths, weighting, &mut room)? {
+                    has_zeros.store(true, Relaxed);
+                }
             }
             Ok(())
         })?;
+        if has_zeros.into_inner() {
+            csr.drop_zeros(job)?;
+        }
         Ok(csr)
     }
+}
+
+/// How many terms each row's document has, with a column or without.
+fn document_lengths(mut entries: &[Entry], lengths: &[u32]) -> impl Iterator<Item = i32> {
+    let rows = lengths.iter().filter_map(move |&len| entries.split_off(..len as usize));
+    rows.map(|row| row.iter().map(|entry| entry.count).sum())
 }
 
 /// The stretch of the output that belongs to some rows.

@@ -2,13 +2,17 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyList, PyString};
 
 use super::columns::table_of;
+use super::documents::Held;
 use super::{calls, pattern, strings};
-use crate::analyze::batch::Text;
+use crate::analyze::batch::{Batch, Text};
 use crate::analyze::normalize::{Accents, Normalizer};
-use crate::analyze::{Analysis, Analyzer, Unit};
+use crate::analyze::stem::Stemmer;
+use crate::analyze::{Analysis, Analyzer, Scratch, Unit};
+use crate::document::{push_token, token_ranges};
+use crate::memory::Grow;
 
 #[pyclass(frozen, name = "Analyzer", module = "rapidtfidf._core")]
 pub struct PyAnalyzer {
@@ -22,7 +26,7 @@ impl PyAnalyzer {
     #[new]
     #[pyo3(signature = (
         *, unit, read, encode, lowercase=false, accents=None, pattern=None, stop_words=None,
-        ngram_range=(1, 1)
+        stemmer=None,        ngram_range=(1, 1)
     ))]
     #[allow(clippy::too_many_arguments)]
     fn new(
@@ -33,10 +37,12 @@ impl PyAnalyzer {
         accents: Option<&str>,
         pattern: Option<&Bound<'_, PyAny>>,
         stop_words: Option<&Bound<'_, PyAny>>,
+        stemmer: Option<&str>,
         ngram_range: (usize, usize),
     ) -> PyResult<Self> {
         let unit = match (unit, pattern) {
             ("word", Some(tree)) => Unit::Word(pattern::extract(tree)?),
+            ("script", _) => Unit::ScriptWord,
             ("char", _) => Unit::Character,
             ("char_wb", _) => Unit::PaddedCharacter,
             ("tokens", _) => Unit::Token,
@@ -49,10 +55,36 @@ impl PyAnalyzer {
             stop_words: stop_words
                 .map(|words| table_of(words, &encode).map(|(table, _)| table))
                 .transpose()?,
+            stemmer: stemmer.map(Stemmer::new).transpose()?,
             ngram_sizes: ngram_range.0..=ngram_range.1,
         })?;
         Ok(Self { engine, read, encode: encode.unbind() })
     }
+
+    fn terms<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
+        let (py, mut held, mut terms) = (document.py(), Held::new(self), Vec::new());
+        held.push(document, 0)?;
+        let mut keep = |batch: Batch<'_>| {
+            let mut texts = batch.spans.iter().map(|span| &batch.text[span.range()]);
+            texts.try_for_each(|text| push_token(&mut terms, |out| out.try_append(text)))
+        };
+        held.lend(|batch| {
+            calls::run_on(py, 1, held.work(), |job| {
+                self.engine.analyze(batch, &mut Scratch::default(), job, &mut keep)
+            })
+        })?;
+        let list = PyList::empty(py);
+        token_ranges(&terms)
+            .try_for_each(|term| list.append(strings::to_str(py, &terms[term])?))?;
+        Ok(list)
+    }
+}
+
+#[pyfunction]
+pub fn stem<'py>(language: &str, token: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
+    let mut bytes = Vec::new();
+    strings::borrow(token)?.encode(&mut bytes)?;
+    strings::to_str(token.py(), &Stemmer::new(language)?.stem(&bytes))
 }
 
 #[pyfunction]

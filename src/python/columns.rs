@@ -45,12 +45,23 @@ impl Vocabulary {
         Ok((text.into_pyarray(py), lengths.into_pyarray(py)))
     }
 
-    fn terms<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<Py<PyAny>>>> {
-        let table = &self.0;
-        let mut terms = Vec::new();
-        terms.try_reserve_exact(table.terms().len()).map_err(crate::error::Error::from)?;
-        for term in table.terms().iter() {
-            terms.push(strings::term_to_python(py, term)?.unbind());
+    #[pyo3(signature = (columns=None))]
+    #[allow(clippy::needless_pass_by_value)]
+    fn terms<'py>(
+        &self,
+        py: Python<'py>,
+        columns: Option<PyReadonlyArray1<'py, i64>>,
+    ) -> PyResult<Bound<'py, PyArray1<Py<PyAny>>>> {
+        let (all, mut terms) = (self.0.terms(), Vec::new());
+        let columns = columns.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+        let len = columns.map_or(all.len(), <[i64]>::len);
+        terms.try_reserve_exact(len).map_err(crate::error::Error::from)?;
+        for at in 0..len {
+            let column = columns.map_or(at, |columns| columns[at] as usize);
+            if column >= all.len() {
+                return Err(PyValueError::new_err("the matrix has a column index out of range"));
+            }
+            terms.push(strings::term_to_python(py, all.get(column))?.unbind());
             if terms.len() % SLICE == 0 {
                 py.check_signals()?;
             }

@@ -1,6 +1,7 @@
 //! The steps of a fit. Between them, Python does what only numpy can do to the last bit.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use bytemuck::Zeroable;
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -8,7 +9,8 @@ use super::analyzer::PyAnalyzer;
 use super::columns::Vocabulary;
 use super::weighting::{Arrays, IdfArray, PyWeighting};
 use super::{calls, documents};
-use crate::count::Fit;
+use crate::count::statistics::{Extent, Tallied};
+use crate::count::{Fit, Keep};
 use crate::vocabulary::Counts;
 
 #[pyclass(name = "Counts", module = "rapidtfidf._core")]
@@ -20,7 +22,7 @@ pub struct PyCounts {
     #[pyo3(get)]
     n_documents: usize,
     #[pyo3(get)]
-    n_terms: usize,
+    length: u64,
 }
 
 fn used_up() -> PyErr {
@@ -35,14 +37,19 @@ impl PyCounts {
         documents: &Bound<'_, PyAny>,
         fixed: Option<&Vocabulary>,
         keep_rows: bool,
+        keep_order: bool,
         threads: Bound<'_, PyAny>,
     ) -> PyResult<Self> {
-        let mut fit = Fit::new(&analyzer.engine, fixed.map(|fixed| &*fixed.0), keep_rows);
+        let mut fit = Fit::new(
+            &analyzer.engine,
+            fixed.map(|fixed| &*fixed.0),
+            Keep { rows: keep_rows, order: keep_order },
+        );
         let work =
             documents::feed(analyzer, documents, &threads, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(&threads, work, |job| fit.finish(job))?;
-        let (n_documents, n_terms) = (counts.documents(), counts.distinct_terms());
-        Ok(Self { counts: Some(counts), threads: threads.unbind(), work, n_documents, n_terms })
+        let Extent { documents: n_documents, length } = counts.extent();
+        Ok(Self { counts: Some(counts), threads: threads.unbind(), work, n_documents, length })
     }
 
     fn prune(&mut self, py: Python<'_>, min_df: u64, max_df: u64) -> PyResult<usize> {
@@ -56,19 +63,15 @@ impl PyCounts {
     }
 
     fn df<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u32>>> {
-        let counts = self.counts.as_ref().ok_or_else(used_up)?;
-        let df = calls::run(self.threads.bind(py), self.work, |job| {
-            counts.tallies(|tally| tally.df, job)
-        })?;
-        Ok(df.into_pyarray(py))
+        self.gather(py, |list, at| list.tallies[at].df)
     }
 
     fn totals<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let counts = self.counts.as_ref().ok_or_else(used_up)?;
-        let totals = calls::run(self.threads.bind(py), self.work, |job| {
-            counts.tallies(|tally| tally.total as i64, job)
-        })?;
-        Ok(totals.into_pyarray(py))
+        self.gather(py, |list, at| list.tallies[at].total as i64)
+    }
+
+    fn firsts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u64>>> {
+        self.gather(py, |list, at| list.firsts.get(at).copied().unwrap_or(0))
     }
 
     fn vocabulary(&self, py: Python<'_>) -> PyResult<Vocabulary> {
@@ -86,5 +89,17 @@ impl PyCounts {
         let (counts, threads) = (self.counts.take().ok_or_else(used_up)?, self.threads.bind(py));
         let rows = calls::run(threads, self.work, |job| counts.into_rows(job))?;
         weighting.assemble(rows, idf, threads)
+    }
+}
+
+impl PyCounts {
+    fn gather<'py, R: Element + Zeroable>(
+        &self,
+        py: Python<'py>,
+        read: impl Fn(&Tallied, usize) -> R + Send + Sync,
+    ) -> PyResult<Bound<'py, PyArray1<R>>> {
+        let counts = self.counts.as_ref().ok_or_else(used_up)?;
+        let values = calls::run(self.threads.bind(py), self.work, |job| counts.gather(read, job))?;
+        Ok(values.into_pyarray(py))
     }
 }

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 
 use super::calls;
 use super::weighting::{IdfArray, borrow_idf, parse_norm};
+use crate::csr::top::{Top, top};
 use crate::csr::{Index, given};
 use crate::weight::{Idf, Norm, Value};
 
@@ -63,4 +64,29 @@ fn weigh<V: Value + Element, I: Index + Element>(
     calls::run(threads, 3 * data.len(), |job| {
         given::weigh_in_place(data, indices, indptr, idf, norm, job)
     })
+}
+
+type Integers<'py> = Bound<'py, PyArray1<i64>>;
+
+#[pyfunction]
+#[allow(clippy::needless_pass_by_value)]
+pub fn top_entries<'py>(
+    data: &Bound<'py, PyAny>,
+    indptr: PyReadonlyArray1<'py, i64>,
+    k: usize,
+    threads: &Bound<'py, PyAny>,
+) -> PyResult<(Integers<'py>, Integers<'py>)> {
+    fn find<V: Value + Element>(
+        data: &Bound<'_, PyAny>,
+        indptr: &[i64],
+        k: usize,
+        threads: &Bound<'_, PyAny>,
+    ) -> PyResult<Top> {
+        let data = data.cast::<PyArray1<V>>()?.try_readonly()?;
+        let data = data.as_slice()?;
+        calls::run(threads, 6 * data.len(), |job| top(data, indptr, k, job))
+    }
+    let find = if is_array_of::<f32>(data) { find::<f32> } else { find::<f64> };
+    let Top { positions, lengths } = find(data, indptr.as_slice()?, k, threads)?;
+    Ok((positions.into_pyarray(data.py()), lengths.into_pyarray(data.py())))
 }

@@ -8,6 +8,7 @@ mod documents;
 mod matrices;
 mod pattern;
 mod strings;
+mod tf;
 mod transformer;
 mod weighting;
 
@@ -20,15 +21,17 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        analyzer::{PyAnalyzer, normalize},
+        analyzer::{PyAnalyzer, normalize, stem},
         calls::{available_cores, shared_nanoseconds},
         columns::{PyHasher, Vocabulary},
         counts::PyCounts,
-        matrices::{count_columns, weigh_in_place},
+        matrices::{count_columns, top_entries, weigh_in_place},
         pattern::pattern_fits,
         transformer::Transformer,
         weighting::PyWeighting,
     };
+
+    use crate::analyze::stem::{SNOWBALL_VERSION, Stemmer};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -36,6 +39,8 @@ mod _core {
         crate::terms::seed();
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("UNICODE_VERSION", crate::unicode::VERSION)?;
+        module.add("SNOWBALL_VERSION", SNOWBALL_VERSION)?;
+        module.add("STEMMERS", Stemmer::languages().collect::<Vec<_>>())?;
         module.add("SIMD_BACKEND", crate::analyze::scan::Scanner::backend_name())
     }
 }

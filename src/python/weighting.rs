@@ -1,15 +1,15 @@
 //! The description of weighting, and the arrays that it gives to numpy without a copy.
 
-use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
+use std::sync::Arc;
+
+use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::exceptions::{PyOverflowError, PyValueError};
 use pyo3::prelude::*;
 
 use super::calls;
+use super::tf::TfSource;
 use crate::csr::{Csr, Index, Unsorted};
-use crate::weight::{Idf, Norm, Tf, Value, Weighting};
-
-/// The tf of this many counts is asked for in advance, so that most calls need not ask.
-const COMMON_COUNTS: usize = 256;
+use crate::weight::{Idf, Norm, Value, Weighting};
 
 /// Data, indices and indptr.
 pub type Arrays<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>, Bound<'py, PyAny>);
@@ -53,23 +53,19 @@ pub fn parse_norm(name: Option<&str>) -> PyResult<Norm> {
     }
 }
 
+#[derive(Clone, Copy)]
 enum Dtype {
     Float64,
     Float32,
     Int64,
 }
 
-enum TfSource {
-    Count,
-    Binary,
-    Table { make: Py<PyAny>, common: Vec<f64> },
-}
-
 #[pyclass(frozen, name = "Weighting", module = "rapidtfidf._core")]
 pub struct PyWeighting {
     dtype: Dtype,
-    tf: TfSource,
+    tf: Arc<TfSource>,
     norm: Norm,
+    drop_zeros: bool,
     count_limit: Option<(u64, String)>,
     index_limit: usize,
 }
@@ -77,11 +73,12 @@ pub struct PyWeighting {
 #[pymethods]
 impl PyWeighting {
     #[new]
-    #[pyo3(signature = (*, dtype, tf=None, norm=None, count_limit=None, index_limit=i32::MAX as usize))]
+    #[pyo3(signature = (*, dtype, tf, norm=None, drop_zeros=false, count_limit=None, index_limit=i32::MAX as usize))]
     fn new(
         dtype: &str,
-        tf: Option<Bound<'_, PyAny>>,
+        tf: &Bound<'_, PyAny>,
         norm: Option<&str>,
+        drop_zeros: bool,
         count_limit: Option<(u64, String)>,
         index_limit: usize,
     ) -> PyResult<Self> {
@@ -91,19 +88,22 @@ impl PyWeighting {
             "int64" => Dtype::Int64,
             other => return Err(PyValueError::new_err(format!("cannot assemble {other:?}"))),
         };
-        let tf = match tf {
-            Some(make) if make.is_callable() => {
-                TfSource::Table { common: tf_table(&make, COMMON_COUNTS)?, make: make.unbind() }
-            }
-            Some(name) if name.eq("binary")? => TfSource::Binary,
-            Some(name) if name.ne("count")? => {
-                return Err(PyValueError::new_err(format!("unknown tf {name}")));
-            }
-            _ => TfSource::Count,
-        };
-        let count_limit = count_limit.filter(|_| !matches!(tf, TfSource::Binary));
+        let tf = TfSource::new(tf)?;
+        let count_limit = count_limit.filter(|_| !tf.is_binary());
         let index_limit = index_limit.min(i32::MAX as usize);
-        Ok(Self { dtype, tf, norm: parse_norm(norm)?, count_limit, index_limit })
+        Ok(Self {
+            dtype,
+            tf: tf.into(),
+            norm: parse_norm(norm)?,
+            drop_zeros,
+            count_limit,
+            index_limit,
+        })
+    }
+
+    fn without_norm(&self) -> Self {
+        let (tf, count_limit) = (self.tf.clone(), self.count_limit.clone());
+        Self { tf, count_limit, norm: Norm::None, drop_zeros: false, ..*self }
     }
 }
 
@@ -124,19 +124,14 @@ impl PyWeighting {
             );
             return Err(PyOverflowError::new_err(message));
         }
-        let longer_table;
-        let tf = match &self.tf {
-            TfSource::Count => Tf::Count,
-            TfSource::Binary => Tf::Binary,
-            TfSource::Table { common, .. } if (max_count as usize) < common.len() => {
-                Tf::Table(common)
-            }
-            TfSource::Table { make, .. } => {
-                longer_table = tf_table(make.bind(threads.py()), max_count as usize + 1)?;
-                Tf::Table(&longer_table)
-            }
+        let table = self.tf.table(threads.py(), max_count)?;
+        let tf = self.tf.with(&table);
+        let weighting = Weighting {
+            tf,
+            idf: borrow_idf(idf.as_ref())?,
+            norm: self.norm,
+            drop_zeros: self.drop_zeros,
         };
-        let weighting = Weighting { tf, idf: borrow_idf(idf.as_ref())?, norm: self.norm };
         let assemble = match (&self.dtype, rows.stored().max(rows.rows()) > self.index_limit) {
             (Dtype::Float64, false) => assemble::<f64, i32>,
             (Dtype::Float64, true) => assemble::<f64, i64>,
@@ -162,12 +157,4 @@ fn assemble<'py, V: Value + Element, I: Index + Element>(
         indices.into_pyarray(py).into_any(),
         indptr.into_pyarray(py).into_any(),
     ))
-}
-
-fn tf_table(make: &Bound<'_, PyAny>, len: usize) -> PyResult<Vec<f64>> {
-    let table: PyReadonlyArray1<'_, f64> = make.call1((len,))?.extract()?;
-    match table.as_slice()? {
-        table if table.len() == len => Ok(crate::memory::collect(table.iter().copied())?),
-        _ => Err(PyValueError::new_err("the tf table has the wrong length")),
-    }
 }

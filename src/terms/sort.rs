@@ -25,7 +25,7 @@ pub struct Numbering {
 impl Numbering {
     /// For a power of two of lists.
     pub fn new(lists: usize) -> Self {
-        Self { bits: lists.ilog2() }
+        Self { bits: lists.trailing_zeros() }
     }
 
     #[inline]
@@ -63,12 +63,12 @@ struct Scratch {
 
 /// The ids of the terms for which `wanted(list, position)` holds, in order.
 pub fn sorted_ids(
-    lists: &[Terms],
+    lists: &[&Terms],
     wanted: impl Fn(usize, usize) -> bool + Sync,
     job: &Job<'_>,
 ) -> Result<Vec<u32>> {
     let numbering = Numbering::new(lists.len());
-    let total: usize = lists.iter().map(Terms::len).sum();
+    let total: usize = lists.iter().map(|terms| terms.len()).sum();
     let splitters = splitters(lists, total);
 
     let slice_len = MIN_SLICE.max(total / SLICES);
@@ -111,7 +111,7 @@ pub fn sorted_ids(
     Ok(sorted)
 }
 
-fn splitters(lists: &[Terms], total: usize) -> Vec<u64> {
+fn splitters(lists: &[&Terms], total: usize) -> Vec<u64> {
     let buckets = (total / TERMS_PER_BUCKET).clamp(1, MAX_BUCKETS);
     let stride = (total / (buckets * SAMPLES_PER_BUCKET)).max(1);
     let keys = lists.iter().flat_map(|terms| terms.keys().iter().step_by(stride));
@@ -181,7 +181,7 @@ mod tests {
                 lists[at % 4].push(Term::new(word.as_bytes()))?;
             }
             let job = Job::uninterrupted(3);
-            let ids = sorted_ids(&lists, |_, _| true, &job)?;
+            let ids = sorted_ids(&lists.iter().collect::<Vec<_>>(), |_, _| true, &job)?;
             let locate = |id| { let (list, at) = Numbering::new(4).locate(id); (&lists[list], at) };
             let sorted = gather(&ids, locate, &job)?;
             let mut expected: Vec<_> = words.iter().map(String::as_bytes).collect();

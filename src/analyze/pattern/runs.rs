@@ -57,7 +57,7 @@ impl Runs {
     }
 
     /// There are none if `word` holds all of ASCII, which leaves no byte for a blank.
-    fn new(
+    pub fn new(
         class: &CharSet,
         lengths: RangeInclusive<usize>,
         word: &CharSet,
@@ -67,7 +67,7 @@ impl Runs {
             |set: &CharSet| ByteClass::new(|byte| set.contains(byte.into()), lengths.contains(&1));
         let scanner = Scanner::new(bytes(class));
         let within = (word != class).then(|| Words { bytes: bytes(word), class: class.clone() });
-        Some((Self { scanner, lengths, within }, Blanking { keep: word.clone(), blank }))
+        Some((Self { scanner, lengths, within }, Blanking { keep: word.clone(), blank, skip: &[] }))
     }
 
     /// Emits the tokens of one document.

@@ -1,9 +1,12 @@
 //! Turns counts into weights: tf, times idf, over the row's norm.
 //!
-//! Every rounding is where scikit-learn has it. Logarithms are never taken here: numpy's differ
-//! from libm's in the last bit, so they arrive as tables.
+//! Every rounding is where scikit-learn has it. The logarithms that it takes arrive as tables,
+//! because numpy's differ from libm's in the last bit.
+
+mod tf;
 
 use bytemuck::Pod;
+pub use tf::{RowTf, Tf};
 
 use crate::error::{Error, Result};
 use crate::memory::prefetch;
@@ -34,14 +37,6 @@ macro_rules! value {
 value!(f64, f32, i64);
 
 #[derive(Debug, Clone, Copy)]
-pub enum Tf<'a> {
-    Count,
-    Binary,
-    /// By count; it must reach the greatest.
-    Table(&'a [f64]),
-}
-
-#[derive(Debug, Clone, Copy)]
 pub enum Idf<'a> {
     None,
     Single(&'a [f32]),
@@ -60,22 +55,8 @@ pub struct Weighting<'a> {
     pub tf: Tf<'a>,
     pub idf: Idf<'a>,
     pub norm: Norm,
-}
-
-impl Tf<'_> {
-    #[inline]
-    pub fn apply<V: Value>(self, counts: impl Iterator<Item = i32>, values: &mut [V]) {
-        let pairs = values.iter_mut().zip(counts);
-        match self {
-            Self::Count => pairs.for_each(|(value, count)| *value = V::round(count.into())),
-            Self::Binary => pairs.for_each(|(value, _)| *value = V::round(1.0)),
-            Self::Table(table) => {
-                pairs.for_each(|(value, count)| {
-                    *value = V::round(table[count.unsigned_abs() as usize]);
-                });
-            }
-        }
-    }
+    /// Whether a weight of zero is left out of the matrix.
+    pub drop_zeros: bool,
 }
 
 impl Idf<'_> {

@@ -1,0 +1,130 @@
+"""Times what scikit-learn lacks: each feature by turns with a baseline call, for a target ratio."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from rapidtfidf import BM25Vectorizer, TextVectorizer, TfidfVectorizer, _keywords
+
+from . import oracles
+from .cases import NEWS
+from .corpora import load
+from .speed import BUDGET
+
+KEYWORDS = 10
+
+
+@dataclass(frozen=True)
+class Call:
+    label: str
+    # Does the untimed work on the documents, and returns what is to be timed.
+    prepare: Callable[[list[str]], Callable[[], Any]]
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    ours: Call
+    baseline: Call
+    # Given the documents, returns the check that each of our outputs must pass.
+    oracle: Callable[[list[str]], oracles.Check]
+    # Greatest multiple of the baseline's time, or least speed-up over it.
+    at_most: float | None = None
+    at_least: float | None = None
+    corpus: str = NEWS
+
+
+def fitting(estimator: type, **params: Any) -> Call:
+    settings = ", ".join(f"{name}={value!r}" for name, value in params.items())
+    return Call(
+        f"{estimator.__name__}({settings}).fit_transform",
+        lambda documents: lambda: estimator(**params).fit_transform(documents),
+    )
+
+
+def after_fit(label: str, call: Callable[[Any, list[str], Any], Any]) -> Call:
+    """Time a call that takes a fitted TfidfVectorizer, its documents and their matrix."""
+
+    def prepare(documents: list[str]) -> Callable[[], Any]:
+        model = TfidfVectorizer()
+        return partial(call, model, documents, model.fit_transform(documents))
+
+    return Call(label, prepare)
+
+
+TFIDF = fitting(TfidfVectorizer)
+TRANSFORM = after_fit("TfidfVectorizer().transform", lambda model, texts, _: model.transform(texts))
+BM25S = Call(
+    f"bm25s {version('bm25s')}: tokenize, index",
+    lambda documents: partial(oracles.index_with_bm25s, documents),
+)
+
+
+def weighting(name: str, estimator: type, oracle: Callable[..., Any], **params: Any) -> Feature:
+    ours = fitting(estimator, **params)
+    return Feature(name, ours, TFIDF, partial(oracle, **params), at_most=1.2)
+
+
+FEATURES = [
+    *(weighting(f"tf-{tf}", TextVectorizer, oracles.tfidf, tf=tf) for tf in oracles.TF),
+    *(
+        weighting(f"idf-{idf}".lower(), TextVectorizer, oracles.tfidf, idf=idf)
+        for idf in oracles.IDF
+        if idf != "smooth"  # That is tf-count.
+    ),
+    *(
+        weighting(f"bm25-{variant}", BM25Vectorizer, oracles.bm25, variant=variant)
+        for variant in ("lucene", "robertson", "atire")
+    ),
+    Feature(
+        "stemming", fitting(TextVectorizer, stemmer="english"), TFIDF, oracles.stemmed, at_most=1.8
+    ),
+    Feature("bm25-index", fitting(BM25Vectorizer), BM25S, oracles.bm25, at_least=40),
+    Feature(
+        "top-entries",
+        after_fit(
+            "top_terms, less making its lists",
+            lambda _model, _texts, matrix: _keywords.top_entries(matrix, KEYWORDS),
+        ),
+        TRANSFORM,
+        partial(oracles.top_entries, k=KEYWORDS),
+        at_most=2,
+    ),
+    Feature(
+        "top-terms",
+        after_fit("top_terms", lambda model, _, matrix: model.top_terms(matrix, KEYWORDS)),
+        TRANSFORM,
+        partial(oracles.top_terms, k=KEYWORDS),
+    ),
+]
+
+
+def measure(feature: Feature, directory: Path | None, repeats: int) -> dict[str, Any]:
+    documents = load(feature.corpus, directory)
+    is_right, same = feature.oracle(documents), True
+    calls = {"ours": feature.ours, "baseline": feature.baseline}
+    order = [(side, call.prepare(documents)) for side, call in calls.items()]
+    times: dict[str, list[float]] = {side: [] for side in calls}
+    for _ in range(repeats):
+        for side, call in order:
+            if sum(times[side]) < BUDGET:
+                start = perf_counter()
+                output = call()
+                times[side].append(perf_counter() - start)
+                if side == "ours":
+                    same = same and is_right(output)
+                del output  # Otherwise it would be freed on the next call's clock.
+        order.reverse()
+    return {
+        "corpus": feature.corpus,
+        "at_most": feature.at_most,
+        "at_least": feature.at_least,
+        "same": same,
+    } | {
+        side: {"call": call.label, "seconds": min(times[side]), "runs": len(times[side])}
+        for side, call in calls.items()
+    }

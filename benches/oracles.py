@@ -1,0 +1,90 @@
+"""What each feature must return, worked out with other libraries."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import bm25s
+import numpy as np
+import scipy.sparse as sp
+import Stemmer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.preprocessing import normalize
+
+Check: TypeAlias = Callable[[Any], bool]
+
+# Each takes the counts of one document.
+TF = {
+    "count": lambda c: c,
+    "binary": np.ones_like,
+    "relative": lambda c: c / c.sum(),
+    "log": lambda c: 1 + np.log(c),
+    "log1p": np.log1p,
+    "augmented": lambda c: 0.5 + 0.5 * c / c.max(),
+    "log_average": lambda c: (1 + np.log(c)) / (1 + np.log(c.mean())),
+}
+IDF = {
+    "smooth": lambda df, n: 1 + np.log((n + 1) / (df + 1)),
+    "unsmoothed": lambda df, n: 1 + np.log(n / df),
+    "plain": lambda df, n: np.log(n / df),
+    "shifted": lambda df, n: np.log(n / (df + 1)),
+    "probabilistic": lambda df, n: np.log(np.maximum(1, (n - df) / df)),
+    None: lambda df, n: np.ones(len(df)),
+}
+
+
+def close_to(expected: Any) -> Check:
+    return lambda found: found.shape == expected.shape and bool(abs(found - expected).max() < 1e-12)
+
+
+def tfidf(documents: list[str], tf: str = "count", idf: str | None = "smooth") -> Check:
+    matrix = CountVectorizer(dtype=np.float64).fit_transform(documents)
+    for start, end in pairwise(np.unique(matrix.indptr)):
+        matrix.data[start:end] = TF[tf](matrix.data[start:end])
+    matrix.data *= IDF[idf](np.bincount(matrix.indices), len(documents))[matrix.indices]
+    return close_to(normalize(matrix))
+
+
+def stemmed(documents: list[str]) -> Check:
+    words, stem = CountVectorizer().build_analyzer(), Stemmer.Stemmer("english").stemWords
+    vectorizer = TfidfVectorizer(analyzer=lambda document: stem(words(document)))
+    return close_to(vectorizer.fit_transform(documents))
+
+
+def index_with_bm25s(documents: list[str], **params: Any) -> bm25s.BM25:
+    model = bm25s.BM25(**params)
+    model.index(bm25s.tokenize(documents, stopwords=None, show_progress=False), show_progress=False)
+    return model
+
+
+def bm25(documents: list[str], variant: str = "lucene") -> Check:
+    model = index_with_bm25s(documents, method=variant, dtype="float64")
+    arrays = tuple(model.scores[name] for name in ("data", "indices", "indptr"))
+    matrix = sp.csc_matrix(arrays, (len(documents), len(arrays[2]) - 1))
+    # bm25s adds the empty string to its vocabulary.
+    columns = [column for term, column in sorted(model.vocab_dict.items()) if term]
+    return close_to(matrix[:, columns].tocsr())
+
+
+def best_entries(documents: list[str], k: int) -> tuple[Any, list[list[tuple[int, float]]]]:
+    """Return the terms, and each row's best columns with their weights."""
+    vectorizer = TfidfVectorizer().fit(documents)
+    matrix, rows = vectorizer.transform(documents), []
+    for start, end in pairwise(matrix.indptr):
+        columns, weights = matrix.indices[start:end], matrix.data[start:end]
+        best = np.lexsort((columns, -weights))[:k]
+        rows.append(list(zip(columns[best].tolist(), weights[best].tolist(), strict=True)))
+    return vectorizer.get_feature_names_out(), rows
+
+
+def top_terms(documents: list[str], k: int) -> Check:
+    terms, rows = best_entries(documents, k)
+    expected = [[(terms[column], weight) for column, weight in row] for row in rows]
+    return lambda found: found == expected
+
+
+def top_entries(documents: list[str], k: int) -> Check:
+    _, rows = best_entries(documents, k)
+    expected = [*zip(*(entry for row in rows for entry in row), strict=True), map(len, rows)]
+    arrays = [np.array(list(values)) for values in expected]
+    return lambda found: all(map(np.array_equal, found, arrays))

@@ -1,0 +1,129 @@
+//! One thread's part of a fit.
+//!
+//! It numbers terms in a table of its own, which needs no lock, and empties it into the shared
+//! statistics whenever it grows large. Its rows keep their own ids until assembly.
+
+use std::mem;
+
+use bytemuck::Zeroable;
+
+use super::counters::{Cell, DenseCounter};
+use super::rows::Rows;
+use super::statistics::{Source, Statistics, Tallied, Tally};
+use crate::analyze::{Analyzer, Scratch};
+use crate::document::Document;
+use crate::error::Result;
+use crate::job::Job;
+use crate::memory::{self, Grow};
+use crate::terms::{Probes, TermTable, Terms};
+
+#[derive(Default)]
+pub struct Worker {
+    scratch: Scratch,
+    probes: Probes,
+    table: TermTable,
+    counter: DenseCounter<Running>,
+    /// For each chunk since the table was emptied, the first id that it could add and its first row.
+    chunks: Vec<(u32, u32)>,
+    pub length: u64,
+    pub rows: Rows,
+    /// Rows whose `columns` hold, for now, ids in the shared statistics.
+    pub merged: Vec<Rows>,
+}
+
+/// A tally beside the count that will be added to it, so that the two share a cache miss.
+#[derive(Clone, Copy, Default, Zeroable)]
+#[repr(C, align(16))]
+struct Running {
+    count: i32,
+    tally: Tally,
+}
+
+impl Cell for Running {
+    #[inline(always)]
+    fn add(&mut self, amount: i32) -> bool {
+        self.count += amount;
+        self.count == amount
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> i32 {
+        self.tally.add(Tally { df: 1, total: self.count as u64 });
+        mem::take(&mut self.count)
+    }
+}
+
+impl Worker {
+    pub fn count(
+        &mut self,
+        analyzer: &Analyzer,
+        fixed: Option<&TermTable>,
+        (first_row, documents): (usize, &[Document<'_>]),
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let Self { scratch, probes, counter, table, chunks, length, rows, .. } = self;
+        let known = table.terms().len() as u32;
+        chunks.pop_if(|last| last.0 == known);
+        chunks.try_push((known, first_row as u32))?;
+        analyzer.analyze(documents, scratch, job, &mut |batch| {
+            let ids = match fixed {
+                Some(fixed) => fixed.find_all(batch.text, batch.spans, probes)?,
+                None => table.intern_all(batch.text, batch.spans, probes)?,
+            };
+            *length += ids.len() as u64;
+            counter.count(batch, ids, fixed.unwrap_or(table).terms().len(), |id| (id, 1), rows)
+        })
+    }
+
+    /// By id.
+    pub fn tallies(&self) -> impl ExactSizeIterator<Item = Tally> {
+        self.counter.cells.iter().skip(1).map(|cell| cell.tally)
+    }
+
+    pub fn merge_into(&mut self, statistics: &Statistics, job: &Job<'_>) -> Result<()> {
+        let entered = statistics.enter(self.terms(), job)?;
+        statistics.add(&entered, self, 0);
+        self.table.clear();
+        self.counter.cells.clear();
+        self.chunks.clear();
+        self.set_rows_aside(|| entered.ids())
+    }
+
+    /// What a merge would give, for a worker that has counted everything and merged nothing.
+    pub fn take_tallied(&mut self, keeps_order: bool) -> Result<Tallied> {
+        let len = self.terms().len();
+        self.set_rows_aside(|| memory::collect(0..len as u32))?;
+        Ok(Tallied {
+            tallies: memory::collect(self.tallies())?,
+            firsts: memory::collect(
+                (0..if keeps_order { len } else { 0 }).map(|id| self.first(id)),
+            )?,
+            terms: mem::take(&mut self.table).into_terms(),
+        })
+    }
+
+    fn set_rows_aside(&mut self, ids: impl FnOnce() -> Result<Vec<u32>>) -> Result<()> {
+        if self.rows.pieces.is_empty() {
+            return Ok(());
+        }
+        self.rows.entries.shrink_to_fit();
+        self.merged.try_push(Rows { columns: Some(ids()?), ..mem::take(&mut self.rows) })
+    }
+}
+
+impl Source for Worker {
+    fn terms(&self) -> &Terms {
+        self.table.terms()
+    }
+
+    #[inline]
+    fn tally(&self, id: usize) -> Tally {
+        self.counter.cells[id + 1].tally
+    }
+
+    /// Chunks come in rising order, and within one, new terms get their ids in order.
+    fn first(&self, id: usize) -> u64 {
+        let chunk = self.chunks.partition_point(|&(first_id, _)| first_id as usize <= id) - 1;
+        u64::from(self.chunks[chunk].1) << 32 | id as u64
+    }
+}
