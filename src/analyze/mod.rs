@@ -107,7 +107,7 @@ pub struct Scratch {
     group: Group,
     segments: Pending,
     stop_filter: StopFilter,
-    stems: Stems,
+    stems: Stems<Span>,
     joiner: Joiner,
 }
 
@@ -170,6 +170,24 @@ impl Analyzer {
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
+        self.analyze_leaving(None, documents, scratch, job, sink)
+    }
+
+    /// The stemmer, if no stage follows it. Whoever looks terms up may then stem them too, and so
+    /// look each token up only once.
+    pub fn last_stemmer(&self) -> Option<Stemmer> {
+        self.stemmer.filter(|_| matches!(self.expansion, Expansion::None))
+    }
+
+    /// As [`Self::analyze`], but without stemming if the caller has taken [`Self::last_stemmer`].
+    pub fn analyze_leaving(
+        &self,
+        taken: Option<Stemmer>,
+        documents: &[Document<'_>],
+        scratch: &mut Scratch,
+        job: &Job<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
         let Scratch { group, segments, stop_filter, stems, joiner } = scratch;
         let mut expand = |tokens: Batch<'_>| match self.expansion {
             Expansion::None => sink(tokens),
@@ -178,7 +196,7 @@ impl Analyzer {
                 joiner.padded_char_ngrams(&self.sizes, tokens, sink, job)
             }
         };
-        let mut stem = |tokens: Batch<'_>| match self.stemmer {
+        let mut stem = |tokens: Batch<'_>| match self.stemmer.filter(|_| taken.is_none()) {
             None => expand(tokens),
             Some(stemmer) => stems.replace(stemmer, tokens, &mut expand),
         };

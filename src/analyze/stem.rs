@@ -42,35 +42,75 @@ impl Stemmer {
     }
 }
 
-#[derive(Default)]
-pub struct Stems {
+/// Remembers something of each token's stem: where its text is, or its id in a table.
+pub struct Stems<T> {
     tokens: TermTable,
     probes: Probes,
     text: Text,
-    /// Where `text` has the stem of each token, by its id.
-    by_id: Vec<Span>,
-    spans: Vec<Span>,
+    fresh: Vec<Span>,
+    by_token: Vec<T>,
+    of_batch: Vec<T>,
 }
 
-impl Stems {
-    pub fn replace(&mut self, stemmer: Stemmer, batch: Batch<'_>, sink: Sink<'_>) -> Result<()> {
-        let Self { tokens, probes, text, by_id, spans } = self;
-        if by_id.len() > MOST_TOKENS || text.end() > MOST_BYTES {
-            tokens.clear();
-            text.clear();
-            by_id.clear();
+impl<T> Default for Stems<T> {
+    fn default() -> Self {
+        let (tokens, probes, text, fresh, by_token, of_batch) = Default::default();
+        Self { tokens, probes, text, fresh, by_token, of_batch }
+    }
+}
+
+impl<T: Copy> Stems<T> {
+    pub fn forget(&mut self) {
+        self.tokens.clear();
+        self.text.clear();
+        self.by_token.clear();
+    }
+
+    /// `learn` gets the stems of the tokens that are new, and appends what to remember of each.
+    fn recall(
+        &mut self,
+        stemmer: Stemmer,
+        batch: Batch<'_>,
+        learn: impl FnOnce(&[u8], &[Span], &mut Vec<T>) -> Result<()>,
+    ) -> Result<()> {
+        if self.by_token.len() > MOST_TOKENS || self.text.end() > MOST_BYTES {
+            self.forget();
         }
+        let Self { tokens, probes, text, fresh, by_token, of_batch } = self;
         let ids = tokens.intern_all(batch.text, batch.spans, probes)?;
-        for id in by_id.len()..tokens.terms().len() {
+        for &id in ids {
+            memory::prefetch(by_token, id as usize);
+        }
+        fresh.clear();
+        for id in by_token.len()..tokens.terms().len() {
             let start = text.end();
             tokens.terms().get(id).with_bytes(|token| text.append(&stemmer.stem(token)))?;
-            by_id.try_push(Span::new(start..text.end()))?;
+            fresh.try_push(Span::new(start..text.end()))?;
         }
-        spans.clear();
-        spans.try_extend(ids.iter().map(|&id| by_id[id as usize]))?;
-        for span in &*spans {
-            memory::prefetch(text.padded(), span.start as usize);
-        }
-        sink(Batch { text: text.padded(), spans, ends: batch.ends })
+        learn(text.padded(), fresh, by_token)?;
+        of_batch.clear();
+        of_batch.try_extend(ids.iter().map(|&id| by_token[id as usize]))
+    }
+}
+
+impl Stems<Span> {
+    pub fn replace(&mut self, stemmer: Stemmer, batch: Batch<'_>, sink: Sink<'_>) -> Result<()> {
+        self.recall(stemmer, batch, |_, stems, by_token| by_token.try_append(stems))?;
+        sink(Batch { text: self.text.padded(), spans: &self.of_batch, ends: batch.ends })
+    }
+}
+
+impl Stems<u32> {
+    /// The id that `look_up` gives each token, or its stem. A stem's id must hold until [`Self::forget`].
+    #[inline]
+    pub fn ids<'a>(
+        &'a mut self,
+        stemmer: Option<Stemmer>,
+        batch: Batch<'_>,
+        look_up: impl FnOnce(&[u8], &[Span]) -> Result<&'a [u32]>,
+    ) -> Result<&'a [u32]> {
+        let Some(stemmer) = stemmer else { return look_up(batch.text, batch.spans) };
+        self.recall(stemmer, batch, |text, stems, ids| ids.try_append(look_up(text, stems)?))?;
+        Ok(&self.of_batch)
     }
 }

@@ -5,6 +5,7 @@ use super::counters::{DenseCounter, SparseCounter};
 use super::hashing::Hasher;
 use super::rows::Rows;
 use crate::analyze::batch::Batch;
+use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Scratch};
 use crate::csr::Unsorted;
 use crate::document::Document;
@@ -42,6 +43,7 @@ pub struct Transform<'a> {
 struct Worker {
     scratch: Scratch,
     probes: Probes,
+    stems: Stems<u32>,
     placed: Vec<u32>,
     counter: Counter,
     rows: Rows,
@@ -78,11 +80,13 @@ impl Worker {
         documents: &[Document<'_>],
         job: &Job<'_>,
     ) -> Result<()> {
-        let Self { scratch, probes, placed, counter, rows } = self;
+        let Self { scratch, probes, stems, placed, counter, rows } = self;
         let limit = is_dense.then_some(columns.count());
-        analyzer.analyze(documents, scratch, job, &mut |batch| match columns {
+        let stemmer = analyzer.last_stemmer().filter(|_| matches!(columns, Columns::Vocabulary(_)));
+        analyzer.analyze_leaving(stemmer, documents, scratch, job, &mut |batch| match columns {
             Columns::Vocabulary(table) => {
-                let ids = table.find_all(batch.text, batch.spans, probes)?;
+                let ids =
+                    stems.ids(stemmer, batch, |text, spans| table.find_all(text, spans, probes))?;
                 counter.count(batch, ids, limit, |id| (id, 1), rows)
             }
             Columns::Hashed(hasher) => {

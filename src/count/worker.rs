@@ -10,6 +10,7 @@ use bytemuck::Zeroable;
 use super::counters::{Cell, DenseCounter};
 use super::rows::Rows;
 use super::statistics::{Source, Statistics, Tallied, Tally};
+use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Scratch};
 use crate::document::Document;
 use crate::error::Result;
@@ -21,6 +22,7 @@ use crate::terms::{Probes, TermTable, Terms};
 pub struct Worker {
     scratch: Scratch,
     probes: Probes,
+    stems: Stems<u32>,
     table: TermTable,
     counter: DenseCounter<Running>,
     /// For each chunk since the table was emptied, the first id that it could add and its first row.
@@ -61,15 +63,16 @@ impl Worker {
         (first_row, documents): (usize, &[Document<'_>]),
         job: &Job<'_>,
     ) -> Result<()> {
-        let Self { scratch, probes, counter, table, chunks, length, rows, .. } = self;
+        let Self { scratch, probes, stems, counter, table, chunks, length, rows, .. } = self;
         let known = table.terms().len() as u32;
         chunks.pop_if(|last| last.0 == known);
         chunks.try_push((known, first_row as u32))?;
-        analyzer.analyze(documents, scratch, job, &mut |batch| {
-            let ids = match fixed {
-                Some(fixed) => fixed.find_all(batch.text, batch.spans, probes)?,
-                None => table.intern_all(batch.text, batch.spans, probes)?,
-            };
+        let stemmer = analyzer.last_stemmer();
+        analyzer.analyze_leaving(stemmer, documents, scratch, job, &mut |batch| {
+            let ids = stems.ids(stemmer, batch, |text, spans| match fixed {
+                Some(fixed) => fixed.find_all(text, spans, probes),
+                None => table.intern_all(text, spans, probes),
+            })?;
             *length += ids.len() as u64;
             counter.count(batch, ids, fixed.unwrap_or(table).terms().len(), |id| (id, 1), rows)
         })
@@ -84,6 +87,7 @@ impl Worker {
         let entered = statistics.enter(self.terms(), job)?;
         statistics.add(&entered, self, 0);
         self.table.clear();
+        self.stems.forget();
         self.counter.cells.clear();
         self.chunks.clear();
         self.set_rows_aside(|| entered.ids())
