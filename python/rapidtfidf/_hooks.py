@@ -27,7 +27,7 @@ _ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unic
 
 
 class Extras(NamedTuple):
-    """The settings that scikit-learn lacks. A drop-in's subclass may have its own by these names."""
+    """The settings that scikit-learn lacks. A drop-in's subclass may have its own so named."""
 
     segmenter: str = "pattern"
     stemmer: str | None = None
