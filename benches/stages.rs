@@ -40,7 +40,7 @@ fn parse(input: &[u8]) -> Vec<Document<'static>> {
 
 fn bytes_of<'a>(document: &Document<'a>) -> &'a [u8] {
     match *document {
-        Document::Latin1(bytes) | Document::Tokens(bytes) => bytes,
+        Document::Latin1(bytes) | Document::Utf8(bytes) | Document::Tokens(bytes) => bytes,
         Document::Ucs2(units) => bytemuck::cast_slice(units),
         Document::Ucs4(units) => bytemuck::cast_slice(units),
     }

@@ -4,12 +4,14 @@ use crate::error::{Error, Result};
 use crate::memory::{self, Grow};
 use crate::utf8;
 
-/// Text in one of Python's three layouts, one code point a unit.
+/// Text in one of Python's three layouts, one code point a unit, or in Arrow's.
 #[derive(Debug, Clone, Copy)]
 pub enum Document<'a> {
     Latin1(&'a [u8]),
     Ucs2(&'a [u16]),
     Ucs4(&'a [u32]),
+    /// Not yet checked.
+    Utf8(&'a [u8]),
     /// Ready tokens, as [`push_token`] writes them.
     Tokens(&'a [u8]),
 }
@@ -19,7 +21,7 @@ impl Document<'_> {
     #[inline]
     pub fn size(&self) -> usize {
         16 + match self {
-            Self::Latin1(units) | Self::Tokens(units) => units.len(),
+            Self::Latin1(units) | Self::Utf8(units) | Self::Tokens(units) => units.len(),
             Self::Ucs2(units) => units.len(),
             Self::Ucs4(units) => units.len(),
         }
@@ -29,7 +31,7 @@ impl Document<'_> {
     #[inline]
     pub fn prefetch(&self) {
         let bytes: &[u8] = match *self {
-            Self::Latin1(bytes) | Self::Tokens(bytes) => bytes,
+            Self::Latin1(bytes) | Self::Utf8(bytes) | Self::Tokens(bytes) => bytes,
             Self::Ucs2(units) => bytemuck::cast_slice(units),
             Self::Ucs4(units) => bytemuck::cast_slice(units),
         };
@@ -49,7 +51,7 @@ impl Document<'_> {
         }
         match *self {
             Self::Latin1(units) if !units.is_ascii() => each(units, out),
-            Self::Latin1(bytes) | Self::Tokens(bytes) => out.try_append(bytes),
+            Self::Latin1(bytes) | Self::Utf8(bytes) | Self::Tokens(bytes) => out.try_append(bytes),
             Self::Ucs2(units) => each(units, out),
             Self::Ucs4(units) => each(units, out),
         }

@@ -15,6 +15,7 @@ pub enum Error {
     PatternTooLarge,
     /// The term, which murmur3 cannot take because it has no UTF-8 form.
     Surrogate(Box<[u8]>),
+    NotUtf8,
     NotFinite,
     /// An argument that breaks the engine's contract, and how.
     Invalid(&'static str),
@@ -32,6 +33,7 @@ impl fmt::Display for Error {
             Self::TooManyTerms => "a vocabulary may hold at most 2**30 terms",
             Self::PatternTooLarge => "the token pattern is too large",
             Self::Surrogate(_) => "a term with a lone surrogate cannot be hashed",
+            Self::NotUtf8 => "a document is not valid UTF-8",
             Self::NotFinite => "cannot normalise a row that contains infinity or NaN; check idf_",
             Self::Invalid(reason) => reason,
         })

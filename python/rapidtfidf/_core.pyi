@@ -54,6 +54,14 @@ _Pattern: TypeAlias = (
 )
 
 @final
+class ArrowColumn:
+    """Documents in Arrow's buffers. A null goes to the analyzer's ``read`` as None."""
+
+    @staticmethod
+    def of(exporter: Any) -> ArrowColumn | None:
+        """Return None if the column is not of text. A table is a ValueError."""
+
+@final
 class Analyzer:
     """How documents become terms.
 
@@ -132,7 +140,7 @@ class Counts:
     def __new__(
         cls,
         analyzer: Analyzer,
-        documents: Iterable[Any],
+        documents: Iterable[Any] | ArrowColumn,
         fixed: Vocabulary | None,
         keep_rows: bool,
         keep_order: bool,
@@ -170,7 +178,7 @@ class Transformer:
         weighting: Weighting,
         threads: _Threads,
     ) -> Transformer: ...
-    def transform(self, documents: Iterable[Any], idf: _Idf) -> _Csr: ...
+    def transform(self, documents: Iterable[Any] | ArrowColumn, idf: _Idf) -> _Csr: ...
     def transform_one(self, document: Any, idf: _Idf) -> tuple[NDArray[np.int32], NDArray[Any]]: ...
 
 def available_cores() -> int: ...

@@ -15,7 +15,7 @@ def explain(plan: Plan, table: Table, output: Output, df: Array | None, text: An
     import pandas as pd
 
     # Python's stages run once: a file cannot be read again, nor a generator of tokens.
-    (document,) = plan.prepare([text])
+    document = plan.prepare_one(text)
     if plan.settings["unit"] == "tokens":
         document = list(document)
     analyzer = plan.analyzer(table.foreign.find)

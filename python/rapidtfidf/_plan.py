@@ -7,7 +7,7 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
-from . import _core, _documents, _pattern
+from . import _columns, _core, _documents, _pattern
 from ._hooks import Hooks
 from ._steps import Step, require_text
 
@@ -40,8 +40,18 @@ class Plan:
             )
         return _core.Analyzer(encode=_refuse_to_join if joins_tokens else encode, **settings)
 
-    def prepare(self, documents: Iterable[Any]) -> Iterable[Any]:
-        return _documents.through(self.steps, self.missing, documents) if self.steps else documents
+    def prepare(self, documents: Iterable[Any]) -> Iterable[Any] | _core.ArrowColumn:
+        """Return what the engine takes for a collection of documents."""
+        if type(documents) is list and not self.steps:
+            return documents
+        _documents.check_collection(documents)
+        if not self.steps:
+            return _columns.for_engine(documents)
+        return _documents.through(self.steps, self.missing, _columns.for_python(documents))
+
+    def prepare_one(self, document: Any) -> Any:
+        (prepared,) = _documents.through(self.steps, self.missing, [document])
+        return prepared
 
 
 def overridden_hooks(hooks: Hooks) -> list[str]:

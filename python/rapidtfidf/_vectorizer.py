@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from . import _core, _documents, _matrix
+from . import _core, _matrix
 from ._hooks import Hooks
 from ._matrix import Matrix
 from ._plan import Plan, make_plan
@@ -22,7 +22,6 @@ class Route(NamedTuple):
     is_current: Callable[[], bool]
 
     def transform(self, documents: Iterable[Any]) -> Matrix:
-        _documents.check_collection(documents)
         arrays = self.engine.transform(self.plan.prepare(documents), self.idf)
         return as_matrix(arrays, self.n_columns, self.convert)
 
@@ -69,7 +68,7 @@ class Vectorizer(Hooks):
         """
         plan, engine, _, idf, convert, _ = self._cached_route()
         if plan.steps:
-            (text,) = plan.prepare([text])
+            text = plan.prepare_one(text)
         row = engine.transform_one(text, idf)
         return row if convert is None else (row[0], convert(row[1]))
 

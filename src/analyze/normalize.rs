@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::batch::Text;
 use super::charset::CharSet;
 use crate::document::Document;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::unicode::{self, CASE_IGNORABLE, CASED, LOWER, WITHOUT_MARKS};
 use crate::{memory, utf8};
@@ -21,6 +21,8 @@ const UNITS_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// Marks a remembered result, whose low three bytes are its text and whose next bits are its length.
 const KNOWN: u32 = 1 << 31;
+/// Marks a result that is the code point itself.
+const UNCHANGED: u32 = 1 << 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Accents {
@@ -63,9 +65,10 @@ impl Normalizer {
     pub fn append(&self, document: Document<'_>, text: &mut Text, job: &Job<'_>) -> Result<bool> {
         let start = text.end();
         match document {
-            Document::Latin1(units) if units.is_ascii() => {
+            Document::Latin1(units) | Document::Utf8(units) if units.is_ascii() => {
                 return self.append_ascii(units, text).map(|()| true);
             }
+            Document::Utf8(bytes) => self.append_utf8(bytes, text, job)?,
             Document::Latin1(units) => self.append_units(units, text, job)?,
             Document::Ucs2(units) => self.append_units(units, text, job)?,
             Document::Ucs4(units) => self.append_units(units, text, job)?,
@@ -74,6 +77,7 @@ impl Normalizer {
         Ok(text.padded()[start..text.end()].is_ascii())
     }
 
+    /// Any bytes above ASCII are copied as they are.
     #[inline]
     fn append_ascii(&self, bytes: &[u8], text: &mut Text) -> Result<()> {
         let room = text.room(bytes.len())?;
@@ -87,6 +91,37 @@ impl Normalizer {
         }
         text.advance(bytes.len());
         Ok(())
+    }
+
+    /// Copies the stretches between the characters above ASCII that change, which are few.
+    fn append_utf8(&self, bytes: &[u8], text: &mut Text, job: &Job<'_>) -> Result<()> {
+        let source = simdutf8::basic::from_utf8(bytes).map_err(|_| Error::NotUtf8)?;
+        let mut copied = 0;
+        for (first, block) in (0..).step_by(64).zip(bytes.chunks(64)) {
+            if (first + 64) % UNITS_BETWEEN_CHECKS == 0 {
+                job.check()?;
+            }
+            let mut leads = utf8::wide_leads(block);
+            while leads != 0 {
+                let at = first + leads.trailing_zeros() as usize;
+                leads &= leads - 1;
+                let c = source[at..].chars().next().unwrap_or_default();
+                let result = self.remembered(c.into());
+                if result & UNCHANGED != 0 {
+                    continue;
+                }
+                self.append_ascii(&bytes[copied..at], text)?;
+                copied = at + c.len_utf8();
+                if result & KNOWN == 0 {
+                    let (before, after) = (source[..at].chars().rev(), source[copied..].chars());
+                    self.work_out(c, before, after, text)?;
+                } else {
+                    let written = write_result(result, text.room(4)?);
+                    text.advance(written);
+                }
+            }
+        }
+        self.append_ascii(&bytes[copied..], text)
     }
 
     fn append_units<U>(&self, units: &[U], text: &mut Text, job: &Job<'_>) -> Result<()>
@@ -111,7 +146,8 @@ impl Normalizer {
             text.advance(written);
             at += read;
             if read < block.len() {
-                self.work_out(units, at, text)?;
+                let (before, after) = (units[..at].iter().rev(), units[at + 1..].iter());
+                self.work_out(units[at], before.copied(), after.copied(), text)?;
                 at += 1;
             }
         }
@@ -137,22 +173,34 @@ impl Normalizer {
     fn recall<U: Copy + Into<u32>>(&self, block: &[U], room: &mut [u8]) -> (usize, usize) {
         let mut written = 0;
         for (read, &unit) in block.iter().enumerate() {
-            let result = self.remembered.get(unit.into() as usize).map_or(0, |r| r.load(Relaxed));
+            let result = self.remembered(unit.into());
             if result & KNOWN == 0 {
                 return (read, written);
             }
-            room[written..written + 4].copy_from_slice(&result.to_le_bytes());
-            written += (result >> 24 & 3) as usize;
+            written += write_result(result, &mut room[written..]);
         }
         (block.len(), written)
     }
 
+    #[inline]
+    fn remembered(&self, c: u32) -> u32 {
+        self.remembered.get(c as usize).map_or(0, |result| result.load(Relaxed))
+    }
+
+    /// `before` and `after` lead away from the code point.
     #[cold]
-    fn work_out<U: Copy + Into<u32>>(&self, units: &[U], at: usize, text: &mut Text) -> Result<()> {
-        let c = units[at].into();
+    fn work_out<U: Into<u32>>(
+        &self,
+        c: U,
+        before: impl Iterator<Item = U>,
+        after: impl Iterator<Item = U>,
+        text: &mut Text,
+    ) -> Result<()> {
+        let c = c.into();
         let needs_context = self.lowercase && c == CAPITAL_SIGMA;
         let lowered = match c {
-            _ if needs_context && ends_word(units, at) => &[FINAL_SIGMA],
+            // Unicode's `Final_Sigma` condition.
+            _ if needs_context && meets_cased(before) && !meets_cased(after) => &[FINAL_SIGMA],
             _ if self.lowercase => LOWER.apply(&c),
             _ => &[c],
         };
@@ -171,7 +219,9 @@ impl Normalizer {
         {
             let mut bytes = [0, 0, 0, result.len() as u8];
             bytes[..result.len()].copy_from_slice(result);
-            place.store(KNOWN | u32::from_le_bytes(bytes), Relaxed);
+            let (own, len) = utf8::encode(c);
+            let flags = if result == &own[..len] { KNOWN | UNCHANGED } else { KNOWN };
+            place.store(flags | u32::from_le_bytes(bytes), Relaxed);
         }
         Ok(())
     }
@@ -188,14 +238,16 @@ impl Normalizer {
     }
 }
 
-/// Unicode's `Final_Sigma` condition: a cased letter comes before `at`, and none after.
-fn ends_word<U: Copy + Into<u32>>(units: &[U], at: usize) -> bool {
-    fn meets_cased(mut side: impl Iterator<Item = u32>) -> bool {
-        side.find(|&c| !unicode::in_ranges(CASE_IGNORABLE, c))
-            .is_some_and(|c| unicode::in_ranges(CASED, c))
-    }
-    meets_cased(units[..at].iter().rev().map(|&unit| unit.into()))
-        && !meets_cased(units[at + 1..].iter().map(|&unit| unit.into()))
+/// Returns the length of the remembered result. It needs four bytes of room.
+#[inline]
+fn write_result(result: u32, room: &mut [u8]) -> usize {
+    room[..4].copy_from_slice(&result.to_le_bytes());
+    (result >> 24 & 3) as usize
+}
+
+fn meets_cased(side: impl Iterator<Item = impl Into<u32>>) -> bool {
+    let first = side.map(Into::into).find(|&c| !unicode::in_ranges(CASE_IGNORABLE, c));
+    first.is_some_and(|c| unicode::in_ranges(CASED, c))
 }
 
 #[cfg(test)]
@@ -218,10 +270,11 @@ mod tests {
             plain.room(0)?;
             fast.room(0)?;
             let normalizer = Normalizer::new(lowercase, accents, None)?;
-            for _ in 0..2 {
-                normalizer.append(Document::Ucs4(&units), &mut fast, &Job::uninterrupted(1))?;
+            for layout in [Document::Ucs4(&units), Document::Utf8(document.as_bytes())].repeat(2) {
+                normalizer.append(layout, &mut fast, &Job::uninterrupted(1))?;
                 for at in 0..units.len() {
-                    Normalizer::forgetful(lowercase, accents).work_out(&units, at, &mut plain)?;
+                    let (before, after) = (units[..at].iter().rev().copied(), units[at + 1..].iter().copied());
+                    Normalizer::forgetful(lowercase, accents).work_out(units[at], before, after, &mut plain)?;
                 }
             }
             prop_assert_eq!(&fast.padded()[..fast.end()], &plain.padded()[..plain.end()]);

@@ -29,6 +29,7 @@ impl From<Error> for PyErr {
             | Error::TooManyDocuments
             | Error::TooManyTerms
             | Error::PatternTooLarge
+            | Error::NotUtf8
             | Error::NotFinite
             | Error::Invalid(_) => PyValueError::new_err(message),
         }

@@ -1,13 +1,15 @@
-//! Pulls documents from a Python iterable, in batches of bounded size.
+//! Pulls documents from a Python iterable or an Arrow column, in batches of bounded size.
 
+use pyo3::exceptions::PyValueError;
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use super::analyzer::PyAnalyzer;
+use super::arrow::{ArrowColumn, Cell};
 use super::{calls, strings};
 use crate::document::{self, Document};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::job::{Job, WORK_PER_THREAD};
 use crate::memory::{self, Grow};
 
@@ -24,7 +26,7 @@ const ROWS_AHEAD: usize = 16;
 pub struct Held<'a, 'py> {
     analyzer: &'a PyAnalyzer,
     owners: Vec<Bound<'py, PyString>>,
-    /// Borrowed from `owners`.
+    /// Borrowed from `owners`, or from an Arrow column.
     texts: Vec<Document<'a>>,
     tokens: Vec<u8>,
     token_ends: Vec<usize>,
@@ -63,6 +65,20 @@ impl<'a, 'py> Held<'a, 'py> {
         Ok(self
             .texts
             .try_push(unsafe { std::mem::transmute::<Document<'_>, Document<'a>>(text) })?)
+    }
+
+    #[inline]
+    fn push_cell(&mut self, py: Python<'py>, cell: &Cell<'a>, row: usize) -> PyResult<()> {
+        match *cell {
+            Cell::Text(bytes) => {
+                self.size += Document::Utf8(bytes).size();
+                Ok(self.texts.try_push(Document::Utf8(bytes))?)
+            }
+            Cell::Null => self.push(py.None().into_bound(py), row),
+            Cell::Damaged => {
+                Err(PyValueError::new_err(format!("the Arrow column is damaged in row {row}")))
+            }
+        }
     }
 
     /// Tokens are copied at once, while they are in the cache and so that Python can reuse their memory.
@@ -124,18 +140,34 @@ pub fn feed(
     analyzer: &PyAnalyzer,
     documents: &Bound<'_, PyAny>,
     threads: &Bound<'_, PyAny>,
+    add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
+) -> PyResult<usize> {
+    let (py, held) = (documents.py(), Held::new(analyzer));
+    if let Ok(column) = documents.cast_exact::<ArrowColumn>() {
+        let push = |held: &mut _, cell, row| Held::push_cell(held, py, &cell, row);
+        return in_batches(held, column.get().cells(), push, threads, add);
+    }
+    let list = documents.cast_exact::<PyList>().ok();
+    let push = |held: &mut _, document: PyResult<_>, row| {
+        list.inspect(|list| prefetch_item(list, row + ROWS_AHEAD));
+        Held::push(held, document?, row)
+    };
+    in_batches(held, documents.try_iter()?, push, threads, add)
+}
+
+fn in_batches<'a, 'py, D>(
+    mut held: Held<'a, 'py>,
+    documents: impl Iterator<Item = D>,
+    push: impl Fn(&mut Held<'a, 'py>, D, usize) -> PyResult<()>,
+    threads: &Bound<'_, PyAny>,
     mut add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
-    let py = documents.py();
-    let list = documents.cast_exact::<PyList>().ok();
-    let mut documents = documents.try_iter()?.enumerate();
-    let mut held = Held::new(analyzer);
-    let (mut thread_count, mut total_work) = (None, 0);
+    let (py, mut documents) = (threads.py(), documents.enumerate());
+    let (mut thread_count, mut total_work, mut first_row) = (None, 0, 0);
     loop {
         let mut is_full = false;
         for (row, document) in documents.by_ref() {
-            list.inspect(|list| prefetch_item(list, row + ROWS_AHEAD));
-            held.push(document?, row)?;
+            push(&mut held, document, row)?;
             if (row + 1) % ROWS_BETWEEN_SIGNAL_CHECKS == 0 {
                 py.check_signals()?;
             }
@@ -149,11 +181,25 @@ pub fn feed(
         }
         total_work += held.work();
         held.lend(|batch| {
-            calls::run_on(py, thread_count.unwrap_or(1), held.work(), |job| add(batch, job))
+            let outcome = calls::run_on(py, thread_count.unwrap_or(1), held.work(), |job| {
+                Ok(add(batch, job))
+            })?;
+            first_row += batch.len();
+            outcome.map_err(|error| with_row(error, batch, first_row - batch.len()))
         })?;
         if !is_full {
             return Ok(total_work);
         }
         held.clear();
     }
+}
+
+fn with_row(error: Error, batch: &[Document<'_>], first_row: usize) -> PyErr {
+    if error != Error::NotUtf8 {
+        return error.into();
+    }
+    let is_invalid =
+        |document: &_| matches!(document, Document::Utf8(bytes) if str::from_utf8(bytes).is_err());
+    let row = first_row + batch.iter().position(is_invalid).unwrap_or(0);
+    PyValueError::new_err(format!("the document in row {row} is not valid UTF-8"))
 }

@@ -1,6 +1,7 @@
 //! The extension module `rapidtfidf._core`. Its interface is described in `_core.pyi`.
 
 mod analyzer;
+mod arrow;
 mod calls;
 mod columns;
 mod counts;
@@ -22,6 +23,7 @@ mod _core {
     #[pymodule_export]
     use super::{
         analyzer::{PyAnalyzer, normalize, stem},
+        arrow::ArrowColumn,
         calls::{available_cores, shared_nanoseconds},
         columns::{PyHasher, Vocabulary},
         counts::PyCounts,

@@ -1,0 +1,167 @@
+//! Borrows a column of text through Arrow's C interface.
+//!
+//! An exporter need not have checked its data. So offsets are checked here as they are used, and
+//! text is taken as bytes, which the threads that analyse it check.
+
+use arrow_array::cast::AsArray;
+use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
+use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream};
+use arrow_array::{
+    Array, ArrayReader, ArrayRef, GenericStringArray, OffsetSizeTrait, StringViewArray,
+    downcast_integer_array, make_array,
+};
+use arrow_buffer::ArrowNativeType;
+use arrow_schema::{ArrowError, DataType};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+use crate::memory::Grow;
+
+#[pyclass(frozen, module = "rapidtfidf._core")]
+pub struct ArrowColumn(Vec<Chunk>);
+
+#[pymethods]
+impl ArrowColumn {
+    #[staticmethod]
+    fn of(exporter: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+        if exporter.hasattr("__arrow_c_stream__")? {
+            Self::of_stream(&exporter.call_method0("__arrow_c_stream__")?.cast_into()?)
+        } else {
+            let (schema, array) = exporter.call_method0("__arrow_c_array__")?.extract()?;
+            Self::of_array(&schema, &array)
+        }
+    }
+}
+
+impl ArrowColumn {
+    fn of_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Option<Self>> {
+        let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
+        // SAFETY: a capsule of this name holds a stream. It is moved out, and marked as released.
+        let stream = unsafe { FFI_ArrowArrayStream::from_raw(stream.cast().as_ptr()) };
+        // It fails on types that arrow-rs does not know, and none of those is text.
+        let Ok(reader) = ArrayStreamReader::try_new(stream) else { return Ok(None) };
+        if !is_text(reader.field().data_type())? {
+            return Ok(None);
+        }
+        let mut chunks = Vec::new();
+        for array in reader {
+            chunks.try_push(Chunk::new(&array.map_err(unreadable)?))?;
+            capsule.py().check_signals()?;
+        }
+        Ok(Some(Self(chunks)))
+    }
+
+    fn of_array(
+        schema: &Bound<'_, PyCapsule>,
+        array: &Bound<'_, PyCapsule>,
+    ) -> PyResult<Option<Self>> {
+        let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast::<FFI_ArrowSchema>();
+        let array = array.pointer_checked(Some(c"arrow_array"))?.cast();
+        // SAFETY: a capsule of this name holds a schema, which lives as long as it does.
+        let Ok(data_type) = DataType::try_from(unsafe { schema.as_ref() }) else { return Ok(None) };
+        if !is_text(&data_type)? {
+            return Ok(None);
+        }
+        // SAFETY: a capsule of this name holds an array, of the type that came with it. It is moved
+        // out, and marked as released.
+        let data =
+            unsafe { from_ffi_and_data_type(FFI_ArrowArray::from_raw(array.as_ptr()), data_type) };
+        Ok(Some(Self(vec![Chunk::new(&make_array(data.map_err(unreadable)?))])))
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        self.0.iter().flat_map(|chunk| (0..chunk.array.len()).map(|at| chunk.get(at)))
+    }
+}
+
+fn is_text(data_type: &DataType) -> PyResult<bool> {
+    match data_type {
+        DataType::Struct(_) => Err(PyValueError::new_err(
+            "this Arrow data is a table, not a collection of documents: pass one column of it",
+        )),
+        DataType::Dictionary(key, values) => Ok(key.is_integer() && values.is_string()),
+        other => Ok(other.is_string()),
+    }
+}
+
+#[allow(clippy::needless_pass_by_value)]
+fn unreadable(error: ArrowError) -> PyErr {
+    PyValueError::new_err(format!("the Arrow column cannot be read: {error}"))
+}
+
+pub enum Cell<'a> {
+    Text(&'a [u8]),
+    Null,
+    /// An offset or a key that points outside the data.
+    Damaged,
+}
+
+struct Chunk {
+    array: ArrayRef,
+    nulls: Option<arrow_buffer::NullBuffer>,
+    layout: Layout,
+}
+
+enum Layout {
+    Narrow(GenericStringArray<i32>),
+    Wide(GenericStringArray<i64>),
+    Views(StringViewArray),
+    Dictionary(Box<dyn Fn(usize) -> usize + Send + Sync>, Box<Chunk>),
+}
+
+impl Chunk {
+    /// For an array of a type that [`is_text`].
+    fn new(array: &ArrayRef) -> Self {
+        let layout = match array.data_type() {
+            DataType::Utf8 => Layout::Narrow(array.as_string().clone()),
+            DataType::LargeUtf8 => Layout::Wide(array.as_string().clone()),
+            DataType::Utf8View => Layout::Views(array.as_string_view().clone()),
+            _ => {
+                let (keys, values) =
+                    (array.as_any_dictionary().keys(), array.as_any_dictionary().values());
+                let key_at: Box<dyn Fn(usize) -> usize + Send + Sync> = downcast_integer_array!(
+                    keys => {
+                        let keys = keys.values().clone();
+                        Box::new(move |at| keys[at].as_usize())
+                    }
+                    _ => unreachable!("keys are integers")
+                );
+                Layout::Dictionary(key_at, Box::new(Self::new(values)))
+            }
+        };
+        Self { array: array.clone(), nulls: array.nulls().cloned(), layout }
+    }
+
+    #[inline]
+    fn get(&self, at: usize) -> Cell<'_> {
+        if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(at)) {
+            return Cell::Null;
+        }
+        let text = match &self.layout {
+            Layout::Narrow(array) => between_offsets(array, at),
+            Layout::Wide(array) => between_offsets(array, at),
+            Layout::Views(array) => behind_view(array, at),
+            Layout::Dictionary(key_at, values) => match key_at(at) {
+                key if key < values.array.len() => return values.get(key),
+                _ => None,
+            },
+        };
+        text.map_or(Cell::Damaged, Cell::Text)
+    }
+}
+
+#[inline]
+fn between_offsets<O: OffsetSizeTrait>(array: &GenericStringArray<O>, at: usize) -> Option<&[u8]> {
+    let offsets = array.value_offsets();
+    array.value_data().get(offsets[at].as_usize()..offsets[at + 1].as_usize())
+}
+
+/// A view has a length, and then up to twelve bytes of text or else where the text is.
+#[inline]
+fn behind_view(array: &StringViewArray, at: usize) -> Option<&[u8]> {
+    let view = &array.views()[at];
+    let [len, _, buffer, start] = bytemuck::cast::<_, [u32; 4]>(*view).map(|n| n as usize);
+    let inline = bytemuck::bytes_of(view).get(4..4 + len);
+    inline.or_else(|| array.data_buffers().get(buffer)?.get(start..start + len))
+}
