@@ -11,6 +11,7 @@ from ._steps import _preprocess as _preprocess
 from ._steps import _script_words as _script_words
 from ._steps import strip_accents_ascii, strip_accents_unicode, strip_tags
 from ._stop_words import ENGLISH_STOP_WORDS
+from ._storage import load
 from ._text import TextVectorizer
 from ._tfidf import TfidfVectorizer
 from ._threads import get_num_threads, set_num_threads, threads
@@ -26,6 +27,7 @@ __all__ = [
     "TfidfTransformer",
     "TfidfVectorizer",
     "get_num_threads",
+    "load",
     "set_num_threads",
     "strip_accents_ascii",
     "strip_accents_unicode",

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self, SupportsIndex
 
@@ -53,6 +54,15 @@ class Estimator:
         for name, inner_params in nested.items():
             getattr(self, name).set_params(**inner_params)
         return self
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a file, whole or not at all. ``rapidtfidf.load`` reads it.
+
+        The file holds no code, so a subclass or a callable is refused: pickle those.
+        """
+        from . import _storage
+
+        _storage.save(self, path)
 
     def get_metadata_routing(self) -> Any:
         """Tell scikit-learn's routers that no method takes metadata."""
