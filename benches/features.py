@@ -8,9 +8,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+import polars as pl
+import pyarrow as pa
 from rapidtfidf import BM25Vectorizer, TextVectorizer, TfidfVectorizer, _keywords
 
-from . import oracles
+from . import loading, oracles
 from .cases import NEWS
 from .corpora import load
 from .speed import BUDGET
@@ -56,6 +58,14 @@ def after_fit(label: str, call: Callable[[Any, list[str], Any], Any]) -> Call:
     return Call(label, prepare)
 
 
+def from_column(label: str, convert: Callable[[list[str]], Any]) -> Call:
+    def prepare(documents: list[str]) -> Callable[[], Any]:
+        column = convert(documents)
+        return lambda: TfidfVectorizer().fit_transform(column)
+
+    return Call(f"fit_transform of a {label}", prepare)
+
+
 TFIDF = fitting(TfidfVectorizer)
 TRANSFORM = after_fit("TfidfVectorizer().transform", lambda model, texts, _: model.transform(texts))
 BM25S = Call(
@@ -99,6 +109,34 @@ FEATURES = [
         after_fit("top_terms", lambda model, _, matrix: model.top_terms(matrix, KEYWORDS)),
         TRANSFORM,
         partial(oracles.top_terms, k=KEYWORDS),
+    ),
+    *(
+        Feature(
+            f"{library}-{name}",
+            from_column(library, convert),
+            from_column("list", list),
+            oracles.tfidf,
+            at_most=1,
+            corpus=corpus,
+        )
+        for name, corpus in {"tweets": "tweets", "multilingual": "multilingual_news"}.items()
+        for library, convert in {"arrow": pa.array, "polars": pl.Series}.items()
+    ),
+    Feature(
+        "load",
+        Call("load, transform", partial(loading.in_this_process, loading.OURS)),
+        Call(
+            "scikit-learn: unpickle, transform", partial(loading.in_this_process, loading.SKLEARN)
+        ),
+        loading.first_row,
+        at_least=5,
+    ),
+    Feature(
+        "new-process",
+        Call("import, load, transform", partial(loading.in_a_new_process, loading.OURS)),
+        Call("scikit-learn: the same", partial(loading.in_a_new_process, loading.SKLEARN)),
+        loading.first_row,
+        at_most=0.5,
     ),
 ]
 

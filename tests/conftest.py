@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from rapidtfidf import _cli
 
 pytest.register_assert_rewrite("comparison")
 
@@ -26,3 +27,29 @@ def corpora():
     if not directory:
         pytest.skip("set RAPIDTFIDF_CORPORA to the directory of corpora to run this test")
     return Path(directory)
+
+
+@pytest.fixture
+def command(capsys):
+    """Run a command line, split at spaces, which must succeed. Returns what it prints."""
+
+    def run(line):
+        status, output = _cli.main(line.split()), capsys.readouterr()
+        assert (status, output.err) == (0, "")
+        return output.out
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Run a command line that must fail. Returns its one line of error."""
+
+    def run(line):
+        status, output = _cli.main(line.split()), capsys.readouterr()
+        assert status != 0
+        assert output.out == ""
+        (message,) = output.err.splitlines()
+        return message
+
+    return run

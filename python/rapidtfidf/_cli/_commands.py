@@ -1,0 +1,98 @@
+"""What each command does."""
+
+import json
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import scipy.sparse as sp
+
+from .. import BM25Vectorizer, TextVectorizer, TfidfTransformer, _atomic, load
+from . import _arguments
+from ._arguments import UsageError
+from ._inputs import InputError, documents
+from ._terminal import printable
+
+_ROWS_AT_A_TIME = 4096
+
+
+def fit(args: Namespace) -> None:
+    _check_output(args.output, args.files)
+    with _in_terms_of_flags():
+        _vectorizer(args).fit(documents(args)).save(args.output)
+
+
+def transform(args: Namespace) -> None:
+    _check_output(args.output, [args.model, *args.files])
+    model = load(args.model)
+    if isinstance(model, TfidfTransformer):
+        raise ValueError(f"{args.model} is a TfidfTransformer, which takes counts and not text")
+    matrix = model.transform(documents(args))
+    with _atomic.replacing(args.output) as file:
+        sp.save_npz(file, matrix, compressed=False)
+
+
+def keywords(args: Namespace) -> None:
+    vectorizer = _vectorizer(args)
+    with _in_terms_of_flags():
+        matrix = vectorizer.fit_transform(documents(args))
+    width = max(len("row"), len(str(matrix.shape[0])))
+    if args.format == "table":
+        print(f"{'row':>{width}}  keywords")
+    for start in range(0, matrix.shape[0], _ROWS_AT_A_TIME):
+        rows = vectorizer.top_terms(matrix[start : start + _ROWS_AT_A_TIME], args.k)
+        for number, best in enumerate(rows, start + 1):
+            print(
+                _as_json(best)
+                if args.format == "jsonl"
+                else f"{number:>{width}}  {_as_text(best)}".rstrip()
+            )
+
+
+COMMANDS = {"fit": fit, "transform": transform, "keywords": keywords}
+
+
+def _as_json(best: list[tuple[str, float]]) -> str:
+    return json.dumps(
+        {"terms": [term for term, _ in best], "weights": [weight for _, weight in best]}
+    )
+
+
+def _as_text(best: list[tuple[str, float]]) -> str:
+    return ", ".join(f"{printable(term)} {weight:.3f}" for term, weight in best)
+
+
+def _vectorizer(args: Namespace) -> TextVectorizer | BM25Vectorizer:
+    params: dict[str, Any] = {k: v for k, v in vars(args).items() if k in _arguments.VECTORIZER}
+    if "ngram_range" in params:
+        params["ngram_range"] = tuple(params["ngram_range"])
+    vectorizer = BM25Vectorizer() if args.bm25 else TextVectorizer()
+    for name in sorted(params.keys() - vectorizer.get_params()):
+        raise UsageError(
+            f"{_arguments.flag(name)} {'does not go with' if args.bm25 else 'needs'} --bm25"
+        )
+    return vectorizer.set_params(**params)
+
+
+@contextmanager
+def _in_terms_of_flags() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise ValueError(_arguments.in_terms_of_flags(str(error))) from None
+
+
+def _check_output(output: str, inputs: list[str]) -> None:
+    """Find out now, and not after a long run."""
+    if os.path.isdir(output) or not os.path.basename(output):
+        raise UsageError(f"-o needs the name of a file, but {output!r} is a folder")
+    if not os.path.isdir(folder := os.path.dirname(output) or "."):
+        raise UsageError(f"-o {output}: there is no folder {folder}")
+    if os.path.exists(output) and any(
+        os.path.exists(path) and os.path.samefile(path, output) for path in inputs
+    ):
+        raise UsageError(f"-o {output} would overwrite an input")

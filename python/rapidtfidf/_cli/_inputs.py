@@ -1,0 +1,131 @@
+"""Opens what the user named, and streams its documents."""
+
+import gzip
+import io
+import os
+import sys
+import zlib
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from . import _records, _tables
+from ._terminal import with_progress
+
+_FORMATS = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+}
+
+
+class InputError(ValueError):
+    """Its message names the file."""
+
+
+def documents(args: Namespace) -> Iterator[str]:
+    for name in args.files:
+        if name != "-":
+            os.stat(name)
+    # Where no name accounts for the options of a table, the files must be tables all the same.
+    has_table_options = bool(args.column or args.delimiter or args.no_header)
+    expects_tables = has_table_options and not any(map(_format_by_name, args.files))
+    for name in args.files:
+        if name != "-" and os.path.isdir(name):
+            yield from _folder(name, args.encoding)
+        else:
+            form = (
+                args.input_format or _format_by_name(name) or (None if expects_tables else "text")
+            )
+            yield from _file(name, form, args)
+
+
+def _format_by_name(name: str) -> str | None:
+    return _FORMATS.get(Path(name.lower().removesuffix(".gz")).suffix)
+
+
+def _folder(name: str, encoding: str) -> Iterator[str]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    paths = []
+    for folder, folders, files in os.walk(name, onerror=fail):
+        folders[:] = (inner for inner in folders if not inner.startswith("."))
+        paths += [Path(folder, file) for file in files if not file.startswith(".")]
+
+    def read(path: Path) -> str:
+        with (
+            _naming(str(path)),
+            open(path, "rb") as file,
+            _as_text(file, path.name, encoding) as text,
+        ):
+            return "".join(_lines(text))
+
+    files_in_order = sorted(path for path in paths if not path.is_fifo())
+    return with_progress(map(read, files_in_order), name, len(files_in_order))
+
+
+def _file(name: str, form: str | None, args: Namespace) -> Iterator[str]:
+    label = "standard input" if name == "-" else name
+    with _naming(label), nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+        if form == "parquet":
+            n_rows, texts = _records.parquet(file, args.column or "text")
+            yield from with_progress(texts, label, n_rows)
+            return
+        with _as_text(file, name, args.encoding) as text:
+            texts = _parse(islice(_lines(text), args.skip_lines, None), form, args)
+            if file.seekable():
+                yield from with_progress(texts, label, os.fstat(file.fileno()).st_size, file.tell)
+            else:
+                yield from with_progress(texts, label, None)
+
+
+def _parse(lines: Iterator[str], form: str | None, args: Namespace) -> Iterator[str]:
+    if form is None:
+        first = list(islice(lines, 1))
+        is_json = not (args.delimiter or args.no_header) and "".join(first).lstrip().startswith("{")
+        form, lines = "jsonl" if is_json else "csv", chain(first, lines)
+    if form == "text":
+        return (line.removesuffix("\n") for line in lines)
+    if form == "jsonl":
+        return _records.json_lines(lines, args.column or "text", args.skip_lines)
+    return _tables.column_of(lines, "\t" if form == "tsv" else ",", args)
+
+
+def _as_text(file: BinaryIO, name: str, encoding: str) -> io.TextIOWrapper:
+    """Every kind of line break will come as a newline."""
+    source: Any = gzip.GzipFile(fileobj=file, mode="rb") if name.lower().endswith(".gz") else file
+    return io.TextIOWrapper(source, encoding)
+
+
+def _lines(text: io.TextIOWrapper) -> Iterator[str]:
+    for number, line in enumerate(text, 1):
+        if "\0" in line:
+            raise ValueError(
+                f"line {number} has a NUL, so this is not {text.encoding} text; "
+                "try --encoding utf-16-le"
+            )
+        yield line.removeprefix("\ufeff")
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"{name}: cannot be decoded ({error}); if it is text, give its --encoding, "
+            "such as cp1252, latin-1 or utf-16"
+        ) from None
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{name}: not a whole gzip file ({error})") from None
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None

@@ -1,0 +1,187 @@
+"""The command reads files as users save them, or says what stands in the way."""
+
+import gzip
+import io
+import json
+import sys
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from rapidtfidf._cli import _arguments, _inputs
+
+TEXTS = ["Café, au lait; noir", "", "NA", 'two\n"lines"']
+TABLE = 'id,text\n1,"Café, au lait; noir"\n2,\n3,NA\n4,"two\n""lines"""\n'
+ROWS = TABLE.removeprefix("id,text\n")
+SEMICOLONS = 'id;text\n1;"Café, au lait; noir"\n2;\n3;NA\n4;"two\n""lines"""\n'
+TABS = 'id\ttext\n1\tCafé, au lait; noir\n2\t\n3\tNA\n4\t"two\n""lines"""\n'
+JSON_LINES = "".join(json.dumps({"id": 1, "text": text or None}) + "\n" for text in TEXTS)
+
+
+def parquet(**columns):
+    pq.write_table(pa.table(columns), sink := io.BytesIO(), row_group_size=3)
+    return sink.getvalue()
+
+
+@pytest.fixture
+def put(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def put(name, content):
+        data = content.encode() if isinstance(content, str) else content
+        if name == "-":
+            monkeypatch.setattr(
+                sys, "stdin", io.TextIOWrapper(pipe := io.BufferedReader(io.BytesIO(data)))
+            )
+            pipe.seekable = lambda: False
+        else:
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_bytes(data)
+        return name
+
+    return put
+
+
+def read(*arguments):
+    return list(_inputs.documents(_arguments.parse(["keywords", *map(str, arguments)])))
+
+
+FORMS = {
+    "clean": ("a.csv", TABLE, ""),
+    "windows": ("A.CSV", "\ufeff" + TABLE.replace("\n", "\r\n"), ""),
+    "old-mac": ("a.csv", TABLE.replace("\n", "\r"), ""),
+    "no-last-newline": ("a.csv", TABLE[:-1], ""),
+    "semicolons": ("a.csv", SEMICOLONS, ""),
+    "named-separator": ("a.csv", "sep=;\n" + SEMICOLONS, ""),
+    "tabs": ("a.tsv", TABS, ""),
+    "tabs-as-txt": ("a.txt", TABS, "--column text"),
+    "letter-case": ("a.csv", "ID, Text \n" + ROWS, ""),
+    "spaces-after-commas": ("a.csv", TABLE.replace(',"', ', "'), ""),
+    "empty-rows": ("a.csv", '\n,\nid,text\n \n""\n' + ROWS + ",\n\n", ""),
+    "empty-columns": ("a.csv", "id,text,,\n" + ROWS, ""),
+    "title": ("a.csv", "Messages\nDecember,\n\n" + TABLE, ""),
+    "title-like-the-column": ("a.csv", "Text,\n" + TABLE, ""),
+    "title-skipped": ("a.csv", "Messages, December\n" + TABLE, "--skip-lines 1"),
+    "one-column": ("a.csv", 'text\n"Café, au lait; noir"\n""\n\nNA\n"two\n""lines"""\n', ""),
+    "no-header": ("a.csv", ROWS, "--no-header --column 2"),
+    "no-header-semicolons": ("a.csv", SEMICOLONS[8:], "--no-header --column 2"),
+    "other-quote": (
+        "a.csv",
+        "id:text\n1:Café, au lait; noir\n2:\n3:NA\n4:'two\n\"lines\"'",
+        "--delimiter : --quote '",
+    ),
+    "utf-16": ("a.csv", TABLE.encode("utf-16"), "--encoding utf-16"),
+    "latin-1": ("a.csv", TABLE.encode("latin-1"), "--encoding latin-1"),
+    "gzip": ("a.csv.gz", gzip.compress(TABLE.encode()), ""),
+    "json-lines": ("a.jsonl", "\ufeff" + JSON_LINES.replace("\n", "\r\n \n"), "--column TEXT"),
+    "parquet": ("a.parquet", parquet(id=range(4), Text=[t or None for t in TEXTS]), ""),
+    "piped-table": ("-", SEMICOLONS, "--column text"),
+    "piped-json": ("-", JSON_LINES, "--column text"),
+    "piped-parquet": ("-", parquet(text=TEXTS), "--input-format parquet"),
+}
+
+
+@pytest.mark.parametrize(("name", "content", "flags"), FORMS.values(), ids=FORMS)
+def test_each_form_gives_the_same_documents(put, name, content, flags):
+    assert read(put(name, content), *flags.split()) == TEXTS
+
+
+@pytest.mark.parametrize("name", ["a.txt", "notes", "-"])
+def test_each_line_of_plain_text_is_a_document(put, name):
+    assert read(put(name, "\ufeffa,b\r\n\nnull\x0cc\u2028d\n\n")) == [
+        "a,b",
+        "",
+        "null\x0cc\u2028d",
+        "",
+    ]
+
+
+def test_each_visible_file_of_a_folder_is_a_document_in_order_of_path(put):
+    put("in/b.csv", "x,y\r\nz")
+    put("in/a/z.txt.gz", gzip.compress(b"first"))
+    put("in/c", "")
+    put("in/.DS_Store", b"\0\xff")
+    put("in/.git/config", "hidden")
+    assert read("in") == ["first", "x,y\nz", ""]
+
+
+def test_inputs_of_several_formats_follow_one_another(put):
+    put("in/a", "file")
+    assert read(put("a.txt", "line"), put("a.csv", TABLE), "in", "--column", "text") == [
+        "line",
+        *TEXTS,
+        "file",
+    ]
+
+
+def test_a_cell_may_be_long_and_quotes_may_be_text(put):
+    assert read(put("a.csv", "text\n" + "a" * 200_000)) == ["a" * 200_000]
+    assert read(put("a.tsv", 'text\n"So" he said\n'), "--quote", "none") == ['"So" he said']
+
+
+FAULTS = {
+    "no-column": (
+        "a.csv",
+        "id;body\n1;a\n",
+        "",
+        "no column 'text'; its first row has 'id', 'body'. See --column",
+    ),
+    "no-header": ("a.csv", ROWS, "", "--no-header"),
+    "two-columns": ("a.csv", "text,text\na,b\n", "", "could be any of"),
+    "record-like-a-header": ("a.csv", "1,fox\n2,text\n3,hen\n", "", "--skip-lines 1"),
+    "column-by-name": ("a.csv", ROWS, "--no-header --column text", "--column must be a number"),
+    "column-too-far": ("a.csv", ROWS, "--no-header --column 3", "no column 3"),
+    "unsure-delimiter": ("a.csv", "a;b\nc;d\n", "--no-header --column 1", "give the --delimiter"),
+    "long-row": ("a.csv", "id,text\n1,a, b\n", "", "line 2 has 3 cells, but line 1 has 2"),
+    "broken-row": ("a.csv", "text,id\na\nb,1\n", "", "line 2 has 1 cell"),
+    "joined-tables": ("a.csv", TABLE * 2, "", "line 7 repeats the header"),
+    "open-quote": ("a.csv", 'id,text\n1,"a\n2,b\n', "", "line 2 has a stray or unclosed quote"),
+    "empty-table": ("a.csv", "", "", "empty"),
+    "latin-1": ("a.csv", TABLE.encode("latin-1"), "", "--encoding"),
+    "utf-16": ("a.txt", "fox".encode("utf-16-le"), "", "--encoding"),
+    "cut-gzip": ("a.txt.gz", gzip.compress(b"fox" * 99)[:-9], "", "not a whole gzip file"),
+    "not-gzip": ("a.txt.gz", "fox", "", "not a whole gzip file"),
+    "cut-json": ("a.jsonl", JSON_LINES[:-3], "", "line 4 is not JSON"),
+    "json-array": ("a.json", '[{"text": "a"}]', "", "one object a line"),
+    "no-key": ("a.jsonl", '{"body": "a"}', "", "line 1 has no key 'text'; --column can be 'body'"),
+    "number": ("a.jsonl", '{"text": 7}', "", "not text"),
+    "cut-parquet": ("a.parquet", parquet(text=TEXTS)[:-9], "", "not a whole Parquet file"),
+    "parquet-column": ("a.parquet", parquet(body=TEXTS), "", "--column can be 'body'"),
+    "parquet-numbers": ("a.parquet", parquet(text=[7]), "", "int64, not text"),
+}
+
+
+@pytest.mark.parametrize(("name", "content", "flags", "cause"), FAULTS.values(), ids=FAULTS)
+def test_a_fault_is_named_with_its_file(put, refusal, name, content, flags, cause):
+    message = refusal(f"keywords {put(name, content)} {flags}")
+    assert message.startswith(f"rapidtfidf: error: {name}: ")
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "n_rows"),
+    [
+        ("spam", "--column v2 --encoding latin-1", 5572),
+        ("10kgnad_test", "--no-header --column 2 --delimiter ; --quote '", 1028),
+        ("10kgnad_test", "--no-header --column 2 --quote '", 1028),
+        ("banking77_train", "--column text", 10_003),
+        ("ag_news_test", "--no-header --column 3", 7600),
+        ("ieee_mam", "--column assignment", 4390),
+    ],
+)
+def test_a_published_file_has_its_known_rows(corpora, name, flags, n_rows):
+    assert len(read(corpora / "files" / f"{name}.csv", *flags.split())) == n_rows
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "flag"),
+    [
+        ("spam", "--column v2", "--encoding"),
+        ("10kgnad_test", "--no-header --column 2", "--quote"),
+        ("10kgnad_test", "--no-header --column 2 --delimiter ;", "--quote"),
+        ("ag_news_test", "--column 3", "--no-header"),
+    ],
+)
+def test_a_published_file_without_its_flags_asks_for_them(corpora, name, flags, flag):
+    with pytest.raises(ValueError, match=flag):
+        read(corpora / "files" / f"{name}.csv", *flags.split())
