@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import cases, features, memory, results, serial, stages, tables
+from . import cases, features, memory, parts, results, serial, stages, tables
 from .corpora import SHAPES
 from .speed import Timer
 
@@ -19,6 +19,7 @@ NAMES = {
     "stages": list(stages.WORK),
     "memory": [each.case.name for each in cases.MEMORY],
     "scale": [each.case.name for each in cases.SCALE],
+    "stream": list(parts.STREAMS),
 }
 
 
@@ -82,6 +83,9 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
     for each in cases.SCALE:
         if chosen("scale", each.case):
             yield "scale", each.case.name, memory.measure_growth(each, args.corpora, args.repeats)
+    for name in parts.STREAMS:
+        if chosen("stream", cases.Case(name)):
+            yield "stream", name, parts.measure_stream(name)
 
 
 def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:

@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 from rapidtfidf import BM25Vectorizer, TextVectorizer, TfidfVectorizer, _keywords
 
-from . import loading, oracles
+from . import loading, oracles, parts
 from .cases import NEWS
 from .corpora import load
 from .speed import BUDGET
@@ -137,6 +137,20 @@ FEATURES = [
         Call("scikit-learn: the same", partial(loading.in_a_new_process, loading.SKLEARN)),
         loading.first_row,
         at_most=0.5,
+    ),
+    Feature(
+        "partial-fit",
+        Call("partial_fit in batches", parts.in_batches),
+        Call("TextVectorizer().fit", lambda documents: lambda: TextVectorizer().fit(documents)),
+        oracles.same_model,
+        at_most=2,
+    ),
+    Feature(
+        "dask-fit",
+        Call("rapidtfidf.dask.fit", partial(parts.on_dask, parts.fit_ours)),
+        Call("dask-ml: CountVectorizer().fit", partial(parts.on_dask, parts.fit_dask_ml)),
+        oracles.same_terms,
+        at_least=10,
     ),
 ]
 

@@ -88,3 +88,13 @@ def top_entries(documents: list[str], k: int) -> Check:
     expected = [*zip(*(entry for row in rows for entry in row), strict=True), map(len, rows)]
     arrays = [np.array(list(values)) for values in expected]
     return lambda found: all(map(np.array_equal, found, arrays))
+
+
+def same_terms(documents: list[str]) -> Check:
+    expected = CountVectorizer().fit(documents).vocabulary_
+    return lambda model: model.vocabulary_ == expected
+
+
+def same_model(documents: list[str]) -> Check:
+    is_right = tfidf(documents)
+    return lambda model: is_right(model.transform(documents))

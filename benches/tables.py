@@ -127,6 +127,18 @@ def scale_cells(row: Row) -> dict[str, str]:
     }
 
 
+def stream_cells(row: Row) -> dict[str, str]:
+    verdict = "misses" if row["peak"] >= row["target"] else "target"
+    return {
+        "text": megabytes(row["text"]),
+        "terms": f"{row['terms']:,}",
+        "time": duration(row["seconds"]),
+        "peak": f"{megabytes(row['peak'])} ({verdict} {megabytes(row['target'])})",
+        "growth": megabytes(row["growth"]),
+        "growth a term": f"{row['growth'] / row['terms']:.0f} B",
+    }
+
+
 def legend_cells(row: Row) -> dict[str, str]:
     call = row["call"].replace("|", r"\|")
     return {"call": f"`{call}`", "corpus": row["corpus"]}
@@ -140,6 +152,7 @@ SECTIONS = {
     "stages": stage_cells,
     "memory": memory_cells,
     "scale": scale_cells,
+    "stream": stream_cells,
 }
 
 

@@ -15,6 +15,10 @@ pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     Ok(vector)
 }
 
+pub fn copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
+    collect(items.iter().copied())
+}
+
 pub trait Grow<T> {
     fn try_push(&mut self, item: T) -> Result<()>;
 

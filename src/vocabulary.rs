@@ -40,8 +40,9 @@ impl Counts {
         self.extent
     }
 
-    /// Chooses the terms whose df is in the range, in code point order. Returns how many.
+    /// Chooses the terms whose df is in the range and not zero, in code point order. Returns how many.
     pub fn prune(&mut self, df: &RangeInclusive<u64>, job: &Job<'_>) -> Result<usize> {
+        let df = 1.max(*df.start())..=*df.end();
         let wanted = |list: usize, at: usize| df.contains(&self.lists[list].tallies[at].df.into());
         let terms: Vec<_> = self.lists.iter().map(|list| &list.terms).collect();
         self.chosen = sort::sorted_ids(&terms, wanted, job)?;

@@ -25,6 +25,11 @@ DOCUMENTS = ["The red foxes ran, and ran", "the red hen, the café", "a fox and 
 COUNTS = [[3, 0, 1], [2, 0, 0], [0, 4, 1]]
 
 
+def opened(path, suffix):
+    file = path.with_suffix(suffix)
+    return rapidtfidf.load(file) if suffix == ".model" else pickle.loads(file.read_bytes())
+
+
 def observed(estimator):
     data = COUNTS if isinstance(estimator, TfidfTransformer) else [*DOCUMENTS, "red owl"]
     matrix = estimator.transform(data)
@@ -44,13 +49,18 @@ def observed(estimator):
     "path", sorted(STORED.glob("*/*.json")), ids=lambda p: f"{p.parent.name}-{p.stem}"
 )
 def test_a_stored_model_gives_what_it_gave(path, suffix):
-    file, expected = path.with_suffix(suffix), json.loads(path.read_text())
-    found = observed(
-        rapidtfidf.load(file) if suffix == ".model" else pickle.loads(file.read_bytes())
-    )
+    found, expected = observed(opened(path, suffix)), json.loads(path.read_text())
     assert found["facts"] == expected["facts"]
     assert found["params"].items() >= expected["params"].items()
     np.testing.assert_allclose(found["rows"], expected["rows"], rtol=1e-12)
+
+
+@pytest.mark.parametrize("suffix", [".model", ".pickle"])
+@pytest.mark.parametrize("path", sorted(STORED.glob("*/*stream.json")), ids=lambda path: path.stem)
+def test_a_stored_job_can_be_resumed(path, suffix):
+    resumed, batch = opened(path, suffix), ["the café owl"]
+    whole = type(resumed)(**resumed.get_params()).fit(DOCUMENTS + batch)
+    assert observed(resumed.partial_fit(batch)) == observed(whole)
 
 
 def test_every_estimator_is_stored():
@@ -68,6 +78,8 @@ def store(folder):
         "transformer": TfidfTransformer(sublinear_tf=True).fit(COUNTS),
         "text": TextVectorizer(tf="log", stemmer="english", order="first_seen").fit(DOCUMENTS),
         "bm25": BM25Vectorizer(k1=1.2, segmenter="script").fit(DOCUMENTS),
+        "stream": TextVectorizer(min_df=2, order="first_seen").partial_fit(DOCUMENTS),
+        "fixed-stream": BM25Vectorizer(vocabulary=["red", "owl"]).partial_fit(DOCUMENTS),
     }
     folder.mkdir()
     for name, model in models.items():

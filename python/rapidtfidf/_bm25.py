@@ -14,6 +14,7 @@ from ._matrix import Matrix
 from ._model import Model
 from ._parameters import named, number
 from ._steps import Step
+from ._streaming import StreamingVectorizer
 from ._weights import Array
 
 _RULES = {
@@ -23,7 +24,7 @@ _RULES = {
 }
 
 
-class BM25Vectorizer(_frozen.FrozenVectorizer):
+class BM25Vectorizer(StreamingVectorizer):
     """Weigh documents by BM25, so that the scores of queries are ``Q @ X.T``.
 
     It takes the parameters of ``TextVectorizer``, with these in place of its formulas and norm,

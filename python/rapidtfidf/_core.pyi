@@ -168,6 +168,40 @@ class Counts:
         """Assemble the kept rows over the chosen terms. Uses the counts up."""
 
 @final
+class Summary:
+    """What some documents add to a ledger."""
+
+    def __new__(
+        cls,
+        analyzer: Analyzer,
+        documents: Iterable[Any] | ArrowColumn,
+        keep_order: bool,
+        threads: _Threads,
+    ) -> Summary: ...
+    @staticmethod
+    def stored(
+        terms: Vocabulary,
+        df: NDArray[np.uint32],
+        totals: NDArray[np.int64],
+        n_documents: int,
+        length: int,
+    ) -> Summary:
+        """The terms are in order of first appearance. Impossible figures are a ValueError."""
+
+@final
+class Ledger:
+    """Statistics that grow. Calls must take turns; ``n_documents`` may be read at any time."""
+
+    def __new__(cls, keep_order: bool) -> Ledger: ...
+    @property
+    def n_documents(self) -> int: ...
+    def add(self, summary: Summary, fixed: Vocabulary | None, threads: _Threads) -> None:
+        """Add all of it or none, leaving out the terms that are not in a fixed vocabulary."""
+
+    def summary(self, threads: _Threads) -> Summary: ...
+    def counts(self, fixed: Vocabulary | None, threads: _Threads) -> Counts: ...
+
+@final
 class Transformer:
     """A fitted model's path from documents to rows. An idf of the wrong length is a ValueError."""
 

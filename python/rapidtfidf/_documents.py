@@ -16,7 +16,8 @@ def check_collection(documents: Any) -> None:
         raise ValueError(
             "Iterable over raw text documents expected, but got one string: put it in a list"
         )
-    if hasattr(type(documents), "columns"):
+    # A Dask Series has columns too.
+    if hasattr(type(documents), "columns") and getattr(documents, "ndim", 2) != 1:
         raise ValueError(
             f"a {type(documents).__name__} is a table, not a collection of documents: "
             "pass one column of it, such as table['text']"

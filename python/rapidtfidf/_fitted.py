@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ._errors import warn
 from ._estimator import STATE_KEY
 from ._matrix import Matrix
 from ._model import Model, _model_from_state
-from ._plan import Plan, make_plan
+from ._plan import make_plan
 from ._threads import get_num_threads
 from ._vectorizer import Cache, Route, Vectorizer, as_matrix
 from ._vocabulary import ForeignTerms, Table, Vocabulary
@@ -43,29 +43,29 @@ class VocabularyVectorizer(Vectorizer):
     @property
     def vocabulary_(self) -> dict[Any, int]:
         """The column of each term. Edits to it apply at the next call."""
-        if (vocabulary := self._fit_result.vocabulary) is None:
+        if (vocabulary := self._model().vocabulary) is None:
             raise self._not_fitted()
         return vocabulary.mapping()
 
     @vocabulary_.setter
     def vocabulary_(self, columns: dict[Any, int] | None) -> None:
         terms = None if columns is None else Vocabulary(columns)
-        self._fit_result = replace(self._fit_result, vocabulary=terms)
+        self._fit_result = replace(self._model(), vocabulary=terms)
 
     @vocabulary_.deleter
     def vocabulary_(self) -> None:
-        self._fit_result = replace(self._fit_result, vocabulary=None)
+        self._fit_result = replace(self._model(), vocabulary=None)
 
     @property
     def fixed_vocabulary_(self) -> bool:
         """Whether the terms came from the ``vocabulary`` parameter."""
-        if (is_fixed := self._fit_result.is_fixed) is None:
+        if (is_fixed := self._model().is_fixed) is None:
             raise self._not_fitted()
         return is_fixed
 
     @fixed_vocabulary_.setter
     def fixed_vocabulary_(self, is_fixed: bool) -> None:
-        self._fit_result = replace(self._fit_result, is_fixed=is_fixed)
+        self._fit_result = replace(self._model(), is_fixed=is_fixed)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return the term of each column, as an array of objects. The argument is not used."""
@@ -104,15 +104,24 @@ class VocabularyVectorizer(Vectorizer):
     def __sklearn_is_fitted__(self) -> bool:
         return self._fit_result.vocabulary is not None
 
+    def _model(self) -> Model:
+        return self._fit_result
+
+    def _with_model(self, model: Model) -> Self:
+        """Return a twin that has this model."""
+        twin: Self = type(self).__new__(type(self))
+        vars(twin).update(vars(self), _fit_result=model)
+        return twin
+
     def _validate_vocabulary(self) -> None:
         """Adopt the fixed vocabulary, if any. Programs for scikit-learn call this by name."""
-        model = self._fit_result
+        model = self._model()
         terms = model.vocabulary if self.vocabulary is None else Vocabulary.fixed(self.vocabulary)
         self._fit_result = replace(model, vocabulary=terms, is_fixed=self.vocabulary is not None)
 
     def _usable_model(self) -> tuple[Model, Vocabulary]:
         """Return the model and its terms. A fixed vocabulary needs no fit."""
-        model = self._fit_result
+        model = self._model()
         if model.vocabulary is None and (model.is_fixed is None or self.vocabulary is not None):
             self._validate_vocabulary()
             model = self._fit_result
@@ -144,7 +153,8 @@ class VocabularyVectorizer(Vectorizer):
     def _count_and_learn(self, documents: Iterable[Any], output_for: OutputFor | None) -> Matrix:
         """Fit, and return the documents' matrix if an output is asked for."""
         _documents.check_collection(documents)
-        plan, fixed = self._prepare_fit()
+        self._check_settings()
+        fixed, plan = self._fixed_vocabulary(), make_plan(self)
         foreign = fixed.table().foreign if fixed else ForeignTerms()
         counts = _core.Counts(
             plan.analyzer(foreign.find if fixed else foreign.add),
@@ -154,28 +164,33 @@ class VocabularyVectorizer(Vectorizer):
             self._needs_first_places(),
             get_num_threads,
         )
-        vocabulary = fixed or self._choose_terms(counts, foreign)
-        model = self._learn_weights(Model(vocabulary, is_fixed=fixed is not None), counts)
-        matrix = None
+        model, matrix = self._model_of(counts, fixed, foreign), None
         if output_for is not None:
             weighting, convert, idf = output_for(model)
-            matrix = as_matrix(counts.matrix(weighting, idf), len(vocabulary), convert)
+            matrix = as_matrix(counts.matrix(weighting, idf), len(model.vocabulary or ()), convert)
         vars(self)["_fit_result"] = model
         self._replace_cache(plan if plan.is_reusable else None)
         return matrix
 
-    def _prepare_fit(self) -> tuple[Plan, Vocabulary | None]:
-        """Check the parameters. Return the plan of analysis, and the fixed vocabulary if any."""
+    def _check_settings(self) -> None:
         self._validate_params()
         self._check_ngram_range()
         self._warn_of_unused_params()
+
+    def _fixed_vocabulary(self) -> Vocabulary | None:
         fixed = None if self.vocabulary is None else Vocabulary.fixed(self.vocabulary)
         if fixed and self.lowercase and any(map(_has_upper_case, fixed.table().terms())):
             warn(
                 "Upper case characters found in vocabulary, but lowercase=True: "
                 "such terms will never match"
             )
-        return make_plan(self), fixed
+        return fixed
+
+    def _model_of(
+        self, counts: _core.Counts, fixed: Vocabulary | None, foreign: ForeignTerms | None = None
+    ) -> Model:
+        vocabulary = fixed or self._choose_terms(counts, foreign or ForeignTerms())
+        return self._learn_weights(Model(vocabulary, is_fixed=fixed is not None), counts)
 
     def _choose_terms(self, counts: _core.Counts, foreign: ForeignTerms) -> Vocabulary:
         self._arrange_terms(

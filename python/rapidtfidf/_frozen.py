@@ -49,17 +49,12 @@ class FrozenVectorizer(VocabularyVectorizer):
     @property
     def idf_(self) -> Array:
         """The idf of each column."""
-        return self._learnt(self._fit_result.idf)
+        return self._learnt(self._model().idf)
 
     @property
     def df_(self) -> Array:
         """How many of the fitted documents hold each column's term."""
-        return self._learnt(self._fit_result.df)
-
-    @property
-    def n_documents_(self) -> int:
-        """How many documents were fitted."""
-        return int(self._learnt(self._fit_result.scheme)["n_documents"])
+        return self._learnt(self._model().df)
 
     def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
@@ -103,8 +98,8 @@ class FrozenVectorizer(VocabularyVectorizer):
 
     def _with(self, params: dict[str, Any]) -> Self:
         """Return a twin that has these parameters and no model."""
-        twin: Self = type(self).__new__(type(self))
-        vars(twin).update(vars(self) | params, _fit_result=Model())
+        twin = self._with_model(Model())
+        vars(twin).update(params)
         return twin
 
     def _snapshot(self) -> dict[str, Any]:

@@ -1,10 +1,23 @@
 """What a vectorizer has learnt or been given."""
 
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from typing import Any
 
+from ._ledger import Ledger, turn
 from ._vocabulary import Vocabulary
 from ._weights import Array, as_idf
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The statistics of a fit in batches. Each batch gets a new stream, over the same ledger."""
+
+    ledger: Ledger
+    # The `vocabulary` parameter that is known to match the ledger's fixed terms.
+    given: Any = field(default_factory=object)
+    # The model of these statistics, once one has been needed. Only the first counts.
+    made: list["Model"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -17,11 +30,17 @@ class Model:
     # The weighting parameters as they were at the fit, and any figures that weighting needs.
     scheme: dict[str, Any] | None = None
     df: Array | None = None
+    # With a stream, this has only the parameters, and stands in for the model that it will make.
+    stream: Stream | None = None
 
     def state(self) -> dict[str, Any]:
         """Return it all as builtins and numpy arrays."""
-        terms = None if self.vocabulary is None else self.vocabulary.state()
-        return vars(self) | {"vocabulary": terms}
+        with turn if self.stream else nullcontext():
+            model = self.stream.made[0] if self.stream and self.stream.made else self
+            statistics = self.stream and self.stream.ledger.state()
+        terms = None if model.vocabulary is None else model.vocabulary.state()
+        learnt = {name: getattr(model, name) for name in ("is_fixed", "idf", "scheme", "df")}
+        return learnt | {"vocabulary": terms, "statistics": statistics}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # For subclasses that pickle their `__dict__` as it stands.
@@ -30,10 +49,14 @@ class Model:
 
 def _model_from_state(state: dict[str, Any]) -> Model:
     terms, idf = state["vocabulary"], state["idf"]
-    return Model(
+    model = Model(
         None if terms is None else Vocabulary.from_state(terms),
         state["is_fixed"],
         None if idf is None else as_idf(idf),
         state["scheme"],
-        state["df"],
+        state.get("df"),
     )
+    if (statistics := state.get("statistics")) is None:
+        return model
+    stream = Stream(Ledger.from_state(statistics), made=[] if terms is None else [model])
+    return Model(scheme={"params": state["scheme"]["params"]}, stream=stream)

@@ -15,15 +15,16 @@ from ._estimator import Estimator
 from ._fitted import VocabularyVectorizer
 from ._frozen import FrozenVectorizer
 from ._hashing import HashingVectorizer
-from ._model import Model
+from ._model import Model, _model_from_state
 from ._text import TextVectorizer
 from ._tfidf import TfidfVectorizer
 from ._transformer import TfidfTransformer
 from ._vectorizer import Vectorizer
-from ._vocabulary import Vocabulary
 from ._weights import Array
 
 VERSION = 1
+
+_STATISTICS = "statistics."
 
 _CLASSES: dict[str, type[Estimator]] = {
     cls.__name__: cls
@@ -135,18 +136,29 @@ def _describe_fit(estimator: Estimator) -> tuple[dict[str, Any], dict[str, Array
 
 
 def _describe_model(vectorizer: VocabularyVectorizer) -> tuple[dict[str, Any], dict[str, Array]]:
-    model, vocabulary = vectorizer._usable_model()
-    table = vocabulary.table()
-    if table.foreign.numbers:
-        raise _unsavable("some terms are not strings")
-    _check_lengths(model)
-    scheme = model.scheme
-    if scheme and "params" in scheme:
+    try:
+        model, vocabulary = vectorizer._usable_model()
+    except ValueError:
+        # Batches may not yet have given any terms, and the job must be able to stop all the same.
+        if vectorizer._fit_result.stream is None:
+            raise
+    else:
+        if vocabulary.table().foreign.numbers:
+            raise _unsavable("some terms are not strings")
+        _check_lengths(model)
+    state = vectorizer._fit_result.state()
+    if (scheme := state["scheme"]) and "params" in scheme:
         scheme = scheme | {"params": _encode_params(scheme["params"])}
-    text, lengths = table.core.pack()
-    arrays: dict[str, Any] = {"text": text, "lengths": lengths, "idf": model.idf, "df": model.df}
-    fitted = {"is_fixed": model.is_fixed, "scheme": scheme}
-    return fitted, {name: array for name, array in arrays.items() if array is not None}
+    fitted = {"is_fixed": state["is_fixed"], "scheme": scheme}
+    arrays = (state["vocabulary"] or {}) | {
+        k: state[k] for k in ("idf", "df") if state[k] is not None
+    }
+    for name, value in (state["statistics"] or {}).items():
+        if isinstance(value, np.ndarray):
+            arrays[_STATISTICS + name] = value
+        else:
+            fitted.setdefault("statistics", {})[name] = value
+    return fitted, arrays
 
 
 def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Estimator:
@@ -156,20 +168,7 @@ def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Estimator:
     idf = arrays.get("idf")
     _require(idf is None or idf.dtype.kind == "f", "idf")
     if isinstance(estimator, VocabularyVectorizer):
-        model = Model(
-            Vocabulary.from_state(arrays),
-            fitted["is_fixed"],
-            idf,
-            _scheme(kind, fitted["scheme"]),
-            arrays.get("df"),
-        )
-        _require(model.is_fixed in (None, False, True), "is_fixed")
-        _require(
-            not isinstance(estimator, FrozenVectorizer) or not (idf is None or model.df is None),
-            "idf or df",
-        )
-        _check_lengths(model)
-        estimator._fit_result = model
+        estimator._fit_result = model = _rebuild_model(kind, fitted, arrays)
         _warn_of_other_stems(model, metadata["snowball"])
     elif isinstance(estimator, TfidfTransformer):
         if idf is not None:
@@ -184,8 +183,34 @@ def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Estimator:
     return estimator
 
 
+def _rebuild_model(
+    kind: type[Estimator], fitted: dict[str, Any], arrays: dict[str, Array]
+) -> Model:
+    is_frozen, statistics = issubclass(kind, FrozenVectorizer), fitted.get("statistics")
+    has_terms = "text" in arrays or not (is_frozen and statistics)
+    _require(fitted["is_fixed"] in (None, False, True), "is_fixed")
+    _require(not (is_frozen and has_terms) or {"idf", "df"} <= arrays.keys(), "idf or df")
+    state = {
+        "vocabulary": {name: arrays[name] for name in ("text", "lengths")} if has_terms else None,
+        "is_fixed": fitted["is_fixed"],
+        "scheme": _scheme(kind, fitted["scheme"], has_terms),
+        "idf": arrays.get("idf"),
+        "df": arrays.get("df"),
+    }
+    if is_frozen and statistics:
+        theirs = (name for name in arrays if name.startswith(_STATISTICS))
+        state["statistics"] = statistics | {
+            name.removeprefix(_STATISTICS): arrays[name] for name in theirs
+        }
+    model = _model_from_state(state)
+    for each in model.stream.made if model.stream else [model]:
+        _check_lengths(each)
+    return model
+
+
 def _check_usable(estimator: Estimator) -> None:
-    if isinstance(estimator, Vectorizer):
+    stream = estimator._fit_result.stream if isinstance(estimator, VocabularyVectorizer) else None
+    if isinstance(estimator, Vectorizer) and (stream is None or stream.made):
         estimator._cached_route()
 
 
@@ -197,10 +222,12 @@ def _construct(kind: type[Estimator], encoded: dict[str, Any]) -> Estimator:
     return estimator
 
 
-def _scheme(kind: type[Estimator], stored: Any) -> dict[str, Any] | None:
+def _scheme(kind: type[Estimator], stored: Any, has_terms: bool) -> dict[str, Any] | None:
     if issubclass(kind, FrozenVectorizer):
         params = _construct(kind, stored["params"]).get_params(deep=False)
-        return {"params": params} | {key: _count(stored[key]) for key in ("n_documents", "length")}
+        return {"params": params} | {
+            key: _count(stored[key]) for key in ("n_documents", "length") if has_terms
+        }
     if kind is TfidfVectorizer:
         _require(_parameters.RULES["norm"].allows(stored["norm"]), "the norm")
         return {"norm": stored["norm"], "sublinear_tf": bool(stored["sublinear_tf"])}

@@ -13,6 +13,7 @@ from ._hooks import DEFAULT_PATTERN
 from ._model import Model
 from ._parameters import CALLABLE, NONE, named, number
 from ._steps import Step
+from ._streaming import StreamingVectorizer
 from ._weights import Array
 
 _BASE = number("a finite number above 1", Real, lambda base: 1 < base < math.inf)
@@ -25,7 +26,7 @@ _RULES = {
 }
 
 
-class TextVectorizer(_frozen.FrozenVectorizer):
+class TextVectorizer(StreamingVectorizer):
     """Turn documents into a sparse matrix of TF-IDF weights, by the formulas that you choose.
 
     With its defaults it equals ``TfidfVectorizer()``. It takes the parameters of

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Shares;
+use super::ledger::Summary;
 use super::statistics::{Extent, Source, Statistics, Tally};
 use super::worker::Worker;
 use crate::analyze::Analyzer;
@@ -75,9 +76,27 @@ impl<'a> Fit<'a> {
         })
     }
 
+    /// For a fit without fixed terms. The threads' own are not merged, as a ledger will do that.
+    pub fn summarize(self) -> Result<Summary> {
+        let extent = self.extent();
+        let mut lists =
+            self.statistics.into_inner().map(Statistics::into_partitions).unwrap_or_default();
+        for mut worker in self.workers {
+            lists.push(worker.take_tallied(self.keep.order)?);
+        }
+        Ok(Summary { extent, lists })
+    }
+
+    fn extent(&self) -> Extent {
+        Extent {
+            documents: self.documents,
+            length: self.workers.iter().map(|worker| worker.length).sum(),
+        }
+    }
+
     pub fn finish(self, job: &Job<'_>) -> Result<Counts> {
-        let Self { fixed, keep, documents, mut workers, statistics, .. } = self;
-        let extent = Extent { documents, length: workers.iter().map(|worker| worker.length).sum() };
+        let extent = self.extent();
+        let Self { fixed, keep, mut workers, statistics, .. } = self;
         if let Some(fixed) = fixed {
             let mut sums: Vec<Tally> = memory::zeroed(fixed.terms().len())?;
             for worker in &workers {

@@ -3,6 +3,7 @@
 mod counters;
 mod fit;
 mod hashing;
+pub mod ledger;
 mod murmur3;
 pub mod rows;
 pub mod statistics;

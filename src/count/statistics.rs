@@ -50,11 +50,27 @@ pub trait Source {
 }
 
 /// Terms that no longer need to be found by their text.
+#[derive(Default)]
 pub struct Tallied {
     pub terms: Terms,
     pub tallies: Vec<Tally>,
     /// Empty unless the order of first appearance is kept.
     pub firsts: Vec<u64>,
+}
+
+impl Source for Tallied {
+    fn terms(&self) -> &Terms {
+        &self.terms
+    }
+
+    #[inline]
+    fn tally(&self, id: usize) -> Tally {
+        self.tallies[id]
+    }
+
+    fn first(&self, id: usize) -> u64 {
+        self.firsts.get(id).copied().unwrap_or(0)
+    }
 }
 
 #[derive(Default)]
@@ -71,6 +87,7 @@ pub struct Statistics {
 }
 
 /// For each partition, pairs of a term's id in a source and its id in the partition.
+#[derive(Default)]
 pub struct Entered(Vec<Vec<(u32, u32)>>);
 
 impl Statistics {
@@ -83,12 +100,17 @@ impl Statistics {
 
     /// The half of a merge that can fail. It leaves new terms with a df of zero, which count as
     /// not being there.
-    pub fn enter(&self, terms: &Terms, job: &Job<'_>) -> Result<Entered> {
+    pub fn enter(
+        &self,
+        terms: &Terms,
+        is_wanted: impl Fn(usize) -> bool,
+        job: &Job<'_>,
+    ) -> Result<Entered> {
         let count = self.partitions.len();
         let mut listed: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
         listed.iter_mut().try_for_each(|list| list.try_reserve(terms.len() / count * 9 / 8))?;
         let seed = seed();
-        for (id, term) in terms.iter().enumerate() {
+        for (id, term) in terms.iter().enumerate().filter(|&(id, _)| is_wanted(id)) {
             let hash = term.hash(seed);
             listed[(hash >> 40) as usize & (count - 1)].try_push((id as u32, hash as u32))?;
         }
@@ -98,11 +120,13 @@ impl Statistics {
             if (table.terms().len() + listed[list].len()) * count >= u32::MAX as usize {
                 return Err(Error::TooManyTerms);
             }
-            table.intern_from(terms, &mut listed[list])?;
-            tallies.grow_to(table.terms().len())?;
-            if self.keeps_order {
-                firsts.try_extend((firsts.len()..tallies.len()).map(|_| u64::MAX))?;
-            }
+            // Room comes first, so that even after a failure each term has its figures.
+            tallies.try_reserve(listed[list].len())?;
+            firsts.try_reserve(if self.keeps_order { listed[list].len() } else { 0 })?;
+            let outcome = table.intern_from(terms, &mut listed[list]);
+            tallies.resize(table.terms().len(), Tally::default());
+            firsts.resize(if self.keeps_order { tallies.len() } else { 0 }, u64::MAX);
+            outcome?;
         }
         Ok(Entered(listed))
     }
@@ -130,6 +154,21 @@ impl Statistics {
         (first..count).chain(0..first)
     }
 
+    pub fn terms(&self) -> usize {
+        self.partitions.iter().map(|partition| lock(partition).tallies.len()).sum()
+    }
+
+    pub fn copy_partitions(&self, job: &Job<'_>) -> Result<Vec<Tallied>> {
+        job.map(8 * self.terms(), self.partitions.iter(), |partition| {
+            let Partition { table, tallies, firsts } = &*lock(partition);
+            Ok(Tallied {
+                terms: table.terms().try_clone()?,
+                tallies: memory::copy(tallies)?,
+                firsts: memory::copy(firsts)?,
+            })
+        })
+    }
+
     pub fn into_partitions(self) -> Vec<Tallied> {
         let finish = |partition| {
             let Partition { table, tallies, firsts } = std::mem::take(&mut *lock(&partition));
@@ -140,7 +179,7 @@ impl Statistics {
 }
 
 impl Entered {
-    /// For each id in the source, the [`Numbering`] id that the term has in the statistics.
+    /// For each id in a source whose terms were all wanted, the [`Numbering`] id that the term has in the statistics.
     pub fn ids(&self) -> Result<Vec<u32>> {
         let mut ids: Vec<u32> = memory::zeroed(self.0.iter().map(Vec::len).sum())?;
         let numbering = Numbering::new(self.0.len());

@@ -84,7 +84,7 @@ impl Worker {
     }
 
     pub fn merge_into(&mut self, statistics: &Statistics, job: &Job<'_>) -> Result<()> {
-        let entered = statistics.enter(self.terms(), job)?;
+        let entered = statistics.enter(self.terms(), |_| true, job)?;
         statistics.add(&entered, self, 0);
         self.table.clear();
         self.stems.forget();
@@ -93,7 +93,7 @@ impl Worker {
         self.set_rows_aside(|| entered.ids())
     }
 
-    /// What a merge would give, for a worker that has counted everything and merged nothing.
+    /// What a merge would give, of the terms since the last one.
     pub fn take_tallied(&mut self, keeps_order: bool) -> Result<Tallied> {
         let len = self.terms().len();
         self.set_rows_aside(|| memory::collect(0..len as u32))?;

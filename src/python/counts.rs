@@ -48,8 +48,7 @@ impl PyCounts {
         let work =
             documents::feed(analyzer, documents, &threads, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(&threads, work, |job| fit.finish(job))?;
-        let Extent { documents: n_documents, length } = counts.extent();
-        Ok(Self { counts: Some(counts), threads: threads.unbind(), work, n_documents, length })
+        Ok(Self::of(counts, threads, work))
     }
 
     fn prune(&mut self, py: Python<'_>, min_df: u64, max_df: u64) -> PyResult<usize> {
@@ -93,6 +92,11 @@ impl PyCounts {
 }
 
 impl PyCounts {
+    pub fn of(counts: Counts, threads: Bound<'_, PyAny>, work: usize) -> Self {
+        let Extent { documents: n_documents, length } = counts.extent();
+        Self { counts: Some(counts), threads: threads.unbind(), work, n_documents, length }
+    }
+
     fn gather<'py, R: Element + Zeroable>(
         &self,
         py: Python<'py>,

@@ -6,6 +6,7 @@ mod calls;
 mod columns;
 mod counts;
 mod documents;
+mod ledger;
 mod matrices;
 mod pattern;
 mod strings;
@@ -27,6 +28,7 @@ mod _core {
         calls::{available_cores, shared_nanoseconds},
         columns::{PyHasher, Vocabulary},
         counts::PyCounts,
+        ledger::{PyLedger, PySummary},
         matrices::{count_columns, top_entries, weigh_in_place},
         pattern::pattern_fits,
         transformer::Transformer,

@@ -71,7 +71,7 @@ impl TfSource {
 fn ask(make: &Bound<'_, PyAny>, len: usize) -> PyResult<Vec<f64>> {
     let table: PyReadonlyArray1<'_, f64> = make.call1((len,))?.extract()?;
     match table.as_slice()? {
-        table if table.len() == len => Ok(memory::collect(table.iter().copied())?),
+        table if table.len() == len => Ok(memory::copy(table)?),
         _ => Err(PyValueError::new_err("the tf table has the wrong length")),
     }
 }

@@ -8,7 +8,7 @@ use crate::memory::{self, Grow};
 /// A long term is kept after its length, which takes this many bytes.
 const HEADER: usize = 4;
 
-#[derive(Default, Clone)]
+#[derive(Default)]
 pub struct Terms {
     keys: Vec<Key>,
     long_terms: Vec<u8>,
@@ -64,6 +64,10 @@ impl Terms {
             }
         };
         self.keys.try_push(key)
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self { keys: memory::copy(&self.keys)?, long_terms: memory::copy(&self.long_terms)? })
     }
 
     pub fn reserve(&mut self, more: usize) -> Result<()> {

@@ -25,7 +25,7 @@ const MAX_TERMS: usize = 1 << 30;
 const SPARSE: usize = 8;
 const MAX_SPARSE_SLOTS: usize = 1 << 19;
 
-#[derive(Default, Clone)]
+#[derive(Default)]
 pub struct TermTable {
     terms: Terms,
     /// A power of two of them, probed in line. The bits that index a slot hold the term's id plus
@@ -58,6 +58,10 @@ impl TermTable {
     pub fn clear(&mut self) {
         self.terms.clear();
         self.slots.fill(0);
+    }
+
+    pub fn find(&self, term: Term<'_>) -> Option<u32> {
+        if self.slots.is_empty() { None } else { self.probe(term, term.hash(seed()) as u32).ok() }
     }
 
     pub fn intern(&mut self, term: Term<'_>) -> Result<u32> {
