@@ -41,11 +41,9 @@ pub fn code_points(text: &[u8]) -> impl Iterator<Item = u32> {
     })
 }
 
-/// A bit for each of up to 64 bytes, set where a sequence of more than one byte begins.
+/// A bit for each byte, set where a sequence of more than one byte begins.
 #[inline]
-pub fn wide_leads(bytes: &[u8]) -> u64 {
-    let mut block = [0; 64];
-    block[..bytes.len()].copy_from_slice(bytes);
+pub fn wide_leads(block: &[u8; 64]) -> u64 {
     block.as_chunks().0.iter().rev().fold(0, |mask, &word| {
         let word = u64::from_le_bytes(word);
         let leads = (word & word << 1 & 0x8080_8080_8080_8080) >> 7;

@@ -17,12 +17,13 @@ const CAPITAL_SIGMA: u32 = 0x3A3;
 const FINAL_SIGMA: u32 = 0x3C2;
 
 const BLOCK: usize = 16;
+const WINDOW: usize = 64;
 const UNITS_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// Marks a remembered result, whose low three bytes are its text and whose next bits are its length.
 const KNOWN: u32 = 1 << 31;
-/// Marks a result that is the code point itself.
-const UNCHANGED: u32 = 1 << 30;
+/// Marks one whose bytes can take the place of the code point's own in UTF-8.
+const FITS: u32 = 1 << 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Accents {
@@ -77,7 +78,6 @@ impl Normalizer {
         Ok(text.padded()[start..text.end()].is_ascii())
     }
 
-    /// Any bytes above ASCII are copied as they are.
     #[inline]
     fn append_ascii(&self, bytes: &[u8], text: &mut Text) -> Result<()> {
         let room = text.room(bytes.len())?;
@@ -93,35 +93,72 @@ impl Normalizer {
         Ok(())
     }
 
-    /// Copies the stretches between the characters above ASCII that change, which are few.
+    /// Copies a window at a time, and then overwrites its characters above ASCII with their results.
     fn append_utf8(&self, bytes: &[u8], text: &mut Text, job: &Job<'_>) -> Result<()> {
         let source = simdutf8::basic::from_utf8(bytes).map_err(|_| Error::NotUtf8)?;
-        let mut copied = 0;
-        for (first, block) in (0..).step_by(64).zip(bytes.chunks(64)) {
-            if (first + 64) % UNITS_BETWEEN_CHECKS == 0 {
+        let (mut at, mut next_check) = (0, UNITS_BETWEEN_CHECKS);
+        let mut tail = [0; WINDOW + 2];
+        while at < bytes.len() {
+            if at >= next_check {
                 job.check()?;
+                next_check += UNITS_BETWEEN_CHECKS;
             }
-            let mut leads = utf8::wide_leads(block);
-            while leads != 0 {
-                let at = first + leads.trailing_zeros() as usize;
-                leads &= leads - 1;
-                let c = source[at..].chars().next().unwrap_or_default();
-                let result = self.remembered(c.into());
-                if result & UNCHANGED != 0 {
-                    continue;
+            let room = text.room(WINDOW)?.first_chunk_mut().expect("padding follows the room");
+            let rest = &bytes[at..];
+            let len =
+                if rest.len() > WINDOW { utf8::previous(rest, WINDOW + 1) } else { rest.len() };
+            let window = rest.first_chunk().unwrap_or_else(|| {
+                tail[..len].copy_from_slice(&rest[..len]);
+                &tail
+            });
+            let done = self.overwrite(window, len, room);
+            text.advance(done);
+            at += done;
+            if done < len {
+                let mut after = source[at..].chars();
+                let c = after.next().unwrap_or_default();
+                match self.remembered(c.into()) {
+                    0 => self.work_out(c, source[..at].chars().rev(), after, text)?,
+                    result => {
+                        let written = write_result(result, text.room(4)?);
+                        text.advance(written);
+                    }
                 }
-                self.append_ascii(&bytes[copied..at], text)?;
-                copied = at + c.len_utf8();
-                if result & KNOWN == 0 {
-                    let (before, after) = (source[..at].chars().rev(), source[copied..].chars());
-                    self.work_out(c, before, after, text)?;
-                } else {
-                    let written = write_result(result, text.room(4)?);
-                    text.advance(written);
-                }
+                at += c.len_utf8();
             }
         }
-        self.append_ascii(&bytes[copied..], text)
+        Ok(())
+    }
+
+    /// Normalises `len` bytes, up to the first character whose result is not known to fit its place.
+    #[inline]
+    fn overwrite(
+        &self,
+        window: &[u8; WINDOW + 2],
+        len: usize,
+        room: &mut [u8; WINDOW + 2],
+    ) -> usize {
+        let block = window.first_chunk::<WINDOW>().expect("the window is longer");
+        let mut leads = utf8::wide_leads(block) & u64::MAX >> (WINDOW - len);
+        room[..WINDOW].copy_from_slice(block);
+        if self.lowercase {
+            room[..WINDOW].make_ascii_lowercase();
+        }
+        while leads != 0 {
+            let at = leads.trailing_zeros() as usize;
+            leads &= leads - 1;
+            let [lead, second, third] = [0, 1, 2].map(|nth| u32::from(window[at + nth]));
+            let of_two = (lead & 0x1F) << 6 | second & 0x3F;
+            // A character of four bytes comes out above all that are remembered.
+            let (c, last) = if lead < 0xE0 { (of_two, 1) } else { (of_two << 6 | third & 0x3F, 2) };
+            let result = self.remembered(c);
+            if result & FITS == 0 {
+                return at;
+            }
+            room[at..at + 2].copy_from_slice(&(result as u16).to_le_bytes());
+            room[at + last] = (result >> (8 * last)) as u8;
+        }
+        len
     }
 
     fn append_units<U>(&self, units: &[U], text: &mut Text, job: &Job<'_>) -> Result<()>
@@ -217,11 +254,17 @@ impl Normalizer {
         if let (Some(place), 0..=3, false) =
             (self.remembered.get(c as usize), result.len(), needs_context)
         {
-            let mut bytes = [0, 0, 0, result.len() as u8];
+            // A blank only parts tokens, so it may be repeated to fill its character's place.
+            let blank = self
+                .blanking
+                .as_ref()
+                .map(|blanking| blanking.blank)
+                .filter(|&blank| result == [blank]);
+            let mut bytes = [blank.unwrap_or(0); 4];
             bytes[..result.len()].copy_from_slice(result);
-            let (own, len) = utf8::encode(c);
-            let flags = if result == &own[..len] { KNOWN | UNCHANGED } else { KNOWN };
-            place.store(flags | u32::from_le_bytes(bytes), Relaxed);
+            bytes[3] = result.len() as u8;
+            let fits = blank.is_some() || result.len() == utf8::encode(c).1;
+            place.store(KNOWN | if fits { FITS } else { 0 } | u32::from_le_bytes(bytes), Relaxed);
         }
         Ok(())
     }
