@@ -114,6 +114,29 @@ def test_inputs_of_several_formats_follow_one_another(put):
     ]
 
 
+def test_a_column_flag_reaches_every_input_that_has_the_column(put):
+    assert (
+        read(
+            put("a.csv", TABLE), put("-", "\n" + JSON_LINES), put("b.txt", TABS), "--column", "text"
+        )
+        == TEXTS * 3
+    )
+
+
+def test_a_folder_of_tables_is_refused(put, refusal):
+    put("in/a.csv", TABLE)
+    assert "as in in/*" in refusal("keywords in --column text")
+
+
+def test_only_a_quoted_blank_is_a_record_in_one_column(put):
+    assert read(put("a.csv", 'text\n" "\n \n"\n"\nfox\0\n')) == [" ", "\n", "fox\0"]
+
+
+def test_what_may_be_a_title_gets_a_warning_without_a_header(put):
+    with pytest.warns(UserWarning, match="--skip-lines 1"):
+        assert read(put("a.csv", "Title,\n1,fox\n"), "--no-header", "--column", 2) == ["", "fox"]
+
+
 def test_a_cell_may_be_long_and_quotes_may_be_text(put):
     assert read(put("a.csv", "text\n" + "a" * 200_000)) == ["a" * 200_000]
     assert read(put("a.tsv", 'text\n"So" he said\n'), "--quote", "none") == ['"So" he said']
@@ -124,11 +147,17 @@ FAULTS = {
         "a.csv",
         "id;body\n1;a\n",
         "",
-        "no column 'text'; its first row has 'id', 'body'. See --column",
+        "no column 'text' among 'id', 'body'. See --column",
     ),
     "no-header": ("a.csv", ROWS, "", "--no-header"),
     "two-columns": ("a.csv", "text,text\na,b\n", "", "could be any of"),
     "record-like-a-header": ("a.csv", "1,fox\n2,text\n3,hen\n", "", "--skip-lines 1"),
+    "cell-like-a-header": ("a.csv", ",body\n0,Text\n1,fox\n", "", "may be no title"),
+    "title-alone-like-the-column": ("a.csv", "Text,,\nid,body,x\n1,fox,2\n", "", "among 'Text'"),
+    "ragged-semicolons": ("a.csv", "1;a, b\n2;c; d, e\n", "--no-header --column 2", "--delimiter"),
+    "titled-semicolons": ("a.csv", "T\na;1\nb;2\n", "--no-header --column 1", "--delimiter"),
+    "shifted-cells": ("a.csv", "id,text,note\n1,a,\n2,b, c,\n", "", "line 3 has 4 cells"),
+    "quotes-round-rows": ("a.tsv", 'id\ttext\n1\t"a\n2\tb\n3\t5 ft 11"\n', "", "--quote none"),
     "column-by-name": ("a.csv", ROWS, "--no-header --column text", "--column must be a number"),
     "column-too-far": ("a.csv", ROWS, "--no-header --column 3", "no column 3"),
     "unsure-delimiter": ("a.csv", "a;b\nc;d\n", "--no-header --column 1", "give the --delimiter"),
@@ -177,7 +206,7 @@ def test_a_published_file_has_its_known_rows(corpora, name, flags, n_rows):
     ("name", "flags", "flag"),
     [
         ("spam", "--column v2", "--encoding"),
-        ("10kgnad_test", "--no-header --column 2", "--quote"),
+        ("10kgnad_test", "--no-header --column 2", "--delimiter"),
         ("10kgnad_test", "--no-header --column 2 --delimiter ;", "--quote"),
         ("ag_news_test", "--column 3", "--no-header"),
     ],

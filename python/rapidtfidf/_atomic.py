@@ -11,8 +11,8 @@ from typing import BinaryIO
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open a draft, which takes the place of the file only if the block ends without an error."""
-    if Path(path).exists() and not Path(path).is_file():
-        # A pipe or a device has no contents to lose, and must not be replaced.
+    if not os.path.basename(path) or (Path(path).exists() and not Path(path).is_file()):
+        # A pipe or a device has no contents to lose, and must not be replaced. A folder fails here.
         with open(path, "wb") as stream:
             yield stream
         return

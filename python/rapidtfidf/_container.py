@@ -43,7 +43,7 @@ def read(path: str | os.PathLike[str]) -> tuple[bytes, memoryview]:
     """Return the header and the arrays' bytes, if the file is as it was written."""
     with open(path, "rb") as file:
         lead = file.read(8 + len(_START))
-        if not _START.startswith(lead[8:]):
+        if not _START.startswith(lead[8:]) or (len(lead) <= 8 and any(lead[4:])):
             raise ValueError("is not a rapidtfidf model, or its start was altered")
         size = int.from_bytes(lead[:8], "little")
         if size > MAX_HEADER and len(lead) > 8:

@@ -15,6 +15,8 @@ _ABOVE_ANY_DF = 2**63
 
 def apply_df_limits(counts: _core.Counts, foreign: ForeignTerms, min_df: Any, max_df: Any) -> int:
     """Choose the terms within the limits, sorted. Return how many there are."""
+    if not counts.n_documents:
+        raise ValueError("empty vocabulary: there are no documents")
     if not counts.length:
         raise ValueError(
             "empty vocabulary: the documents have no terms. They may hold only stop words, or "
@@ -25,7 +27,12 @@ def apply_df_limits(counts: _core.Counts, foreign: ForeignTerms, min_df: Any, ma
         for limit in (min_df, max_df)
     )
     if most < least:
-        raise ValueError(f"max_df corresponds to {most} documents, fewer than min_df's {least}")
+        excess = f": min_df is more than the {counts.n_documents} documents" * (
+            least > counts.n_documents
+        )
+        raise ValueError(
+            f"max_df corresponds to {most} documents, fewer than min_df's {least}{excess}"
+        )
     kept = counts.prune(min(math.ceil(least), _ABOVE_ANY_DF), min(math.floor(most), _ABOVE_ANY_DF))
     if not kept:
         raise ValueError("After pruning, no terms remain: lower min_df or raise max_df")

@@ -110,7 +110,7 @@ def _add_input(command: argparse.ArgumentParser) -> None:
     add("--no-header", action="store_true", help="no row names the columns; --column counts from 1")
     add("--encoding", type=encoding, default="utf-8", help="default: utf-8")
     add("--delimiter", type=delimiter, metavar="CHAR", help="between a table's cells, or 'tab'")
-    add("--quote", type=quote, default='"', metavar="CHAR", help="round a cell, or 'none'")
+    add("--quote", type=quote, metavar="CHAR", help="round a cell, or 'none'")
     add(
         "--skip-lines",
         type=positive,

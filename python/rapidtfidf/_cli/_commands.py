@@ -88,8 +88,8 @@ def _in_terms_of_flags() -> Iterator[None]:
 
 def _check_output(output: str, inputs: list[str]) -> None:
     """Find out now, and not after a long run."""
-    if os.path.isdir(output) or not os.path.basename(output):
-        raise UsageError(f"-o needs the name of a file, but {output!r} is a folder")
+    if output == "-" or os.path.isdir(output) or not os.path.basename(output):
+        raise UsageError(f"-o needs the name of a file, not a folder or a stream: {output!r}")
     if not os.path.isdir(folder := os.path.dirname(output) or "."):
         raise UsageError(f"-o {output}: there is no folder {folder}")
     if os.path.exists(output) and any(

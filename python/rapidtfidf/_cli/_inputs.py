@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from argparse import Namespace
@@ -15,6 +16,7 @@ from typing import Any, BinaryIO
 from . import _records, _tables
 from ._terminal import with_progress
 
+_SAMPLE_LINES = 10
 _FORMATS = {
     ".csv": "csv",
     ".tsv": "tsv",
@@ -32,27 +34,25 @@ class InputError(ValueError):
 
 
 def documents(args: Namespace) -> Iterator[str]:
+    if args.files.count("-") > 1:
+        raise InputError("standard input can be read only once")
     for name in args.files:
         if name != "-":
             os.stat(name)
-    # Where no name accounts for the options of a table, the files must be tables all the same.
-    has_table_options = bool(args.column or args.delimiter or args.no_header)
-    expects_tables = has_table_options and not any(map(_format_by_name, args.files))
     for name in args.files:
-        if name != "-" and os.path.isdir(name):
-            yield from _folder(name, args.encoding)
-        else:
-            form = (
-                args.input_format or _format_by_name(name) or (None if expects_tables else "text")
-            )
-            yield from _file(name, form, args)
+        is_folder = name != "-" and os.path.isdir(name)
+        yield from _folder(name, args) if is_folder else _file(name, args)
+
+
+def _has_table_options(args: Namespace) -> bool:
+    return bool(args.column or args.delimiter or args.no_header)
 
 
 def _format_by_name(name: str) -> str | None:
     return _FORMATS.get(Path(name.lower().removesuffix(".gz")).suffix)
 
 
-def _folder(name: str, encoding: str) -> Iterator[str]:
+def _folder(name: str, args: Namespace) -> Iterator[str]:
     def fail(error: OSError) -> None:
         raise error
 
@@ -61,11 +61,21 @@ def _folder(name: str, encoding: str) -> Iterator[str]:
         folders[:] = (inner for inner in folders if not inner.startswith("."))
         paths += [Path(folder, file) for file in files if not file.startswith(".")]
 
+    formats = {_format_by_name(path.name) for path in paths} - {None}
+    if (
+        "parquet" in formats
+        or (formats and _has_table_options(args))
+        or args.input_format not in (None, "text")
+    ):
+        raise InputError(
+            f"{name}: each file of a folder is one document; name tables, as in {name}/*"
+        )
+
     def read(path: Path) -> str:
         with (
             _naming(str(path)),
             open(path, "rb") as file,
-            _as_text(file, path.name, encoding) as text,
+            _as_text(file, path.name, args.encoding) as text,
         ):
             return "".join(_lines(text))
 
@@ -73,7 +83,8 @@ def _folder(name: str, encoding: str) -> Iterator[str]:
     return with_progress(map(read, files_in_order), name, len(files_in_order))
 
 
-def _file(name: str, form: str | None, args: Namespace) -> Iterator[str]:
+def _file(name: str, args: Namespace) -> Iterator[str]:
+    form = args.input_format or _format_by_name(name)
     label = "standard input" if name == "-" else name
     with _naming(label), nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
         if form == "parquet":
@@ -90,14 +101,25 @@ def _file(name: str, form: str | None, args: Namespace) -> Iterator[str]:
 
 def _parse(lines: Iterator[str], form: str | None, args: Namespace) -> Iterator[str]:
     if form is None:
-        first = list(islice(lines, 1))
-        is_json = not (args.delimiter or args.no_header) and "".join(first).lstrip().startswith("{")
-        form, lines = "jsonl" if is_json else "csv", chain(first, lines)
+        sample = list(islice(lines, _SAMPLE_LINES))
+        form, lines = _format_by_options("".join(sample), args), chain(sample, lines)
     if form == "text":
         return (line.removesuffix("\n") for line in lines)
     if form == "jsonl":
         return _records.json_lines(lines, args.column or "text", args.skip_lines)
     return _tables.column_of(lines, "\t" if form == "tsv" else ",", args)
+
+
+def _format_by_options(start: str, args: Namespace) -> str:
+    if not _has_table_options(args):
+        return "text"
+    if args.delimiter or args.no_header:
+        return "csv"
+    # The --column may be meant for other files, unless this one has it too.
+    is_named = re.search(rf'(?im)(^|[,;\t|"]) *{re.escape(args.column)} *($|[,;\t|"])', start)
+    if not is_named and any(map(_format_by_name, args.files)):
+        return "text"
+    return "jsonl" if start.lstrip().startswith("{") else "csv"
 
 
 def _as_text(file: BinaryIO, name: str, encoding: str) -> io.TextIOWrapper:
@@ -108,11 +130,8 @@ def _as_text(file: BinaryIO, name: str, encoding: str) -> io.TextIOWrapper:
 
 def _lines(text: io.TextIOWrapper) -> Iterator[str]:
     for number, line in enumerate(text, 1):
-        if "\0" in line:
-            raise ValueError(
-                f"line {number} has a NUL, so this is not {text.encoding} text; "
-                "try --encoding utf-16-le"
-            )
+        if number == 1 and "\0" in line:
+            raise ValueError("it begins with NULs; if it is text, try --encoding utf-16-le")
         yield line.removeprefix("\ufeff")
 
 
@@ -120,10 +139,10 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
 def _naming(name: str) -> Iterator[None]:
     try:
         yield
-    except UnicodeError as error:
+    except UnicodeError:
         raise InputError(
-            f"{name}: cannot be decoded ({error}); if it is text, give its --encoding, "
-            "such as cp1252, latin-1 or utf-16"
+            f"{name}: cannot be decoded; if it is text, give its --encoding, such as cp1252, "
+            "latin-1 or utf-16; if it is compressed and not named .gz, unpack it"
         ) from None
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise InputError(f"{name}: not a whole gzip file ({error})") from None

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 
 _DOCUMENTS_BETWEEN_UPDATES = 64
+# They are part of how Persian and Indic words are spelt.
+_JOINERS = "\u200c\u200d"
 
 
 def printable(text: str) -> str:
     """Write control characters as escapes, so that they can neither end a line nor act."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return "".join(
+        c if c.isprintable() or c in _JOINERS else c.encode("unicode_escape").decode() for c in text
+    )
 
 
 def with_progress(

@@ -1,0 +1,86 @@
+"""Finds a table's delimiter, header and column from its first rows, unless that is ambiguous."""
+
+from typing import NamedTuple
+
+from .._errors import warn
+from ._records import find, listed
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(1 for cell in self.cells if cell.strip())
+
+    def could_be_title_of(self, below: "Row") -> bool:
+        return bool(self.cells[0].strip()) and self.filled < below.filled
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    column: int
+    header: Row | None = None
+
+
+# The first rows as each delimiter gives them. The usual delimiter comes first.
+Readings = dict[str, list[Row]]
+
+
+def by_name(readings: Readings, name: str) -> Layout:
+    if name.isdecimal():
+        raise ValueError(
+            "a --column that is a number needs --no-header; if there is a header, pass "
+            "--no-header --skip-lines 1 and the column's position"
+        )
+    headers = [(*found, each) for each, rows in readings.items() if (found := _header(rows, name))]
+    if not headers:
+        widest = max(
+            (row.cells for rows in readings.values() for row in rows[:3]), key=len, default=[]
+        )
+        raise ValueError(
+            f"no column {name!r} among {listed(widest) or 'its cells'}. "
+            "See --column, --no-header, --delimiter, --quote and --input-format"
+        )
+    header, column, delimiter = min(headers, key=lambda each: (each[0].line, -each[0].filled))
+    if not all(
+        row.could_be_title_of(header) for row in readings[delimiter] if row.line < header.line
+    ):
+        raise ValueError(
+            f"line {header.line} names the column {name!r}, but the lines above it may be no "
+            f"title; pass --skip-lines {header.line - 1} if they are, else --column or --no-header"
+        )
+    return Layout(delimiter, column, header)
+
+
+def _header(rows: list[Row], name: str) -> tuple[Row, int] | None:
+    """The first row that names the column, unless that is a title of just this word."""
+    for at, row in enumerate(rows):
+        below = rows[min(at + 1, len(rows) - 1)]
+        is_padded = len(row.cells) > 1 or (below is not row and find(name, below.cells) is not None)
+        is_title = row.filled == 1 and is_padded and row.could_be_title_of(below)
+        if not is_title and (column := find(name, row.cells)) is not None:
+            return row, column
+    return None
+
+
+def by_number(readings: Readings, number: str) -> Layout:
+    if not number.isdecimal() or int(number) < 1:
+        raise ValueError("with --no-header, --column must be a number, counting from 1")
+    usual, widths = (
+        next(iter(readings)),
+        {k: [len(row.cells) for row in v] for k, v in readings.items()},
+    )
+    even = [each for each, found in widths.items() if len(set(found)) == 1 and found[0] > 1]
+    likely = [each for each, found in widths.items() if 2 * found.count(1) < len(found)]
+    delimiter = even[0] if even and int(number) > 1 else usual
+    if rivals := [each for each in likely if each != delimiter and (each != usual or each in even)]:
+        choices = list(dict.fromkeys([usual, delimiter, *rivals]))
+        raise ValueError(
+            f"its cells could be parted by any of {listed(choices)}; give the --delimiter"
+        )
+    first, *later = readings[delimiter] or [Row(0, [""])]
+    if later and first.filled == 1 and all(first.could_be_title_of(row) for row in later):
+        warn(f"line {first.line} is read as a record; for a title, pass --skip-lines {first.line}")
+    return Layout(delimiter, int(number) - 1)
