@@ -222,3 +222,10 @@ def test_explain_gives_an_empty_table_for_no_known_terms(fitted, text):
 def test_explain_takes_one_document(fitted):
     with pytest.raises(ValueError, match="invalid document"):
         fitted.explain(["fox", "hen"])
+
+
+def test_a_frame_whose_terms_are_in_another_order_is_refused(fitted):
+    frame = fitted.to_frame(VALUES)
+    assert fitted.top_terms(frame) == fitted.top_terms(VALUES)
+    with pytest.raises(ValueError, match="order"):
+        fitted.top_terms(frame[TERMS[::-1]])

@@ -2,8 +2,10 @@
 
 import copy
 import pickle
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +16,7 @@ from comparison import assert_same_matrix, assert_same_values, outcome
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidtfidf import BM25Vectorizer, NotFittedError, TextVectorizer, load
+from sklearn.base import clone
 from test_text_properties import analyses, documents
 
 FIRST, SECOND = ["the red fox", "the xyzzy"], ["a red hen, the hen", "", "an owl"]
@@ -174,7 +177,7 @@ def test_a_file_without_statistics_is_that_of_a_plain_fit(cls, tmp_path):
     model.partial_fit(SECOND).save(tmp_path / "model", statistics=False)
     cls(min_df=2).fit(BOTH).save(tmp_path / "plain")
     assert (tmp_path / "model").read_bytes() == (tmp_path / "plain").read_bytes()
-    assert model.partial_fit(["xyzzy"]).vocabulary_["xyzzy"] == 3
+    assert model.partial_fit(["xyzzy"]).vocabulary_["xyzzy"] == 2
 
 
 def test_a_fixed_vocabulary_keeps_no_other_terms(cls):
@@ -242,3 +245,35 @@ def test_impossible_statistics_are_refused(change):
     state["_rapidtfidf"]["statistics"] |= change
     with pytest.raises(ValueError, match=r"contradict|at most"):
         TextVectorizer().__setstate__(state)
+
+
+def test_copies_of_a_callable_can_be_merged():
+    model = TextVectorizer(analyzer=re.compile(r"\w+").findall).partial_fit(FIRST)
+    model.analyzer = partial(re.findall, r"\w+")
+    with pytest.raises(ValueError, match="another analyzer"):
+        model.partial_fit(SECOND)
+    first, second = (clone(model).partial_fit(batch) for batch in (FIRST, SECOND))
+    assert_same_model(first.merge(second), clone(model).fit(BOTH))
+
+
+def test_a_vocabulary_that_has_grown_in_place_is_refused():
+    model = TextVectorizer(vocabulary=["red"]).partial_fit(FIRST)
+    model.vocabulary.append("owl")
+    with pytest.raises(ValueError, match="another vocabulary"):
+        model.partial_fit(SECOND)
+
+
+def test_a_model_stored_while_a_batch_goes_in_matches_its_statistics():
+    model = TextVectorizer().partial_fit(FIRST)
+    model.transform(FIRST)
+    caught_midway = model._with_model(model._fit_result)
+    model.partial_fit(SECOND)
+    assert_same_model(pickle.loads(pickle.dumps(caught_midway)), model)
+
+
+def test_a_fixed_vocabulary_is_counted_exactly_among_very_many_other_terms():
+    texts = [
+        f"red {' '.join(map(str, range(n, n + 100)))} {n % 3}x" for n in range(0, 900_000, 100)
+    ]
+    model = BM25Vectorizer(vocabulary=["2x", "red", "899999"])
+    assert_same_model(clone(model).partial_fit(texts), model.fit(texts), texts[:9])

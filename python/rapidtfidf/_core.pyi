@@ -175,6 +175,7 @@ class Summary:
         cls,
         analyzer: Analyzer,
         documents: Iterable[Any] | ArrowColumn,
+        fixed: Vocabulary | None,
         keep_order: bool,
         threads: _Threads,
     ) -> Summary: ...

@@ -16,6 +16,10 @@ from ._weights import Array, float_dtype
 def top_terms(table: Table, matrix: Any, k: int) -> list[list[tuple[Any, Any]]]:
     if not _parameters.POSITIVE.allows(k):
         raise InvalidParameterError(f"k must be {_parameters.POSITIVE.description}, not {k!r}")
+    if hasattr(matrix, "columns"):
+        labels, terms = list(matrix.columns), table.terms().tolist()
+        if labels != terms and set(labels) == set(terms):
+            raise ValueError("the table's columns must be in the order of get_feature_names_out()")
     columns, weights, lengths = top_entries(_matrix.as_csr_over(matrix, len(table.core)), k)
     pairs = zip(table.terms(columns).tolist(), weights.tolist(), strict=True)
     return [list(islice(pairs, length)) for length in lengths.tolist()]

@@ -37,7 +37,9 @@ class Ledger:
     def count(self, plan: Plan, documents: Iterable[Any]) -> _core.Summary:
         """Return what the documents would add."""
         analyzer = plan.analyzer(_refuse_term)
-        return _core.Summary(analyzer, plan.prepare(documents), self.keeps_order, get_num_threads)
+        return _core.Summary(
+            analyzer, plan.prepare(documents), self._fixed_terms, self.keeps_order, get_num_threads
+        )
 
     def add(self, summary: _core.Summary) -> None:
         with turn:

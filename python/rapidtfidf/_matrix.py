@@ -68,6 +68,8 @@ def as_csr_over(table: Any, n_terms: int) -> Matrix:
 
 
 def _as_dense(table: Any) -> Any:
+    if sp.issparse(getattr(table, "_meta", None)):
+        raise ValueError("Expected a matrix, but got a lazy Dask array: call its compute()")
     array = np.asarray(table)
     if array.dtype.kind in "SUV":
         raise ValueError("Expected a matrix of numbers, but got text: vectorize it first")

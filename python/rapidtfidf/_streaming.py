@@ -1,7 +1,8 @@
 """Fits that come in batches: statistics grow, and become a model when one is needed."""
 
 import os
-from collections.abc import Iterable
+import pickle
+from collections.abc import Iterable, Sized
 from typing import Any, Self
 
 import numpy as np
@@ -70,9 +71,11 @@ class StreamingVectorizer(FrozenVectorizer):
     def _ledger_to_continue(self) -> Ledger:
         self._check_settings()
         model = self._fit_result
-        if model.stream and model.stream.given is self.vocabulary:
-            fixed = model.stream.ledger.fixed
-        else:
+        fixed = model.stream.ledger.fixed if model.stream else None
+        is_resized = (
+            fixed and isinstance(self.vocabulary, Sized) and len(self.vocabulary) != len(fixed.core)
+        )
+        if not model.stream or model.stream.given is not self.vocabulary or is_resized:
             fixed = terms.table() if (terms := self._fixed_vocabulary()) else None
         if model.scheme is None:
             return Ledger(self._needs_first_places(), fixed)
@@ -82,14 +85,15 @@ class StreamingVectorizer(FrozenVectorizer):
         """Return the model's statistics, if they were counted as the present parameters count."""
         if model.stream is None:
             raise ValueError(
-                f"{whose} has no statistics to continue from: fit and save(statistics=False) do "
-                "not keep those of pruned terms, so begin a new model with partial_fit"
+                f"{whose} has no statistics to continue from: fit, save(statistics=False) and "
+                "assigning to vocabulary_ drop those of pruned terms, so begin a new model with "
+                "partial_fit"
             )
         ledger, theirs = model.stream.ledger, self._learnt(model.scheme)["params"]
         differing = [
             name
             for name, value in self._snapshot().items()
-            if name not in _FREE and _comparable(value) != _comparable(theirs[name])
+            if name not in _FREE and not _are_alike(value, theirs[name])
         ]
         if not _same_terms(fixed, ledger.fixed):
             differing.append("vocabulary")
@@ -124,13 +128,23 @@ class StreamingVectorizer(FrozenVectorizer):
         if not stream.made:
             twin = self._with(self._learnt(begun.scheme)["params"])
             fixed = Vocabulary(stream.ledger.fixed) if stream.ledger.fixed else None
-            stream.made.append(twin._model_of(stream.ledger.counts(), fixed))
+            try:
+                stream.made.append(twin._model_of(stream.ledger.counts(), fixed))
+            except ValueError as error:
+                error.add_note("The statistics are kept: partial_fit([]) applies new parameters.")
+                raise
             del stream.made[1:]
         return stream.made[0]
 
 
-def _comparable(value: Any) -> Any:
-    return frozenset(value) if isinstance(value, list) else value
+def _are_alike(first: Any, second: Any) -> bool:
+    if isinstance(first, list) and isinstance(second, list):
+        return set(first) == set(second)
+    try:
+        # Copies of a callable are seldom equal.
+        return bool(first == second) or pickle.dumps(first) == pickle.dumps(second)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return False
 
 
 def _same_terms(first: Table | None, second: Table | None) -> bool:

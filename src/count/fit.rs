@@ -31,6 +31,8 @@ pub struct Fit<'a> {
     analyzer: &'a Analyzer,
     /// Terms that are known already.
     fixed: Option<&'a TermTable>,
+    /// Others are of no use to the summary, and are dropped before they fill memory.
+    wanted: Option<&'a TermTable>,
     keep: Keep,
     documents: usize,
     workers: Vec<Worker>,
@@ -43,11 +45,17 @@ impl<'a> Fit<'a> {
         Self {
             analyzer,
             fixed,
+            wanted: None,
             keep,
             documents: 0,
             workers: Vec::new(),
             statistics: OnceLock::new(),
         }
+    }
+
+    /// One that ends with [`Self::summarize`], in time that follows the documents and not `wanted`.
+    pub fn for_summary(analyzer: &'a Analyzer, wanted: Option<&'a TermTable>, order: bool) -> Self {
+        Self { wanted, ..Self::new(analyzer, None, Keep { rows: false, order }) }
     }
 
     pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
@@ -72,11 +80,11 @@ impl<'a> Fit<'a> {
             }
             let statistics =
                 self.statistics.get_or_init(|| Statistics::new(workers, self.keep.order));
-            worker.merge_into(statistics, job)
+            worker.merge_into(statistics, self.wanted, job)
         })
     }
 
-    /// For a fit without fixed terms. The threads' own are not merged, as a ledger will do that.
+    /// The threads' terms are not merged, as a ledger will do that.
     pub fn summarize(self) -> Result<Summary> {
         let extent = self.extent();
         let mut lists =
@@ -113,7 +121,7 @@ impl<'a> Fit<'a> {
             statistics.into_inner().unwrap_or_else(|| Statistics::new(workers.len(), keep.order));
         let work = 30 * workers.iter().map(|worker| worker.terms().len()).sum::<usize>();
         let merged = job.map(work, workers.into_iter(), |mut worker| {
-            worker.merge_into(&statistics, job)?;
+            worker.merge_into(&statistics, None, job)?;
             Ok(worker.merged)
         })?;
         Ok(Counts::new(

@@ -79,11 +79,7 @@ impl Ledger {
             return Err(Error::TooManyDocuments);
         }
         let entered = job.map(summary.work(), summary.lists.iter(), |list| {
-            let is_wanted = |id| {
-                list.tally(id).df > 0
-                    && fixed.is_none_or(|fixed| fixed.find(list.terms.get(id)).is_some())
-            };
-            self.statistics.enter(&list.terms, is_wanted, job)
+            self.statistics.enter(&list.terms, fixed, |id| list.tally(id).df > 0, job)
         })?;
         // From here on nothing may stop it.
         let job = Job::uninterrupted(job.workers_for(summary.work() / 8));
@@ -135,7 +131,10 @@ mod tests {
     fn terms_that_a_failed_merge_entered_never_become_columns() {
         let (mut ledger, job) = (Ledger::new(true), &Job::uninterrupted(1));
         ledger.add(&one_document_of("fox"), None, job).unwrap();
-        ledger.statistics.enter(&one_document_of("hen").lists[0].terms, |_| true, job).unwrap();
+        ledger
+            .statistics
+            .enter(&one_document_of("hen").lists[0].terms, None, |_| true, job)
+            .unwrap();
 
         let mut merged = Ledger::new(true);
         merged.add(&one_document_of("owl"), None, job).unwrap();

@@ -103,14 +103,17 @@ impl Statistics {
     pub fn enter(
         &self,
         terms: &Terms,
-        is_wanted: impl Fn(usize) -> bool,
+        wanted: Option<&TermTable>,
+        is_there: impl Fn(usize) -> bool,
         job: &Job<'_>,
     ) -> Result<Entered> {
         let count = self.partitions.len();
         let mut listed: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
         listed.iter_mut().try_for_each(|list| list.try_reserve(terms.len() / count * 9 / 8))?;
         let seed = seed();
-        for (id, term) in terms.iter().enumerate().filter(|&(id, _)| is_wanted(id)) {
+        let is_listed =
+            |&(id, term): &_| is_there(id) && wanted.is_none_or(|table| table.find(term).is_some());
+        for (id, term) in terms.iter().enumerate().filter(is_listed) {
             let hash = term.hash(seed);
             listed[(hash >> 40) as usize & (count - 1)].try_push((id as u32, hash as u32))?;
         }

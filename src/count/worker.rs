@@ -83,8 +83,13 @@ impl Worker {
         self.counter.cells.iter().skip(1).map(|cell| cell.tally)
     }
 
-    pub fn merge_into(&mut self, statistics: &Statistics, job: &Job<'_>) -> Result<()> {
-        let entered = statistics.enter(self.terms(), |_| true, job)?;
+    pub fn merge_into(
+        &mut self,
+        statistics: &Statistics,
+        wanted: Option<&TermTable>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let entered = statistics.enter(self.terms(), wanted, |_| true, job)?;
         statistics.add(&entered, self, 0);
         self.table.clear();
         self.stems.forget();

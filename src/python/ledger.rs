@@ -11,9 +11,9 @@ use super::analyzer::PyAnalyzer;
 use super::columns::Vocabulary;
 use super::counts::PyCounts;
 use super::{calls, documents};
+use crate::count::Fit;
 use crate::count::ledger::{Ledger, Summary};
 use crate::count::statistics::Extent;
-use crate::count::{Fit, Keep};
 
 #[pyclass(frozen, name = "Summary", module = "rapidtfidf._core")]
 pub struct PySummary(Summary);
@@ -24,10 +24,11 @@ impl PySummary {
     fn new(
         analyzer: &PyAnalyzer,
         documents: &Bound<'_, PyAny>,
+        fixed: Option<&Vocabulary>,
         keep_order: bool,
         threads: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
-        let mut fit = Fit::new(&analyzer.engine, None, Keep { rows: false, order: keep_order });
+        let mut fit = Fit::for_summary(&analyzer.engine, fixed.map(|fixed| &*fixed.0), keep_order);
         let work = documents::feed(analyzer, documents, threads, |batch, job| fit.add(batch, job))?;
         calls::run_on(threads.py(), 1, work, |_| fit.summarize()).map(Self)
     }
