@@ -43,29 +43,29 @@ class VocabularyVectorizer(Vectorizer):
     @property
     def vocabulary_(self) -> dict[Any, int]:
         """The column of each term. Edits to it apply at the next call."""
-        if (vocabulary := self._model().vocabulary) is None:
+        if (vocabulary := self._current_model().vocabulary) is None:
             raise self._not_fitted()
         return vocabulary.mapping()
 
     @vocabulary_.setter
     def vocabulary_(self, columns: dict[Any, int] | None) -> None:
         terms = None if columns is None else Vocabulary(columns)
-        self._fit_result = replace(self._model(), vocabulary=terms)
+        self._fit_result = replace(self._current_model(), vocabulary=terms)
 
     @vocabulary_.deleter
     def vocabulary_(self) -> None:
-        self._fit_result = replace(self._model(), vocabulary=None)
+        self._fit_result = replace(self._current_model(), vocabulary=None)
 
     @property
     def fixed_vocabulary_(self) -> bool:
         """Whether the terms came from the ``vocabulary`` parameter."""
-        if (is_fixed := self._model().is_fixed) is None:
+        if (is_fixed := self._current_model().is_fixed) is None:
             raise self._not_fitted()
         return is_fixed
 
     @fixed_vocabulary_.setter
     def fixed_vocabulary_(self, is_fixed: bool) -> None:
-        self._fit_result = replace(self._model(), is_fixed=is_fixed)
+        self._fit_result = replace(self._current_model(), is_fixed=is_fixed)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return the term of each column, as an array of objects. The argument is not used."""
@@ -104,7 +104,7 @@ class VocabularyVectorizer(Vectorizer):
     def __sklearn_is_fitted__(self) -> bool:
         return self._fit_result.vocabulary is not None
 
-    def _model(self) -> Model:
+    def _current_model(self) -> Model:
         return self._fit_result
 
     def _with_model(self, model: Model) -> Self:
@@ -115,13 +115,13 @@ class VocabularyVectorizer(Vectorizer):
 
     def _validate_vocabulary(self) -> None:
         """Adopt the fixed vocabulary, if any. Programs for scikit-learn call this by name."""
-        model = self._model()
+        model = self._current_model()
         terms = model.vocabulary if self.vocabulary is None else Vocabulary.fixed(self.vocabulary)
         self._fit_result = replace(model, vocabulary=terms, is_fixed=self.vocabulary is not None)
 
     def _usable_model(self) -> tuple[Model, Vocabulary]:
         """Return the model and its terms. A fixed vocabulary needs no fit."""
-        model = self._model()
+        model = self._current_model()
         if model.vocabulary is None and (model.is_fixed is None or self.vocabulary is not None):
             self._validate_vocabulary()
             model = self._fit_result

@@ -49,12 +49,12 @@ class FrozenVectorizer(VocabularyVectorizer):
     @property
     def idf_(self) -> Array:
         """The idf of each column."""
-        return self._learnt(self._model().idf)
+        return self._learnt(self._current_model().idf)
 
     @property
     def df_(self) -> Array:
         """How many of the fitted documents hold each column's term."""
-        return self._learnt(self._model().df)
+        return self._learnt(self._current_model().df)
 
     def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
@@ -77,7 +77,7 @@ class FrozenVectorizer(VocabularyVectorizer):
             raise self._not_fitted()
         return value
 
-    def _extras(self) -> Extras:
+    def _extra_settings(self) -> Extras:
         return Extras(self.segmenter, self.stemmer, self.missing)
 
     def _validate_params(self) -> None:

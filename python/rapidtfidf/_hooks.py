@@ -77,7 +77,7 @@ class Hooks(Estimator):
         """Return the function that splits a text into tokens."""
         if self.tokenizer is not None:
             return self.tokenizer
-        if self._extras().segmenter == "script":
+        if self._extra_settings().segmenter == "script":
             return _script_words
         if self.token_pattern is None:
             raise InvalidParameterError("token_pattern may be None only beside a tokenizer")
@@ -113,7 +113,7 @@ class Hooks(Estimator):
     def _word_ngrams(self, tokens: Any, stop_words: Collection[str] | None = None) -> Any:
         if stop_words is not None:
             tokens = [token for token in tokens if token not in stop_words]
-        if language := self._extras().stemmer:
+        if language := self._extra_settings().stemmer:
             tokens = [_core.stem(language, t) if isinstance(t, str) else t for t in tokens]
         least, most = self.ngram_range
         if most == 1:
@@ -130,7 +130,7 @@ class Hooks(Estimator):
         words = (f" {word} " for word in require_text(text_document).split() if least <= most)
         return [gram for word in words for gram in _windows(word, min(least, len(word)), most)]
 
-    def _extras(self) -> Extras:
+    def _extra_settings(self) -> Extras:
         return Extras()
 
     def _ngram_unit(self) -> str:

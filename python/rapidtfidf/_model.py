@@ -19,7 +19,7 @@ class Stream:
     # The model of these statistics, once one has been needed. Only the first counts.
     made: list["Model"] = field(default_factory=list)
 
-    def current_model(self) -> "Model | None":
+    def up_to_date_model(self) -> "Model | None":
         """Another thread may have added to the ledger since the model was made."""
         scheme = self.made[0].scheme if self.made else None
         return self.made[0] if scheme and scheme["n_documents"] == self.ledger.n_documents else None
@@ -41,7 +41,7 @@ class Model:
     def state(self) -> dict[str, Any]:
         """Return it all as builtins and numpy arrays."""
         with turn if self.stream else nullcontext():
-            model = (self.stream and self.stream.current_model()) or self
+            model = (self.stream and self.stream.up_to_date_model()) or self
             statistics = self.stream and self.stream.ledger.state()
         terms = None if model.vocabulary is None else model.vocabulary.state()
         learnt = {name: getattr(model, name) for name in ("is_fixed", "idf", "scheme", "df")}

@@ -67,7 +67,7 @@ def make_plan(hooks: Hooks) -> Plan:
     overridden = overridden_hooks(hooks)
     plan = _staged_plan(hooks, overridden)
     plan.is_reusable = set(overridden).isdisjoint(_BUILDERS)
-    plan.missing = hooks._extras().missing
+    plan.missing = hooks._extra_settings().missing
     return plan
 
 
@@ -101,7 +101,7 @@ def _staged_plan(hooks: Hooks, overridden: list[str]) -> Plan:
             return all_in_python("the stop words are not a plain collection of strings")
         tree, why_tokenize = None, reason_from("build_tokenizer", "tokenizer")
         tokenize_steps = [tokenize]
-        if not why_tokenize and hooks._extras().segmenter == "script":
+        if not why_tokenize and hooks._extra_settings().segmenter == "script":
             plan.settings["unit"] = "script"
         elif not why_tokenize:
             tree, why_tokenize = _pattern.translate(re.compile(hooks.token_pattern or ""))
@@ -109,7 +109,7 @@ def _staged_plan(hooks: Hooks, overridden: list[str]) -> Plan:
         plan.settings |= {
             "pattern": tree,
             "stop_words": stop_words,
-            "stemmer": hooks._extras().stemmer,
+            "stemmer": hooks._extra_settings().stemmer,
         }
 
     reasons = {"decode": why_decode, "preprocessor": why_preprocess, "tokenizer": why_tokenize}

@@ -66,7 +66,7 @@ class StreamingVectorizer(FrozenVectorizer):
         Without ``statistics``, the file has no trace of pruned terms, and ``partial_fit`` cannot
         continue it. The file holds no code, so a subclass or a callable is refused: pickle those.
         """
-        FrozenVectorizer.save(self if statistics else self._with_model(self._model()), path)
+        FrozenVectorizer.save(self if statistics else self._with_model(self._current_model()), path)
 
     def _ledger_to_continue(self) -> Ledger:
         self._check_settings()
@@ -121,7 +121,7 @@ class StreamingVectorizer(FrozenVectorizer):
                     self._fit_result = Model(scheme=scheme, stream=Stream(ledger, self.vocabulary))
         return self
 
-    def _model(self) -> Model:
+    def _current_model(self) -> Model:
         begun = self._fit_result
         if (stream := begun.stream) is None:
             return begun

@@ -67,7 +67,7 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Any:
     partitions = _partitions(vectorizer, texts)
     empty = vectorizer._cached_route().transform([])
     if isinstance(vectorizer, VocabularyVectorizer):
-        vectorizer = vectorizer._with_model(vectorizer._model())
+        vectorizer = vectorizer._with_model(vectorizer._current_model())
     model, shape = _shared(copy.deepcopy(vectorizer)), (np.nan, empty.shape[1])
     blocks = (delayed(_transform)(model, part, nth) for nth, part in enumerate(partitions))
     arrays = [dask.array.from_delayed(block, shape, meta=empty) for block in blocks]
@@ -112,12 +112,14 @@ def _add_up(settings: VocabularyVectorizer, parts: list[Figures]) -> Figures:
 
 @threads(1)
 def _make_model(settings: VocabularyVectorizer, parts: list[Figures]) -> Model:
-    return settings._model_of(_ledger(settings, parts).counts(), settings._model().vocabulary)
+    return settings._model_of(
+        _ledger(settings, parts).counts(), settings._current_model().vocabulary
+    )
 
 
 def _ledger(settings: VocabularyVectorizer, parts: list[Figures]) -> Ledger:
     """Each task has its own, because Dask may run a task again, on the same arguments."""
-    fixed = settings._model().vocabulary
+    fixed = settings._current_model().vocabulary
     ledger = Ledger(settings._needs_first_places(), fixed.table() if fixed else None)
     for figures in parts:
         ledger.add_figures(figures)
