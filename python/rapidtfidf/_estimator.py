@@ -135,3 +135,8 @@ class Estimator:
 def rules_for(constructor: Any) -> dict[str, _parameters.Rule]:
     """Return the common rules for the parameters of a constructor."""
     return {k: rule for k, rule in _parameters.RULES.items() if k in _defaults(constructor)}
+
+
+def methods_overridden_on(instance: object) -> list[str]:
+    """Return the methods that the instance's own attributes hide."""
+    return [name for name in vars(instance) if callable(getattr(type(instance), name, None))]

@@ -1,10 +1,9 @@
 """What a vectorizer has learnt or been given."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._ledger import Ledger, turn
+from ._ledger import Ledger
 from ._vocabulary import Vocabulary
 from ._weights import Array, as_idf
 
@@ -19,10 +18,10 @@ class Stream:
     # The model of these statistics, once one has been needed. Only the first counts.
     made: list["Model"] = field(default_factory=list)
 
-    def up_to_date_model(self) -> "Model | None":
-        """Another thread may have added to the ledger since the model was made."""
+    def model_after(self, n_documents: int) -> "Model | None":
+        """Return the model, unless another thread has added to the ledger since it was made."""
         scheme = self.made[0].scheme if self.made else None
-        return self.made[0] if scheme and scheme["n_documents"] == self.ledger.n_documents else None
+        return self.made[0] if scheme and scheme["n_documents"] == n_documents else None
 
 
 @dataclass(frozen=True)
@@ -40,9 +39,10 @@ class Model:
 
     def state(self) -> dict[str, Any]:
         """Return it all as builtins and numpy arrays."""
-        with turn if self.stream else nullcontext():
-            model = (self.stream and self.stream.up_to_date_model()) or self
-            statistics = self.stream and self.stream.ledger.state()
+        model, statistics = self, None
+        if self.stream:
+            statistics = self.stream.ledger.state()
+            model = self.stream.model_after(statistics["n_documents"]) or self
         terms = None if model.vocabulary is None else model.vocabulary.state()
         learnt = {name: getattr(model, name) for name in ("is_fixed", "idf", "scheme", "df")}
         return learnt | {"vocabulary": terms, "statistics": statistics}

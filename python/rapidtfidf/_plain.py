@@ -50,7 +50,7 @@ def encode(value: Any) -> Any:
         case set() | frozenset():
             return {"set" if isinstance(value, set) else "frozenset": sorted(map(_term, value))}
         case tuple():
-            return {"tuple": [item if isinstance(item, str) else _size(item) for item in value]}
+            return {"tuple": list(map(_size_or_term, value))}
         case Collection():
             terms = list(map(_term, value))
             return {"array": terms} if isinstance(value, np.ndarray) else terms
@@ -70,5 +70,5 @@ def _term(term: Any) -> str:
     raise TypeError(f"has a term that is not a string, {term!r}")
 
 
-def _size(item: Any) -> Any:
+def _size_or_term(item: Any) -> Any:
     return int(item) if isinstance(item, Integral) else _term(item)

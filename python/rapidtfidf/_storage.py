@@ -11,7 +11,7 @@ from . import _atomic, _container, _core, _parameters, _plain, _weights
 from ._bm25 import BM25Vectorizer
 from ._count import CountVectorizer
 from ._errors import InvalidParameterError, warn
-from ._estimator import Estimator
+from ._estimator import Estimator, methods_overridden_on
 from ._fitted import VocabularyVectorizer
 from ._frozen import FrozenVectorizer
 from ._hashing import HashingVectorizer
@@ -54,7 +54,7 @@ def save(estimator: Estimator, path: str | os.PathLike[str]) -> None:
     kind = type(estimator)
     if _CLASSES.get(kind.__name__) is not kind:
         raise _unsavable(f"{kind.__name__} is a subclass")
-    if overridden := [name for name in vars(estimator) if callable(getattr(kind, name, None))]:
+    if overridden := methods_overridden_on(estimator):
         raise _unsavable(f"{overridden[0]} is overridden")
     params = _encode_params(estimator.get_params(deep=False))
     _parameters.check(estimator, params, estimator._parameter_rules)

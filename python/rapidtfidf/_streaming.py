@@ -150,4 +150,5 @@ def _are_alike(first: Any, second: Any) -> bool:
 def _same_terms(first: Table | None, second: Table | None) -> bool:
     if first is second or first is None or second is None:
         return first is second
-    return all(np.array_equal(first.core.pack()[nth], second.core.pack()[nth]) for nth in (0, 1))
+    (text, lengths), (other_text, other_lengths) = first.core.pack(), second.core.pack()
+    return np.array_equal(text, other_text) and np.array_equal(lengths, other_lengths)

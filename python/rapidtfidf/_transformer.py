@@ -11,7 +11,7 @@ from ._matrix import Matrix
 from ._threads import get_num_threads
 from ._weights import Array
 
-_FITTED = ("idf_", "n_features_in_", "feature_names_in_")
+FITTED_ATTRIBUTES = ("idf_", "n_features_in_", "feature_names_in_")
 
 
 class TfidfTransformer(Estimator):
@@ -76,7 +76,7 @@ class TfidfTransformer(Estimator):
             df = _core.count_columns(columns, n_columns, get_num_threads)
             dtype = _weights.float_dtype(counts.dtype)
             fitted["idf_"] = _weights.idf(df, n_rows, self.smooth_idf, dtype)
-        self.__dict__ = {k: v for k, v in vars(self).items() if k not in _FITTED} | fitted
+        self.__dict__ = {k: v for k, v in vars(self).items() if k not in FITTED_ATTRIBUTES} | fitted
         return self
 
     def transform(self, X: Any, copy: bool = True) -> Matrix:
@@ -119,7 +119,7 @@ class TfidfTransformer(Estimator):
         return names
 
     def __sklearn_is_fitted__(self) -> bool:
-        return any(hasattr(self, name) for name in _FITTED)
+        return any(hasattr(self, name) for name in FITTED_ATTRIBUTES)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import TransformerTags

@@ -17,7 +17,9 @@ from typing import Any
 from sklearn.feature_extraction import text
 
 from . import CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer, _weights
+from ._estimator import methods_overridden_on
 from ._model import Model
+from ._transformer import FITTED_ATTRIBUTES
 from ._vocabulary import Vocabulary
 
 __all__ = ["from_sklearn", "to_sklearn"]
@@ -27,7 +29,6 @@ _THEIRS = {
     for ours in (CountVectorizer, TfidfVectorizer, HashingVectorizer, TfidfTransformer)
 }
 _OURS = {theirs: ours for ours, theirs in _THEIRS.items()}
-_TRANSFORMER_ATTRIBUTES = ("idf_", "n_features_in_", "feature_names_in_")
 
 
 def from_sklearn(fitted: Any) -> Any:
@@ -42,7 +43,7 @@ def from_sklearn(fitted: Any) -> Any:
         scheme = inner and {"norm": inner.norm, "sublinear_tf": bool(inner.sublinear_tf)}
         ours._fit_result = Model(terms, getattr(fitted, "fixed_vocabulary_", None), idf, scheme)
     else:
-        _copy_attributes(fitted, ours, _TRANSFORMER_ATTRIBUTES)
+        _copy_attributes(fitted, ours, FITTED_ATTRIBUTES)
     return ours
 
 
@@ -57,7 +58,7 @@ def to_sklearn(fitted: Any) -> Any:
             _copy_attributes(fitted, theirs._tfidf, ("idf_",))
             theirs._tfidf.n_features_in_ = len(fitted.vocabulary_)
     else:
-        _copy_attributes(fitted, theirs, _TRANSFORMER_ATTRIBUTES)
+        _copy_attributes(fitted, theirs, FITTED_ATTRIBUTES)
     return theirs
 
 
@@ -70,7 +71,7 @@ def _counterpart(estimator: Any, classes: dict[Any, Any]) -> Any:
             f"(a subclass would lose its methods): {valid}"
         )
     counterpart = classes[kind](**estimator.get_params(deep=False))
-    if overridden := [name for name in vars(estimator) if callable(getattr(kind, name, None))]:
+    if overridden := methods_overridden_on(estimator):
         raise TypeError(f"cannot convert an estimator whose {overridden[0]} is overridden")
     return counterpart
 

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::Shares;
 use super::ledger::Summary;
-use super::statistics::{Extent, Source, Statistics, Tally};
+use super::statistics::{Extent, Source, Statistics, Tally, WORK_PER_TERM};
 use super::worker::Worker;
 use crate::analyze::Analyzer;
 use crate::document::Document;
@@ -119,7 +119,7 @@ impl<'a> Fit<'a> {
         }
         let statistics =
             statistics.into_inner().unwrap_or_else(|| Statistics::new(workers.len(), keep.order));
-        let work = 30 * workers.iter().map(|worker| worker.terms().len()).sum::<usize>();
+        let work = WORK_PER_TERM * workers.iter().map(|worker| worker.terms().len()).sum::<usize>();
         let merged = job.map(work, workers.into_iter(), |mut worker| {
             worker.merge_into(&statistics, None, job)?;
             Ok(worker.merged)

@@ -1,6 +1,6 @@
 //! Statistics that outlive a call, for fits that come in batches or from several machines.
 
-use super::statistics::{Extent, Source, Statistics, Tallied, Tally};
+use super::statistics::{Extent, Statistics, Tallied, Tally, WORK_PER_TERM};
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::memory;
@@ -9,7 +9,6 @@ use crate::vocabulary::Counts;
 
 /// A ledger is partitioned as if for this many threads, whichever it meets later.
 const WORKERS: usize = 8;
-const WORK_PER_TERM: usize = 30;
 
 /// What some documents add to a ledger. A term may be in several of the lists.
 pub struct Summary {
@@ -79,7 +78,7 @@ impl Ledger {
             return Err(Error::TooManyDocuments);
         }
         let entered = job.map(summary.work(), summary.lists.iter(), |list| {
-            self.statistics.enter(&list.terms, fixed, |id| list.tally(id).df > 0, job)
+            self.statistics.enter(list, fixed, job)
         })?;
         // From here on nothing may stop it.
         let job = Job::uninterrupted(job.workers_for(summary.work() / 8));
@@ -131,10 +130,7 @@ mod tests {
     fn terms_that_a_failed_merge_entered_never_become_columns() {
         let (mut ledger, job) = (Ledger::new(true), &Job::uninterrupted(1));
         ledger.add(&one_document_of("fox"), None, job).unwrap();
-        ledger
-            .statistics
-            .enter(&one_document_of("hen").lists[0].terms, None, |_| true, job)
-            .unwrap();
+        ledger.statistics.enter(&one_document_of("hen").lists[0], None, job).unwrap();
 
         let mut merged = Ledger::new(true);
         merged.add(&one_document_of("owl"), None, job).unwrap();

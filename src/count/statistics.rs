@@ -14,6 +14,9 @@ use crate::memory::{self, Grow, LOOKAHEAD, prefetch};
 use crate::terms::sort::Numbering;
 use crate::terms::{TermTable, Terms, seed};
 
+/// What a term costs to merge, or to sort.
+pub const WORK_PER_TERM: usize = 30;
+
 const PARTITIONS_PER_WORKER: usize = 4;
 const MAX_PARTITIONS: usize = 256;
 
@@ -102,17 +105,17 @@ impl Statistics {
     /// not being there.
     pub fn enter(
         &self,
-        terms: &Terms,
+        source: &impl Source,
         wanted: Option<&TermTable>,
-        is_there: impl Fn(usize) -> bool,
         job: &Job<'_>,
     ) -> Result<Entered> {
-        let count = self.partitions.len();
+        let (terms, count) = (source.terms(), self.partitions.len());
         let mut listed: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
         listed.iter_mut().try_for_each(|list| list.try_reserve(terms.len() / count * 9 / 8))?;
         let seed = seed();
-        let is_listed =
-            |&(id, term): &_| is_there(id) && wanted.is_none_or(|table| table.find(term).is_some());
+        let is_listed = |&(id, term): &_| {
+            source.tally(id).df > 0 && wanted.is_none_or(|table| table.find(term).is_some())
+        };
         for (id, term) in terms.iter().enumerate().filter(is_listed) {
             let hash = term.hash(seed);
             listed[(hash >> 40) as usize & (count - 1)].try_push((id as u32, hash as u32))?;
@@ -182,7 +185,7 @@ impl Statistics {
 }
 
 impl Entered {
-    /// For each id in a source whose terms were all wanted, the [`Numbering`] id that the term has in the statistics.
+    /// For each id in a source whose terms were all entered, the term's [`Numbering`] id here.
     pub fn ids(&self) -> Result<Vec<u32>> {
         let mut ids: Vec<u32> = memory::zeroed(self.0.iter().map(Vec::len).sum())?;
         let numbering = Numbering::new(self.0.len());

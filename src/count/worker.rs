@@ -89,7 +89,7 @@ impl Worker {
         wanted: Option<&TermTable>,
         job: &Job<'_>,
     ) -> Result<()> {
-        let entered = statistics.enter(self.terms(), wanted, |_| true, job)?;
+        let entered = statistics.enter(self, wanted, job)?;
         statistics.add(&entered, self, 0);
         self.table.clear();
         self.stems.forget();

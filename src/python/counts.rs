@@ -9,7 +9,7 @@ use super::analyzer::PyAnalyzer;
 use super::columns::Vocabulary;
 use super::weighting::{Arrays, IdfArray, PyWeighting};
 use super::{calls, documents};
-use crate::count::statistics::{Extent, Tallied};
+use crate::count::statistics::{Extent, Source, Tallied};
 use crate::count::{Fit, Keep};
 use crate::vocabulary::Counts;
 
@@ -70,7 +70,7 @@ impl PyCounts {
     }
 
     fn firsts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        self.gather(py, |list, at| list.firsts.get(at).copied().unwrap_or(0))
+        self.gather(py, Tallied::first)
     }
 
     fn vocabulary(&self, py: Python<'_>) -> PyResult<Vocabulary> {

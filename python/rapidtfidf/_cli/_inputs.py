@@ -39,9 +39,10 @@ def documents(args: Namespace) -> Iterator[str]:
     for name in args.files:
         if name != "-":
             os.stat(name)
+    any_is_table = any(map(_format_by_name, args.files))
     for name in args.files:
         is_folder = name != "-" and os.path.isdir(name)
-        yield from _folder(name, args) if is_folder else _file(name, args)
+        yield from _folder(name, args) if is_folder else _file(name, args, any_is_table)
 
 
 def _has_table_options(args: Namespace) -> bool:
@@ -83,7 +84,7 @@ def _folder(name: str, args: Namespace) -> Iterator[str]:
     return with_progress(map(read, files_in_order), name, len(files_in_order))
 
 
-def _file(name: str, args: Namespace) -> Iterator[str]:
+def _file(name: str, args: Namespace, any_is_table: bool) -> Iterator[str]:
     form = args.input_format or _format_by_name(name)
     label = "standard input" if name == "-" else name
     with _naming(label), nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
@@ -92,17 +93,19 @@ def _file(name: str, args: Namespace) -> Iterator[str]:
             yield from with_progress(texts, label, n_rows)
             return
         with _as_text(file, name, args.encoding) as text:
-            texts = _parse(islice(_lines(text), args.skip_lines, None), form, args)
+            texts = _parse(islice(_lines(text), args.skip_lines, None), form, args, any_is_table)
             if file.seekable():
                 yield from with_progress(texts, label, os.fstat(file.fileno()).st_size, file.tell)
             else:
                 yield from with_progress(texts, label, None)
 
 
-def _parse(lines: Iterator[str], form: str | None, args: Namespace) -> Iterator[str]:
+def _parse(
+    lines: Iterator[str], form: str | None, args: Namespace, any_is_table: bool
+) -> Iterator[str]:
     if form is None:
         sample = list(islice(lines, _SAMPLE_LINES))
-        form, lines = _format_by_options("".join(sample), args), chain(sample, lines)
+        form, lines = _format_by_options("".join(sample), args, any_is_table), chain(sample, lines)
     if form == "text":
         return (line.removesuffix("\n") for line in lines)
     if form == "jsonl":
@@ -110,14 +113,14 @@ def _parse(lines: Iterator[str], form: str | None, args: Namespace) -> Iterator[
     return _tables.column_of(lines, "\t" if form == "tsv" else ",", args)
 
 
-def _format_by_options(start: str, args: Namespace) -> str:
+def _format_by_options(start: str, args: Namespace, any_is_table: bool) -> str:
     if not _has_table_options(args):
         return "text"
     if args.delimiter or args.no_header:
         return "csv"
     # The --column may be meant for other files, unless this one has it too.
     is_named = re.search(rf'(?im)(^|[,;\t|"]) *{re.escape(args.column)} *($|[,;\t|"])', start)
-    if not is_named and any(map(_format_by_name, args.files)):
+    if not is_named and any_is_table:
         return "text"
     return "jsonl" if start.lstrip().startswith("{") else "csv"
 
