@@ -14,7 +14,7 @@ pub enum Error {
     TooManyTerms,
     PatternTooLarge,
     /// The term, which murmur3 cannot take because it has no UTF-8 form.
-    Surrogate(Box<[u8]>),
+    Surrogate(Vec<u8>),
     NotUtf8,
     NotFinite,
     /// An argument that breaks the engine's contract, and how.

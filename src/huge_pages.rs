@@ -6,6 +6,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr;
 
+use crate::memory::LARGE_BLOCK;
+
 const HUGE_PAGE: usize = 2 << 20;
 const SMALL_PAGE: usize = 4096;
 
@@ -15,7 +17,7 @@ static ALLOCATOR: HugePages = HugePages;
 struct HugePages;
 
 fn is_mapped(layout: Layout) -> bool {
-    layout.size() >= HUGE_PAGE && layout.align() <= SMALL_PAGE
+    layout.size() >= LARGE_BLOCK && layout.align() <= SMALL_PAGE
 }
 
 /// Linux aligns a mapping to huge pages when its length is a multiple of them.

@@ -64,6 +64,16 @@ impl<'a> Job<'a> {
         if self.stopped.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }
 
+    /// For the `nth` step of a loop whose steps are too short to pay for a check each.
+    #[inline]
+    pub fn check_at(&self, nth: usize) -> Result<()> {
+        if is_checkpoint(nth) { self.check() } else { Ok(()) }
+    }
+
+    pub fn pace(&self) -> Pace<'_> {
+        Pace { job: self, next_check: STRETCH }
+    }
+
     /// Does the tasks on one thread for each worker. Every worker takes its tasks in rising order.
     pub fn run<W: Send, T>(
         &self,
@@ -136,10 +146,10 @@ impl<'a> Job<'a> {
     }
 
     /// `look_up` of each id, where one look-up costs about a cache miss.
-    pub fn gather<R: Zeroable + Send>(
+    pub fn gather<I: Copy + Sync, R: Zeroable + Send>(
         &self,
-        ids: &[u32],
-        look_up: impl Fn(u32) -> R + Sync,
+        ids: &[I],
+        look_up: impl Fn(I) -> R + Sync,
     ) -> Result<Vec<R>> {
         let mut results = memory::zeroed(ids.len())?;
         let tasks = ids.chunks(SLICE).zip(results.chunks_mut(SLICE));
@@ -149,7 +159,51 @@ impl<'a> Job<'a> {
         })?;
         Ok(results)
     }
+
+    /// An unstable sort, on this thread, that halves a long slice until it can check between parts.
+    pub fn sort_by_key<T, K: Ord>(
+        &self,
+        items: &mut [T],
+        key: impl Fn(&T) -> K + Copy,
+    ) -> Result<()> {
+        if items.len() <= STRETCH {
+            items.sort_unstable_by_key(key);
+            return Ok(());
+        }
+        self.check()?;
+        if items.is_sorted_by_key(key) {
+            return Ok(());
+        }
+        let (front, _, back) = items.select_nth_unstable_by_key(items.len() / 2, key);
+        self.sort_by_key(front, key)?;
+        self.sort_by_key(back, key)
+    }
 }
+
+/// Checks a job once for each [`STRETCH`] of a walk whose steps vary in length.
+pub struct Pace<'a> {
+    job: &'a Job<'a>,
+    next_check: usize,
+}
+
+impl Pace<'_> {
+    #[inline]
+    pub fn reach(&mut self, position: usize) -> Result<()> {
+        if position < self.next_check {
+            return Ok(());
+        }
+        self.next_check = position + STRETCH;
+        self.job.check()
+    }
+}
+
+#[inline]
+pub fn is_checkpoint(nth: usize) -> bool {
+    (nth + 1).is_multiple_of(512)
+}
+
+/// How many bytes or numbers a tight loop may pass between checks.
+pub const STRETCH: usize = 1 << 16;
 
 /// How many items of a flat array make one task.
 pub const SLICE: usize = 1 << 13;
@@ -175,6 +229,15 @@ mod tests {
     fn results_keep_the_order_of_tasks() {
         let squares = Job::uninterrupted(7).map(usize::MAX, 0..1000_usize, |n| Ok(n * n));
         assert_eq!(squares, Ok((0..1000).map(|n| n * n).collect()));
+    }
+
+    #[test]
+    fn a_long_slice_is_sorted_as_the_standard_sort_has_it() {
+        let mut items: Vec<_> = (0..5 * STRETCH as u64).map(|n| n * n % 100_003).collect();
+        let mut expected = items.clone();
+        expected.sort_unstable();
+        assert_eq!(Job::uninterrupted(1).sort_by_key(&mut items, |&n| n), Ok(()));
+        assert_eq!(items, expected);
     }
 
     #[test]

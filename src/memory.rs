@@ -4,6 +4,9 @@ use bytemuck::Zeroable;
 
 use crate::error::{Error, Result};
 
+/// Blocks of this many bytes or more may come from another source than smaller ones.
+pub const LARGE_BLOCK: usize = 2 << 20;
+
 /// Large vectors come as untouched pages, so the zeros cost nothing until they are written.
 pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
@@ -17,6 +20,16 @@ pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
 
 pub fn copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
     collect(items.iter().copied())
+}
+
+/// Gives back spare capacity. `shrink_to_fit` aborts if it must move the items and cannot.
+pub fn shrink<T: Copy>(items: &mut Vec<T>) -> Result<()> {
+    if size_of_val(&items[..]) < LARGE_BLOCK && items.capacity() * size_of::<T>() >= LARGE_BLOCK {
+        *items = copy(items)?;
+    } else {
+        items.shrink_to_fit();
+    }
+    Ok(())
 }
 
 pub trait Grow<T> {

@@ -50,15 +50,60 @@ impl Counts {
     }
 
     /// Keeps the chosen terms at these distinct positions, in this order.
-    pub fn select(&mut self, positions: &[i64]) -> Result<()> {
+    pub fn select(&mut self, positions: &[i64], job: &Job<'_>) -> Result<()> {
         let mut is_taken: Vec<bool> = memory::zeroed(self.chosen.len())?;
-        let mut is_fresh = |at: i64| {
-            is_taken.get_mut(at as usize).is_some_and(|taken| !std::mem::replace(taken, true))
-        };
-        if !positions.iter().all(|&at| is_fresh(at)) {
-            return Err(Error::Invalid("positions must be distinct and in range"));
+        let mut selected: Vec<u32> = memory::zeroed(positions.len())?;
+        for (nth, (id, &at)) in selected.iter_mut().zip(positions).enumerate() {
+            job.check_at(nth)?;
+            if is_taken.get_mut(at as usize).is_none_or(|taken| std::mem::replace(taken, true)) {
+                return Err(Error::Invalid("positions must be distinct and in range"));
+            }
+            *id = self.chosen[at as usize];
         }
-        self.chosen = memory::collect(positions.iter().map(|&at| self.chosen[at as usize]))?;
+        self.chosen = selected;
+        Ok(())
+    }
+
+    /// Puts the chosen terms in rising order of a key. Equals keep their order.
+    pub fn order_by(
+        &mut self,
+        key: impl Fn(&Tallied, usize) -> u64 + Sync,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let mut keyed = self.keyed(key, job)?;
+        job.sort_by_key(&mut keyed, |&pair| pair)?;
+        self.choose(&keyed, job)
+    }
+
+    /// Keeps the `limit` chosen terms of least key, in their order. Ties go to the earlier.
+    pub fn keep_least(
+        &mut self,
+        limit: usize,
+        key: impl Fn(&Tallied, usize) -> u64 + Sync,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let mut keyed = self.keyed(key, job)?;
+        if limit < keyed.len() {
+            keyed.select_nth_unstable(limit);
+            keyed.truncate(limit);
+        }
+        job.sort_by_key(&mut keyed, |&(_, position)| position)?;
+        self.choose(&keyed, job)
+    }
+
+    /// The key and the position of each chosen term.
+    fn keyed(
+        &self,
+        key: impl Fn(&Tallied, usize) -> u64 + Sync,
+        job: &Job<'_>,
+    ) -> Result<Vec<(u64, u32)>> {
+        let mut keyed = self.gather(|list, at| (key(list, at), 0), job)?;
+        keyed.iter_mut().zip(0..).for_each(|((_, position), at)| *position = at);
+        job.check().map(|()| keyed)
+    }
+
+    fn choose(&mut self, keyed: &[(u64, u32)], job: &Job<'_>) -> Result<()> {
+        self.chosen = job.gather(keyed, |(_, position)| self.chosen[position as usize])?;
         Ok(())
     }
 

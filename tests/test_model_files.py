@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import rapidtfidf
 import safetensors.numpy
+from children import run_python
 from comparison import assert_same_matrix
 from rapidtfidf import (
     BM25Vectorizer,
@@ -22,7 +23,6 @@ from rapidtfidf import (
     TfidfVectorizer,
     load,
 )
-from test_threads import run_python
 
 DOCUMENTS = ["The red foxes ran", "the red hen, the café", "a fox \ud800\0 and a hen", "xyzzy red"]
 COUNTS = pd.DataFrame([[3, 0, 1], [2, 0, 0], [0, 4, 1]], columns=["a", "b", "c"])

@@ -1,14 +1,13 @@
 """The thread controls, and results that do not depend on them."""
 
 import os
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import rapidtfidf
+from children import run_python
 from comparison import assert_matches_sklearn, assert_same_matrix
 from rapidtfidf import CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.feature_extraction import text as sklearn_text
@@ -24,20 +23,6 @@ def documents():
     texts = [" ".join(words[ends[row] : ends[row + 1]]) for row in range(len(ends) - 1)]
     texts.insert(2000, texts.pop())
     return texts
-
-
-def run_python(code, **variables):
-    inherited = {key: value for key, value in os.environ.items() if "NUM_THREADS" not in key}
-    run = subprocess.run(
-        [sys.executable, "-c", code],
-        env=inherited | variables,
-        capture_output=True,
-        text=True,
-        timeout=120,
-        check=False,
-    )
-    assert run.returncode == 0, run.stderr
-    return run.stdout.strip()
 
 
 @pytest.mark.parametrize(
@@ -229,20 +214,3 @@ def test_many_threads_may_transform_with_one_model(documents):
         results = pool.map(lambda part: vectorizer.transform(documents[part]), parts)
         for part, matrix in zip(parts, results, strict=True):
             assert_same_matrix(matrix, expected[part])
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_child_can_transform_after_a_parallel_fit():
-    # The alarm ends a child that hangs.
-    code = """
-import os, signal, rapidtfidf
-rapidtfidf.set_num_threads(4)
-documents = [f"document {n} has word{n % 1000} " * 10 for n in range(20_000)]
-vectorizer = rapidtfidf.TfidfVectorizer()
-expected = vectorizer.fit_transform(documents)
-if os.fork() == 0:
-    signal.alarm(60)
-    os._exit(0 if (vectorizer.transform(documents) != expected).nnz == 0 else 1)
-print(os.waitstatus_to_exitcode(os.wait()[1]))
-"""
-    assert run_python(code) == "0"

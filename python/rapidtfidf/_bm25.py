@@ -88,7 +88,7 @@ class BM25Vectorizer(StreamingVectorizer):
 
     def _idf(self, df: Array, n_documents: int) -> Array:
         formula = _formulas.BM25_IDF[self.variant]
-        return _formulas.idf(lambda: formula(df, n_documents), df, np.dtype(self.dtype))
+        return _formulas.idf(lambda df: formula(df, n_documents), df, np.dtype(self.dtype))
 
     def _output_for(self, model: Model) -> _weights.Output:
         scheme = self._learnt(model.scheme)

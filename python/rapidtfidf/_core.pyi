@@ -41,7 +41,7 @@ _CharSet: TypeAlias = tuple[bool, list[tuple[int, int]], list[str]]
 
 # A token pattern, matched by backtracking as `re` does. Neither the whole pattern nor the body of
 # a repeat may match the empty string, a group lies inside sequences only, and nesting is at most
-# 100 deep. A peek looks at one character; beyond the text's ends there is none to match.
+# 200 deep. A peek looks at one character; beyond the text's ends there is none to match.
 _Pattern: TypeAlias = (
     tuple[Literal["set"], _CharSet]
     | tuple[Literal["sequence"], list[_Pattern]]
@@ -158,11 +158,17 @@ class Counts:
     def select(self, positions: NDArray[np.int64]) -> None:
         """Keep the chosen terms at these distinct positions, in this order. May be repeated."""
 
+    def keep_most_frequent(self, limit: int) -> None:
+        """Keep the terms with the greatest totals, in their order. Ties go to the earlier."""
+
+    def order_by_first_place(self) -> None:
+        """Rearrange the chosen terms by first appearance, if the order was kept."""
+
+    def order_by_falling_total(self) -> None:
+        """Rearrange the chosen terms. Those with equal totals keep their order."""
+
     def df(self) -> NDArray[np.uint32]: ...
     def totals(self) -> NDArray[np.int64]: ...
-    def firsts(self) -> NDArray[np.uint64]:
-        """Return numbers that rise with first appearance, if the order was kept."""
-
     def vocabulary(self) -> Vocabulary: ...
     def matrix(self, weighting: Weighting, idf: _Idf) -> _Csr:
         """Assemble the kept rows over the chosen terms. Uses the counts up."""

@@ -92,10 +92,9 @@ class VocabularyVectorizer(Vectorizer):
         It is indexed by term, and has ``count``, ``tf``, ``idf``, ``weight`` (after the norm) and,
         if the model keeps it, ``df``. Terms that are not in the vocabulary are left out.
         """
-        cache = self._route_cache
         model, vocabulary = self._usable_model()
-        output = self._output_for(model)
-        return _frames.explain(self._cached_plan(cache), vocabulary.table(), output, model.df, text)
+        plan = self._cached_plan(self._route_cache, model.frozen_params)
+        return _frames.explain(plan, vocabulary.table(), self._output_for(model), model.df, text)
 
     def to_frame(self, matrix: Any, index: Any = None) -> Any:
         """Return a matrix as a sparse pandas table, a column for each term. Absent terms are 0."""
@@ -108,10 +107,10 @@ class VocabularyVectorizer(Vectorizer):
         return self._fit_result
 
     def _with_model(self, model: Model) -> Self:
-        """Return a twin that has this model."""
-        twin: Self = type(self).__new__(type(self))
-        vars(twin).update(vars(self), _fit_result=model)
-        return twin
+        return self._with({"_fit_result": model})
+
+    def _frozen_params(self) -> dict[str, Any] | None:
+        return self._fit_result.frozen_params
 
     def _validate_vocabulary(self) -> None:
         """Adopt the fixed vocabulary, if any. Programs for scikit-learn call this by name."""
@@ -134,7 +133,7 @@ class VocabularyVectorizer(Vectorizer):
     def _make_route(self, cache: Cache, output_for: OutputFor | None = None) -> Route:
         model, vocabulary = self._usable_model()
         weighting, convert, idf = (output_for or self._output_for)(model)
-        plan, table = self._cached_plan(cache), vocabulary.table()
+        plan, table = self._cached_plan(cache, model.frozen_params), vocabulary.table()
         analyzer = plan.analyzer(table.foreign.find)
         engine = _core.Transformer(analyzer, table.core, weighting, get_num_threads)
         return Route(
@@ -168,7 +167,7 @@ class VocabularyVectorizer(Vectorizer):
         if output_for is not None:
             weighting, convert, idf = output_for(model)
             matrix = as_matrix(counts.matrix(weighting, idf), len(model.vocabulary or ()), convert)
-        vars(self)["_fit_result"] = model
+        self._fit_result, plan.frozen = model, model.frozen_params
         self._replace_cache(plan if plan.is_reusable else None)
         return matrix
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._weights import Array, log_tf
+from ._weights import Array, by_slices, log_tf
 
 Log: TypeAlias = Callable[[Array], Array]
 
@@ -47,10 +47,15 @@ def tf(name: str, base: float, dtype: np.dtype[Any]) -> Any:
             return name, (), None
 
 
-def idf(formula: Callable[[], Any], df: Array, dtype: np.dtype[Any]) -> Array:
-    """Work out a formula. A term that no document has gets 0 where it has no finite value."""
+def idf(formula: Callable[[Array], Any], df: Array, dtype: np.dtype[Any]) -> Array:
+    """Work out a formula in which each term's value depends on its own df alone."""
+    return by_slices(df, dtype, partial(whole_idf, formula, dtype=dtype))
+
+
+def whole_idf(formula: Callable[[Array], Any], df: Array, dtype: np.dtype[Any]) -> Array:
+    """Work out any formula. A term that no document has gets 0 where it has no finite value."""
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        values = np.array(formula(), dtype)
+        values = np.array(formula(df), dtype)
     if values.shape != df.shape:
         raise ValueError(
             f"idf must give one value for each of the {len(df)} terms, not shape {values.shape}"

@@ -14,7 +14,6 @@ from ._hooks import Extras
 from ._matrix import Matrix
 from ._model import Model
 from ._parameters import NONE, Rule, named
-from ._plan import Plan, make_plan
 from ._vocabulary import Vocabulary
 from ._weights import Array
 
@@ -92,16 +91,6 @@ class FrozenVectorizer(VocabularyVectorizer):
         self._learnt(self._fit_result.scheme)
         return super()._usable_model()
 
-    def _make_plan(self) -> Plan:
-        scheme = self._fit_result.scheme
-        return make_plan(self if scheme is None else self._with(scheme["params"]))
-
-    def _with(self, params: dict[str, Any]) -> Self:
-        """Return a twin that has these parameters and no model."""
-        twin = self._with_model(Model())
-        vars(twin).update(params)
-        return twin
-
     def _snapshot(self) -> dict[str, Any]:
         """Return the parameters, safe from later edits. The model has the vocabulary's terms."""
         params = self.get_params(deep=False) | {"vocabulary": None}
@@ -112,13 +101,13 @@ class FrozenVectorizer(VocabularyVectorizer):
 
     def _arrange_terms(self, counts: _core.Counts, n_terms: int) -> None:
         if self.max_features is not None and n_terms > self.max_features:
-            _pruning.keep_most_frequent(counts, self.max_features)
+            counts.keep_most_frequent(int(self.max_features))
         _pruning.put_in_order(counts, self.order)
 
     def _learn_weights(self, model: Model, counts: _core.Counts) -> Model:
         if not (n_documents := counts.n_documents):
             raise ValueError("cannot fit weights to no documents")
-        df = counts.df().astype(np.int64)
+        df = _weights.by_slices(counts.df(), np.int64)
         scheme = {"params": self._snapshot(), "n_documents": n_documents, "length": counts.length}
         return replace(model, idf=self._idf(df, n_documents), df=df, scheme=scheme)
 
@@ -126,5 +115,5 @@ class FrozenVectorizer(VocabularyVectorizer):
         raise NotImplementedError
 
     def _counts_for(self, model: Model) -> _weights.Output:
-        dtype = np.dtype(self._learnt(model.scheme)["params"]["dtype"])
+        dtype = np.dtype(self._learnt(model.frozen_params)["dtype"])
         return _weights.counts(dtype, binary=False)

@@ -37,6 +37,10 @@ class Model:
     # With a stream, this has only the parameters, and stands in for the model that it will make.
     stream: Stream | None = None
 
+    @property
+    def frozen_params(self) -> dict[str, Any] | None:
+        return self.scheme.get("params") if self.scheme else None
+
     def state(self) -> dict[str, Any]:
         """Return it all as builtins and numpy arrays."""
         model, statistics = self, None

@@ -6,7 +6,6 @@ Only what means the same in both is translated. The tree is described in `_core.
 import functools
 import re
 import sys
-import warnings
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -40,14 +39,13 @@ def translate(pattern: re.Pattern[Any]) -> tuple[Any, str | None]:
     try:
         if not isinstance(pattern.pattern, str):
             raise _Unsupported("bytes")
-        # Any warning about the pattern was given when it was compiled.
-        with warnings.catch_warnings(action="ignore"):
-            parsed = _parser.parse(pattern.pattern, pattern.flags)
+        # This may repeat a warning of re.compile's. To silence it would not be safe among threads.
+        parsed = _parser.parse(pattern.pattern, pattern.flags)
         if parsed.getwidth()[0] == 0:
             raise _Unsupported("a match that may be empty")
         tree = _sequence(parsed, parsed.state.flags, depth=0, is_certain=True)
         if not _core.pattern_fits(tree):
-            raise _Unsupported("very many steps")
+            raise _Unsupported("more than 4,096 steps")
     except _Unsupported as feature:
         return None, f"token_pattern has {feature}, so Python's re runs it"
     return tree, None
@@ -58,7 +56,7 @@ def _sequence(parsed: Any, flags: int, depth: int, is_certain: bool = False) -> 
     if flags & re.IGNORECASE:
         raise _Unsupported("the flag (?i)")
     if depth > MAX_DEPTH:
-        raise _Unsupported("very deep nesting")
+        raise _Unsupported(f"nesting more than {MAX_DEPTH} deep")
     return "sequence", [_node(op.name, arg, flags, depth + 1, is_certain) for op, arg in parsed]
 
 

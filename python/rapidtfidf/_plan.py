@@ -30,6 +30,8 @@ class Plan:
     is_reusable: bool = True
     # None leaves missing documents to the steps, as scikit-learn does.
     missing: str | None = None
+    # The parameters that a fit has frozen, if the plan is for those.
+    frozen: dict[str, Any] | None = None
 
     def analyzer(self, encode: Callable[[Any], bytes]) -> _core.Analyzer:
         joins_tokens = self.settings.get("ngram_range", (1, 1))[1] > 1

@@ -42,21 +42,12 @@ def apply_df_limits(counts: _core.Counts, foreign: ForeignTerms, min_df: Any, ma
     return kept
 
 
-def keep_most_frequent(counts: _core.Counts, limit: int) -> None:
-    """Keep the terms with the greatest totals, in their present order. Ties go to the earlier."""
-    totals = counts.totals()
-    least = np.partition(totals, -limit)[-limit]
-    is_kept = totals > least
-    is_kept[np.flatnonzero(totals == least)[: limit - np.count_nonzero(is_kept)]] = True
-    counts.select(np.flatnonzero(is_kept))
-
-
 def put_in_order(counts: _core.Counts, order: str) -> None:
     """Rearrange terms that are sorted."""
     if order == "first_seen":
-        counts.select(counts.firsts().argsort())
+        counts.order_by_first_place()
     elif order == "frequency":
-        counts.select(np.argsort(-counts.totals(), kind="stable"))
+        counts.order_by_falling_total()
 
 
 def keep_most_frequent_like_sklearn(

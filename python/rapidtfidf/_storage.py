@@ -251,7 +251,7 @@ def _require(is_valid: bool, what: str) -> None:
 
 
 def _warn_of_other_stems(model: Model, snowball: str) -> None:
-    stemmer = (model.scheme or {}).get("params", {}).get("stemmer")
+    stemmer = (model.frozen_params or {}).get("stemmer")
     if stemmer and snowball != _core.SNOWBALL_VERSION:
         warn(
             f"the model was stemmed by Snowball {snowball!r}, but this release has "

@@ -89,7 +89,7 @@ class StreamingVectorizer(FrozenVectorizer):
                 "assigning to vocabulary_ drop those of pruned terms, so begin a new model with "
                 "partial_fit"
             )
-        ledger, theirs = model.stream.ledger, self._learnt(model.scheme)["params"]
+        ledger, theirs = model.stream.ledger, self._learnt(model.frozen_params)
         differing = [
             name
             for name, value in self._snapshot().items()
@@ -126,7 +126,7 @@ class StreamingVectorizer(FrozenVectorizer):
         if (stream := begun.stream) is None:
             return begun
         if not stream.made:
-            twin = self._with(self._learnt(begun.scheme)["params"])
+            twin = self._with(self._learnt(begun.frozen_params))
             fixed = Vocabulary(stream.ledger.fixed) if stream.ledger.fixed else None
             try:
                 stream.made.append(twin._model_of(stream.ledger.counts(), fixed))

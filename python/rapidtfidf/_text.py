@@ -108,24 +108,18 @@ class TextVectorizer(StreamingVectorizer):
     idf_base: float
 
     def _idf(self, df: Array, n_documents: int) -> Array:
-        dtype = np.dtype(self.dtype)
-
-        def formula() -> Any:
-            if self.idf is None:
-                return np.ones(len(df))
-            if callable(self.idf):
-                return self.idf(df.copy(), n_documents)
-            log = _formulas.logarithm(self.idf_base)
-            # scikit-learn's two formulas are worked out in the matrix's dtype, as it does.
-            is_sklearns = self.idf in ("smooth", "unsmoothed")
-            return _formulas.IDF[self.idf](
-                df.astype(dtype if is_sklearns else float), n_documents, log
-            )
-
-        return _formulas.idf(formula, df, dtype)
+        dtype, choice = np.dtype(self.dtype), self.idf
+        if choice is None:
+            return _formulas.idf(np.ones_like, df, dtype)
+        if callable(choice):
+            return _formulas.whole_idf(lambda df: choice(df.copy(), n_documents), df, dtype)
+        formula, log = _formulas.IDF[choice], _formulas.logarithm(self.idf_base)
+        # scikit-learn's two formulas are worked out in the matrix's dtype, as it does.
+        working = dtype if choice in ("smooth", "unsmoothed") else np.dtype(np.float64)
+        return _formulas.idf(lambda df: formula(df.astype(working), n_documents, log), df, dtype)
 
     def _output_for(self, model: Model) -> _weights.Output:
-        params = self._learnt(model.scheme)["params"]
+        params = self._learnt(model.frozen_params)
         dtype = np.dtype(params["dtype"])
         tf = _formulas.tf(params["tf"], params["tf_base"], dtype)
         return _weights.without_zeros(dtype, tf, params["norm"], model.idf)

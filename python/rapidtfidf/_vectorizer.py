@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from . import _core, _matrix
 from ._hooks import Hooks
@@ -46,6 +46,8 @@ class Vectorizer(Hooks):
         return vectorizer
 
     def __setattr__(self, name: str, value: Any) -> None:
+        # Ctrl-C can come just after the assignment, and another thread just before it.
+        self._replace_cache()
         super().__setattr__(name, value)
         self._replace_cache()
 
@@ -78,7 +80,7 @@ class Vectorizer(Hooks):
         Such a stage runs on one thread and is far slower than the rest. An empty dict means that
         everything runs in Rust.
         """
-        return dict(self._cached_plan(self._route_cache).reasons)
+        return dict(self._cached_plan(self._route_cache, self._frozen_params()).reasons)
 
     def _replace_cache(self, plan: Plan | None = None) -> None:
         """A thread that is still filling the old cache then fills one that nobody will read."""
@@ -93,14 +95,24 @@ class Vectorizer(Hooks):
                 cache.route = route
         return route
 
-    def _cached_plan(self, cache: Cache) -> Plan:
-        plan = cache.plan or self._make_plan()
-        if plan.is_reusable:
-            cache.plan = plan
+    def _cached_plan(self, cache: Cache, frozen: dict[str, Any] | None = None) -> Plan:
+        """A model's frozen parameters are passed in, because a refit may come at any moment."""
+        plan = cache.plan
+        if plan is None or plan.frozen is not frozen:
+            plan = make_plan(self if frozen is None else self._with(frozen))
+            plan.frozen = frozen
+            if plan.is_reusable:
+                cache.plan = plan
         return plan
 
-    def _make_plan(self) -> Plan:
-        return make_plan(self)
+    def _frozen_params(self) -> dict[str, Any] | None:
+        return None
+
+    def _with(self, attributes: dict[str, Any]) -> Self:
+        """Return a twin that has these attributes."""
+        twin: Self = type(self).__new__(type(self))
+        vars(twin).update(vars(self) | attributes)
+        return twin
 
     def _make_route(self, cache: Cache) -> Route:
         raise NotImplementedError

@@ -1,13 +1,14 @@
 """A model's terms: a table in the engine, and a dict only once somebody asks for one."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
 
 from . import _core
-from ._weights import Array
+from ._weights import SLICE, Array
 
 _FOREIGN = b"\xf8"
 
@@ -122,8 +123,9 @@ class Vocabulary:
 
     def mapping(self) -> WatchedDict:
         if isinstance(table := self._source, Table):
-            terms = table.terms().tolist()
-            mapping = WatchedDict(zip(terms, range(len(terms)), strict=True))
+            terms, mapping = table.terms(), WatchedDict()
+            for start in range(0, len(terms), SLICE):
+                mapping.update(zip(terms[start : start + SLICE].tolist(), itertools.count(start)))
             mapping.table = table
             # Another thread may have made one meanwhile, and all must get the same.
             self._source = vars(self).setdefault("_mapping", mapping)

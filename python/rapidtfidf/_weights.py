@@ -13,6 +13,9 @@ Array: TypeAlias = NDArray[Any]
 
 COUNT, BINARY = ("count", (), None), ("binary", (), None)
 
+# How many items a call into C may pass before Python looks for Ctrl-C.
+SLICE = 1 << 14
+
 _ENGINE_DTYPES = (np.float64, np.float32, np.int64)
 
 
@@ -53,12 +56,16 @@ def weights(
 
 
 def idf(df: Array, n_documents: int, smooth: bool, dtype: np.dtype[Any]) -> Array:
-    values = df.astype(dtype)
-    values += int(smooth)
-    np.divide(dtype.type(n_documents + int(smooth)), values, out=values)
-    np.log(values, out=values)
-    values += 1
-    return values
+    n = dtype.type(n_documents + int(smooth))
+    return by_slices(df, dtype, lambda df: np.log(n / (df.astype(dtype) + int(smooth))) + 1)
+
+
+def by_slices(items: Array, dtype: Any, formula: Callable[[Array], Any] = np.asarray) -> Array:
+    """Apply an elementwise formula. numpy does not heed Ctrl-C within an array, however long."""
+    results = np.empty(len(items), dtype)
+    for start in range(0, len(items), SLICE):
+        results[start : start + SLICE] = formula(items[start : start + SLICE])
+    return results
 
 
 def as_idf(values: Any) -> Array:
@@ -88,9 +95,9 @@ def _weighting(
 
 
 def log_tf(dtype: np.dtype[Any], log: Callable[[Array], Array], n: int) -> Array:
-    table: Array = log(np.arange(n).clip(min=1).astype(dtype)) + dtype.type(1)
-    return table.astype(np.float64)
+    counts = np.arange(n)
+    return by_slices(counts, np.float64, lambda c: log(c.clip(min=1).astype(dtype)) + dtype.type(1))
 
 
 def _convert(dtype: np.dtype[Any], values: Array) -> Array:
-    return values.astype(dtype)
+    return values.astype(dtype) if len(values) <= SLICE else by_slices(values, dtype)

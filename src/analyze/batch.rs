@@ -16,6 +16,12 @@ pub const PADDING: usize = 64;
 
 pub const BATCH_LEN: usize = 512;
 
+/// With its padding, a text must leave the top bit of an offset clear.
+pub const MAX_TEXT: usize = i32::MAX as usize - PADDING;
+
+/// A batch whose spans are longer than this in all would keep Ctrl-C waiting.
+const MAX_BATCH_SIZE: usize = 1 << 25;
+
 #[derive(Default)]
 pub struct Text {
     bytes: Vec<u8>,
@@ -38,12 +44,20 @@ impl Text {
     pub fn room(&mut self, len: usize) -> Result<&mut [u8]> {
         let needed = self.len + len + PADDING;
         if needed > self.bytes.len() {
-            if needed > i32::MAX as usize {
-                return Err(Error::DocumentTooLong);
-            }
-            self.bytes.grow_to(needed + PADDING)?;
+            self.reserve(len)?;
+            self.bytes.resize(needed + PADDING, 0);
         }
         Ok(&mut self.bytes[self.len..needed])
+    }
+
+    /// Makes sure that `len` more bytes can be had, without touching them.
+    #[inline]
+    pub fn reserve(&mut self, len: usize) -> Result<()> {
+        if self.len + len > MAX_TEXT {
+            return Err(Error::DocumentTooLong);
+        }
+        let wanted = self.len + len + 2 * PADDING;
+        Ok(self.bytes.try_reserve(wanted.saturating_sub(self.bytes.len()))?)
     }
 
     #[inline]
@@ -74,8 +88,13 @@ impl Text {
     }
 
     /// Lets `shorten` rewrite the text from `start` on; it returns the length to keep.
-    pub fn rewrite(&mut self, start: usize, shorten: impl FnOnce(&mut [u8]) -> usize) {
-        self.len = start + shorten(&mut self.bytes[start..self.len]);
+    pub fn rewrite(
+        &mut self,
+        start: usize,
+        shorten: impl FnOnce(&mut [u8]) -> Result<usize>,
+    ) -> Result<()> {
+        self.len = start + shorten(&mut self.bytes[start..self.len])?;
+        Ok(())
     }
 
     pub fn clear(&mut self) {
@@ -129,6 +148,26 @@ impl Batch<'_> {
         let mut start = 0;
         ends.chain([(self.spans.len(), false)])
             .map(move |(end, ended)| (std::mem::replace(&mut start, end)..end, ended))
+    }
+
+    #[inline]
+    fn is_oversized(&self) -> bool {
+        self.text.len() > MAX_BATCH_SIZE / BATCH_LEN
+            && self.spans.iter().map(|span| span.size()).sum::<usize>() > MAX_BATCH_SIZE
+    }
+
+    #[cold]
+    fn give_singly(self, sink: Sink<'_>, job: &Job<'_>) -> Result<()> {
+        for (document, ended) in self.documents() {
+            for spans in self.spans[document].chunks(1) {
+                job.check()?;
+                sink(Batch { spans, ends: &[], ..self })?;
+            }
+            if ended {
+                sink(Batch { spans: &[], ends: &[0], ..self })?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -210,7 +249,12 @@ impl<'a, 's> Emitter<'a, 's> {
 
     pub fn flush(&mut self) -> Result<()> {
         let Pending { spans, ends } = self.pending;
-        (self.sink)(Batch { text: self.text, spans, ends })?;
+        let batch = Batch { text: self.text, spans, ends };
+        if batch.is_oversized() {
+            batch.give_singly(self.sink, self.job)?;
+        } else {
+            (self.sink)(batch)?;
+        }
         spans.clear();
         ends.clear();
         Ok(())

@@ -1,11 +1,14 @@
 //! Sets of code points.
 
+use std::sync::Arc;
+
 use crate::unicode::{self, MAX_CODE_POINT};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CharSet {
-    /// Inclusive and sorted, and no two touch, so equal sets have equal ranges.
-    ranges: Vec<(u32, u32)>,
+    /// Inclusive and sorted, and no two touch, so equal sets have equal ranges. They are shared,
+    /// because a counted repeat has many copies of its sets.
+    ranges: Arc<[(u32, u32)]>,
     ascii: Box<[bool; 128]>,
 }
 
@@ -23,7 +26,7 @@ impl CharSet {
             touches
         });
         let ascii = Box::new(std::array::from_fn(|c| unicode::in_ranges(&ranges, c as u32)));
-        Self { ranges, ascii }
+        Self { ranges: ranges.into(), ascii }
     }
 
     pub fn ranges(&self) -> &[(u32, u32)] {

@@ -235,7 +235,7 @@ impl Analyzer {
             if matches!(self.splitter, Splitter::Characters)
                 && ngrams::may_have_whitespace_run(&text.padded()[start..text.end()])
             {
-                text.rewrite(start, ngrams::collapse_whitespace);
+                text.rewrite(start, |text| ngrams::collapse_whitespace(text, job))?;
             }
             group.documents.try_push((Span::new(start..text.end()), is_ascii))?;
             if text.end() >= GROUP_SIZE {

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::batch::{Batch, Emitter, Pending, Sink, Text};
 use crate::error::Result;
-use crate::job::Job;
+use crate::job::{Job, STRETCH};
 use crate::memory::Grow;
 use crate::unicode::{self, SPACE};
 use crate::utf8;
@@ -48,7 +48,7 @@ impl Joiner {
     ) -> Result<()> {
         self.expand(batch, sink, job, |bounds, characters, out| {
             bounds.windows(2).try_for_each(|word| {
-                find_characters(out.text(), word[0] - 1, word[1], characters)?;
+                find_characters(out.text(), word[0] - 1, word[1], characters, job)?;
                 // A word too short for any n-gram comes once, whole.
                 let least = (characters.len() - 1).min(*sizes.start());
                 push_ngrams(characters, &(least..=*sizes.end()), 0, out)
@@ -107,16 +107,17 @@ pub fn char_ngrams(
     characters: &mut Vec<u32>,
     out: &mut Emitter<'_, '_>,
 ) -> Result<()> {
-    find_characters(out.text(), start, end, characters)?;
+    find_characters(out.text(), start, end, characters, out.job())?;
     push_ngrams(characters, sizes, 0, out)
 }
 
 /// Makes one space of each run of two or more whitespace characters. Returns the new length.
-pub fn collapse_whitespace(text: &mut [u8]) -> usize {
+pub fn collapse_whitespace(text: &mut [u8], job: &Job<'_>) -> Result<usize> {
     let is_space = |c| matches!(c, 0..=0x20 | 0x80..) && unicode::in_ranges(SPACE, c);
     let (mut read, mut written) = (0, 0);
-    let mut run_start = None;
+    let (mut run_start, mut pace) = (None, job.pace());
     while read < text.len() {
+        pace.reach(read)?;
         let (c, end) = utf8::decode(text, read);
         run_start = match (is_space(c), run_start) {
             (true, Some(start)) => {
@@ -132,7 +133,7 @@ pub fn collapse_whitespace(text: &mut [u8]) -> usize {
             (read, written) = (read + 1, written + 1);
         }
     }
-    written
+    Ok(written)
 }
 
 /// Whether two neighbouring bytes could be the end of one whitespace character and the start of
@@ -152,15 +153,32 @@ fn push_ngrams(bounds: &[u32], sizes: &Sizes, gap: u32, out: &mut Emitter<'_, '_
 
 /// Lists where each character from `start` to `end` begins, and then `end`.
 #[inline]
-#[allow(clippy::range_plus_one)]
-fn find_characters(text: &[u8], start: u32, end: u32, bounds: &mut Vec<u32>) -> Result<()> {
+fn find_characters(
+    text: &[u8],
+    mut start: u32,
+    end: u32,
+    bounds: &mut Vec<u32>,
+    job: &Job<'_>,
+) -> Result<()> {
     bounds.clear();
+    while end - start > STRETCH as u32 {
+        job.check()?;
+        append_bounds(text, start, start + STRETCH as u32, bounds)?;
+        bounds.pop();
+        start += STRETCH as u32;
+    }
+    append_bounds(text, start, end, bounds)
+}
+
+#[inline]
+#[allow(clippy::range_plus_one)]
+fn append_bounds(text: &[u8], start: u32, end: u32, bounds: &mut Vec<u32>) -> Result<()> {
     let bytes = &text[start as usize..end as usize];
     if bytes.is_ascii() {
         return bounds.try_extend(start..end + 1);
     }
-    bounds.grow_to(bytes.len() + 1)?;
-    let mut found = 0;
+    let mut found = bounds.len();
+    bounds.grow_to(found + bytes.len() + 1)?;
     for (at, &byte) in (start..).zip(bytes) {
         bounds[found] = at;
         found += usize::from(utf8::is_lead(byte));

@@ -9,7 +9,7 @@ use super::batch::Text;
 use super::charset::CharSet;
 use crate::document::Document;
 use crate::error::{Error, Result};
-use crate::job::Job;
+use crate::job::{Job, STRETCH};
 use crate::unicode::{self, CASE_IGNORABLE, CASED, LOWER, WITHOUT_MARKS};
 use crate::{memory, utf8};
 
@@ -18,7 +18,6 @@ const FINAL_SIGMA: u32 = 0x3C2;
 
 const BLOCK: usize = 16;
 const WINDOW: usize = 64;
-const UNITS_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// Marks a remembered result, whose low three bytes are its text and whose next bits are its length.
 const KNOWN: u32 = 1 << 31;
@@ -64,6 +63,9 @@ impl Normalizer {
     /// Appends the document to `text`. Returns whether all that it appended is ASCII.
     #[inline]
     pub fn append(&self, document: Document<'_>, text: &mut Text, job: &Job<'_>) -> Result<bool> {
+        if document.size() > STRETCH && self.append_if_long_ascii(document, text, job)? {
+            return Ok(true);
+        }
         let start = text.end();
         match document {
             Document::Latin1(units) | Document::Utf8(units) if units.is_ascii() => {
@@ -73,9 +75,35 @@ impl Normalizer {
             Document::Latin1(units) => self.append_units(units, text, job)?,
             Document::Ucs2(units) => self.append_units(units, text, job)?,
             Document::Ucs4(units) => self.append_units(units, text, job)?,
-            Document::Tokens(bytes) => text.append(bytes)?,
+            Document::Tokens(bytes) => {
+                for (nth, stretch) in bytes.chunks(STRETCH).enumerate() {
+                    job.check_at(nth)?;
+                    text.append(stretch)?;
+                }
+            }
         }
         Ok(text.padded()[start..text.end()].is_ascii())
+    }
+
+    /// Any long document is first held to the limit, so that a refusal does not wait for the work.
+    #[inline(never)]
+    fn append_if_long_ascii(
+        &self,
+        document: Document<'_>,
+        text: &mut Text,
+        job: &Job<'_>,
+    ) -> Result<bool> {
+        text.reserve(document.size())?;
+        let (Document::Latin1(bytes) | Document::Utf8(bytes)) = document else { return Ok(false) };
+        let start = text.end();
+        for stretch in bytes.chunks(STRETCH) {
+            job.check()?;
+            if !stretch.is_ascii() {
+                return text.rewrite(start, |_| Ok(0)).map(|()| false);
+            }
+            self.append_ascii(stretch, text)?;
+        }
+        Ok(true)
     }
 
     #[inline]
@@ -96,13 +124,10 @@ impl Normalizer {
     /// Copies a window at a time, and then overwrites its characters above ASCII with their results.
     fn append_utf8(&self, bytes: &[u8], text: &mut Text, job: &Job<'_>) -> Result<()> {
         let source = simdutf8::basic::from_utf8(bytes).map_err(|_| Error::NotUtf8)?;
-        let (mut at, mut next_check) = (0, UNITS_BETWEEN_CHECKS);
+        let (mut at, mut pace) = (0, job.pace());
         let mut tail = [0; WINDOW + 2];
         while at < bytes.len() {
-            if at >= next_check {
-                job.check()?;
-                next_check += UNITS_BETWEEN_CHECKS;
-            }
+            pace.reach(at)?;
             let room = text.room(WINDOW)?.first_chunk_mut().expect("padding follows the room");
             let rest = &bytes[at..];
             let len =
@@ -165,12 +190,9 @@ impl Normalizer {
     where
         U: Copy + Into<u32>,
     {
-        let (mut at, mut next_check) = (0, UNITS_BETWEEN_CHECKS);
+        let (mut at, mut pace) = (0, job.pace());
         while at < units.len() {
-            if at >= next_check {
-                job.check()?;
-                next_check += UNITS_BETWEEN_CHECKS;
-            }
+            pace.reach(at)?;
             let room = text.room(3 * BLOCK)?;
             let block = &units[at..units.len().min(at + BLOCK)];
             let (read, written) = match self.ascii_block(block) {

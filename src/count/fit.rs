@@ -10,7 +10,7 @@ use crate::analyze::Analyzer;
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::job::Job;
-use crate::memory;
+use crate::memory::{self, Grow};
 use crate::terms::TermTable;
 use crate::vocabulary::Counts;
 
@@ -124,10 +124,8 @@ impl<'a> Fit<'a> {
             worker.merge_into(&statistics, None, job)?;
             Ok(worker.merged)
         })?;
-        Ok(Counts::new(
-            extent,
-            statistics.into_partitions(),
-            merged.into_iter().flatten().collect(),
-        ))
+        let mut rows = Vec::new();
+        merged.into_iter().try_for_each(|merged| rows.try_extend(merged.into_iter()))?;
+        Ok(Counts::new(extent, statistics.into_partitions(), rows))
     }
 }

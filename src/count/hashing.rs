@@ -3,7 +3,7 @@
 use super::murmur3;
 use crate::analyze::batch::Batch;
 use crate::error::{Error, Result};
-use crate::utf8;
+use crate::{memory, utf8};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Hasher {
@@ -58,5 +58,5 @@ fn refuse_surrogates(batch: Batch<'_>) -> Result<()> {
     let mut terms = batch.spans.iter().map(|span| &batch.text[span.range()]);
     terms
         .find(|term| utf8::has_surrogate(term))
-        .map_or(Ok(()), |term| Err(Error::Surrogate(term.into())))
+        .map_or(Ok(()), |term| Err(Error::Surrogate(memory::copy(term)?)))
 }

@@ -104,8 +104,8 @@ impl Ledger {
         let Some(fixed) = fixed else { return Ok(Counts::new(extent, lists, Vec::new())) };
         let mut tallies: Vec<Tally> = memory::zeroed(fixed.terms().len())?;
         for list in lists {
-            job.check()?;
-            for (term, tally) in list.terms.iter().zip(list.tallies) {
+            for (nth, (term, tally)) in list.terms.iter().zip(list.tallies).enumerate() {
+                job.check_at(nth)?;
                 if let Some(column) = fixed.find(term) {
                     tallies[column as usize] = tally;
                 }

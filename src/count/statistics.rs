@@ -117,6 +117,7 @@ impl Statistics {
             source.tally(id).df > 0 && wanted.is_none_or(|table| table.find(term).is_some())
         };
         for (id, term) in terms.iter().enumerate().filter(is_listed) {
+            job.check_at(id)?;
             let hash = term.hash(seed);
             listed[(hash >> 40) as usize & (count - 1)].try_push((id as u32, hash as u32))?;
         }
@@ -129,7 +130,7 @@ impl Statistics {
             // Room comes first, so that even after a failure each term has its figures.
             tallies.try_reserve(listed[list].len())?;
             firsts.try_reserve(if self.keeps_order { listed[list].len() } else { 0 })?;
-            let outcome = table.intern_from(terms, &mut listed[list]);
+            let outcome = table.intern_from(terms, &mut listed[list], job);
             tallies.resize(table.terms().len(), Tally::default());
             firsts.resize(if self.keeps_order { tallies.len() } else { 0 }, u64::MAX);
             outcome?;

@@ -71,7 +71,9 @@ impl Worker {
         analyzer.analyze_leaving(stemmer, documents, scratch, job, &mut |batch| {
             let ids = stems.ids(stemmer, batch, |text, spans| match fixed {
                 Some(fixed) => fixed.find_all(text, spans, probes),
-                None => table.intern_all(text, spans, probes),
+                None => table
+                    .reserve_within(spans.len(), job)
+                    .and_then(|()| table.intern_all(text, spans, probes)),
             })?;
             *length += ids.len() as u64;
             counter.count(batch, ids, fixed.unwrap_or(table).terms().len(), |id| (id, 1), rows)
@@ -115,7 +117,7 @@ impl Worker {
         if self.rows.pieces.is_empty() {
             return Ok(());
         }
-        self.rows.entries.shrink_to_fit();
+        memory::shrink(&mut self.rows.entries)?;
         self.merged.try_push(Rows { columns: Some(ids()?), ..mem::take(&mut self.rows) })
     }
 }

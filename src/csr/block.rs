@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::{Index, Room};
 use crate::count::rows::Entry;
 use crate::error::Result;
+use crate::job::Job;
 use crate::memory::Grow;
 use crate::terms::ABSENT;
 use crate::weight::{Tf, Value, Weighting};
@@ -70,20 +71,21 @@ impl Block {
         self.items[..self.len].iter().map(move |item| (item >> 32) as usize & mask)
     }
 
-    pub fn sort(&mut self) -> Result<()> {
+    pub fn sort(&mut self, job: &Job<'_>) -> Result<()> {
         if self.len < MIN_RADIX_LEN {
             self.items[..self.len].sort_unstable();
             return Ok(());
         }
+        job.check()?;
         self.spare.grow_to(self.len)?;
         let key_bits = self.column_bits + bits_for(self.row_ends.len());
         match key_bits.div_ceil(MAX_DIGIT_BITS) {
-            0..=2 => self.radix_sort::<2>(key_bits.div_ceil(2)),
-            _ => self.radix_sort::<3>(key_bits.div_ceil(3)),
+            0..=2 => self.radix_sort::<2>(key_bits.div_ceil(2), job),
+            _ => self.radix_sort::<3>(key_bits.div_ceil(3), job),
         }
     }
 
-    fn radix_sort<const PASSES: usize>(&mut self, digit_bits: u32) -> Result<()> {
+    fn radix_sort<const PASSES: usize>(&mut self, digit_bits: u32, job: &Job<'_>) -> Result<()> {
         self.counters.grow_to(PASSES)?;
         let counters: &mut [_; PASSES] = self.counters.first_chunk_mut().expect("just grown");
         let mask = ((1 << digit_bits) - 1) % DIGITS;
@@ -105,6 +107,7 @@ impl Block {
             }
         }
         for (pass, places) in counters.iter_mut().enumerate() {
+            job.check()?;
             let sorted = &mut self.spare[..];
             for &item in &self.items[..self.len] {
                 let place = &mut places[digit(item, pass)];
@@ -113,7 +116,7 @@ impl Block {
             }
             std::mem::swap(&mut self.items, &mut self.spare);
         }
-        Ok(())
+        job.check()
     }
 
     /// Writes the rows at the front of `room`, and takes that part off it. Returns whether it wrote
@@ -173,7 +176,7 @@ mod tests {
                 block.load(&mut entries, &mut lengths, columns as usize, |id| id)?;
                 let mut expected = block.items[..block.len].to_vec();
                 expected.sort_unstable();
-                block.sort()?;
+                block.sort(&Job::uninterrupted(1))?;
                 prop_assert_eq!(&block.items[..block.len], expected);
             }
         }

@@ -175,7 +175,7 @@ impl Unsorted {
                 if self.columns > CACHED_COLUMNS {
                     weighting.idf.prefetch(block.columns());
                 }
-                block.sort()?;
+                block.sort(job)?;
                 if block.write(document_lengths, weighting, &mut room)? {
                     has_zeros.store(true, Relaxed);
                 }

@@ -5,8 +5,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use super::columns::table_of;
-use super::documents::Held;
-use super::{calls, pattern, strings};
+use super::held::Held;
+use super::{callbacks, calls, pattern, strings};
 use crate::analyze::batch::{Batch, Text};
 use crate::analyze::normalize::{Accents, Normalizer};
 use crate::analyze::stem::Stemmer;
@@ -26,7 +26,7 @@ impl PyAnalyzer {
     #[new]
     #[pyo3(signature = (
         *, unit, read, encode, lowercase=false, accents=None, pattern=None, stop_words=None,
-        stemmer=None,        ngram_range=(1, 1)
+        stemmer=None, ngram_range=(1, 1)
     ))]
     #[allow(clippy::too_many_arguments)]
     fn new(
@@ -74,8 +74,10 @@ impl PyAnalyzer {
             })
         })?;
         let list = PyList::empty(py);
-        token_ranges(&terms)
-            .try_for_each(|term| list.append(strings::to_str(py, &terms[term])?))?;
+        for (nth, term) in token_ranges(&terms).enumerate() {
+            list.append(strings::to_str(py, &terms[term])?)?;
+            callbacks::check_signals_at(py, nth)?;
+        }
         Ok(list)
     }
 }

@@ -16,6 +16,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
+use super::callbacks;
 use crate::memory::Grow;
 
 #[pyclass(frozen, module = "rapidtfidf._core")]
@@ -25,10 +26,11 @@ pub struct ArrowColumn(Vec<Chunk>);
 impl ArrowColumn {
     #[staticmethod]
     fn of(exporter: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+        let export = |method| callbacks::guarded(|| exporter.call_method0(method));
         if exporter.hasattr("__arrow_c_stream__")? {
-            Self::of_stream(&exporter.call_method0("__arrow_c_stream__")?.cast_into()?)
+            Self::of_stream(&export("__arrow_c_stream__")?.cast_into()?)
         } else {
-            let (schema, array) = exporter.call_method0("__arrow_c_array__")?.extract()?;
+            let (schema, array) = export("__arrow_c_array__")?.extract()?;
             Self::of_array(&schema, &array)
         }
     }
@@ -40,14 +42,14 @@ impl ArrowColumn {
         // SAFETY: a capsule of this name holds a stream. It is moved out, and marked as released.
         let stream = unsafe { FFI_ArrowArrayStream::from_raw(stream.cast().as_ptr()) };
         // It fails on types that arrow-rs does not know, and none of those is text.
-        let Ok(reader) = ArrayStreamReader::try_new(stream) else { return Ok(None) };
+        let Ok(mut reader) = ArrayStreamReader::try_new(stream) else { return Ok(None) };
         if !is_text(reader.field().data_type())? {
             return Ok(None);
         }
         let mut chunks = Vec::new();
-        for array in reader {
+        while let Some(array) = callbacks::guarded(|| reader.next()) {
             chunks.try_push(Chunk::new(&array.map_err(unreadable)?))?;
-            capsule.py().check_signals()?;
+            callbacks::check_signals(capsule.py())?;
         }
         Ok(Some(Self(chunks)))
     }

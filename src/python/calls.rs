@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
-use super::strings;
+use super::{callbacks, strings};
 use crate::error::{Error, Result};
 use crate::job::{Job, SHARED_NANOSECONDS, WORK_PER_THREAD, lock};
 
@@ -53,8 +53,12 @@ pub fn run<R: Send>(
     work: usize,
     task: impl FnOnce(&Job<'_>) -> Result<R> + Send,
 ) -> PyResult<R> {
-    let count = if work < 2 * WORK_PER_THREAD { 1 } else { threads.call0()?.extract()? };
+    let count = if work < 2 * WORK_PER_THREAD { 1 } else { thread_count(threads)? };
     run_on(threads.py(), count, work, task)
+}
+
+pub fn thread_count(threads: &Bound<'_, PyAny>) -> PyResult<usize> {
+    callbacks::call(threads, ())?.extract()
 }
 
 pub fn run_on<R: Send>(
@@ -65,9 +69,7 @@ pub fn run_on<R: Send>(
 ) -> PyResult<R> {
     let raised = Mutex::new(None);
     let interrupted = || {
-        // The method alone is not general enough in its lifetime.
-        #[allow(clippy::redundant_closure_for_method_calls)]
-        let checked = Python::try_attach(|py| py.check_signals());
+        let checked = Python::try_attach(callbacks::check_signals);
         // While the interpreter shuts down there are no signal handlers to run.
         let Some(Err(error)) = checked else { return false };
         *lock(&raised) = Some(error);

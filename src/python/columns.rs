@@ -6,9 +6,8 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::strings;
+use super::{callbacks, calls, strings};
 use crate::count::Hasher;
-use crate::job::SLICE;
 use crate::terms::{Term, TermTable, packed};
 
 pub type Packed<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u32>>);
@@ -33,15 +32,18 @@ impl Vocabulary {
     #[staticmethod]
     #[allow(clippy::needless_pass_by_value)]
     fn unpack(
+        py: Python<'_>,
         text: PyReadonlyArray1<'_, u8>,
         lengths: PyReadonlyArray1<'_, u32>,
     ) -> PyResult<Self> {
-        let table = packed::unpack(text.as_slice()?, lengths.as_slice()?)?;
+        let (text, lengths) = (text.as_slice()?, lengths.as_slice()?);
+        let table = calls::run_on(py, 1, text.len(), |job| packed::unpack(text, lengths, job))?;
         Ok(Self(Arc::new(table)))
     }
 
     fn pack<'py>(&self, py: Python<'py>) -> PyResult<Packed<'py>> {
-        let (text, lengths) = packed::pack(self.0.terms())?;
+        let terms = self.0.terms();
+        let (text, lengths) = calls::run_on(py, 1, terms.len(), |job| packed::pack(terms, job))?;
         Ok((text.into_pyarray(py), lengths.into_pyarray(py)))
     }
 
@@ -62,9 +64,7 @@ impl Vocabulary {
                 return Err(PyValueError::new_err("the matrix has a column index out of range"));
             }
             terms.push(strings::term_to_python(py, all.get(column))?.unbind());
-            if terms.len() % SLICE == 0 {
-                py.check_signals()?;
-            }
+            callbacks::check_signals_at(py, at)?;
         }
         Ok(terms.into_pyarray(py))
     }
@@ -76,8 +76,9 @@ pub fn table_of(
     encode: &Bound<'_, PyAny>,
 ) -> PyResult<(TermTable, usize)> {
     let (mut table, mut given, mut bytes) = (TermTable::default(), 0, Vec::new());
-    table.reserve(terms.len().unwrap_or(0))?;
-    for term in terms.try_iter()? {
+    table.reserve(callbacks::guarded(|| terms.len()).unwrap_or(0))?;
+    for term in callbacks::iterate(terms)? {
+        callbacks::check_signals_at(terms.py(), given)?;
         bytes.clear();
         strings::append_term(&term?, encode, &mut bytes)?;
         table.intern(Term::new(&bytes))?;

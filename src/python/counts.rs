@@ -11,6 +11,8 @@ use super::weighting::{Arrays, IdfArray, PyWeighting};
 use super::{calls, documents};
 use crate::count::statistics::{Extent, Source, Tallied};
 use crate::count::{Fit, Keep};
+use crate::error::Result;
+use crate::job::Job;
 use crate::vocabulary::Counts;
 
 #[pyclass(name = "Counts", module = "rapidtfidf._core")]
@@ -27,6 +29,10 @@ pub struct PyCounts {
 
 fn used_up() -> PyErr {
     PyValueError::new_err("these counts have already been made into a matrix")
+}
+
+fn falling_total(list: &Tallied, at: usize) -> u64 {
+    !list.tallies[at].total
 }
 
 #[pymethods]
@@ -52,13 +58,25 @@ impl PyCounts {
     }
 
     fn prune(&mut self, py: Python<'_>, min_df: u64, max_df: u64) -> PyResult<usize> {
-        let counts = self.counts.as_mut().ok_or_else(used_up)?;
-        calls::run(self.threads.bind(py), self.work, |job| counts.prune(&(min_df..=max_df), job))
+        self.change(py, |counts, job| counts.prune(&(min_df..=max_df), job))
     }
 
     #[allow(clippy::needless_pass_by_value)]
-    fn select(&mut self, positions: PyReadonlyArray1<'_, i64>) -> PyResult<()> {
-        Ok(self.counts.as_mut().ok_or_else(used_up)?.select(positions.as_slice()?)?)
+    fn select(&mut self, py: Python<'_>, positions: PyReadonlyArray1<'_, i64>) -> PyResult<()> {
+        let positions = positions.as_slice()?;
+        self.change(py, |counts, job| counts.select(positions, job))
+    }
+
+    fn order_by_first_place(&mut self, py: Python<'_>) -> PyResult<()> {
+        self.change(py, |counts, job| counts.order_by(Tallied::first, job))
+    }
+
+    fn order_by_falling_total(&mut self, py: Python<'_>) -> PyResult<()> {
+        self.change(py, |counts, job| counts.order_by(falling_total, job))
+    }
+
+    fn keep_most_frequent(&mut self, py: Python<'_>, limit: usize) -> PyResult<()> {
+        self.change(py, |counts, job| counts.keep_least(limit, falling_total, job))
     }
 
     fn df<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u32>>> {
@@ -67,10 +85,6 @@ impl PyCounts {
 
     fn totals<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
         self.gather(py, |list, at| list.tallies[at].total as i64)
-    }
-
-    fn firsts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        self.gather(py, Tallied::first)
     }
 
     fn vocabulary(&self, py: Python<'_>) -> PyResult<Vocabulary> {
@@ -95,6 +109,15 @@ impl PyCounts {
     pub fn of(counts: Counts, threads: Bound<'_, PyAny>, work: usize) -> Self {
         let Extent { documents: n_documents, length } = counts.extent();
         Self { counts: Some(counts), threads: threads.unbind(), work, n_documents, length }
+    }
+
+    fn change<R: Send>(
+        &mut self,
+        py: Python<'_>,
+        change: impl FnOnce(&mut Counts, &Job<'_>) -> Result<R> + Send,
+    ) -> PyResult<R> {
+        let counts = self.counts.as_mut().ok_or_else(used_up)?;
+        calls::run(self.threads.bind(py), self.work, |job| change(counts, job))
     }
 
     fn gather<'py, R: Element + Zeroable>(

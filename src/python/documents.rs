@@ -3,126 +3,19 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::PyList;
 
 use super::analyzer::PyAnalyzer;
-use super::arrow::{ArrowColumn, Cell};
-use super::{calls, strings};
-use crate::document::{self, Document};
+use super::arrow::ArrowColumn;
+use super::held::Held;
+use super::{callbacks, calls};
+use crate::analyze::batch::MAX_TEXT;
+use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::job::{Job, WORK_PER_THREAD};
-use crate::memory::{self, Grow};
-
-/// The size of a batch, as [`Document::size`] counts it, for each thread that will share it.
-const BATCH_SIZE_PER_THREAD: usize = 4 << 20;
-const MIN_DOCUMENTS_PER_THREAD: usize = 4;
-
-/// Python does not run signal handlers while we pull from an iterator that is written in C.
-const ROWS_BETWEEN_SIGNAL_CHECKS: usize = 1024;
+use crate::memory;
 
 const ROWS_AHEAD: usize = 16;
-
-/// Documents, and what keeps them alive whatever happens to their source.
-pub struct Held<'a, 'py> {
-    analyzer: &'a PyAnalyzer,
-    owners: Vec<Bound<'py, PyString>>,
-    /// Borrowed from `owners`, or from an Arrow column.
-    texts: Vec<Document<'a>>,
-    tokens: Vec<u8>,
-    token_ends: Vec<usize>,
-    size: usize,
-}
-
-impl<'a, 'py> Held<'a, 'py> {
-    pub fn new(analyzer: &'a PyAnalyzer) -> Self {
-        Self {
-            analyzer,
-            owners: Vec::new(),
-            texts: Vec::new(),
-            tokens: Vec::new(),
-            token_ends: Vec::new(),
-            size: 0,
-        }
-    }
-
-    #[inline]
-    pub fn push(&mut self, document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
-        if self.analyzer.engine.takes_tokens() {
-            return self.push_tokens(&document);
-        }
-        let string = match document.cast_into::<PyString>() {
-            Ok(string) => string,
-            Err(other) => {
-                let other = other.into_inner();
-                self.analyzer.read.bind(other.py()).call1((other, row))?.cast_into()?
-            }
-        };
-        self.owners.try_push(string)?;
-        let text = strings::borrow(&self.owners[self.owners.len() - 1])?;
-        self.size += text.size();
-        // SAFETY: a string's buffer neither moves nor changes while `owners` refers to it. `texts`
-        // is cleared whenever `owners` is, and is only ever lent out for a borrow of `self`.
-        Ok(self
-            .texts
-            .try_push(unsafe { std::mem::transmute::<Document<'_>, Document<'a>>(text) })?)
-    }
-
-    #[inline]
-    fn push_cell(&mut self, py: Python<'py>, cell: &Cell<'a>, row: usize) -> PyResult<()> {
-        match *cell {
-            Cell::Text(bytes) => {
-                self.size += Document::Utf8(bytes).size();
-                Ok(self.texts.try_push(Document::Utf8(bytes))?)
-            }
-            Cell::Null => self.push(py.None().into_bound(py), row),
-            Cell::Damaged => {
-                Err(PyValueError::new_err(format!("the Arrow column is damaged in row {row}")))
-            }
-        }
-    }
-
-    /// Tokens are copied at once, while they are in the cache and so that Python can reuse their memory.
-    fn push_tokens(&mut self, tokens: &Bound<'py, PyAny>) -> PyResult<()> {
-        let (start, encode) = (self.tokens.len(), self.analyzer.encode.bind(tokens.py()));
-        let mut push = |token: Bound<'py, PyAny>| {
-            document::push_token(&mut self.tokens, |out| strings::append_term(&token, encode, out))
-        };
-        match tokens.cast_exact::<PyList>() {
-            Ok(list) => list.iter().try_for_each(push)?,
-            Err(_) => tokens.try_iter()?.try_for_each(|token| push(token?))?,
-        }
-        self.size += Document::Tokens(&self.tokens[start..]).size();
-        Ok(self.token_ends.try_push(self.tokens.len())?)
-    }
-
-    pub fn work(&self) -> usize {
-        self.size * self.analyzer.engine.work_per_character()
-    }
-
-    /// Even the longest documents come several to a thread, or threads would stand idle.
-    fn is_full(&self, threads: usize) -> bool {
-        self.size / BATCH_SIZE_PER_THREAD >= threads
-            && (self.texts.len() + self.token_ends.len()) / MIN_DOCUMENTS_PER_THREAD >= threads
-    }
-
-    pub fn lend<R>(&self, read: impl FnOnce(&[Document<'_>]) -> PyResult<R>) -> PyResult<R> {
-        if self.token_ends.is_empty() {
-            return read(&self.texts);
-        }
-        let mut start = 0;
-        let document =
-            |&end: &usize| Document::Tokens(&self.tokens[std::mem::replace(&mut start, end)..end]);
-        read(&memory::collect(self.token_ends.iter().map(document))?)
-    }
-
-    fn clear(&mut self) {
-        self.texts.clear();
-        self.owners.clear();
-        self.tokens.clear();
-        self.token_ends.clear();
-        self.size = 0;
-    }
-}
 
 /// Starts loading an item's header, a cache miss that would otherwise be most of its cost here.
 #[inline]
@@ -147,12 +40,16 @@ pub fn feed(
         let push = |held: &mut _, cell, row| Held::push_cell(held, py, &cell, row);
         return in_batches(held, column.get().cells(), push, threads, add);
     }
-    let list = documents.cast_exact::<PyList>().ok();
-    let push = |held: &mut _, document: PyResult<_>, row| {
-        list.inspect(|list| prefetch_item(list, row + ROWS_AHEAD));
-        Held::push(held, document?, row)
+    let push = |held: &mut _, document: PyResult<_>, row| Held::push(held, document?, row);
+    let Ok(list) = documents.cast_exact::<PyList>() else {
+        return in_batches(held, callbacks::iterate(documents)?, push, threads, add);
     };
-    in_batches(held, documents.try_iter()?, push, threads, add)
+    let push_and_prefetch = |held: &mut _, document, row| {
+        prefetch_item(list, row + ROWS_AHEAD);
+        push(held, document, row)
+    };
+    // Python's own iterator, unlike PyO3's, sees what is appended on the way.
+    in_batches(held, list.try_iter()?, push_and_prefetch, threads, add)
 }
 
 fn in_batches<'a, 'py, D>(
@@ -168,11 +65,9 @@ fn in_batches<'a, 'py, D>(
         let mut is_full = false;
         for (row, document) in documents.by_ref() {
             push(&mut held, document, row)?;
-            if (row + 1) % ROWS_BETWEEN_SIGNAL_CHECKS == 0 {
-                py.check_signals()?;
-            }
+            callbacks::check_signals_at(py, row)?;
             if thread_count.is_none() && held.work() >= 2 * WORK_PER_THREAD {
-                thread_count = Some(threads.call0()?.extract::<usize>()?);
+                thread_count = Some(calls::thread_count(threads)?);
             }
             is_full = thread_count.is_some_and(|count| held.is_full(count));
             if is_full {
@@ -191,15 +86,25 @@ fn in_batches<'a, 'py, D>(
             return Ok(total_work);
         }
         held.clear();
+        callbacks::check_signals(py)?;
     }
 }
 
 fn with_row(error: Error, batch: &[Document<'_>], first_row: usize) -> PyErr {
-    if error != Error::NotUtf8 {
-        return error.into();
+    let is_to_blame = |document: &Document<'_>| match (&error, document) {
+        (Error::NotUtf8, Document::Utf8(bytes)) => str::from_utf8(bytes).is_err(),
+        (Error::DocumentTooLong, _) => document.size() > MAX_TEXT,
+        _ => false,
+    };
+    match batch.iter().position(is_to_blame) {
+        Some(at) => {
+            let fault = if error == Error::NotUtf8 {
+                "not valid UTF-8"
+            } else {
+                "too long: the limit is 2 GiB"
+            };
+            PyValueError::new_err(format!("the document in row {} is {fault}", first_row + at))
+        }
+        None => error.into(),
     }
-    let is_invalid =
-        |document: &_| matches!(document, Document::Utf8(bytes) if str::from_utf8(bytes).is_err());
-    let row = first_row + batch.iter().position(is_invalid).unwrap_or(0);
-    PyValueError::new_err(format!("the document in row {row} is not valid UTF-8"))
 }

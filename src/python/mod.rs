@@ -2,10 +2,12 @@
 
 mod analyzer;
 mod arrow;
+mod callbacks;
 mod calls;
 mod columns;
 mod counts;
 mod documents;
+mod held;
 mod ledger;
 mod matrices;
 mod pattern;
@@ -19,6 +21,7 @@ use pyo3::prelude::*;
 /// Shared arrays and lazily built tables rely on the GIL.
 #[pymodule(gil_used = true)]
 mod _core {
+    use numpy::{IntoPyArray, PyArrayMethods};
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -39,8 +42,10 @@ mod _core {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        // Drawn now, because a child forked while another thread drew it would wait for ever.
+        // These set themselves up at first use. A child forked while another thread was doing so
+        // would wait for ever.
         crate::terms::seed();
+        drop(vec![0_u8].into_pyarray(module.py()).try_readonly()?);
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("UNICODE_VERSION", crate::unicode::VERSION)?;
         module.add("SNOWBALL_VERSION", SNOWBALL_VERSION)?;

@@ -1,10 +1,12 @@
 //! Reads the tree of tuples that Python makes of a token pattern.
 
+use std::cell::Cell;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::analyze::charset::CharSet;
-use crate::analyze::pattern::{Assertion, Matcher, Pattern};
+use crate::analyze::pattern::{Assertion, MAX_STEPS, Matcher, Pattern};
 use crate::error::Error;
 use crate::unicode;
 
@@ -12,24 +14,28 @@ use crate::unicode;
 const MAX_DEPTH: usize = 200;
 
 #[pyfunction]
-pub fn pattern_fits(tree: &Bound<'_, PyAny>) -> PyResult<bool> {
-    Ok(Matcher::new(&extract(tree)?).is_ok())
+pub fn pattern_fits(tree: &Bound<'_, PyAny>) -> bool {
+    extract(tree).is_ok_and(|pattern| Matcher::new(&pattern).is_ok())
 }
 
 pub fn extract(tree: &Bound<'_, PyAny>) -> PyResult<Pattern> {
-    extract_at(tree, 0)
+    extract_at(tree, 0, &Cell::new(0))
 }
 
-fn extract_at(node: &Bound<'_, PyAny>, depth: usize) -> PyResult<Pattern> {
-    if depth > MAX_DEPTH {
+/// A set takes kilobytes and is at least a step, so sets are counted as they are made.
+fn extract_at(node: &Bound<'_, PyAny>, depth: usize, sets: &Cell<usize>) -> PyResult<Pattern> {
+    if depth > MAX_DEPTH || sets.get() > MAX_STEPS {
         return Err(Error::PatternTooLarge.into());
     }
     let field = |nth: usize| node.get_item(nth);
-    let child = || extract_at(&field(1)?, depth + 1).map(Box::new);
+    let child = || extract_at(&field(1)?, depth + 1, sets).map(Box::new);
     let children = || -> PyResult<_> {
-        field(1)?.try_iter()?.map(|child| extract_at(&child?, depth + 1)).collect()
+        field(1)?.try_iter()?.map(|child| extract_at(&child?, depth + 1, sets)).collect()
     };
-    let set = || char_set(&field(1)?);
+    let set = || {
+        sets.update(|count| count + 1);
+        char_set(&field(1)?)
+    };
     Ok(match field(0)?.extract()? {
         "set" => Pattern::Set(set()?),
         "sequence" => Pattern::Sequence(children()?),

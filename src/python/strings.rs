@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::string::PyStringData;
 use pyo3::types::{PyBytes, PyString};
 
+use super::callbacks;
 use crate::document::Document;
 use crate::memory::Grow;
 use crate::terms::Term;
@@ -31,11 +32,10 @@ pub fn append_term(
     encode: &Bound<'_, PyAny>,
     out: &mut Vec<u8>,
 ) -> PyResult<()> {
-    match term.cast::<PyString>() {
-        Ok(string) => borrow(string)?.encode(out)?,
-        Err(_) => out.try_append(encode.call1((term,))?.cast::<PyBytes>()?.as_bytes())?,
+    if let Ok(string) = term.cast::<PyString>() {
+        return Ok(borrow(string)?.encode(out)?);
     }
-    Ok(())
+    Ok(out.try_append(callbacks::call(encode, (term,))?.cast::<PyBytes>()?.as_bytes())?)
 }
 
 pub fn to_str<'py>(py: Python<'py>, text: &[u8]) -> PyResult<Bound<'py, PyAny>> {
@@ -53,7 +53,14 @@ pub fn to_str<'py>(py: Python<'py>, text: &[u8]) -> PyResult<Bound<'py, PyAny>> 
 /// A string, or the bytes that stand for a term that is none.
 pub fn term_to_python<'py>(py: Python<'py>, term: Term<'_>) -> PyResult<Bound<'py, PyAny>> {
     term.with_bytes(|bytes| match bytes {
-        [FOREIGN, ..] => Ok(PyBytes::new(py, bytes).into_any()),
+        [FOREIGN, ..] => {
+            let fill = |room: &mut [u8]| {
+                room.copy_from_slice(bytes);
+                Ok(())
+            };
+            // `PyBytes::new` would panic if memory ran out.
+            PyBytes::new_with(py, bytes.len(), fill).map(Bound::into_any)
+        }
         _ => to_str(py, bytes),
     })
 }

@@ -6,6 +6,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::callbacks;
 use crate::memory;
 use crate::weight::{RowTf, Tf};
 
@@ -69,7 +70,7 @@ impl TfSource {
 }
 
 fn ask(make: &Bound<'_, PyAny>, len: usize) -> PyResult<Vec<f64>> {
-    let table: PyReadonlyArray1<'_, f64> = make.call1((len,))?.extract()?;
+    let table: PyReadonlyArray1<'_, f64> = callbacks::call(make, (len,))?.extract()?;
     match table.as_slice()? {
         table if table.len() == len => Ok(memory::copy(table)?),
         _ => Err(PyValueError::new_err("the tf table has the wrong length")),

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 
 use super::analyzer::PyAnalyzer;
-use super::calls;
 use super::columns::{PyHasher, Vocabulary};
-use super::documents::{self, Held};
+use super::held::Held;
 use super::weighting::{Arrays, IdfArray, PyWeighting};
+use super::{calls, documents};
 use crate::count::{Columns, Hasher, Transform};
 use crate::terms::TermTable;
 

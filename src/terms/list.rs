@@ -110,8 +110,10 @@ pub fn gather<'a>(
     });
     let tasks = ids.chunks(SLICE).zip(keys.chunks_mut(SLICE)).zip(rooms);
     job.for_each(work, tasks, |(): &mut (), ((ids, keys), (mut offset, mut room))| {
+        let (mut pace, start) = (job.pace(), offset);
         for (&id, key) in ids.iter().zip(keys) {
             let Some(bytes) = long_term(id, *key) else { continue };
+            pace.reach(offset - start)?;
             carve(&mut room, HEADER).copy_from_slice(&(bytes.len() as u32).to_le_bytes());
             carve(&mut room, bytes.len()).copy_from_slice(bytes);
             *key = key.kept_at(offset);

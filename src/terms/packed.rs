@@ -3,19 +3,21 @@
 use super::{Probes, TermTable, Terms};
 use crate::analyze::batch::{BATCH_LEN, Span, Text};
 use crate::error::{Error, Result};
+use crate::job::Job;
 use crate::memory::Grow;
 use crate::utf8;
 
-pub fn pack(terms: &Terms) -> Result<(Vec<u8>, Vec<u32>)> {
+pub fn pack(terms: &Terms, job: &Job<'_>) -> Result<(Vec<u8>, Vec<u32>)> {
     let (mut text, mut lengths) = (Vec::new(), Vec::new());
-    for term in terms.iter() {
+    for (nth, term) in terms.iter().enumerate() {
+        job.check_at(nth)?;
         term.with_bytes(|bytes| text.try_append(bytes).and(lengths.try_push(bytes.len() as u32)))?;
     }
     Ok((text, lengths))
 }
 
 /// The input may come from a file, so nothing about it is assumed.
-pub fn unpack(text: &[u8], lengths: &[u32]) -> Result<TermTable> {
+pub fn unpack(text: &[u8], lengths: &[u32], job: &Job<'_>) -> Result<TermTable> {
     const NOT_TEXT: Error = Error::Invalid("the stored terms are not UTF-8 text");
     const REPEATED: Error = Error::Invalid("a stored term is there twice");
 
@@ -33,6 +35,7 @@ pub fn unpack(text: &[u8], lengths: &[u32]) -> Result<TermTable> {
     let (mut rest, mut padded, mut spans) = (text, Text::default(), Vec::new());
     table.reserve(lengths.len())?;
     for lengths in lengths.chunks(BATCH_LEN) {
+        job.check()?;
         let mut end = 0;
         spans.clear();
         spans.extend(lengths.iter().map(|&len| {
@@ -72,7 +75,8 @@ mod tests {
         ) {
             let (text, lengths) = (terms.concat(), terms.iter().map(|term| term.len() as u32).collect::<Vec<_>>());
             let is_sound = terms.iter().enumerate().all(|(at, term)| utf8::is_valid(term) && !terms[..at].contains(term));
-            let repacked = unpack(&text, &lengths).and_then(|table| pack(table.terms())).ok();
+            let job = &Job::uninterrupted(1);
+            let repacked = unpack(&text, &lengths, job).and_then(|table| pack(table.terms(), job)).ok();
             prop_assert_eq!(repacked, is_sound.then_some((text, lengths)));
         }
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::list::Terms;
 use crate::error::Result;
-use crate::job::{Job, carve};
+use crate::job::{Job, STRETCH, carve};
 use crate::memory::{self, Grow};
 
 const TERMS_PER_BUCKET: usize = 512;
@@ -101,7 +101,9 @@ pub fn sorted_ids(
             ((list, at), _) => lists[list].get(at).word(nth),
         };
         scratch.words.clear();
+        let mut pace = job.pace();
         for slice in &dealt {
+            pace.reach(scratch.words.len())?;
             scratch.words.try_extend(slice.bucket(bucket).iter().map(|&id| (0, id)))?;
         }
         scratch.sort(word, job)?;
@@ -141,16 +143,18 @@ fn deal(places: &[(u32, u32)], buckets: usize) -> Result<Dealt> {
 impl Scratch {
     fn sort(&mut self, word: impl Fn(u32, usize) -> u64, job: &Job<'_>) -> Result<()> {
         self.ties.try_push((0..self.words.len(), 0))?;
+        let (mut pace, mut read) = (job.pace(), 0);
         while let Some((range, nth)) = self.ties.pop() {
             let mut start = range.start;
             let words = &mut self.words[range];
-            if words.len() > MIN_SLICE {
-                job.check()?;
+            for stretch in words.chunks_mut(STRETCH) {
+                read += stretch.len();
+                pace.reach(read)?;
+                for entry in stretch {
+                    entry.0 = word(entry.1, nth);
+                }
             }
-            for entry in &mut *words {
-                entry.0 = word(entry.1, nth);
-            }
-            words.sort_unstable_by_key(|&(word, _)| word);
+            job.sort_by_key(words, |&(word, _)| word)?;
             for tie in words.chunk_by(|a, b| a.0 == b.0) {
                 if tie.len() > 1 && tie[0].0 != 0 {
                     self.ties.try_push((start..start + tie.len(), nth + 1))?;

@@ -9,11 +9,9 @@ use super::{Assertion, Pattern};
 use crate::analyze::batch::{Emitter, Span};
 use crate::analyze::charset::CharSet;
 use crate::error::Result;
-use crate::job::Job;
+use crate::job::{Pace, STRETCH};
 use crate::memory::Grow;
 use crate::utf8;
-
-const WORK_BETWEEN_CHECKS: usize = 1 << 16;
 
 pub struct Matcher {
     steps: Vec<Step>,
@@ -30,7 +28,7 @@ struct Retry {
 struct Search<'a> {
     steps: &'a [Step],
     text: &'a [u8],
-    job: &'a Job<'a>,
+    pace: Pace<'a>,
     retries: Vec<Retry>,
     work: usize,
 }
@@ -44,12 +42,23 @@ impl Matcher {
     /// Emits the tokens of one document.
     pub fn split(&self, document: Range<usize>, out: &mut Emitter<'_, '_>) -> Result<()> {
         let (base, text) = (document.start, &out.text()[document]);
-        let mut search =
-            Search { steps: &self.steps, text, job: out.job(), retries: Vec::new(), work: 0 };
+        let mut search = Search {
+            steps: &self.steps,
+            text,
+            pace: out.job().pace(),
+            retries: Vec::new(),
+            work: 0,
+        };
         let mut at = 0;
-        while let Some(skipped) = text[at..].iter().position(|&b| self.first_bytes[usize::from(b)])
-        {
+        while at < text.len() {
+            let ahead = &text[at..text.len().min(at + STRETCH)];
+            let Some(skipped) = ahead.iter().position(|&b| self.first_bytes[usize::from(b)]) else {
+                at += ahead.len();
+                search.spend(ahead.len())?;
+                continue;
+            };
             at += skipped;
+            search.work += skipped;
             if let Some((token, end)) = search.match_at(at)? {
                 out.push(Span::new(base + token.start..base + token.end))?;
                 at = end;
@@ -86,22 +95,27 @@ impl Search<'_> {
                     self.retries.try_push(Retry { step: second, at, floor: at })?;
                     next = first;
                 }
-                Step::Jump(to) => next = to,
+                Step::Jump(to) => {
+                    self.spend(1)?;
+                    next = to;
+                }
                 Step::TokenStart => token_start = at,
                 Step::TokenEnd => token_end = Some(at),
             }
             if !passed {
-                self.work += 1;
-                if self.work >= WORK_BETWEEN_CHECKS {
-                    self.work = 0;
-                    self.job.check()?;
-                }
+                self.spend(1)?;
                 let Some(retry) = self.retries.pop() else { return Ok(None) };
                 self.retry_before(retry.step, retry.at, retry.floor)?;
                 (next, at) = (retry.step, retry.at);
             }
         }
         Ok(Some((token_start..token_end.unwrap_or(at), at)))
+    }
+
+    #[inline]
+    fn spend(&mut self, work: usize) -> Result<()> {
+        self.work += work;
+        self.pace.reach(self.work)
     }
 
     #[inline]

@@ -8,6 +8,7 @@ mod program;
 mod runs;
 
 pub use matcher::Matcher;
+pub use program::MAX_STEPS;
 pub use runs::Runs;
 
 use super::charset::CharSet;

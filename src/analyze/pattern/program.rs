@@ -5,8 +5,8 @@ use super::{Assertion, Pattern};
 use crate::analyze::charset::CharSet;
 use crate::error::{Error, Result};
 
-/// Counted repeats of anything but a set are written out, which is what can reach this.
-const MAX_STEPS: usize = 4096;
+/// Counted repeats of anything but a set are written out, so even a short pattern can reach this.
+pub const MAX_STEPS: usize = 4096;
 
 pub enum Step {
     /// Takes as many members as it may, and gives them back one by one if what follows fails.

@@ -81,11 +81,13 @@ impl Runs {
     ) -> Result<()> {
         let text = out.text();
         edges.grow_to(Scanner::room_for(document.len().min(WINDOW)))?;
-        let mut start = document.start;
+        let (mut start, mut pace) = (document.start, out.job().pace());
         while start < document.end {
+            pace.reach(start - document.start)?;
             let mut end = document.end.min(start + WINDOW);
             while end < document.end && self.scanner.class().contains(text[end]) {
                 end += 1;
+                pace.reach(end - document.start)?;
             }
             let runs = self.scanner.runs(text, start..end, edges);
             let runs = self.of_right_length(runs, text, is_ascii);

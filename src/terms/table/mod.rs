@@ -25,6 +25,8 @@ const MAX_TERMS: usize = 1 << 30;
 const SPARSE: usize = 8;
 const MAX_SPARSE_SLOTS: usize = 1 << 19;
 
+type Check<'a> = &'a dyn Fn() -> Result<()>;
+
 #[derive(Default)]
 pub struct TermTable {
     terms: Terms,
@@ -37,8 +39,7 @@ impl TermTable {
     /// Numbers terms that are known to be distinct, in parallel.
     pub fn of_distinct(terms: Terms, job: &Job<'_>) -> Result<Self> {
         let slots: Vec<AtomicU32> = memory::zeroed(slots_for(terms.len(), SPARSE)?)?;
-        let slices = (0..terms.len()).step_by(SLICE).map(|at| at..terms.len().min(at + SLICE));
-        job.for_each(8 * terms.len(), slices, |(): &mut (), ids| {
+        job.for_each(8 * terms.len(), slices(terms.len()), |(): &mut (), ids| {
             place(&terms, ids, &slots, |slot, value| {
                 slot.compare_exchange(0, value, Relaxed, Relaxed).is_ok()
             });
@@ -71,11 +72,17 @@ impl TermTable {
 
     /// Interns the terms of `source` that are listed as (id, low half of the hash), and puts in
     /// place of each hash the term's id here.
-    pub fn intern_from(&mut self, source: &Terms, listed: &mut [(u32, u32)]) -> Result<()> {
-        self.reserve_with(listed.len(), 3)?;
+    pub fn intern_from(
+        &mut self,
+        source: &Terms,
+        listed: &mut [(u32, u32)],
+        job: &Job<'_>,
+    ) -> Result<()> {
+        self.reserve_with(listed.len(), 3, &|| job.check())?;
         self.terms.reserve(listed.len())?;
         let mask = self.slots.len() - 1;
         for at in 0..listed.len() {
+            job.check_at(at)?;
             if let Some(&(id, hash)) = listed.get(at + LOOKAHEAD) {
                 prefetch(&self.slots, hash as usize & mask);
                 prefetch(source.keys(), id as usize);
@@ -129,29 +136,42 @@ impl TermTable {
 
     #[inline]
     pub fn reserve(&mut self, more: usize) -> Result<()> {
-        self.reserve_with(more, SPARSE)
+        self.reserve_with(more, SPARSE, &|| Ok(()))
+    }
+
+    /// For a table that may grow so large that to rebuild it would keep Ctrl-C waiting.
+    #[inline]
+    pub fn reserve_within(&mut self, more: usize, job: &Job<'_>) -> Result<()> {
+        self.reserve_with(more, SPARSE, &|| job.check())
     }
 
     #[inline]
-    fn reserve_with(&mut self, more: usize, slots_per_term: usize) -> Result<()> {
+    fn reserve_with(&mut self, more: usize, slots_per_term: usize, check: Check<'_>) -> Result<()> {
         let len = self.terms.len() + more;
         if 2 * len < self.slots.len() {
             Ok(())
         } else {
-            self.rebuild(slots_for(len, slots_per_term)?)
+            self.rebuild(slots_for(len, slots_per_term)?, check)
         }
     }
 
     #[cold]
-    fn rebuild(&mut self, len: usize) -> Result<()> {
+    fn rebuild(&mut self, len: usize, check: Check<'_>) -> Result<()> {
         let mut slots: Vec<u32> = memory::zeroed(len)?;
         let cells = Cell::from_mut(&mut slots[..]).as_slice_of_cells();
-        place(&self.terms, 0..self.terms.len(), cells, |slot, value| {
-            slot.get() == 0 && slot.replace(value) == 0
-        });
+        for ids in slices(self.terms.len()) {
+            check()?;
+            place(&self.terms, ids, cells, |slot, value| {
+                slot.get() == 0 && slot.replace(value) == 0
+            });
+        }
         self.slots = slots;
         Ok(())
     }
+}
+
+fn slices(len: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len).step_by(SLICE).map(move |at| at..len.min(at + SLICE))
 }
 
 fn slots_for(terms: usize, slots_per_term: usize) -> Result<usize> {
@@ -178,5 +198,16 @@ fn place<S>(terms: &Terms, ids: Range<usize>, slots: &[S], claim: impl Fn(&S, u3
                 at = (at + 1) & mask;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_most_terms_leave_room_for_an_id_in_a_slot_and_one_more_is_refused() {
+        assert!(slots_for(MAX_TERMS, SPARSE).is_ok_and(|slots| u32::try_from(slots - 1).is_ok()));
+        assert_eq!(slots_for(MAX_TERMS + 1, SPARSE), Err(Error::TooManyTerms));
     }
 }

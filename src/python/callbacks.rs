@@ -1,0 +1,58 @@
+//! Runs Python code from beneath the engine's frames.
+//!
+//! Before 3.14, a daemon thread that wants the GIL while the interpreter shuts down is unwound by
+//! force, which aborts the process when it reaches the bindings. Such a thread is parked here instead,
+//! as later versions of Python do themselves.
+
+use std::{hint, iter, mem, thread};
+
+use pyo3::call::PyCallArgs;
+use pyo3::prelude::*;
+
+use crate::job::is_checkpoint;
+
+pub fn call<'py>(
+    function: &Bound<'py, PyAny>,
+    arguments: impl PyCallArgs<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    guarded(|| function.call1(arguments))
+}
+
+pub fn iterate<'py>(
+    iterable: &Bound<'py, PyAny>,
+) -> PyResult<impl Iterator<Item = PyResult<Bound<'py, PyAny>>> + use<'py>> {
+    let mut items = guarded(|| iterable.try_iter())?;
+    Ok(iter::from_fn(move || guarded(|| items.next())))
+}
+
+/// From Python 3.12 on, this may also collect garbage, on any thread.
+pub fn check_signals(py: Python<'_>) -> PyResult<()> {
+    guarded(|| py.check_signals())
+}
+
+/// For the `nth` step of a loop that holds the GIL: Python runs no signal handler unless asked.
+#[inline]
+pub fn check_signals_at(py: Python<'_>, nth: usize) -> PyResult<()> {
+    if is_checkpoint(nth) { check_signals(py) } else { Ok(()) }
+}
+
+#[inline]
+pub fn guarded<R>(python_code: impl FnOnce() -> R) -> R {
+    let (mut python_code, mut result) = (Some(python_code), None);
+    let run: &mut dyn FnMut() = &mut || result = python_code.take().map(|code| code());
+    let parking = Parking;
+    // If the compiler could see that only C is called, it would leave the guard out.
+    hint::black_box(run)();
+    mem::forget(parking);
+    result.expect("the code has run")
+}
+
+struct Parking;
+
+impl Drop for Parking {
+    fn drop(&mut self) {
+        while !thread::panicking() {
+            thread::park();
+        }
+    }
+}

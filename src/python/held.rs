@@ -1,0 +1,125 @@
+//! A batch of documents, borrowed from Python so that it can be read without the GIL.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
+
+use super::analyzer::PyAnalyzer;
+use super::arrow::Cell;
+use super::{callbacks, strings};
+use crate::analyze::batch::MAX_TEXT;
+use crate::document::{self, Document};
+use crate::error::Error;
+use crate::memory::{self, Grow};
+
+/// The size of a batch, as [`Document::size`] counts it, for each thread that will share it.
+const BATCH_SIZE_PER_THREAD: usize = 4 << 20;
+const MIN_DOCUMENTS_PER_THREAD: usize = 4;
+
+/// Documents, and what keeps them alive whatever happens to their source.
+pub struct Held<'a, 'py> {
+    analyzer: &'a PyAnalyzer,
+    owners: Vec<Bound<'py, PyString>>,
+    /// Borrowed from `owners`, or from an Arrow column.
+    texts: Vec<Document<'a>>,
+    tokens: Vec<u8>,
+    token_ends: Vec<usize>,
+    size: usize,
+}
+
+impl<'a, 'py> Held<'a, 'py> {
+    pub fn new(analyzer: &'a PyAnalyzer) -> Self {
+        Self {
+            analyzer,
+            owners: Vec::new(),
+            texts: Vec::new(),
+            tokens: Vec::new(),
+            token_ends: Vec::new(),
+            size: 0,
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
+        if self.analyzer.engine.takes_tokens() {
+            return self.push_tokens(&document);
+        }
+        let string = match document.cast_into::<PyString>() {
+            Ok(string) => string,
+            Err(other) => {
+                let other = other.into_inner();
+                callbacks::call(self.analyzer.read.bind(other.py()), (other, row))?.cast_into()?
+            }
+        };
+        self.owners.try_push(string)?;
+        let text = strings::borrow(&self.owners[self.owners.len() - 1])?;
+        self.size += text.size();
+        // SAFETY: a string's buffer neither moves nor changes while `owners` refers to it. `texts`
+        // is cleared whenever `owners` is, and is only ever lent out for a borrow of `self`.
+        Ok(self
+            .texts
+            .try_push(unsafe { std::mem::transmute::<Document<'_>, Document<'a>>(text) })?)
+    }
+
+    #[inline]
+    pub fn push_cell(&mut self, py: Python<'py>, cell: &Cell<'a>, row: usize) -> PyResult<()> {
+        match *cell {
+            Cell::Text(bytes) => {
+                self.size += Document::Utf8(bytes).size();
+                Ok(self.texts.try_push(Document::Utf8(bytes))?)
+            }
+            Cell::Null => self.push(py.None().into_bound(py), row),
+            Cell::Damaged => {
+                Err(PyValueError::new_err(format!("the Arrow column is damaged in row {row}")))
+            }
+        }
+    }
+
+    /// Tokens are copied at once, while they are in the cache and so that Python can reuse their memory.
+    fn push_tokens(&mut self, tokens: &Bound<'py, PyAny>) -> PyResult<()> {
+        let (start, encode) = (self.tokens.len(), self.analyzer.encode.bind(tokens.py()));
+        let mut push = |nth, token: Bound<'py, PyAny>| {
+            if self.tokens.len() - start > MAX_TEXT {
+                return Err(Error::DocumentTooLong.into());
+            }
+            callbacks::check_signals_at(token.py(), nth)?;
+            document::push_token(&mut self.tokens, |out| strings::append_term(&token, encode, out))
+        };
+        match tokens.cast_exact::<PyList>() {
+            Ok(list) => list.iter().enumerate().try_for_each(|(nth, token)| push(nth, token))?,
+            Err(_) => callbacks::iterate(tokens)?
+                .enumerate()
+                .try_for_each(|(nth, token)| push(nth, token?))?,
+        }
+        self.size += Document::Tokens(&self.tokens[start..]).size();
+        Ok(self.token_ends.try_push(self.tokens.len())?)
+    }
+
+    pub fn work(&self) -> usize {
+        self.size * self.analyzer.engine.work_per_character()
+    }
+
+    /// Even the longest documents come several to a thread, or threads would stand idle.
+    pub fn is_full(&self, threads: usize) -> bool {
+        self.size / BATCH_SIZE_PER_THREAD >= threads
+            && (self.texts.len() + self.token_ends.len()) / MIN_DOCUMENTS_PER_THREAD >= threads
+    }
+
+    pub fn lend<R>(&self, read: impl FnOnce(&[Document<'_>]) -> PyResult<R>) -> PyResult<R> {
+        if self.token_ends.is_empty() {
+            return read(&self.texts);
+        }
+        let mut start = 0;
+        let document =
+            |&end: &usize| Document::Tokens(&self.tokens[std::mem::replace(&mut start, end)..end]);
+        read(&memory::collect(self.token_ends.iter().map(document))?)
+    }
+
+    pub fn clear(&mut self) {
+        self.texts.clear();
+        self.owners.clear();
+        self.tokens.clear();
+        self.token_ends.clear();
+        self.size = 0;
+    }
+}
