@@ -22,6 +22,12 @@ pub fn copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
     collect(items.iter().copied())
 }
 
+/// Whether so many bytes can be had at this moment. None is touched or kept.
+pub fn could_have(bytes: usize) -> bool {
+    let mut block = Vec::<u8>::new();
+    block.try_reserve_exact(bytes).is_ok() && std::hint::black_box(block).is_empty()
+}
+
 /// Gives back spare capacity. `shrink_to_fit` aborts if it must move the items and cannot.
 pub fn shrink<T: Copy>(items: &mut Vec<T>) -> Result<()> {
     if size_of_val(&items[..]) < LARGE_BLOCK && items.capacity() * size_of::<T>() >= LARGE_BLOCK {

@@ -1,8 +1,9 @@
 """When memory or threads cannot be had, a call raises or goes on. It never aborts."""
 
+import os
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,26 @@ def test_any_cap_on_memory_gives_a_memory_error_or_the_right_matrix(threads):
     # glibc would otherwise meet later calls from the memory that it kept after the first.
     malloc = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "65536"}
     run_apart(run_out_at_every_stage, threads, **QUIET, **malloc)
+
+
+def start_threads_with_little_room():
+    documents, vectorizer = numbered(3000), TextVectorizer(stemmer="english").fit(["fox"])
+    rapidtfidf.set_num_threads(4)
+    for spare in range(2 << 20, 8 << 20, 40 << 10):
+        # Each try needs a process that has never had a thread.
+        if os.fork() == 0:
+            status = 1
+            try:
+                with suppress(MemoryError), address_space(address_space_in_use() + spare):
+                    vectorizer.fit_transform(documents)
+                status = 0
+            finally:
+                os._exit(status)
+        assert os.wait()[1] == 0, spare
+
+
+def test_no_thread_is_started_that_would_lack_memory_of_its_own():
+    run_apart(start_threads_with_little_room, **QUIET)
 
 
 def print_whether_other_threads_worked():
