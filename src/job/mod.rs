@@ -2,19 +2,21 @@
 //!
 //! Threads are scoped: none outlives the phase that started it, so a forked child inherits no pool.
 
+mod polling;
+
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{iter, mem};
 
 use bytemuck::Zeroable;
 
-use crate::error::{Error, Result};
+use self::polling::POLL_INTERVAL;
+pub use self::polling::{Pace, STRETCH, is_checkpoint};
+use crate::error::Result;
 use crate::memory;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The least work that pays for starting a thread. A unit of work is about a nanosecond.
 pub const WORK_PER_THREAD: usize = 200_000;
@@ -49,29 +51,6 @@ impl<'a> Job<'a> {
     /// How many threads this much work deserves.
     pub fn workers_for(&self, work: usize) -> usize {
         (work / WORK_PER_THREAD).clamp(1, self.threads)
-    }
-
-    /// Fails once the job is interrupted or any of its tasks has failed. Long loops call this.
-    pub fn check(&self) -> Result<()> {
-        if !self.stopped.load(Relaxed) && thread::current().id() == self.caller {
-            let now = Instant::now();
-            let mut last_poll = lock(&self.last_poll);
-            if now - *last_poll.get_or_insert(now) >= POLL_INTERVAL {
-                *last_poll = Some(now);
-                self.stopped.fetch_or((self.interrupted)(), Relaxed);
-            }
-        }
-        if self.stopped.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
-    }
-
-    /// For the `nth` step of a loop whose steps are too short to pay for a check each.
-    #[inline]
-    pub fn check_at(&self, nth: usize) -> Result<()> {
-        if is_checkpoint(nth) { self.check() } else { Ok(()) }
-    }
-
-    pub fn pace(&self) -> Pace<'_> {
-        Pace { job: self, next_check: STRETCH }
     }
 
     /// Does the tasks on one thread for each worker. Every worker takes its tasks in rising order.
@@ -160,25 +139,6 @@ impl<'a> Job<'a> {
         })?;
         Ok(results)
     }
-
-    /// An unstable sort, on this thread, that halves a long slice until it can check between parts.
-    pub fn sort_by_key<T, K: Ord>(
-        &self,
-        items: &mut [T],
-        key: impl Fn(&T) -> K + Copy,
-    ) -> Result<()> {
-        if items.len() <= STRETCH {
-            items.sort_unstable_by_key(key);
-            return Ok(());
-        }
-        self.check()?;
-        if items.is_sorted_by_key(key) {
-            return Ok(());
-        }
-        let (front, _, back) = items.select_nth_unstable_by_key(items.len() / 2, key);
-        self.sort_by_key(front, key)?;
-        self.sort_by_key(back, key)
-    }
 }
 
 /// How many of these new threads a cap on address space leaves room for. glibc aborts the process
@@ -189,31 +149,6 @@ fn threads_with_room(wanted: usize) -> usize {
     let mut counts = iter::successors(Some(wanted), |count| Some(count / 2)).take_while(|&n| n > 0);
     if cfg!(target_os = "linux") { counts.find(has_room).unwrap_or(0) } else { wanted }
 }
-
-/// Checks a job once for each [`STRETCH`] of a walk whose steps vary in length.
-pub struct Pace<'a> {
-    job: &'a Job<'a>,
-    next_check: usize,
-}
-
-impl Pace<'_> {
-    #[inline]
-    pub fn reach(&mut self, position: usize) -> Result<()> {
-        if position < self.next_check {
-            return Ok(());
-        }
-        self.next_check = position + STRETCH;
-        self.job.check()
-    }
-}
-
-#[inline]
-pub fn is_checkpoint(nth: usize) -> bool {
-    (nth + 1).is_multiple_of(512)
-}
-
-/// How many bytes or numbers a tight loop may pass between checks.
-pub const STRETCH: usize = 1 << 16;
 
 /// How many items of a flat array make one task.
 pub const SLICE: usize = 1 << 13;
@@ -234,20 +169,12 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Error;
 
     #[test]
     fn results_keep_the_order_of_tasks() {
         let squares = Job::uninterrupted(7).map(usize::MAX, 0..1000_usize, |n| Ok(n * n));
         assert_eq!(squares, Ok((0..1000).map(|n| n * n).collect()));
-    }
-
-    #[test]
-    fn a_long_slice_is_sorted_as_the_standard_sort_has_it() {
-        let mut items: Vec<_> = (0..5 * STRETCH as u64).map(|n| n * n % 100_003).collect();
-        let mut expected = items.clone();
-        expected.sort_unstable();
-        assert_eq!(Job::uninterrupted(1).sort_by_key(&mut items, |&n| n), Ok(()));
-        assert_eq!(items, expected);
     }
 
     #[test]

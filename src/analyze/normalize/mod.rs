@@ -3,6 +3,8 @@
 //! Apart from capital sigma, each code point's result depends on nothing else: NFKD reorders only
 //! combining marks, and both accent modes delete those. So results are remembered in a table.
 
+mod rules;
+
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::batch::Text;
@@ -10,11 +12,7 @@ use super::charset::CharSet;
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::job::{Job, STRETCH};
-use crate::unicode::{self, CASE_IGNORABLE, CASED, LOWER, WITHOUT_MARKS};
 use crate::{memory, utf8};
-
-const CAPITAL_SIGMA: u32 = 0x3A3;
-const FINAL_SIGMA: u32 = 0x3C2;
 
 const BLOCK: usize = 16;
 const WINDOW: usize = 64;
@@ -246,60 +244,16 @@ impl Normalizer {
         self.remembered.get(c as usize).map_or(0, |result| result.load(Relaxed))
     }
 
-    /// `before` and `after` lead away from the code point.
-    #[cold]
-    fn work_out<U: Into<u32>>(
-        &self,
-        c: U,
-        before: impl Iterator<Item = U>,
-        after: impl Iterator<Item = U>,
-        text: &mut Text,
-    ) -> Result<()> {
-        let c = c.into();
-        let needs_context = self.lowercase && c == CAPITAL_SIGMA;
-        let lowered = match c {
-            // Unicode's `Final_Sigma` condition.
-            _ if needs_context && meets_cased(before) && !meets_cased(after) => &[FINAL_SIGMA],
-            _ if self.lowercase => LOWER.apply(&c),
-            _ => &[c],
-        };
-        let start = text.end();
-        for c in lowered {
-            let stripped = match self.accents {
-                Accents::Keep => &[*c],
-                Accents::Unicode | Accents::Ascii => WITHOUT_MARKS.apply(c),
-            };
-            stripped.iter().try_for_each(|&c| self.append_result(c, text))?;
-        }
-
-        let result = &text.padded()[start..text.end()];
-        if let (Some(place), 0..=3, false) =
-            (self.remembered.get(c as usize), result.len(), needs_context)
-        {
-            // A blank only parts tokens, so it may be repeated to fill its character's place.
-            let blank = self
-                .blanking
-                .as_ref()
-                .map(|blanking| blanking.blank)
-                .filter(|&blank| result == [blank]);
-            let mut bytes = [blank.unwrap_or(0); 4];
-            bytes[..result.len()].copy_from_slice(result);
-            bytes[3] = result.len() as u8;
-            let fits = blank.is_some() || result.len() == utf8::encode(c).1;
-            place.store(KNOWN | if fits { FITS } else { 0 } | u32::from_le_bytes(bytes), Relaxed);
-        }
-        Ok(())
-    }
-
-    fn append_result(&self, c: u32, text: &mut Text) -> Result<()> {
-        let (bytes, len) = utf8::encode(c);
-        match &self.blanking {
-            _ if len == 1 => text.append(&bytes[..1]),
-            _ if self.accents == Accents::Ascii => Ok(()),
-            Some(Blanking { skip, .. }) if unicode::in_ranges(skip, c) => Ok(()),
-            Some(Blanking { keep, blank, .. }) if !keep.contains(c) => text.append(&[*blank]),
-            _ => text.append(&bytes[..len]),
-        }
+    fn remember(&self, c: u32, result: &[u8]) {
+        let (Some(place), 0..=3) = (self.remembered.get(c as usize), result.len()) else { return };
+        // A blank only parts tokens, so it may be repeated to fill its character's place.
+        let blank = self.blanking.as_ref().map(|blanking| blanking.blank);
+        let blank = blank.filter(|&blank| result == [blank]);
+        let mut bytes = [blank.unwrap_or(0); 4];
+        bytes[..result.len()].copy_from_slice(result);
+        bytes[3] = result.len() as u8;
+        let fits = blank.is_some() || result.len() == utf8::encode(c).1;
+        place.store(KNOWN | if fits { FITS } else { 0 } | u32::from_le_bytes(bytes), Relaxed);
     }
 }
 
@@ -308,11 +262,6 @@ impl Normalizer {
 fn write_result(result: u32, room: &mut [u8]) -> usize {
     room[..4].copy_from_slice(&result.to_le_bytes());
     (result >> 24 & 3) as usize
-}
-
-fn meets_cased(side: impl Iterator<Item = impl Into<u32>>) -> bool {
-    let first = side.map(Into::into).find(|&c| !unicode::in_ranges(CASE_IGNORABLE, c));
-    first.is_some_and(|c| unicode::in_ranges(CASED, c))
 }
 
 #[cfg(test)]
