@@ -271,3 +271,24 @@ def count_matrices(draw):
     dtype = draw(st.sampled_from([np.int64, np.int32, np.uint8, np.float64, np.float32]))
     form = draw(st.sampled_from([sp.csr_matrix, sp.csr_array, sp.csc_matrix, sp.coo_array, same]))
     return form(values.astype(dtype))
+
+
+# For TextVectorizer and BM25Vectorizer, which also stem and know scripts.
+text_documents = st.one_of(
+    short_documents,
+    long_documents,
+    st.lists(script_text, min_size=1, max_size=6),
+    st.lists(
+        st.lists(
+            st.sampled_from(["cats", "Cat", "the", "running", "runs", "Häuser", "ab", "книги"])
+        ).map(" ".join),
+        min_size=1,
+    ),
+)
+_common = st.sampled_from(COMMON_PATTERNS)
+_words = merged(
+    some_of({**NORMALIZATION, "stop_words": stop_lists}),
+    some_of({"stemmer": st.sampled_from(["english", "german", "russian"])}),
+    some_of({"token_pattern": _common}) | st.just({"segmenter": "script"}),
+)
+text_analyses = _words | analyses(_common | grammar_patterns)

@@ -7,12 +7,12 @@ import pyarrow as pa
 import pytest
 import rapidtfidf
 import strategies
+from code_points import ASSIGNED
 from comparison import assert_same_matrix, outcome
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidtfidf import CountVectorizer, HashingVectorizer, TextVectorizer, TfidfVectorizer, _columns
-from test_corpora import records
-from test_unicode import ASSIGNED
+from real_text import records
 
 TEXTS = ["The red fox, and the hen", "", "ΟΔΟΣ Σοφός İstanbul", "short", "Ünï 東京 😀 𐐀𐐀", "short"]
 TYPES = [

@@ -1,12 +1,11 @@
 """Real text gives scikit-learn's matrix, bit for bit."""
 
 import csv
-import gzip
-import json
 
 import pytest
 from comparison import assert_matches_sklearn, assert_same_matrix, assert_same_values
 from rapidtfidf import TfidfVectorizer
+from real_text import records
 from sklearn.feature_extraction import text as sklearn_text
 
 JSON_LINES = [
@@ -31,11 +30,6 @@ CSV_FILES = [
     ("ag_news_test", "utf-8", {}),
     ("ieee_mam", "utf-8", {}),
 ]
-
-
-def records(corpora, name):
-    with gzip.open(corpora / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def assert_identical(documents):

@@ -9,8 +9,8 @@ import reference
 from gensim.matutils import corpus2csc
 from gensim.models import TfidfModel
 from rapidtfidf import BM25Vectorizer, TextVectorizer
+from real_text import records
 from scipy import sparse
-from test_corpora import records
 
 TF = {"n": "count", "b": "binary", "l": "log", "a": "augmented", "L": "log_average"}
 IDF = {"n": None, "f": "plain", "p": "probabilistic"}

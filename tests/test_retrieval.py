@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import Stemmer
 from rapidtfidf import ENGLISH_STOP_WORDS, BM25Vectorizer, TextVectorizer
-from test_corpora import records
+from real_text import records
 
 
 def average_precision(scores, relevant):

@@ -9,8 +9,8 @@ import reference
 from comparison import rows
 from hypothesis import given, settings
 from rapidtfidf import TextVectorizer
+from real_text import records
 from strategies import script_text
-from test_corpora import records
 
 
 def counter(**analysis):

@@ -9,8 +9,8 @@ import Stemmer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidtfidf import TextVectorizer
+from real_text import records
 from strategies import any_text
-from test_corpora import records
 
 # The languages of the multilingual corpora that Snowball can stem.
 CODES = {

@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidtfidf import BM25Vectorizer, NotFittedError, TextVectorizer, load
 from sklearn.base import clone
-from test_text_properties import analyses, documents
+from strategies import text_analyses, text_documents
 
 FIRST, SECOND = ["the red fox", "the xyzzy"], ["a red hen, the hen", "", "an owl"]
 BOTH = FIRST + SECOND
@@ -44,7 +44,7 @@ def assert_same_model(found, expected, texts=BOTH):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(max_examples=200)
-@given(documents, analyses, strategies.selections, st.randoms(), st.data())
+@given(text_documents, text_analyses, strategies.selections, st.randoms(), st.data())
 def test_any_batches_and_any_merge_tree_equal_one_fit(cls, texts, analysis, selection, rng, data):
     parameters = analysis | selection | data.draw(settings_of[cls])
 

@@ -11,28 +11,10 @@ from comparison import assert_same_matrix, rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidtfidf import BM25Vectorizer, TextVectorizer
-from strategies import merged, selections, some_of
+from strategies import selections, some_of, text_analyses, text_documents
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
-documents = st.one_of(
-    strategies.short_documents,
-    strategies.long_documents,
-    st.lists(strategies.script_text, min_size=1, max_size=6),
-    st.lists(
-        st.lists(
-            st.sampled_from(["cats", "Cat", "the", "running", "runs", "Häuser", "ab", "книги"])
-        ).map(" ".join),
-        min_size=1,
-    ),
-)
-patterns = st.sampled_from(strategies.COMMON_PATTERNS)
-words = merged(
-    some_of({**strategies.NORMALIZATION, "stop_words": strategies.stop_lists}),
-    some_of({"stemmer": st.sampled_from(["english", "german", "russian"])}),
-    some_of({"token_pattern": patterns}) | st.just({"segmenter": "script"}),
-)
-analyses = words | strategies.analyses(patterns | strategies.grammar_patterns)
 dtypes = st.sampled_from([np.float64, np.float32])
 
 
@@ -77,7 +59,9 @@ def assert_rows(matrix, terms, expected, dtype):
 
 
 @settings(max_examples=300)
-@given(documents, analyses, selections, st.fixed_dictionaries(strategies.TEXTBOOK), dtypes)
+@given(
+    text_documents, text_analyses, selections, st.fixed_dictionaries(strategies.TEXTBOOK), dtypes
+)
 def test_textbook_weights_match_the_reference(texts, analysis, selection, weighting, dtype):
     vectorizer = TextVectorizer(**analysis, **selection, **weighting, dtype=dtype)
     if model := fit(vectorizer, texts, analysis, selection):
@@ -87,7 +71,7 @@ def test_textbook_weights_match_the_reference(texts, analysis, selection, weight
 
 
 @settings(max_examples=300)
-@given(documents, analyses, selections, some_of(strategies.BM25), dtypes)
+@given(text_documents, text_analyses, selections, some_of(strategies.BM25), dtypes)
 def test_bm25_weights_and_queries_match_the_reference(texts, analysis, selection, weighting, dtype):
     vectorizer = BM25Vectorizer(**analysis, **selection, **weighting, dtype=dtype)
     if model := fit(vectorizer, texts, analysis, selection):
@@ -100,7 +84,7 @@ def test_bm25_weights_and_queries_match_the_reference(texts, analysis, selection
         assert rows(vectorizer.transform_queries(texts), terms) == known
 
 
-@given(st.sampled_from([TextVectorizer, BM25Vectorizer]), documents, analyses)
+@given(st.sampled_from([TextVectorizer, BM25Vectorizer]), text_documents, text_analyses)
 def test_build_analyzer_matches_the_reference(cls, texts, analysis):
     analyze = cls(**analysis).build_analyzer()
     for text in texts:

@@ -1,20 +1,13 @@
 """Every code point, against the running interpreter's `re`, `str` and `unicodedata`."""
 
 import re
-import sys
-import unicodedata
 from collections import Counter
 
 import pytest
 import rapidtfidf
 import reference
+from code_points import ASSIGNED, EVERYTHING
 from comparison import rows
-
-EVERYTHING = "".join(map(chr, range(sys.maxunicode + 1)))
-
-# Unassigned and private code points have no case or decomposition; the tests on EVERYTHING
-# show that we give them none.
-ASSIGNED = "".join(c for c in EVERYTHING if unicodedata.category(c) not in ("Cn", "Co"))
 
 WHOLE_DOCUMENT = r"[\s\S]+"
 
