@@ -141,4 +141,7 @@ SCALE = [
     ScaleCase(Case("scale-tenth", corpus="a_tenth"), NEWS),
     ScaleCase(Case("scale-default"), "ten_copies"),
     ScaleCase(Case("scale-fit", call="fit"), "ten_copies"),
+    ScaleCase(Case("scale-token", corpus="one_token:20000000"), "one_token:200000000"),
+    ScaleCase(Case("scale-prefix", corpus="one_prefix:100000"), "one_prefix:1000000"),
+    ScaleCase(Case("scale-empty", corpus="empty:1000000"), "empty:10000000"),
 ]

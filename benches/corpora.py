@@ -98,11 +98,27 @@ DERIVED = {
 }
 
 
+def one_prefix(n_words: int) -> list[str]:
+    """Distinct words that differ only after 200 bytes, a hundred to a document."""
+    ends = np.random.default_rng(0).permutation(n_words).reshape(-1, 100).tolist()
+    return [" ".join(f"{'p' * 200}{end}" for end in row) for row in ends]
+
+
+# Made to the size that follows the name.
+EXTREMES = {
+    "one_token": lambda size: ["a" * size],
+    "one_prefix": one_prefix,
+    "empty": lambda size: [""] * size + ["fox"],
+}
+
+
 @cache
 def load(name: str, directory: Path | None) -> Any:
     """Return a corpus; "name:n" is its first n documents. Without a directory it is generated."""
     if ":" in name:
         whole, size = name.split(":")
+        if whole in EXTREMES:
+            return EXTREMES[whole](int(size))
         return load(whole, directory)[: int(size)]
     if name in DERIVED:
         source, derive = DERIVED[name]
