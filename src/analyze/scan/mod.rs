@@ -4,6 +4,8 @@
 
 #[cfg(target_arch = "aarch64")]
 mod neon;
+#[cfg(any(test, feature = "twins"))]
+pub mod twin;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -186,36 +188,17 @@ mod tests {
     use super::*;
     use crate::analyze::batch::PADDING;
 
-    fn plain_runs(class: &ByteClass, text: &[u8], range: Range<usize>) -> Vec<Span> {
-        let mut runs: Vec<Span> = Vec::new();
-        for at in range.filter(|&at| class.contains(text[at])) {
-            match runs.last_mut() {
-                Some(run) if run.end as usize == at => run.end += 1,
-                _ => runs.push(Span::new(at..at + 1)),
-            }
-        }
-        runs.retain(|run| class.singles || run.size() > 1);
-        runs
-    }
-
-    fn check_every_backend(members: u128, singles: bool, text: &[u8]) {
-        let class = || ByteClass::new(|byte| members >> byte & 1 == 1, singles);
+    fn check_every_range(members: u128, singles: bool, text: &[u8]) {
         let len = text.len() - PADDING;
-        for backend in Scanner::backends(&class()) {
-            let scanner = Scanner { class: class(), backend };
-            for range in (0..=BLOCK).flat_map(|start| (start..=len).map(move |end| start..end)) {
-                let mut edges = vec![0; Scanner::room_for(range.len())];
-                let expected = plain_runs(&scanner.class, text, range.clone());
-                assert_eq!(scanner.runs(text, range, &mut edges), expected);
-            }
-        }
+        let ranges = (0..=BLOCK).flat_map(|start| (start..=len).map(move |end| start..end));
+        twin::check_every_backend(members, singles, text, ranges);
     }
 
     #[test]
     fn every_backend_classifies_every_byte_and_takes_the_densest_edges() {
         let text: Vec<u8> = (0..=255).chain([0; PADDING]).collect();
         for members in [0, u128::MAX, u128::MAX / 3, 1, 1 << 127] {
-            check_every_backend(members, true, &text);
+            check_every_range(members, true, &text);
         }
     }
 
@@ -227,8 +210,8 @@ mod tests {
             members: u128,
             text in prop::collection::vec(prop_oneof![4 => 0..128_u8, 1 => any::<u8>()], 4 * BLOCK),
         ) {
-            check_every_backend(members, true, &text);
-            check_every_backend(members, false, &text);
+            check_every_range(members, true, &text);
+            check_every_range(members, false, &text);
         }
     }
 }
