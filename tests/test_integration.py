@@ -4,7 +4,6 @@ import gzip
 import json
 
 import numpy as np
-import onnxruntime
 import pandas as pd
 import pytest
 import rapidtfidf
@@ -12,8 +11,6 @@ import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from rapidtfidf.sklearn import from_sklearn, to_sklearn
 from scipy import sparse
-from skl2onnx import to_onnx
-from skl2onnx.common.data_types import StringTensorType
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
@@ -287,6 +284,10 @@ class TestConversion:
 
 @pytest.mark.parametrize("name", ["CountVectorizer", "TfidfVectorizer"])
 def test_onnx_runs_a_converted_vectorizer(name):
+    onnxruntime = pytest.importorskip("onnxruntime")
+    from skl2onnx import to_onnx
+    from skl2onnx.common.data_types import StringTensorType
+
     # ONNX lower-cases with a system locale that may not be installed.
     vectorizer = getattr(rapidtfidf, name)(lowercase=False).fit(DOCUMENTS)
     model = to_onnx(to_sklearn(vectorizer), initial_types=[("text", StringTensorType([None, 1]))])
