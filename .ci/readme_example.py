@@ -1,4 +1,4 @@
-"""Run the README's example on the installed package, and check that it was built for this Python."""
+"""Run the README's example on the installed package, which must be built for this Python."""
 
 import re
 import unicodedata
