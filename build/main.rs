@@ -11,7 +11,8 @@ fn main() {
     println!("cargo::rerun-if-env-changed=PYO3_PYTHON");
     println!("cargo::rerun-if-env-changed=PYO3_ENVIRONMENT_SIGNATURE");
 
-    let python = env::var("PYO3_PYTHON").unwrap_or_else(|_| "python3".into());
+    let usual = if cfg!(windows) { "python" } else { "python3" };
+    let python = env::var("PYO3_PYTHON").unwrap_or_else(|_| usual.into());
     let output = Command::new(&python)
         .arg(SCRIPT)
         .output()

@@ -1,7 +1,8 @@
 //! Documents as the caller holds them, borrowed and not converted.
 
 use crate::error::{Error, Result};
-use crate::memory::{self, Grow};
+use crate::memory::Grow;
+use crate::prefetch::prefetch;
 use crate::utf8;
 
 /// Text in one of Python's three layouts, one code point a unit, or in Arrow's.
@@ -36,7 +37,7 @@ impl Document<'_> {
             Self::Ucs4(units) => bytemuck::cast_slice(units),
         };
         for line in 0..4 {
-            memory::prefetch(bytes, 64 * line);
+            prefetch(bytes, 64 * line);
         }
     }
 

@@ -14,6 +14,7 @@ pub mod error;
 mod huge_pages;
 pub mod job;
 mod memory;
+mod prefetch;
 #[cfg(feature = "python")]
 mod python;
 #[cfg(test)]

@@ -11,8 +11,8 @@ use crate::csr::Unsorted;
 use crate::error::{Error, Result};
 use crate::job::{Job, SLICE};
 use crate::memory;
-use crate::terms::sort::{self, Numbering};
 use crate::terms::{self, TermTable, Terms};
+use crate::terms::{Numbering, sort};
 
 /// A counted corpus.
 pub struct Counts {

@@ -167,6 +167,28 @@ def test_offsets_and_keys_that_point_outside_the_data_are_refused():
             TfidfVectorizer().fit(damaged)
 
 
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
+def test_a_negative_last_offset_is_refused(kind):
+    offsets = np.array([0, 3, 6], np.int32 if kind == pa.string() else np.int64)
+    column = pa.Array.from_buffers(kind, 2, [None, *map(pa.py_buffer, (offsets, b"foxhen"))])
+    keyed = pa.DictionaryArray.from_arrays([0, 1], column)
+    offsets[1:] = 2**30, -1
+    for damaged in column, keyed, pa.chunked_array([column]):
+        with pytest.raises(ValueError, match="negative length"):
+            TfidfVectorizer().fit(damaged)
+
+
+@pytest.mark.parametrize("consume", [TfidfVectorizer().fit, pa.chunked_array])
+@pytest.mark.parametrize("method", ["__arrow_c_array__", "__arrow_c_stream__"])
+def test_a_capsule_that_was_already_used_is_refused(method, consume):
+    column = pa.array(TEXTS) if "array" in method else pa.chunked_array([TEXTS])
+    capsules = getattr(column, method)()
+    exporter = type("Exporter", (), {method: lambda *_: capsules})()
+    consume(exporter)
+    with pytest.raises(ValueError, match="already used"):
+        TfidfVectorizer().fit(exporter)
+
+
 def test_a_call_leaves_no_hold_on_the_buffers():
     before = pa.total_allocated_bytes()
     TfidfVectorizer().fit(pa.array(TEXTS)).transform(pa.chunked_array([TEXTS, TEXTS]))

@@ -108,6 +108,19 @@ def test_no_thread_is_started_that_would_lack_memory_of_its_own():
     run_apart(start_threads_with_little_room, **QUIET)
 
 
+def run_out_among_arrow_chunks():
+    import pyarrow as pa
+
+    column = pa.chunked_array([pa.array(["red fox"])] * 300_000)
+    vectorizer = CountVectorizer().fit(column[:1])
+    with address_space(address_space_in_use() + (30 << 20)), pytest.raises(MemoryError):
+        vectorizer.transform(column)
+
+
+def test_too_many_arrow_chunks_are_a_memory_error():
+    run_apart(run_out_among_arrow_chunks, **QUIET)
+
+
 def print_whether_other_threads_worked():
     documents = numbered(100_000)
     with rapidtfidf.threads(1):

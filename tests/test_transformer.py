@@ -130,3 +130,10 @@ def test_an_assigned_idf_makes_a_working_model():
         transformer.transform(COUNTS)
     transformer.idf_ = np.array([1.0, 2.0, 3.0])
     assert transformer.transform(COUNTS).toarray().tolist() == (COUNTS * [1, 2, 3]).tolist()
+
+
+def test_an_idf_that_is_part_of_the_matrix_is_read_before_it_is_overwritten():
+    matrix = sp.csr_matrix([[2.0, 3.0], [4.0, 5.0]])
+    transformer = TfidfTransformer(norm=None).fit(matrix)
+    transformer.idf_ = matrix.data[:2]
+    assert transformer.transform(matrix, copy=False).toarray().tolist() == [[4, 9], [8, 15]]

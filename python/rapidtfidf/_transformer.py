@@ -137,6 +137,8 @@ class TfidfTransformer(Estimator):
         if self.sublinear_tf:
             np.log(data, out=data)
             data += 1
+        if idf is not None and np.may_share_memory(idf, data):
+            idf = idf.copy()
         index_dtype = np.result_type(matrix.indices, matrix.indptr)
         indices, indptr = (
             np.require(a, index_dtype, ["C", "A"]) for a in (matrix.indices, matrix.indptr)

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::batch::{Batch, Sink, Span, Text};
 use crate::error::{Error, Result};
-use crate::memory::{self, Grow};
+use crate::memory::Grow;
+use crate::prefetch::prefetch;
 use crate::terms::{Probes, TermTable};
 
 /// The date of the Snowball algorithms in the version of frostem that `Cargo.toml` pins.
@@ -79,7 +80,7 @@ impl<T: Copy> Stems<T> {
         let Self { tokens, probes, text, fresh, by_token, of_batch } = self;
         let ids = tokens.intern_all(batch.text, batch.spans, probes)?;
         for &id in ids {
-            memory::prefetch(by_token, id as usize);
+            prefetch(by_token, id as usize);
         }
         fresh.clear();
         for id in by_token.len()..tokens.terms().len() {

@@ -9,6 +9,7 @@ use super::rows::{Entry, Rows};
 use crate::analyze::batch::Batch;
 use crate::error::{Error, Result};
 use crate::memory::{self, Grow};
+use crate::prefetch::prefetch;
 
 /// How many terms the current document has had.
 #[derive(Default)]
@@ -72,7 +73,7 @@ impl<C: Cell> DenseCounter<C> {
         let (cells, row, mut len) = (&mut self.cells[..], &mut self.row[..], self.len);
         let place = |id: u32| id.wrapping_add(1) as usize;
         for &id in ids {
-            memory::prefetch(cells, place(decode(id).0));
+            prefetch(cells, place(decode(id).0));
         }
         for (spans, ended) in batch.documents() {
             self.length.add(spans.len())?;

@@ -10,8 +10,9 @@ use bytemuck::Zeroable;
 
 use crate::error::{Error, Result};
 use crate::job::{Job, lock};
-use crate::memory::{self, Grow, LOOKAHEAD, prefetch};
-use crate::terms::sort::Numbering;
+use crate::memory::{self, Grow};
+use crate::prefetch::{LOOKAHEAD, prefetch};
+use crate::terms::Numbering;
 use crate::terms::{TermTable, Terms, seed};
 
 /// What a term costs to merge, or to sort.

@@ -9,7 +9,7 @@ use crate::weight::{Idf, Norm, Value};
 pub(super) const ROWS_PER_TASK: usize = 256;
 const ENTRIES_PER_TASK: usize = 1 << 16;
 
-const COLUMN_OUT_OF_RANGE: Error = Error::Invalid("the matrix has a column index out of range");
+pub const COLUMN_OUT_OF_RANGE: Error = Error::Invalid("the matrix has a column index out of range");
 
 /// Returns how many entries the rows hold.
 pub(super) fn check_indptr<I: Index>(indptr: &[I], available: usize) -> Result<usize> {

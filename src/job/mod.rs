@@ -1,6 +1,6 @@
 //! Threads and cancellation for one call into the engine.
 //!
-//! Threads are scoped: none outlives the phase that started it, so a forked child inherits no pool.
+//! Threads are scoped: each ends with the phase that started it, so a forked child inherits no pool.
 
 mod polling;
 

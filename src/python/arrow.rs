@@ -1,7 +1,10 @@
 //! Borrows a column of text through Arrow's C interface.
 //!
 //! An exporter need not have checked its data. So offsets are checked here as they are used, and
-//! text is taken as bytes, which the threads that analyse it check.
+//! text is taken as bytes, which the threads that analyse it check. The interface gives no sizes of
+//! buffers, so the last offset must be trusted not to pass the end of the text.
+
+use std::fmt::Display;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
@@ -11,13 +14,18 @@ use arrow_array::{
     downcast_integer_array, make_array,
 };
 use arrow_buffer::ArrowNativeType;
-use arrow_schema::{ArrowError, DataType};
+use arrow_schema::DataType;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use super::callbacks;
-use crate::memory::Grow;
+use crate::error::Error;
+use crate::job::is_checkpoint;
+use crate::memory::{self, Grow};
+
+/// Far more than the chunks between two checkpoints need to describe themselves.
+const ROOM_FOR_CHUNKS: usize = 8 << 20;
 
 #[pyclass(frozen, module = "rapidtfidf._core")]
 pub struct ArrowColumn(Vec<Chunk>);
@@ -41,6 +49,7 @@ impl ArrowColumn {
         let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
         // SAFETY: a capsule of this name holds a stream. It is moved out, and marked as released.
         let stream = unsafe { FFI_ArrowArrayStream::from_raw(stream.cast().as_ptr()) };
+        check_unused(stream.release().is_some())?;
         // It fails on types that arrow-rs does not know, and none of those is text.
         let Ok(mut reader) = ArrayStreamReader::try_new(stream) else { return Ok(None) };
         if !is_text(reader.field().data_type())? {
@@ -48,7 +57,11 @@ impl ArrowColumn {
         }
         let mut chunks = Vec::new();
         while let Some(array) = callbacks::guarded(|| reader.next()) {
-            chunks.try_push(Chunk::new(&array.map_err(unreadable)?))?;
+            // arrow-rs aborts if one of its many small allocations fails.
+            if is_checkpoint(chunks.len()) && !memory::could_have(ROOM_FOR_CHUNKS) {
+                return Err(Error::OutOfMemory.into());
+            }
+            chunks.try_push(Chunk::new(&array.map_err(unreadable)?)?)?;
             callbacks::check_signals(capsule.py())?;
         }
         Ok(Some(Self(chunks)))
@@ -61,19 +74,31 @@ impl ArrowColumn {
         let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast::<FFI_ArrowSchema>();
         let array = array.pointer_checked(Some(c"arrow_array"))?.cast();
         // SAFETY: a capsule of this name holds a schema, which lives as long as it does.
-        let Ok(data_type) = DataType::try_from(unsafe { schema.as_ref() }) else { return Ok(None) };
+        let schema = unsafe { schema.as_ref() };
+        check_unused(schema.release().is_some())?;
+        let Ok(data_type) = DataType::try_from(schema) else { return Ok(None) };
         if !is_text(&data_type)? {
             return Ok(None);
         }
-        // SAFETY: a capsule of this name holds an array, of the type that came with it. It is moved
-        // out, and marked as released.
-        let data =
-            unsafe { from_ffi_and_data_type(FFI_ArrowArray::from_raw(array.as_ptr()), data_type) };
-        Ok(Some(Self(vec![Chunk::new(&make_array(data.map_err(unreadable)?))])))
+        // SAFETY: a capsule of this name holds an array. It is moved out, and marked as released.
+        let array = unsafe { FFI_ArrowArray::from_raw(array.as_ptr()) };
+        check_unused(array.release().is_some())?;
+        // SAFETY: the array has not been released, and is of the type that came with it.
+        let data = unsafe { from_ffi_and_data_type(array, data_type) };
+        Ok(Some(Self(vec![Chunk::new(&make_array(data.map_err(unreadable)?))?])))
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         self.0.iter().flat_map(|chunk| (0..chunk.array.len()).map(|at| chunk.get(at)))
+    }
+}
+
+/// What a capsule holds can be taken only once. After that its pointers dangle.
+fn check_unused(is_unused: bool) -> PyResult<()> {
+    if is_unused {
+        Ok(())
+    } else {
+        Err(unreadable("its exporter gave a capsule that was already used"))
     }
 }
 
@@ -87,8 +112,7 @@ fn is_text(data_type: &DataType) -> PyResult<bool> {
     }
 }
 
-#[allow(clippy::needless_pass_by_value)]
-fn unreadable(error: ArrowError) -> PyErr {
+fn unreadable(error: impl Display) -> PyErr {
     PyValueError::new_err(format!("the Arrow column cannot be read: {error}"))
 }
 
@@ -114,7 +138,11 @@ enum Layout {
 
 impl Chunk {
     /// For an array of a type that [`is_text`].
-    fn new(array: &ArrayRef) -> Self {
+    fn new(array: &ArrayRef) -> PyResult<Self> {
+        // A negative last offset becomes a vast size, under which any other offset would pass.
+        if array.to_data().buffers().iter().any(|buffer| isize::try_from(buffer.len()).is_err()) {
+            return Err(unreadable("its text has a negative length"));
+        }
         let layout = match array.data_type() {
             DataType::Utf8 => Layout::Narrow(array.as_string().clone()),
             DataType::LargeUtf8 => Layout::Wide(array.as_string().clone()),
@@ -129,10 +157,10 @@ impl Chunk {
                     }
                     _ => unreachable!("keys are integers")
                 );
-                Layout::Dictionary(key_at, Box::new(Self::new(values)))
+                Layout::Dictionary(key_at, Box::new(Self::new(values)?))
             }
         };
-        Self { array: array.clone(), nulls: array.nulls().cloned(), layout }
+        Ok(Self { array: array.clone(), nulls: array.nulls().cloned(), layout })
     }
 
     #[inline]

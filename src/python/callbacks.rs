@@ -1,8 +1,8 @@
 //! Runs Python code from beneath the engine's frames.
 //!
 //! Before 3.14, a daemon thread that wants the GIL while the interpreter shuts down is unwound by
-//! force, which aborts the process when it reaches the bindings. Such a thread is parked here instead,
-//! as later versions of Python do themselves.
+//! force under glibc, which aborts the process when it reaches the bindings. Such a thread is parked
+//! here instead, as later versions of Python do themselves. Windows ends it without unwinding.
 
 use std::{hint, iter, mem, thread};
 

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 
 use super::{callbacks, calls, strings};
 use crate::count::Hasher;
+use crate::csr::given::COLUMN_OUT_OF_RANGE;
 use crate::terms::{Term, TermTable, packed};
 
 pub type Packed<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u32>>);
@@ -61,7 +62,7 @@ impl Vocabulary {
         for at in 0..len {
             let column = columns.map_or(at, |columns| columns[at] as usize);
             if column >= all.len() {
-                return Err(PyValueError::new_err("the matrix has a column index out of range"));
+                return Err(COLUMN_OUT_OF_RANGE.into());
             }
             terms.push(strings::term_to_python(py, all.get(column))?.unbind());
             callbacks::check_signals_at(py, at)?;

@@ -7,7 +7,8 @@ use pyo3::prelude::*;
 
 use super::analyzer::PyAnalyzer;
 use super::columns::Vocabulary;
-use super::weighting::{Arrays, IdfArray, PyWeighting};
+use super::idf::IdfArray;
+use super::weighting::{Arrays, PyWeighting};
 use super::{calls, documents};
 use crate::count::statistics::{Extent, Source, Tallied};
 use crate::count::{Fit, Keep};

@@ -13,7 +13,7 @@ use crate::analyze::batch::MAX_TEXT;
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::job::{Job, WORK_PER_THREAD};
-use crate::memory;
+use crate::prefetch::prefetch_address;
 
 const ROWS_AHEAD: usize = 16;
 
@@ -23,8 +23,8 @@ fn prefetch_item(list: &Bound<'_, PyList>, at: usize) {
     if at < list.len() {
         // SAFETY: the GIL is held and the index is in range. The item itself is not read.
         let item = unsafe { ffi::PyList_GET_ITEM(list.as_ptr(), at as ffi::Py_ssize_t) };
-        memory::prefetch_address(item.cast());
-        memory::prefetch_address(item.cast::<u8>().wrapping_add(32));
+        prefetch_address(item.cast());
+        prefetch_address(item.cast::<u8>().wrapping_add(32));
     }
 }
 

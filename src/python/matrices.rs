@@ -4,7 +4,8 @@ use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, Py
 use pyo3::prelude::*;
 
 use super::calls;
-use super::weighting::{IdfArray, borrow_idf, parse_norm};
+use super::idf::{IdfArray, borrow_idf};
+use super::weighting::parse_norm;
 use crate::csr::top::{Top, top};
 use crate::csr::{Index, given};
 use crate::weight::{Idf, Norm, Value};

@@ -8,6 +8,7 @@ mod columns;
 mod counts;
 mod documents;
 mod held;
+mod idf;
 mod ledger;
 mod matrices;
 mod pattern;
@@ -18,7 +19,7 @@ mod weighting;
 
 use pyo3::prelude::*;
 
-/// Shared arrays and lazily built tables rely on the GIL.
+/// Looking ahead in a list, reading numpy's arrays twice, and the package's caches rely on the GIL.
 #[pymodule(gil_used = true)]
 mod _core {
     use numpy::{IntoPyArray, PyArrayMethods};

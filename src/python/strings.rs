@@ -16,8 +16,8 @@ const FOREIGN: u8 = 0xF8;
 /// The string's own buffer. Asking for UTF-8 instead would leave a copy on it for good.
 #[inline]
 pub fn borrow<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Document<'a>> {
-    // SAFETY: `data` relies on the layout of a C bit field, which PyO3 checks for the
-    // little-endian platforms that we build for; it does not exist on others.
+    // SAFETY: `data` relies on the layout of a C bit field, which PyO3 tests only on x86-64.
+    // Every wheel is therefore tested, on its own platform, with strings of all three widths.
     Ok(match unsafe { string.data() }? {
         PyStringData::Ucs1(units) => Document::Latin1(units),
         PyStringData::Ucs2(units) => Document::Ucs2(units),

@@ -2,47 +2,18 @@
 
 use std::sync::Arc;
 
-use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods};
+use numpy::{Element, IntoPyArray};
 use pyo3::exceptions::{PyOverflowError, PyValueError};
 use pyo3::prelude::*;
 
 use super::calls;
+use super::idf::{IdfArray, borrow_idf};
 use super::tf::TfSource;
 use crate::csr::{Csr, Index, Unsorted};
-use crate::weight::{Idf, Norm, Value, Weighting};
+use crate::weight::{Norm, Value, Weighting};
 
 /// Data, indices and indptr.
 pub type Arrays<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>, Bound<'py, PyAny>);
-
-pub enum IdfArray<'py> {
-    Double(Bound<'py, PyArray1<f64>>),
-    Single(Bound<'py, PyArray1<f32>>),
-}
-
-impl<'py> FromPyObject<'_, 'py> for IdfArray<'py> {
-    type Error = PyErr;
-
-    fn extract(array: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        match array.cast() {
-            Ok(array) => Ok(Self::Double(array.to_owned())),
-            Err(_) => Ok(Self::Single(array.cast()?.to_owned())),
-        }
-    }
-}
-
-/// The user's own array, so that edits to it are seen and nothing is copied.
-pub fn borrow_idf<'a>(array: Option<&'a IdfArray<'_>>) -> PyResult<Idf<'a>> {
-    // SAFETY: our reference keeps the buffer alive, and numpy will not resize an array that has
-    // other references. We never write to it. If Python does meanwhile, we read stale or mixed
-    // floats, which are only ever multiplied: no address or length depends on them.
-    Ok(unsafe {
-        match array {
-            None => Idf::None,
-            Some(IdfArray::Double(array)) => Idf::Double(array.as_slice()?),
-            Some(IdfArray::Single(array)) => Idf::Single(array.as_slice()?),
-        }
-    })
-}
 
 pub fn parse_norm(name: Option<&str>) -> PyResult<Norm> {
     match name {

@@ -4,6 +4,7 @@ use super::key::{Key, Term};
 use crate::error::Result;
 use crate::job::{Job, SLICE, carve};
 use crate::memory::{self, Grow};
+use crate::prefetch::prefetch;
 
 /// A long term is kept after its length, which takes this many bytes.
 const HEADER: usize = 4;
@@ -42,7 +43,7 @@ impl Terms {
     /// Starts loading the text behind a key.
     #[inline]
     pub fn prefetch(&self, key: Key) {
-        memory::prefetch(&self.long_terms, key.offset().unwrap_or(0));
+        prefetch(&self.long_terms, key.offset().unwrap_or(0));
     }
 
     #[inline]

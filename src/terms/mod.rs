@@ -2,10 +2,12 @@
 
 mod key;
 mod list;
+mod numbering;
 pub mod packed;
 pub mod sort;
 mod table;
 
 pub use key::{Term, seed};
 pub use list::{Terms, gather};
+pub use numbering::Numbering;
 pub use table::{ABSENT, Probes, TermTable};

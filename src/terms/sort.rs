@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::list::Terms;
+use super::numbering::Numbering;
 use crate::error::Result;
 use crate::job::{Job, STRETCH, carve};
 use crate::memory::{self, Grow};
@@ -15,30 +16,6 @@ const MAX_BUCKETS: usize = 1024;
 const SAMPLES_PER_BUCKET: usize = 4;
 const SLICES: usize = 128;
 const MIN_SLICE: usize = 4096;
-
-/// Numbers the terms of several lists as one: the low bits of an id say which list.
-#[derive(Debug, Clone, Copy)]
-pub struct Numbering {
-    bits: u32,
-}
-
-impl Numbering {
-    /// For a power of two of lists.
-    pub fn new(lists: usize) -> Self {
-        Self { bits: lists.trailing_zeros() }
-    }
-
-    #[inline]
-    pub fn id(self, list: usize, at: usize) -> u32 {
-        (at << self.bits | list) as u32
-    }
-
-    /// The list, and the position in it.
-    #[inline]
-    pub fn locate(self, id: u32) -> (usize, usize) {
-        (id as usize & ((1 << self.bits) - 1), id as usize >> self.bits)
-    }
-}
 
 /// One slice's ids, grouped by bucket.
 #[derive(Default)]

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 pub use tf::{RowTf, Tf};
 
 use crate::error::{Error, Result};
-use crate::memory::prefetch;
+use crate::prefetch::prefetch;
 
 /// A type that a matrix stores.
 pub trait Value: Pod + Send + Sync {

@@ -8,7 +8,8 @@ use std::hint::select_unpredictable;
 use super::{ABSENT, TermTable};
 use crate::analyze::batch::Span;
 use crate::error::Result;
-use crate::memory::{Grow, prefetch};
+use crate::memory::Grow;
+use crate::prefetch::prefetch;
 use crate::terms::key::{Key, MAX_SHORT, Term, seed};
 
 /// The buffers for looking up a batch.

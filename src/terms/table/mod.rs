@@ -13,7 +13,8 @@ use super::key::{Term, seed};
 use super::list::Terms;
 use crate::error::{Error, Result};
 use crate::job::{Job, SLICE};
-use crate::memory::{self, LOOKAHEAD, prefetch};
+use crate::memory;
+use crate::prefetch::{LOOKAHEAD, prefetch};
 
 /// The id of a term that is not in the table.
 pub const ABSENT: u32 = u32::MAX;
