@@ -91,6 +91,8 @@ def test_control_characters_are_escaped(command, tmp_path, form):
         ("fit a.csv -o absent/out", "no folder absent"),
         ("fit a.csv -o out --min-df 3", "lower --min-df or raise --max-df"),
         ("fit a.csv -o out --min-df 9", "--min-df is more than the 4 documents"),
+        ("fit a.csv -o out --stemmer analyzer", "not 'analyzer'"),
+        ("fit a.csv -o out --quote xx", "one character or 'none'"),
         ("fit a.csv -o -", "name of a file"),
         ("keywords - -", "only once"),
         ("fit a.csv -o out --max-df 1.5", "--max-df must be"),

@@ -105,6 +105,27 @@ def test_each_visible_file_of_a_folder_is_a_document_in_order_of_path(put):
     assert read("in") == ["first", "x,y\nz", ""]
 
 
+@pytest.mark.parametrize(("n", "expected"), [(0, "Title\nfox"), (1, "fox")])
+def test_lines_are_skipped_in_each_file_of_a_folder(put, n, expected):
+    put("in/a", "Title\nfox")
+    assert read("in", "--skip-lines", n) == [expected]
+
+
+def test_no_document_of_a_folder_is_overwritten(put, command, refusal, tmp_path):
+    put("in/a", "red fox")
+    assert "would overwrite an input" in refusal("fit in -o in/a")
+    assert (tmp_path / "in/a").read_text() == "red fox"
+    for _ in range(2):
+        command("fit in -o in/.model")
+
+
+def test_empty_rows_among_records_get_one_warning(put, recwarn):
+    assert read(put("a.csv", ",\nid,text\n1,fox\n,\n")) == ["fox"]
+    assert not recwarn
+    assert read(put("a.csv", "id,text\n1,fox\n,\n3,hen\n,\n5,owl\n")) == ["fox", "hen", "owl"]
+    assert [str(each.message)[:27] for each in recwarn] == ["line 3 has only empty cells"]
+
+
 def test_inputs_of_several_formats_follow_one_another(put):
     put("in/a", "file")
     assert read(put("a.txt", "line"), put("a.csv", TABLE), "in", "--column", "text") == [

@@ -17,13 +17,18 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message} (see {self.prog} --help)")
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be at least 1, not {text}")
+# argparse puts these functions' names into its messages, as in "invalid count value".
+def count(text: str, least: int = 1) -> int:
+    if int(text) < least:
+        raise argparse.ArgumentTypeError(f"must be at least {least}, not {text}")
     return int(text)
 
 
-def limit(text: str) -> float:
+def lines(text: str) -> int:
+    return count(text, least=0)
+
+
+def number(text: str) -> float:
     return int(text) if text.isdecimal() else float(text)
 
 
@@ -41,15 +46,15 @@ def encoding(name: str) -> str:
         raise argparse.ArgumentTypeError(f"no text encoding is called {name!r}") from None
 
 
-def delimiter(text: str) -> str:
+def character(text: str, word: str = "tab") -> str:
     text = "\t" if text in (r"\t", "tab") else text
     if len(text) != 1 or text in "\r\n":
-        raise argparse.ArgumentTypeError(f"must be one character or 'tab', not {text!r}")
+        raise argparse.ArgumentTypeError(f"must be one character or {word!r}, not {text!r}")
     return text
 
 
 def quote(text: str) -> str:
-    return "" if text in ("", "none") else delimiter(text)
+    return "" if text in ("", "none") else character(text, word="none")
 
 
 def _name_or_none(text: str) -> str | None:
@@ -73,10 +78,14 @@ VECTORIZER: dict[str, dict[str, Any]] = {
     "segmenter": {"choices": ["pattern", "script"], "help": "script finds words in any script"},
     "stop_words": {"choices": ["english"]},
     "stemmer": {"metavar": "LANGUAGE", "help": "a Snowball language, such as english"},
-    "ngram_range": {"type": positive, "nargs": 2, "metavar": ("LEAST", "MOST")},
-    "min_df": {"type": limit, "metavar": "N", "help": "drop terms in fewer documents; 0.01 is 1%%"},
-    "max_df": {"type": limit, "metavar": "N", "help": "drop terms in more documents; 0.9 is 90%%"},
-    "max_features": {"type": positive, "metavar": "N", "help": "keep the most frequent terms"},
+    "ngram_range": {"type": count, "nargs": 2, "metavar": ("LEAST", "MOST")},
+    "min_df": {
+        "type": number,
+        "metavar": "N",
+        "help": "drop terms in fewer documents; 0.01 is 1%%",
+    },
+    "max_df": {"type": number, "metavar": "N", "help": "drop terms in more documents; 0.9 is 90%%"},
+    "max_features": {"type": count, "metavar": "N", "help": "keep the most frequent terms"},
     "tf": {"choices": _formulas.TF_NAMES, "help": "default: count"},
     "idf": _or_none(*_formulas.IDF) | {"help": "default: smooth"},
     "norm": _or_none("l2", "l1") | {"help": "default: l2"},
@@ -94,7 +103,7 @@ def in_terms_of_flags(message: str) -> str:
     """Reword what a vectorizer says of its parameters."""
     message = re.sub(r"The '(\w+)' parameter of \w+", lambda found: flag(found[1]), message)
     names = "|".join(name for name in VECTORIZER if "_" in name or name.endswith("er"))
-    return re.sub(rf"(?<![\w-])({names})\b", lambda found: flag(found[1]), message)
+    return re.sub(rf"(?<![\w'-])({names})\b", lambda found: flag(found[1]), message)
 
 
 def _add_input(command: argparse.ArgumentParser) -> None:
@@ -109,11 +118,11 @@ def _add_input(command: argparse.ArgumentParser) -> None:
     add("--column", metavar="NAME", help="the column or key of the documents (default: text)")
     add("--no-header", action="store_true", help="no row names the columns; --column counts from 1")
     add("--encoding", type=encoding, default="utf-8", help="default: utf-8")
-    add("--delimiter", type=delimiter, metavar="CHAR", help="between a table's cells, or 'tab'")
+    add("--delimiter", type=character, metavar="CHAR", help="between a table's cells, or 'tab'")
     add("--quote", type=quote, metavar="CHAR", help="round a cell, or 'none'")
     add(
         "--skip-lines",
-        type=positive,
+        type=lines,
         default=0,
         metavar="N",
         help="leave out each file's first lines",
@@ -151,7 +160,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     _add_input(transform)
 
     keywords = command("keywords", "print the terms that weigh most in each document")
-    keywords.add_argument("-k", type=positive, default=10, help="how many (default: 10)")
+    keywords.add_argument("-k", type=count, default=10, help="how many (default: 10)")
     keywords.add_argument("--format", choices=["table", "jsonl"], default="table")
     _add_input(keywords)
     _add_vectorizer(keywords)

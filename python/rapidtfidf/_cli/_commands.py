@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from .. import BM25Vectorizer, TextVectorizer, TfidfTransformer, _atomic, load
 from . import _arguments
 from ._arguments import UsageError
-from ._inputs import InputError, documents
+from ._inputs import InputError, documents, files_in
 from ._terminal import printable
 
 _ROWS_AT_A_TIME = 4096
@@ -69,10 +69,9 @@ def _vectorizer(args: Namespace) -> TextVectorizer | BM25Vectorizer:
     if "ngram_range" in params:
         params["ngram_range"] = tuple(params["ngram_range"])
     vectorizer = BM25Vectorizer() if args.bm25 else TextVectorizer()
-    for name in sorted(params.keys() - vectorizer.get_params()):
-        raise UsageError(
-            f"{_arguments.flag(name)} {'does not go with' if args.bm25 else 'needs'} --bm25"
-        )
+    if foreign := params.keys() - vectorizer.get_params():
+        relation = "does not go with" if args.bm25 else "needs"
+        raise UsageError(f"{_arguments.flag(min(foreign))} {relation} --bm25")
     return vectorizer.set_params(**params)
 
 
@@ -92,7 +91,10 @@ def _check_output(output: str, inputs: list[str]) -> None:
         raise UsageError(f"-o needs the name of a file, not a folder or a stream: {output!r}")
     if not os.path.isdir(folder := os.path.dirname(output) or "."):
         raise UsageError(f"-o {output}: there is no folder {folder}")
+    files = (
+        file for name in inputs for file in (files_in(name) if os.path.isdir(name) else [name])
+    )
     if os.path.exists(output) and any(
-        os.path.exists(path) and os.path.samefile(path, output) for path in inputs
+        os.path.exists(file) and os.path.samefile(file, output) for file in files
     ):
         raise UsageError(f"-o {output} would overwrite an input")

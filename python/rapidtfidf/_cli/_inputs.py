@@ -53,7 +53,9 @@ def _format_by_name(name: str) -> str | None:
     return _FORMATS.get(Path(name.lower().removesuffix(".gz")).suffix)
 
 
-def _folder(name: str, args: Namespace) -> Iterator[str]:
+def files_in(name: str) -> list[Path]:
+    """The files of a folder that are documents, in the same order on every system."""
+
     def fail(error: OSError) -> None:
         raise error
 
@@ -61,7 +63,11 @@ def _folder(name: str, args: Namespace) -> Iterator[str]:
     for folder, folders, files in os.walk(name, onerror=fail):
         folders[:] = (inner for inner in folders if not inner.startswith("."))
         paths += [Path(folder, file) for file in files if not file.startswith(".")]
+    return sorted((path for path in paths if not path.is_fifo()), key=lambda path: path.parts)
 
+
+def _folder(name: str, args: Namespace) -> Iterator[str]:
+    paths = files_in(name)
     formats = {_format_by_name(path.name) for path in paths} - {None}
     if (
         "parquet" in formats
@@ -76,12 +82,11 @@ def _folder(name: str, args: Namespace) -> Iterator[str]:
         with (
             _naming(str(path)),
             open(path, "rb") as file,
-            _as_text(file, path.name, args.encoding) as text,
+            _decoded(file, path.name, args.encoding) as text,
         ):
-            return "".join(_lines(text))
+            return "".join(islice(_lines(text), args.skip_lines, None))
 
-    files_in_order = sorted(path for path in paths if not path.is_fifo())
-    return with_progress(map(read, files_in_order), name, len(files_in_order))
+    return with_progress(map(read, paths), name, len(paths))
 
 
 def _file(name: str, args: Namespace, any_is_table: bool) -> Iterator[str]:
@@ -92,7 +97,7 @@ def _file(name: str, args: Namespace, any_is_table: bool) -> Iterator[str]:
             n_rows, texts = _records.parquet(file, args.column or "text")
             yield from with_progress(texts, label, n_rows)
             return
-        with _as_text(file, name, args.encoding) as text:
+        with _decoded(file, name, args.encoding) as text:
             texts = _parse(islice(_lines(text), args.skip_lines, None), form, args, any_is_table)
             if file.seekable():
                 yield from with_progress(texts, label, os.fstat(file.fileno()).st_size, file.tell)
@@ -125,7 +130,7 @@ def _format_by_options(start: str, args: Namespace, any_is_table: bool) -> str:
     return "jsonl" if start.lstrip().startswith("{") else "csv"
 
 
-def _as_text(file: BinaryIO, name: str, encoding: str) -> io.TextIOWrapper:
+def _decoded(file: BinaryIO, name: str, encoding: str) -> io.TextIOWrapper:
     """Every kind of line break will come as a newline."""
     source: Any = gzip.GzipFile(fileobj=file, mode="rb") if name.lower().endswith(".gz") else file
     return io.TextIOWrapper(source, encoding)

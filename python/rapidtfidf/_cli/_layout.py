@@ -68,10 +68,8 @@ def _header(rows: list[Row], name: str) -> tuple[Row, int] | None:
 def by_number(readings: Readings, number: str) -> Layout:
     if not number.isdecimal() or int(number) < 1:
         raise ValueError("with --no-header, --column must be a number, counting from 1")
-    usual, widths = (
-        next(iter(readings)),
-        {k: [len(row.cells) for row in v] for k, v in readings.items()},
-    )
+    usual = next(iter(readings))
+    widths = {each: [len(row.cells) for row in rows] for each, rows in readings.items()}
     even = [each for each, found in widths.items() if len(set(found)) == 1 and found[0] > 1]
     likely = [each for each, found in widths.items() if 2 * found.count(1) < len(found)]
     delimiter = even[0] if even and int(number) > 1 else usual

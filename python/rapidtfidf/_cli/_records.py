@@ -69,7 +69,9 @@ def parquet(file: BinaryIO, column: str) -> tuple[int, Iterator[str]]:
         import pyarrow as pa
         import pyarrow.parquet as pq
     except ImportError:
-        raise ValueError("Parquet needs pyarrow: pip install 'rapidtfidf[cli]'") from None
+        raise ValueError(
+            "Parquet needs pyarrow: install it, or the extra rapidtfidf[cli]"
+        ) from None
 
     def damaged(error: Exception) -> ValueError:
         return ValueError(f"not a whole Parquet file ({error}); --input-format names other formats")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from .._errors import warn
 from . import _layout
 from ._layout import Layout, Row
 
@@ -29,7 +30,8 @@ def column_of(lines: Iterator[str], usual_delimiter: str, args: Namespace) -> It
         layout = _layout.by_name(readings, args.column or "text")
     else:
         raise ValueError("it is empty, and a table needs a header")
-    rows = _records(_rows(chain(sample, lines), layout.delimiter, args), layout)
+    rows = _rows(chain(sample, lines), layout.delimiter, args)
+    rows = _below_header(_without_empty_rows(rows, layout), layout)
     if layout.delimiter == "\t" and args.quote is None:
         rows = map(_check_no_rows_within, rows)
     return (row.cells[layout.column] for row in rows)
@@ -40,7 +42,7 @@ def _quote(args: Namespace) -> str:
 
 
 def _rows(lines: Iterable[str], delimiter: str, args: Namespace) -> Iterator[Row]:
-    """Leave out blank rows, but not `""`, which is how a table of one column has an empty cell."""
+    """Leave out blank lines, but not `""`, which is how a table of one column has an empty cell."""
     latest = ""
     reader = csv.reader(
         (latest := line for line in lines),
@@ -53,7 +55,7 @@ def _rows(lines: Iterable[str], delimiter: str, args: Namespace) -> Iterator[Row
     number = args.skip_lines + 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)) or (len(cells) == 1 and latest.strip()):
+            if any(map(str.strip, cells)) or latest.strip() or len(cells) > 1:
                 yield Row(number, cells)
             number = args.skip_lines + reader.line_num + 1
     except csv.Error as error:
@@ -71,7 +73,20 @@ def _readable(sample: list[str], delimiter: str, args: Namespace) -> list[Row]:
     return [row for row in rows if row.filled]
 
 
-def _records(rows: Iterator[Row], layout: Layout) -> Iterator[Row]:
+def _without_empty_rows(rows: Iterator[Row], layout: Layout) -> Iterator[Row]:
+    """A spreadsheet saves a gap as bare delimiters, but so does pandas a record of nulls."""
+    top, gap, is_told = layout.header.line if layout.header else 0, None, False
+    for row in rows:
+        if len(row.cells) > 1 and not any(map(str.strip, row.cells)):
+            gap = gap or (row.line if row.line > top else None)
+            continue
+        if gap and not is_told:
+            warn(f"line {gap} has only empty cells; such rows are left out, so later ones move up")
+            is_told = True
+        yield row
+
+
+def _below_header(rows: Iterator[Row], layout: Layout) -> Iterator[Row]:
     header, first = layout.header, None
     for row in rows:
         model = header or first or row
