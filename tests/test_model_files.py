@@ -316,3 +316,18 @@ def test_seeded_damage_behind_a_right_checksum_gives_a_model_or_a_value_error(es
         except ValueError:
             refused += 1
     assert 0 < refused < 600
+
+
+@pytest.mark.parametrize(
+    "vectorizer",
+    [
+        rapidtfidf.BM25Vectorizer(k1=np.float32(1.1), b=np.float32(0.3), variant="atire"),
+        rapidtfidf.TextVectorizer(tf="log_average", tf_base=np.float32(2.3)),
+        rapidtfidf.TextVectorizer(tf="log", tf_base=np.float32(np.e)),
+    ],
+)
+def test_a_float32_parameter_weighs_alike_after_loading(vectorizer, tmp_path):
+    documents = ["red fox, red hen", "grey fox fox fox", "owl"]
+    vectorizer.fit(documents).save(tmp_path / "model")
+    loaded = rapidtfidf.load(tmp_path / "model")
+    assert_same_matrix(loaded.transform(documents), vectorizer.transform(documents))

@@ -93,6 +93,6 @@ class BM25Vectorizer(StreamingVectorizer):
     def _output_for(self, model: Model) -> _weights.Output:
         scheme = self._learnt(model.scheme)
         params, mean_length = scheme["params"], scheme["length"] / scheme["n_documents"]
-        factor = params["k1"] + 1 if params["variant"] == "atire" else 1
+        factor = float(params["k1"]) + 1 if params["variant"] == "atire" else 1
         tf = "bm25", (params["k1"], params["b"], mean_length, factor), None
         return _weights.without_zeros(np.dtype(params["dtype"]), tf, None, model.idf)

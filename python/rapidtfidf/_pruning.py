@@ -27,12 +27,10 @@ def apply_df_limits(counts: _core.Counts, foreign: ForeignTerms, min_df: Any, ma
         for limit in (min_df, max_df)
     )
     if most < least:
-        excess = f": min_df is more than the {counts.n_documents} documents" * (
-            least > counts.n_documents
-        )
-        raise ValueError(
-            f"max_df corresponds to {most} documents, fewer than min_df's {least}{excess}"
-        )
+        message = f"max_df corresponds to {most} documents, fewer than min_df's {least}"
+        if least > counts.n_documents:
+            message += f": min_df is more than the {counts.n_documents} documents"
+        raise ValueError(message)
     kept = counts.prune(min(math.ceil(least), _ABOVE_ANY_DF), min(math.floor(most), _ABOVE_ANY_DF))
     if not kept:
         raise ValueError("After pruning, no terms remain: lower min_df or raise max_df")
