@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 import rapidtfidf
 from children import on_linux, run_apart
@@ -31,6 +32,13 @@ OLD, NEW = ["red fox", "grey fox"], ["red hen", "red owl", "an owl"]
 
 def n_threads():
     return len(os.listdir("/proc/self/task"))
+
+
+@pytest.fixture(autouse=True)
+def numpy_error_state():
+    """An interrupt on the way into or out of `np.errstate` leaves its settings in force."""
+    with np.errstate():
+        yield
 
 
 @contextmanager
@@ -62,6 +70,9 @@ def stopped_by_ctrl_c(is_due):
 
 
 def line_of(frame):
+    """The package's own line. A signal may also come within numpy, or within the last handler."""
+    while frame.f_back and not frame.f_globals["__name__"].startswith("rapidtfidf"):
+        frame = frame.f_back
     return frame.f_code, frame.f_lineno
 
 

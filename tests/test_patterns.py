@@ -45,9 +45,10 @@ LEFT_TO_RE = [r"(\w)\1", r"\w*", r"(a)?b", r"\w+(?=ing\b)", r"(?<=ab)\w+", r"(a)
     ],
 )
 def test_tokens_are_those_of_re(pattern, document, tokens):
-    # `re` warns of a doubtful set only when it first compiles it, and both libraries must see that.
+    # `re` warns of a doubtful set only when it first compiles it, and again when we first parse it.
     vectorizer = rapidtfidf.CountVectorizer(token_pattern=pattern, lowercase=False)
     assert vectorizer.build_tokenizer()(document) == tokens
+    vectorizer.python_stages()
     assert counts(document, token_pattern=pattern, lowercase=False) == Counter(tokens)
 
 
