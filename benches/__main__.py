@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import cases, features, memory, parts, results, serial, stages, tables
+from . import cases, features, memory, results, serial, stages, stream, tables
 from .corpora import SHAPES
 from .speed import Timer
 
@@ -19,7 +19,7 @@ NAMES = {
     "stages": list(stages.WORK),
     "memory": [each.case.name for each in cases.MEMORY],
     "scale": [each.case.name for each in cases.SCALE],
-    "stream": list(parts.STREAMS),
+    "stream": list(stream.STREAMS),
 }
 
 
@@ -53,19 +53,19 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
 def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
     """Yield the section, name and result of each chosen case."""
 
-    def chosen(section: str, case: cases.Case | features.Feature) -> bool:
-        return not args.only or section in args.only or case.name in args.only
+    def chosen(section: str, name: str) -> bool:
+        return not args.only or section in args.only or name in args.only
 
     timer = Timer(args.corpora, args.repeats)
     for section, section_cases in (("speed", cases.SPEED), ("batches", cases.BATCHES)):
         for case in section_cases:
-            if chosen(section, case):
+            if chosen(section, case.name):
                 yield section, case.name, timer.measure(case)
     for feature in features.FEATURES:
-        if chosen("features", feature):
+        if chosen("features", feature.name):
             yield "features", feature.name, features.measure(feature, args.corpora, args.repeats)
     for each in cases.SERIAL:
-        if chosen("serial", each.case):
+        if chosen("serial", each.case.name):
             yield "serial", each.case.name, serial.measure(each, args.corpora, args.repeats)
     # Stages are shares of one whole, so none is measured without the others.
     if not args.only or {"stages", *stages.WORK}.intersection(args.only):
@@ -75,17 +75,17 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
         else:
             print("Stages are measured only where cargo is installed.", file=sys.stderr)
     if not memory.AVAILABLE:
-        print("Memory and scale are measured only on Linux with glibc.", file=sys.stderr)
+        print("Memory, scale and streams are measured only on Linux with glibc.", file=sys.stderr)
         return
-    peaks = [each for each in cases.MEMORY if chosen("memory", each.case)]
+    peaks = [each for each in cases.MEMORY if chosen("memory", each.case.name)]
     for name, row in memory.measure_peaks(peaks, args.corpora):
         yield "memory", name, row
     for each in cases.SCALE:
-        if chosen("scale", each.case):
+        if chosen("scale", each.case.name):
             yield "scale", each.case.name, memory.measure_growth(each, args.corpora, args.repeats)
-    for name in parts.STREAMS:
-        if chosen("stream", cases.Case(name)):
-            yield "stream", name, parts.measure_stream(name)
+    for name in stream.STREAMS:
+        if chosen("stream", name):
+            yield "stream", name, stream.measure_stream(name)
 
 
 def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:

@@ -13,7 +13,18 @@ import rapidtfidf
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from benches import cases, corpora, features, memory, parts, report, results, serial, stages, tables
+from benches import (
+    cases,
+    corpora,
+    features,
+    memory,
+    report,
+    results,
+    serial,
+    stages,
+    stream,
+    tables,
+)
 from benches.__main__ import main
 from benches.speed import Timer
 
@@ -186,8 +197,8 @@ def test_the_peak_counts_freed_memory_but_not_an_earlier_peak():
 
 @needs_glibc
 def test_the_stream_has_the_asked_size_and_terms():
-    assert sum(map(len, parts.zipf_stream(1_000_000, 100))) == 1_000_000
-    assert parts.probe("partial_fit", 1_000_000, 100)["terms"] == 99
+    assert sum(map(len, stream.zipf_stream(1_000_000, 100))) == 1_000_000
+    assert stream.probe("partial_fit", 1_000_000, 100)["terms"] == 99
 
 
 @needs_glibc
