@@ -318,12 +318,20 @@ def test_seeded_damage_behind_a_right_checksum_gives_a_model_or_a_value_error(es
     assert 0 < refused < 600
 
 
+@pytest.mark.parametrize(("old", "new"), [("(?u)", "(?;)"), ("(?u)", "(a)(b)")])
+def test_statistics_that_have_given_no_terms_yet_are_checked_too(old, new, path):
+    TextVectorizer(min_df=9).partial_fit(DOCUMENTS).save(path)
+    path.write_bytes(edited(path.read_bytes(), replace_in("fitted", old, new)))
+    with pytest.raises(ValueError, match="no valid model"):
+        rapidtfidf.load(path)
+
+
 @pytest.mark.parametrize(
     "vectorizer",
     [
-        rapidtfidf.BM25Vectorizer(k1=np.float32(1.1), b=np.float32(0.3), variant="atire"),
-        rapidtfidf.TextVectorizer(tf="log_average", tf_base=np.float32(2.3)),
-        rapidtfidf.TextVectorizer(tf="log", tf_base=np.float32(np.e)),
+        BM25Vectorizer(k1=np.float32(1.1), b=np.float32(0.3), variant="atire"),
+        TextVectorizer(tf="log_average", tf_base=np.float32(2.3)),
+        TextVectorizer(tf="log", tf_base=np.float32(np.e)),
     ],
 )
 def test_a_float32_parameter_weighs_alike_after_loading(vectorizer, tmp_path):

@@ -16,6 +16,7 @@ from ._fitted import VocabularyVectorizer
 from ._frozen import FrozenVectorizer
 from ._hashing import HashingVectorizer
 from ._model import Model, _model_from_state
+from ._plan import make_plan
 from ._text import TextVectorizer
 from ._tfidf import TfidfVectorizer
 from ._transformer import TfidfTransformer
@@ -209,8 +210,13 @@ def _rebuild_model(
 
 
 def _check_usable(estimator: Estimator) -> None:
-    stream = estimator._fit_result.stream if isinstance(estimator, VocabularyVectorizer) else None
-    if isinstance(estimator, Vectorizer) and (stream is None or stream.made):
+    if not isinstance(estimator, Vectorizer):
+        return
+    model = estimator._fit_result if isinstance(estimator, VocabularyVectorizer) else Model()
+    if model.stream and not model.stream.made:
+        # These statistics may give no terms yet, but their analysis must work.
+        make_plan(estimator._with(model.frozen_params or {}))
+    else:
         estimator._cached_route()
 
 
