@@ -22,6 +22,7 @@ from rapidtfidf import (
     HashingVectorizer,
     TextVectorizer,
     TfidfVectorizer,
+    _ledger,
 )
 
 pytestmark = on_linux
@@ -163,6 +164,7 @@ def test_an_interrupt_at_any_call_leaves_the_old_model_or_the_new(kind, method):
             getattr(vectorizer, method)(NEW)
             break
         except KeyboardInterrupt:
+            assert not _ledger._turn._is_owned()
             outcomes.add([old, new].index(state(vectorizer)))
         finally:
             sys.setprofile(None)

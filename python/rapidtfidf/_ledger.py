@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable, Mapping
-from typing import Any, NoReturn, Self
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NoReturn, Self, TypeVar
 
 import numpy as np
 
@@ -13,11 +13,25 @@ from ._threads import get_num_threads
 from ._vocabulary import Table, Vocabulary
 
 # One for all ledgers, so that a fork can wait until none is half changed.
-turn = threading.RLock()
+_turn = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=turn.acquire, after_in_parent=turn.release, after_in_child=turn.release
+        before=_turn.acquire, after_in_parent=_turn.release, after_in_child=_turn.release
     )
+
+T = TypeVar("T")
+
+
+def in_turn(action: Callable[..., T], *arguments: Any) -> T:
+    """In Python 3.14, Ctrl-C on the way into a `with` block would leave the lock held for good."""
+    try:
+        _turn.acquire()
+        return action(*arguments)
+    finally:
+        try:  # noqa: SIM105
+            _turn.release()
+        except RuntimeError:
+            pass  # Ctrl-C came during the wait for it.
 
 
 class Ledger:
@@ -42,22 +56,18 @@ class Ledger:
         )
 
     def add(self, summary: _core.Summary) -> None:
-        with turn:
-            self._core.add(summary, self._fixed_terms, get_num_threads)
+        in_turn(self._core.add, summary, self._fixed_terms, get_num_threads)
 
     def summary(self) -> _core.Summary:
-        with turn:
-            return self._core.summary(get_num_threads)
+        return in_turn(self._core.summary, get_num_threads)
 
     def counts(self) -> _core.Counts:
         """Return what one fit on all the documents would have counted."""
-        with turn:
-            return self._core.counts(self._fixed_terms, get_num_threads)
+        return in_turn(self._core.counts, self._fixed_terms, get_num_threads)
 
     def figures(self) -> dict[str, Any]:
         """Return builtins and numpy arrays, which do not depend on how the documents were cut."""
-        with turn:
-            counts = self._core.counts(None, get_num_threads)
+        counts = in_turn(self._core.counts, None, get_num_threads)
         counts.prune(1, counts.n_documents)
         _pruning.put_in_order(counts, "first_seen" if self.keeps_order else "sorted")
         text, lengths = counts.vocabulary().pack()

@@ -10,7 +10,7 @@ import numpy as np
 from . import _core
 from ._errors import InvalidParameterError
 from ._frozen import FrozenVectorizer
-from ._ledger import Ledger, turn
+from ._ledger import Ledger, in_turn
 from ._model import Model, Stream
 from ._plan import make_plan
 from ._vocabulary import Table, Vocabulary
@@ -41,7 +41,7 @@ class StreamingVectorizer(FrozenVectorizer):
         A batch that fails changes nothing. ``y`` is not used.
         """
         ledger = self._ledger_to_continue()
-        return self._add(ledger.count(make_plan(self), raw_documents), ledger)
+        return in_turn(self._add, ledger.count(make_plan(self), raw_documents), ledger)
 
     def merge(self, other: Self) -> Self:
         """Add the documents of a model begun by ``partial_fit``, as if they were the next batch.
@@ -58,7 +58,7 @@ class StreamingVectorizer(FrozenVectorizer):
         theirs = self._checked_ledger(other._fit_result, ledger.fixed, "the other model")
         if ledger.keeps_order and not theirs.keeps_order:
             raise ValueError("only one of the models was begun with order='first_seen'")
-        return self._add(theirs.summary(), ledger)
+        return in_turn(self._add, theirs.summary(), ledger)
 
     def save(self, path: str | os.PathLike[str], statistics: bool = True) -> None:
         """Write the model to a file, whole or not at all. ``rapidtfidf.load`` reads it.
@@ -107,18 +107,18 @@ class StreamingVectorizer(FrozenVectorizer):
         return ledger
 
     def _add(self, summary: _core.Summary, ledger: Ledger) -> Self:
+        """Call this only `in_turn`."""
         scheme = {"params": self._snapshot()}
-        with turn:
-            # Another thread may have begun the model meanwhile.
-            ledger = stream.ledger if (stream := self._fit_result.stream) else ledger
-            before, is_added = ledger.n_documents, False
-            try:
-                ledger.add(summary)
-                is_added = True
-            finally:
-                # Ctrl-C can also come just after the addition.
-                if is_added or ledger.n_documents != before:
-                    self._fit_result = Model(scheme=scheme, stream=Stream(ledger, self.vocabulary))
+        # Another thread may have begun the model meanwhile.
+        ledger = stream.ledger if (stream := self._fit_result.stream) else ledger
+        before, is_added = ledger.n_documents, False
+        try:
+            ledger.add(summary)
+            is_added = True
+        finally:
+            # Ctrl-C can also come just after the addition.
+            if is_added or ledger.n_documents != before:
+                self._fit_result = Model(scheme=scheme, stream=Stream(ledger, self.vocabulary))
         return self
 
     def _current_model(self) -> Model:
