@@ -6,8 +6,6 @@ import bm25s
 import numpy as np
 import pytest
 import reference
-from gensim.matutils import corpus2csc
-from gensim.models import TfidfModel
 from rapidtfidf import BM25Vectorizer, TextVectorizer
 from real_text import records
 from scipy import sparse
@@ -35,14 +33,16 @@ def assert_agree(ours, theirs):
 @pytest.mark.parametrize(("tf", "idf", "norm"), list(itertools.product(TF, IDF, NORM)))
 @pytest.mark.filterwarnings("ignore:divide by zero", "ignore::DeprecationWarning")
 def test_a_smart_scheme_agrees_with_gensim(documents, tf, idf, norm):
+    gensim = pytest.importorskip("gensim")
     vectorizer = TextVectorizer(tf=TF[tf], idf=IDF[idf], norm=NORM[norm], tf_base=2, idf_base=2)
     ours = vectorizer.fit_transform(documents)
     bags = [
         sorted((vectorizer.vocabulary_[term], count) for term, count in row.items())
         for row in reference.count(documents)
     ]
-    model = TfidfModel(bags, smartirs=tf + idf + norm)
-    assert_agree(ours, corpus2csc([model[bag] for bag in bags], num_terms=ours.shape[1]).T)
+    model = gensim.models.TfidfModel(bags, smartirs=tf + idf + norm)
+    theirs = gensim.matutils.corpus2csc([model[bag] for bag in bags], num_terms=ours.shape[1])
+    assert_agree(ours, theirs.T)
 
 
 @pytest.mark.parametrize("variant", reference.BM25_IDF)

@@ -12,6 +12,8 @@ from generated import numbered
 from rapidtfidf import TextVectorizer, TfidfVectorizer
 
 DOCUMENTS = numbered(4000)
+# Importing joblib can add its own.
+START_METHODS = [each for each in multiprocessing.get_all_start_methods() if "loky" not in each]
 
 
 def are_equal(first, second):
@@ -27,7 +29,7 @@ def work_in_a_pool(method):
     assert all(are_equal(each, expected) for each in [*transformed, fitted.transform(DOCUMENTS)])
 
 
-@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+@pytest.mark.parametrize("method", START_METHODS)
 def test_a_pool_fits_and_transforms_after_a_parallel_fit(method):
     run_apart(work_in_a_pool, method, RAPIDTFIDF_NUM_THREADS="4")
 
