@@ -3,13 +3,14 @@
 //! Threads are scoped: each ends with the phase that started it, so a forked child inherits no pool.
 
 mod polling;
+pub mod starting;
 
+use std::mem;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::Instant;
-use std::{iter, mem};
 
 use bytemuck::Zeroable;
 
@@ -79,13 +80,15 @@ impl<'a> Job<'a> {
         let start = Instant::now();
         thread::scope(|scope| {
             let (running, all_done) = mpsc::channel::<()>();
-            let affordable = threads_with_room(others.len());
+            let affordable = starting::threads_with_room(others.len());
             for worker in &mut others[..affordable] {
                 let (running, work) = (running.clone(), &work);
                 // A thread that cannot be started leaves its share to the rest.
-                let _ = thread::Builder::new().spawn_scoped(scope, move || {
-                    work(worker);
-                    drop(running);
+                let _ = starting::between_forks(|| {
+                    thread::Builder::new().spawn_scoped(scope, move || {
+                        work(worker);
+                        drop(running);
+                    })
                 });
             }
             drop(running);
@@ -139,15 +142,6 @@ impl<'a> Job<'a> {
         })?;
         Ok(results)
     }
-}
-
-/// How many of these new threads a cap on address space leaves room for. glibc aborts the process
-/// if a thread cannot have its first few bytes, and sets 64 MB aside for each to have them from.
-fn threads_with_room(wanted: usize) -> usize {
-    const ROOM: usize = 80 << 20;
-    let has_room = |&count: &usize| memory::could_have((count + 1).saturating_mul(ROOM));
-    let mut counts = iter::successors(Some(wanted), |count| Some(count / 2)).take_while(|&n| n > 0);
-    if cfg!(target_os = "linux") { counts.find(has_room).unwrap_or(0) } else { wanted }
 }
 
 /// How many items of a flat array make one task.

@@ -47,6 +47,8 @@ mod _core {
         // would wait for ever.
         crate::terms::seed();
         drop(vec![0_u8].into_pyarray(module.py()).try_readonly()?);
+        #[cfg(target_os = "linux")]
+        crate::job::starting::watch_forks();
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("UNICODE_VERSION", crate::unicode::VERSION)?;
         module.add("SNOWBALL_VERSION", SNOWBALL_VERSION)?;
