@@ -285,7 +285,8 @@ class TestConversion:
 @pytest.mark.parametrize("name", ["CountVectorizer", "TfidfVectorizer"])
 def test_onnx_runs_a_converted_vectorizer(name):
     onnxruntime = pytest.importorskip("onnxruntime")
-    from skl2onnx import to_onnx
+    # It lags behind scikit-learn, and then cannot be imported.
+    to_onnx = pytest.importorskip("skl2onnx", exc_type=ImportError).to_onnx
     from skl2onnx.common.data_types import StringTensorType
 
     # ONNX lower-cases with a system locale that may not be installed.

@@ -63,6 +63,8 @@ def stopped_by_ctrl_c(is_due):
             pressed.append(time.thread_time())
             signal.raise_signal(signal.SIGINT)
 
+    # A job in the background starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt), on_alarm(press_when_due, every=0.002):
         yield
     assert time.thread_time() - pressed[0] < LONGEST_WAIT
