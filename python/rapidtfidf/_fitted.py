@@ -93,7 +93,7 @@ class VocabularyVectorizer(Vectorizer):
         if the model keeps it, ``df``. Terms that are not in the vocabulary are left out.
         """
         model, vocabulary = self._usable_model()
-        plan = self._cached_plan(self._route_cache, model.frozen_params)
+        plan = self._cached_plan(self._cache(), model.frozen_params)
         return _frames.explain(plan, vocabulary.table(), self._output_for(model), model.df, text)
 
     def to_frame(self, matrix: Any, index: Any = None) -> Any:
@@ -141,7 +141,7 @@ class VocabularyVectorizer(Vectorizer):
         )
 
     def _cached_counting_route(self) -> Route:
-        cache = self._route_cache
+        cache = self._cache()
         route = cache.counting_route
         if route is None or not route.is_current():
             route = self._make_route(cache, self._counts_for)

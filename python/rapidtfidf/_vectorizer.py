@@ -38,22 +38,22 @@ class Vectorizer(Hooks):
     _unpickled = frozenset({"_stop_words_id"})
 
     dtype: Any
-    _route_cache: Cache
+    _route_cache: Cache | None
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         vectorizer = super().__new__(cls)
-        vectorizer._replace_cache()
+        _set_cache(vectorizer, None)
         return vectorizer
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Ctrl-C can come just after the assignment, and another thread just before it.
-        self._replace_cache()
+        _set_cache(self, None)
         super().__setattr__(name, value)
-        self._replace_cache()
+        _set_cache(self, None)
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
-        self._replace_cache()
+        _set_cache(self, None)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -80,14 +80,18 @@ class Vectorizer(Hooks):
         Such a stage runs on one thread and is far slower than the rest. An empty dict means that
         everything runs in Rust.
         """
-        return dict(self._cached_plan(self._route_cache, self._frozen_params()).reasons)
+        return dict(self._cached_plan(self._cache(), self._frozen_params()).reasons)
 
-    def _replace_cache(self, plan: Plan | None = None) -> None:
+    def _cache(self) -> Cache:
+        return self._route_cache or self._replace_cache()
+
+    def _replace_cache(self, plan: Plan | None = None) -> Cache:
         """A thread that is still filling the old cache then fills one that nobody will read."""
-        object.__setattr__(self, "_route_cache", Cache(plan))
+        _set_cache(self, cache := Cache(plan))
+        return cache
 
     def _cached_route(self) -> Route:
-        cache = self._route_cache
+        cache = self._route_cache or self._replace_cache()
         route = cache.route
         if route is None or not route.is_current():
             route = self._make_route(cache)
@@ -116,6 +120,10 @@ class Vectorizer(Hooks):
 
     def _make_route(self, cache: Cache) -> Route:
         raise NotImplementedError
+
+
+# The slot's own setter, which does not pass through `__setattr__`.
+_set_cache = vars(Vectorizer)["_route_cache"].__set__
 
 
 def as_matrix(

@@ -44,10 +44,17 @@ impl Text {
     pub fn room(&mut self, len: usize) -> Result<&mut [u8]> {
         let needed = self.len + len + PADDING;
         if needed > self.bytes.len() {
-            self.reserve(len)?;
-            self.bytes.resize(needed + PADDING, 0);
+            self.grow(len)?;
         }
         Ok(&mut self.bytes[self.len..needed])
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, len: usize) -> Result<()> {
+        self.reserve(len)?;
+        self.bytes.resize(self.len + len + 2 * PADDING, 0);
+        Ok(())
     }
 
     /// Makes sure that `len` more bytes can be had, without touching them.
@@ -152,7 +159,11 @@ impl Batch<'_> {
 
     #[inline]
     fn is_oversized(&self) -> bool {
-        self.text.len() > MAX_BATCH_SIZE / BATCH_LEN
+        let is_long = |size: usize| size > MAX_BATCH_SIZE / BATCH_LEN;
+        // No size exceeds the union of their bits, which is far quicker to find than their sum.
+        let bits = || self.spans.iter().fold(0, |bits, span| bits | (span.end - span.start));
+        is_long(self.text.len())
+            && is_long(bits() as usize)
             && self.spans.iter().map(|span| span.size()).sum::<usize>() > MAX_BATCH_SIZE
     }
 

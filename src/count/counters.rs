@@ -59,7 +59,8 @@ pub struct DenseCounter<C> {
 
 impl<C: Cell> DenseCounter<C> {
     /// Counts the batch, as [`SparseCounter::count`] does. Entries are below `id_limit` or `ABSENT`.
-    #[inline]
+    // Inlined beside the look-up, its loops are short of registers.
+    #[inline(never)]
     pub fn count(
         &mut self,
         batch: Batch<'_>,
