@@ -9,6 +9,7 @@ import pytest
 import rapidtfidf
 from children import run_python
 from comparison import assert_matches_sklearn, assert_same_matrix
+from generated import random_words
 from rapidtfidf import CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.feature_extraction import text as sklearn_text
 
@@ -214,3 +215,15 @@ def test_many_threads_may_transform_with_one_model(documents):
         results = pool.map(lambda part: vectorizer.transform(documents[part]), parts)
         for part, matrix in zip(parts, results, strict=True):
             assert_same_matrix(matrix, expected[part])
+
+
+@pytest.mark.parametrize("stemmer", [None, "english"])
+def test_one_thread_that_outgrows_its_table_agrees_with_several(stemmer):
+    documents, results = random_words(600_000) * 2, []
+    for n in 1, 3:
+        with rapidtfidf.threads(n):
+            vectorizer = rapidtfidf.TextVectorizer(order="first_seen", stemmer=stemmer)
+            matrix = vectorizer.fit_transform(documents)
+            results.append((matrix, vectorizer.get_feature_names_out().tolist()))
+    assert_same_matrix(results[0][0], results[1][0])
+    assert results[0][1] == results[1][1]

@@ -42,7 +42,11 @@ impl CharSet {
     }
 
     pub fn is_subset(&self, other: &Self) -> bool {
-        Self::new(&[self.ranges(), other.ranges()].concat()) == *other
+        let mut theirs = other.ranges.iter().peekable();
+        self.ranges.iter().all(|&(first, last)| {
+            while theirs.next_if(|range| range.1 < first).is_some() {}
+            theirs.peek().is_some_and(|range| range.0 <= first && last <= range.1)
+        })
     }
 
     pub fn is_ascii(&self) -> bool {
@@ -52,5 +56,26 @@ impl CharSet {
     #[inline]
     pub fn contains(&self, c: u32) -> bool {
         self.ascii.get(c as usize).copied().unwrap_or_else(|| unicode::in_ranges(&self.ranges, c))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn sets() -> impl Strategy<Value = CharSet> {
+        prop::collection::vec((0..12_u32, 0..12_u32), 0..6).prop_map(|ranges| CharSet::new(&ranges))
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(512))]
+
+        #[test]
+        fn a_subset_has_no_member_that_the_other_lacks(ours in sets(), theirs in sets()) {
+            let expected = (0..12).all(|c| !ours.contains(c) || theirs.contains(c));
+            prop_assert_eq!(ours.is_subset(&theirs), expected);
+        }
     }
 }

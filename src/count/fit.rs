@@ -78,6 +78,12 @@ impl<'a> Fit<'a> {
             if worker.terms().len() < most_terms {
                 return Ok(());
             }
+            // A lone thread's first merge is a move.
+            if workers == 1 && self.wanted.is_none() && self.statistics.get().is_none() {
+                let only = worker.take_partition(self.keep.order)?;
+                self.statistics.get_or_init(|| Statistics::beginning_with(only, self.keep.order));
+                return Ok(());
+            }
             let statistics =
                 self.statistics.get_or_init(|| Statistics::new(workers, self.keep.order));
             worker.merge_into(statistics, self.wanted, job)
@@ -90,7 +96,7 @@ impl<'a> Fit<'a> {
         let mut lists =
             self.statistics.into_inner().map(Statistics::into_partitions).unwrap_or_default();
         for mut worker in self.workers {
-            lists.push(worker.take_tallied(self.keep.order)?);
+            lists.push(worker.take_partition(self.keep.order)?.into());
         }
         Ok(Summary { extent, lists })
     }
@@ -114,7 +120,7 @@ impl<'a> Fit<'a> {
             return Counts::fixed(extent, sums, rows);
         }
         if let ([only], None) = (&mut workers[..], statistics.get()) {
-            let tallied = only.take_tallied(keep.order)?;
+            let tallied = only.take_partition(keep.order)?.into();
             return Ok(Counts::new(extent, vec![tallied], std::mem::take(&mut only.merged)));
         }
         let statistics =

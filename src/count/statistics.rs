@@ -78,10 +78,16 @@ impl Source for Tallied {
 }
 
 #[derive(Default)]
-struct Partition {
-    table: TermTable,
-    tallies: Vec<Tally>,
-    firsts: Vec<u64>,
+pub struct Partition {
+    pub table: TermTable,
+    pub tallies: Vec<Tally>,
+    pub firsts: Vec<u64>,
+}
+
+impl From<Partition> for Tallied {
+    fn from(Partition { table, tallies, firsts }: Partition) -> Self {
+        Self { terms: table.into_terms(), tallies, firsts }
+    }
 }
 
 pub struct Statistics {
@@ -100,6 +106,10 @@ impl Statistics {
         let partitions =
             (0..count.next_power_of_two().min(MAX_PARTITIONS)).map(|_| Mutex::default());
         Self { partitions: partitions.collect(), keeps_order, merges: AtomicUsize::new(0) }
+    }
+
+    pub fn beginning_with(only: Partition, keeps_order: bool) -> Self {
+        Self { partitions: vec![only.into()], keeps_order, merges: AtomicUsize::new(0) }
     }
 
     /// The half of a merge that can fail. It leaves new terms with a df of zero, which count as
@@ -178,10 +188,7 @@ impl Statistics {
     }
 
     pub fn into_partitions(self) -> Vec<Tallied> {
-        let finish = |partition| {
-            let Partition { table, tallies, firsts } = std::mem::take(&mut *lock(&partition));
-            Tallied { terms: table.into_terms(), tallies, firsts }
-        };
+        let finish = |partition: Mutex<_>| Partition::into(std::mem::take(&mut *lock(&partition)));
         self.partitions.into_iter().map(finish).collect()
     }
 }

@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 
 use super::counters::{Cell, DenseCounter};
 use super::rows::Rows;
-use super::statistics::{Source, Statistics, Tallied, Tally};
+use super::statistics::{Partition, Source, Statistics, Tally};
 use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Scratch};
 use crate::document::Document;
@@ -93,24 +93,30 @@ impl Worker {
     ) -> Result<()> {
         let entered = statistics.enter(self, wanted, job)?;
         statistics.add(&entered, self, 0);
-        self.table.clear();
-        self.stems.forget();
-        self.counter.cells.clear();
-        self.chunks.clear();
+        self.forget_terms();
         self.set_rows_aside(|| entered.ids())
     }
 
     /// What a merge would give, of the terms since the last one.
-    pub fn take_tallied(&mut self, keeps_order: bool) -> Result<Tallied> {
+    pub fn take_partition(&mut self, keeps_order: bool) -> Result<Partition> {
         let len = self.terms().len();
         self.set_rows_aside(|| memory::collect(0..len as u32))?;
-        Ok(Tallied {
+        let partition = Partition {
             tallies: memory::collect(self.tallies())?,
             firsts: memory::collect(
                 (0..if keeps_order { len } else { 0 }).map(|id| self.first(id)),
             )?,
-            terms: mem::take(&mut self.table).into_terms(),
-        })
+            table: mem::take(&mut self.table),
+        };
+        self.forget_terms();
+        Ok(partition)
+    }
+
+    fn forget_terms(&mut self) {
+        self.table.clear();
+        self.stems.forget();
+        self.counter.cells.clear();
+        self.chunks.clear();
     }
 
     fn set_rows_aside(&mut self, ids: impl FnOnce() -> Result<Vec<u32>>) -> Result<()> {
