@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from rapidtfidf import _cli
 
-pytest.register_assert_rewrite("comparison")
+pytest.register_assert_rewrite("support")
 
 # The same examples on every run, and no verdict that depends on the machine's speed.
 settings.register_profile(

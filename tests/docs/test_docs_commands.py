@@ -1,0 +1,110 @@
+"""The shell commands in the documentation work as they are written."""
+
+import json
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import dask.bag
+import distributed
+import rapidtfidf.dask
+import scipy.sparse as sp
+
+ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+SHELL_BLOCK = re.compile(r"^```sh\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def commands_in(page):
+    blocks = SHELL_BLOCK.findall((ROOT / page).read_text(encoding="utf-8"))
+    return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
+
+
+def output_of(*command, cwd=ROOT):
+    run = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
+    assert run.returncode == 0, run.stderr
+    return run.stdout
+
+
+def test_no_other_page_has_commands():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")]
+    assert {page.relative_to(ROOT).as_posix() for page in pages if commands_in(page)} == {
+        "README.md",
+        "docs/command-line.md",
+        "docs/large-corpora.md",
+        "docs/performance.md",
+        "examples/README.md",
+    }
+
+
+def test_the_readme_gives_a_demo_that_runs():
+    demo, *others = commands_in("README.md")
+    assert "stored values" in output_of(*demo, "--old-file=build", f"BIN={BIN}")
+    # That one is running now.
+    assert others == [["make", "test"]]
+
+
+def test_the_command_line_examples(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("reviews.csv").write_text("stars,text\n5,A fine film\n4,The fine cast\n1,A dull film\n")
+    *_, keywords = (command(" ".join(words[1:])) for words in commands_in("docs/command-line.md"))
+    assert rapidtfidf.load("reviews.model").vocabulary_ == {"film": 0, "fine": 1}
+    assert sp.load_npz("reviews.npz").shape == (3, 2)
+    assert json.loads(keywords.splitlines()[2])["terms"] == ["dull", "film"]
+
+
+def test_the_example_scripts(tmp_path):
+    shutil.copy(ROOT / "examples/data/articles.csv", tmp_path)
+    search, keywords = (
+        output_of(sys.executable, ROOT / script, *arguments, cwd=tmp_path)
+        for _, script, *arguments in commands_in("examples/README.md")
+    )
+    assert "overdue" in search.lower()
+    assert "tides" in keywords
+    assert "tides" in (tmp_path / "keywords.svg").read_text(encoding="utf-8")
+
+
+def test_the_benchmark_commands_are_understood(tmp_path):
+    """A whole run takes many minutes, so test_benchmark.py runs it on little text."""
+    *runs, (_, *report) = commands_in("docs/performance.md")
+    for corpus in "20newsgroups", "tweets", "multilingual_news", "place_names":
+        (tmp_path / f"{corpus}.jsonl.gz").touch()
+    parse = "from benches.__main__ import parse"
+    for words in runs:
+        recipe = output_of(*words, "--dry-run", "--no-print-directory").splitlines()[-1]
+        start, arguments = recipe.replace("DIR", str(tmp_path)).split("-m benches")
+        assert start == ".venv/bin/python "
+        parse += f"; parse({arguments.split()})"
+    output_of(sys.executable, "-c", parse)
+
+    for folder in "benches", "docs":
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / "docs/speedup.svg").unlink()
+    output_of(sys.executable, *report, cwd=tmp_path)
+    assert (tmp_path / "docs/speedup.svg").read_bytes() == (ROOT / "docs/speedup.svg").read_bytes()
+
+
+def test_the_cluster_commands():
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+    (_, *scheduler), (_, *worker) = commands_in("docs/large-corpora.md")
+    worker = [word.replace("tcp://SCHEDULER:8786", address) for word in worker]
+    local = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host"]
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *words])
+        for words in ([*scheduler, *local, address], [*worker, "--no-nanny", *local, "127.0.0.1"])
+    ]
+    try:
+        with distributed.Client(address, timeout=60) as client:
+            client.wait_for_workers(1, timeout=60)
+            texts = dask.bag.from_sequence(["red fox", "grey fox"], npartitions=2)
+            fitted = rapidtfidf.dask.fit(rapidtfidf.TextVectorizer(min_df=2), texts)
+        assert fitted.vocabulary_ == {"fox": 0}
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()

@@ -1,0 +1,139 @@
+"""When memory or threads cannot be had, a call raises or goes on. It never aborts."""
+
+import os
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+import rapidtfidf
+from rapidtfidf import (
+    BM25Vectorizer,
+    CountVectorizer,
+    HashingVectorizer,
+    TextVectorizer,
+    TfidfVectorizer,
+)
+
+from support.children import on_linux, run_apart
+from support.generated import numbered, random_words
+
+pytestmark = on_linux
+
+# OpenBLAS would take address space, and processor time, for a thread on each core.
+QUIET = {"OPENBLAS_NUM_THREADS": "1"}
+
+
+@contextmanager
+def address_space(limit):
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (limit, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, before)
+
+
+def address_space_in_use():
+    return int(Path("/proc/self/status").read_text().split("VmSize:")[1].split()[0]) << 10
+
+
+def ask_for_too_many_ngrams(threads):
+    documents = random_words(400_000, per_document=2000)
+    with address_space(2 << 30), rapidtfidf.threads(threads):
+        for analyzer in "word", "char":
+            vectorizer = TfidfVectorizer(analyzer=analyzer, ngram_range=(1, 1000)).fit(["red fox"])
+            before = vectorizer.vocabulary_
+            with pytest.raises(MemoryError, match="not enough memory"):
+                vectorizer.fit_transform(documents)
+            assert vectorizer.vocabulary_ is before
+            assert vectorizer.transform(["red fox"]).nnz == len(before)
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_too_many_ngrams_are_a_memory_error_and_the_model_lives_on(threads):
+    run_apart(ask_for_too_many_ngrams, threads, **QUIET)
+
+
+def run_out_at_every_stage(threads):
+    documents = random_words(60_000, "a_long_prefix_") + numbered(1000, "слово")
+    calls = [
+        lambda: TfidfVectorizer(ngram_range=(1, 2), max_features=9999).fit_transform(documents),
+        lambda: HashingVectorizer(analyzer="char_wb").transform([" ".join(documents)]),
+        lambda: BM25Vectorizer(order="first_seen").partial_fit(documents).transform(documents),
+        lambda: TextVectorizer(stemmer="english", segmenter="script").fit_transform(documents),
+        lambda: CountVectorizer(analyzer=str.split).fit_transform(documents),
+    ]
+    rapidtfidf.set_num_threads(threads)
+    for nth, call in enumerate(calls):
+        expected, refusals = call(), 0
+        for spare in range(1 << 20, 1 << 30, 1 << 20):
+            print(nth, spare, file=sys.stderr)
+            try:
+                with address_space(address_space_in_use() + spare):
+                    found = call()
+                break
+            except MemoryError:
+                refusals += 1
+        assert refusals
+        assert (found != expected).nnz == 0
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_any_cap_on_memory_gives_a_memory_error_or_the_right_matrix(threads):
+    # glibc would otherwise meet later calls from the memory that it kept after the first.
+    malloc = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "65536"}
+    run_apart(run_out_at_every_stage, threads, **QUIET, **malloc)
+
+
+def start_threads_with_little_room():
+    documents, vectorizer = numbered(3000), TextVectorizer(stemmer="english").fit(["fox"])
+    rapidtfidf.set_num_threads(4)
+    for spare in range(2 << 20, 8 << 20, 40 << 10):
+        # Each try needs a process that has never had a thread.
+        if os.fork() == 0:
+            status = 1
+            try:
+                with suppress(MemoryError), address_space(address_space_in_use() + spare):
+                    vectorizer.fit_transform(documents)
+                status = 0
+            finally:
+                os._exit(status)
+        assert os.wait()[1] == 0, spare
+
+
+def test_no_thread_is_started_that_would_lack_memory_of_its_own():
+    run_apart(start_threads_with_little_room, **QUIET)
+
+
+def run_out_among_arrow_chunks():
+    import pyarrow as pa
+
+    column = pa.chunked_array([pa.array(["red fox"])] * 300_000)
+    vectorizer = CountVectorizer().fit(column[:1])
+    with address_space(address_space_in_use() + (30 << 20)), pytest.raises(MemoryError):
+        vectorizer.transform(column)
+
+
+def test_too_many_arrow_chunks_are_a_memory_error():
+    run_apart(run_out_among_arrow_chunks, **QUIET)
+
+
+def print_whether_other_threads_worked():
+    documents = numbered(100_000)
+    with rapidtfidf.threads(1):
+        expected = TfidfVectorizer().fit_transform(documents)
+    with rapidtfidf.threads(8):
+        vectorizer = TfidfVectorizer()
+        assert (vectorizer.fit_transform(documents) != expected).nnz == 0
+        assert (vectorizer.transform(documents) != expected).nnz == 0
+    print(time.process_time() - time.thread_time() > 0.01)
+
+
+@pytest.mark.parametrize(("stack_size", "expected"), [(2**21, "True"), (2**60, "False")])
+def test_a_call_runs_on_one_thread_if_no_other_can_be_started(stack_size, expected):
+    variables = QUIET | {"RUST_MIN_STACK": str(stack_size)}
+    assert run_apart(print_whether_other_threads_worked, **variables) == expected

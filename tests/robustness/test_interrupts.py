@@ -1,0 +1,183 @@
+"""Ctrl-C stops a call promptly, ends its workers and leaves a whole model.
+
+Waits are measured in processor time, so a busy machine does not lengthen them.
+"""
+
+import itertools
+import os
+import signal
+import sys
+import time
+from collections import Counter
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+import rapidtfidf
+from rapidtfidf import (
+    BM25Vectorizer,
+    CountVectorizer,
+    HashingVectorizer,
+    TextVectorizer,
+    TfidfVectorizer,
+    _ledger,
+)
+
+from support.children import on_linux, run_apart
+from support.generated import random_words
+
+pytestmark = on_linux
+
+LONGEST_WAIT = 0.5
+OLD, NEW = ["red fox", "grey fox"], ["red hen", "red owl", "an owl"]
+
+
+def n_threads():
+    return len(os.listdir("/proc/self/task"))
+
+
+@pytest.fixture(autouse=True)
+def numpy_error_state():
+    """An interrupt on the way into or out of `np.errstate` leaves its settings in force."""
+    with np.errstate():
+        yield
+
+
+@contextmanager
+def on_alarm(handler, every):
+    previous = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, every, every)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+@contextmanager
+def stopped_by_ctrl_c(is_due):
+    """Press Ctrl-C at the first chance at which the interrupted frame satisfies the condition."""
+    threads_before, pressed = n_threads(), []
+
+    def press_when_due(_, frame):
+        if not pressed and is_due(frame):
+            pressed.append(time.thread_time())
+            signal.raise_signal(signal.SIGINT)
+
+    # A job in the background starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), on_alarm(press_when_due, every=0.002):
+        yield
+    assert time.thread_time() - pressed[0] < LONGEST_WAIT
+    # A thread that has done its last work may take a moment to leave the list.
+    assert any(n_threads() <= threads_before or time.sleep(0.01) for _ in range(500))
+
+
+def line_of(frame):
+    """The package's own line. A signal may also come within numpy, or within the last handler."""
+    while frame.f_back and not frame.f_globals["__name__"].startswith("rapidtfidf"):
+        frame = frame.f_back
+    return frame.f_code, frame.f_lineno
+
+
+def state(vectorizer):
+    matrix = vectorizer.transform(OLD + NEW)
+    return vectorizer.vocabulary_, vectorizer.idf_.tolist(), matrix.toarray().tolist()
+
+
+# None of these would end within a test's time. No Python code runs in them to notice a signal.
+ENDLESS = {
+    "empty documents": lambda: TfidfVectorizer().fit(itertools.repeat("")),
+    "short documents": lambda: TfidfVectorizer().fit(itertools.repeat("red fox " * 9)),
+    "long documents": lambda: TfidfVectorizer().fit(itertools.repeat("red fox " * 200_000)),
+    "transform": lambda: HashingVectorizer().transform(itertools.repeat("слово " * 200_000)),
+    "batch": lambda: TextVectorizer().partial_fit(itertools.repeat("red fox " * 200_000)),
+    "tokens": lambda: CountVectorizer(analyzer=itertools.repeat).fit(["a"]),
+    "vocabulary": lambda: CountVectorizer(vocabulary=itertools.repeat("a")).fit(OLD),
+    "backtracking": lambda: CountVectorizer(token_pattern="(?:a+)+b").fit(["a" * 99] * 9999),
+    "n-grams": lambda: HashingVectorizer(ngram_range=(1, 10**6)).transform_one("ab " * 10**6),
+    "long n-grams": lambda: HashingVectorizer(ngram_range=(10**6,) * 2).transform(["ab " * 10**7]),
+}
+
+
+def interrupt_each_endless_call(threads):
+    rapidtfidf.set_num_threads(threads)
+    for name, call in ENDLESS.items():
+        print(name, file=sys.stderr)
+        due = time.thread_time() + 0.1
+        with stopped_by_ctrl_c(lambda _, due=due: time.thread_time() > due):
+            call()
+        assert time.thread_time() - due < LONGEST_WAIT
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_an_endless_call_is_stopped(threads):
+    run_apart(interrupt_each_endless_call, threads)
+
+
+@pytest.mark.parametrize(
+    ("vectorizer", "prefix", "threads"),
+    [
+        (TfidfVectorizer(), "", 3),
+        (TfidfVectorizer(max_features=1000), "one_shared_prefix_", 1),
+        (BM25Vectorizer(order="frequency", max_features=3_000_000), "", 1),
+    ],
+    ids=["threads", "shared prefix", "ordered"],
+)
+def test_every_phase_of_a_fit_heeds_signals_and_keeps_the_old_model(vectorizer, prefix, threads):
+    documents = random_words(5_000_000, prefix)
+    heard = [(time.thread_time(), None)]
+    with rapidtfidf.threads(threads):
+        with on_alarm(lambda _, frame: heard.append((time.thread_time(), line_of(frame))), 0.002):
+            vectorizer.fit_transform(documents)
+        phases = Counter()
+        for (earlier, _), (later, line) in itertools.pairwise(heard):
+            assert later - earlier < LONGEST_WAIT, line
+            phases[line] += later - earlier
+
+        before = state(vectorizer.fit(OLD))
+        for line, _ in phases.most_common(3):
+            with stopped_by_ctrl_c(lambda frame, line=line: line_of(frame) == line):
+                vectorizer.fit_transform(documents)
+            assert state(vectorizer) == before
+
+
+@pytest.mark.parametrize(
+    ("kind", "method"),
+    [(TfidfVectorizer, "fit_transform"), (TextVectorizer, "fit"), (BM25Vectorizer, "partial_fit")],
+)
+def test_an_interrupt_at_any_call_leaves_the_old_model_or_the_new(kind, method):
+    def old_model():
+        vectorizer = kind()
+        getattr(vectorizer, method)(OLD)
+        return vectorizer, state(vectorizer)
+
+    vectorizer, old = old_model()
+    getattr(vectorizer, method)(NEW)
+    new, outcomes = state(vectorizer), set()
+    for nth in itertools.count():
+        vectorizer, calls = old_model()[0], itertools.count()
+
+        def interrupt(frame, event, argument, calls=calls, nth=nth):
+            if event in ("call", "c_return") and next(calls) == nth:
+                raise KeyboardInterrupt
+
+        sys.setprofile(interrupt)
+        try:
+            getattr(vectorizer, method)(NEW)
+            break
+        except KeyboardInterrupt:
+            assert not _ledger._turn._is_owned()
+            outcomes.add([old, new].index(state(vectorizer)))
+        finally:
+            sys.setprofile(None)
+    assert outcomes == {0, 1}
+
+
+def test_a_signal_handler_may_use_the_model_that_is_at_work():
+    documents, seen = random_words(2_000_000), []
+    vectorizer = TfidfVectorizer().fit(OLD)
+    with on_alarm(lambda *_: seen.append(vectorizer.transform(OLD).shape[1]), every=0.02):
+        width = vectorizer.fit_transform(documents).shape[1]
+    assert 3 in seen
+    assert set(seen) <= {3, width}

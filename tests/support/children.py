@@ -1,0 +1,36 @@
+"""Runs code in a new process, where a crash or a hang fails one test and not the whole run."""
+
+import inspect
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parents[1]
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+def run_python(code, **variables):
+    """Return what the code prints. It must succeed."""
+    inherited = {key: value for key, value in os.environ.items() if "NUM_THREADS" not in key}
+    run = subprocess.run(
+        [sys.executable, "-c", code],
+        env=inherited | variables,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+    )
+    assert run.returncode == 0, run.stderr
+    return run.stdout.strip()
+
+
+def run_apart(function, *arguments, **variables):
+    """Call a function of a test module, with arguments that `repr` can write."""
+    path = Path(inspect.getfile(function))
+    folders = [str(path.parent), str(TESTS)]
+    code = f"import sys; sys.path[:0] = {folders!r}; import {path.stem} as tests"
+    return run_python(f"{code}; tests.{function.__name__}(*{arguments!r})", **variables)
