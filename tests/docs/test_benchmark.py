@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import rapidtfidf
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from benches import (
     cases,
