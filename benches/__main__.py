@@ -1,16 +1,30 @@
-"""Run rapidtfidf beside scikit-learn and LeNLP, and print the tables."""
+"""Run rapidtfidf beside scikit-learn and LeNLP, or beside another commit, and print the tables."""
 
 import argparse
 import os
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from . import cases, features, memory, results, serial, stages, stream, tables
+from . import (
+    against,
+    builds,
+    cases,
+    features,
+    memory,
+    results,
+    serial,
+    stages,
+    stream,
+    tables,
+    workloads,
+)
 from .corpora import SHAPES
 from .speed import Timer
 
+ROUNDS = 10
 NAMES = {
     "speed": [case.name for case in cases.SPEED],
     "batches": [case.name for case in cases.BATCHES],
@@ -37,25 +51,57 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
         help="directory of .jsonl.gz corpora (default: $RAPIDTFIDF_CORPORA, else generated text)",
     )
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="cases or sections")
-    parser.add_argument("--repeats", type=int, default=10, help="rounds of a case (default: 10)")
-    parser.add_argument("--record", action="store_true", help="write benches/results.json")
+    parser.add_argument(
+        "--repeats",
+        type=int,
+        metavar="N",
+        help=f"rounds of a case (default: {ROUNDS}, or {against.ROUNDS} with --against)",
+    )
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--record", action="store_true", help="write benches/results.json")
+    mode.add_argument(
+        "--against",
+        nargs="+",
+        default=[],
+        metavar=("OLD", "NEW"),
+        help="build commit OLD, and time it by turns with the present build or with commit NEW",
+    )
+    parser.add_argument(
+        "--threads",
+        type=int,
+        metavar="N",
+        help="threads of both builds in --against (default: all)",
+    )
     args = parser.parse_args(argv)
+    if args.repeats is None:
+        args.repeats = against.ROUNDS if args.against else ROUNDS
     if unknown := set(args.only).difference(NAMES, *NAMES.values()):
         parser.error(f"no such case or section: {', '.join(sorted(unknown))} (see --help)")
     if args.repeats < 1:
         parser.error("--repeats must be at least 1")
+    if len(args.against) > 2:
+        parser.error("--against takes one commit or two")
+    if args.against and (
+        rest := set(args.only).difference(workloads.SECTIONS, workloads.WORKLOADS)
+    ):
+        parser.error(f"--against does not cover: {', '.join(sorted(rest))}")
+    if args.threads is not None and not args.against:
+        parser.error("--threads needs --against")
+    if args.threads is not None and args.threads < 1:
+        parser.error("--threads must be at least 1")
     for name in SHAPES if args.corpora else ():
         if not (args.corpora / f"{name}.jsonl.gz").is_file():
             parser.error(f"{args.corpora} has no {name}.jsonl.gz")
     return args
 
 
+def is_chosen(only: list[str], section: str, name: str) -> bool:
+    return not only or section in only or name in only
+
+
 def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
     """Yield the section, name and result of each chosen case."""
-
-    def chosen(section: str, name: str) -> bool:
-        return not args.only or section in args.only or name in args.only
-
+    chosen = partial(is_chosen, args.only)
     timer = Timer(args.corpora, args.repeats)
     for section, section_cases in (("speed", cases.SPEED), ("batches", cases.BATCHES)):
         for case in section_cases:
@@ -88,8 +134,24 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
             yield "stream", name, stream.measure_stream(name)
 
 
+def compare(args: argparse.Namespace) -> None:
+    old, new, *_ = *builds.of_commits(args.against), builds.present()
+    names = [
+        name
+        for section, members in workloads.SECTIONS.items()
+        for name in members
+        if is_chosen(args.only, section, name)
+    ]
+    conditions = results.conditions(args.corpora)
+    print(", ".join(f"{name}: {conditions[name]}" for name in ("text", "processor", "Python")))
+    against.compare(old, new, names, args.corpora, args.repeats, args.threads)
+
+
 def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     args = parse(argv)
+    if args.against:
+        compare(args)
+        return
     conditions = results.conditions(args.corpora)
     recorded = results.read(path) if args.record and args.only and path.exists() else {}
     if recorded and recorded["conditions"] != conditions:
@@ -99,8 +161,7 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     found: dict[str, dict[str, tables.Row]] = {section: {} for section in NAMES}
     for section, name, row in measure(args):
         found[section][name] = row
-        cells = tables.SECTIONS[section](row).items()
-        print(f"{name}:", "; ".join(f"{k} {v}" for k, v in cells if v), file=sys.stderr)
+        print(tables.line(name, tables.SECTIONS[section](row)), file=sys.stderr)
     for section, rows in found.items():
         if rows:
             print(f"\n{section}\n\n{tables.table(rows, tables.SECTIONS[section])}")

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
+
 Row: TypeAlias = dict[str, Any]
 
 
@@ -139,6 +141,18 @@ def stream_cells(row: Row) -> dict[str, str]:
     }
 
 
+def paired_cells(row: Row) -> dict[str, str]:
+    if "old" not in row:
+        return {"old": "", "new": "", "ratio": row.get("fault") or row["lacking"]}
+    low, middle, high = np.percentile(np.divide(row["old"], row["new"]), [25, 50, 75])
+    return {
+        "old": duration(np.median(row["old"])),
+        "new": duration(np.median(row["new"])),
+        "ratio": f"{middle:.3f}",
+        "quartiles": f"{low:.3f} to {high:.3f}",
+    }
+
+
 def legend_cells(row: Row) -> dict[str, str]:
     call = row["call"].replace("|", r"\|")
     return {"call": f"`{call}`", "corpus": row["corpus"]}
@@ -154,6 +168,10 @@ SECTIONS = {
     "scale": scale_cells,
     "stream": stream_cells,
 }
+
+
+def line(name: str, cells: dict[str, str]) -> str:
+    return f"{name}: " + "; ".join(f"{head} {cell}" for head, cell in cells.items() if cell)
 
 
 def table(rows: dict[str, Row], cells: Callable[[Row], dict[str, str]], align: str = ">") -> str:

@@ -1,0 +1,134 @@
+"""The calls by which two builds are compared, and the digests of their outputs.
+
+This runs on old builds too, so it uses only public names, and looks each up when it is needed.
+For that reason it cannot import features.py, whose calls it states again.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import rapidtfidf
+import scipy.sparse as sp
+
+from . import cases, loading, oracles, parts
+from .cases import NEWS, Case
+from .corpora import load
+from .speed import timed_call
+
+Timed: TypeAlias = Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class Workload:
+    # Does the untimed work before one call, and returns that call.
+    next_call: Callable[[], Timed]
+    # Given the output of the latest call, returns all that must be the same in both builds.
+    result: Callable[[Any], Any]
+
+
+Prepare: TypeAlias = Callable[[Path | None], Workload]
+
+
+def digest(value: Any) -> str:
+    """Hash every bit of a result, with its shapes and dtypes."""
+    if sp.issparse(value):
+        value = type(value).__name__, value.shape, value.indptr, value.indices, value.data
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        content = f"{value.dtype} {value.shape} ".encode() + value.tobytes()
+    elif isinstance(value, np.ndarray):
+        content = ascii(value.tolist()).encode()
+    elif isinstance(value, tuple | list):
+        content = " ".join(map(digest, value)).encode()
+    else:
+        content = ascii(value).encode()
+    return hashlib.sha256(content).hexdigest()
+
+
+def of_case(
+    case: Case, directory: Path | None, convert: Callable[..., Any] | None = None
+) -> Workload:
+    corpus = load(case.corpus, directory)
+    documents = load(case.queries or case.corpus, directory)
+    given = convert(documents) if convert else documents
+    new = partial(getattr(rapidtfidf, case.estimator), **case.params)
+    model = new()
+    if warm := not case.fits and case.call != "first transform":
+        model.fit(corpus).transform(corpus[:1])
+
+    def next_call() -> Timed:
+        nonlocal model
+        if not warm:
+            model = new() if case.fits else new().fit(corpus)
+        return timed_call(case, model, given)
+
+    def result(output: Any) -> Any:
+        if case.call == "fit":
+            return fitted(documents, model)
+        # Asking a warm model for its terms could change the path that its next call takes.
+        return (output, model.get_feature_names_out()) if case.fits else output
+
+    return Workload(next_call, result)
+
+
+def of_posts(
+    prepare: Callable[[list[str]], Timed],
+    result: Callable[[list[str], Any], Any],
+    directory: Path | None,
+) -> Workload:
+    posts = load(NEWS, directory)
+    call = prepare(posts)
+    return Workload(lambda: call, partial(result, posts))
+
+
+def top_terms(posts: list[str]) -> Timed:
+    model = rapidtfidf.TfidfVectorizer()
+    return partial(model.top_terms, model.fit_transform(posts))
+
+
+def fitted(documents: list[str], model: Any) -> Any:
+    return model.transform(documents), model.get_feature_names_out()
+
+
+def weights(_posts: list[str], loaded: dict[str, Any]) -> Any:
+    return loaded["weights"]
+
+
+FORMULAS = [
+    *(Case(f"tf-{tf}", {"tf": tf}, estimator="TextVectorizer") for tf in oracles.TF),
+    *(
+        Case(f"idf-{idf}".lower(), {"idf": idf}, estimator="TextVectorizer")
+        for idf in oracles.IDF
+        if idf != "smooth"
+    ),
+    *(
+        Case(f"bm25-{variant}", {"variant": variant}, estimator="BM25Vectorizer")
+        for variant in ("lucene", "robertson", "atire")
+    ),
+    Case("stemming", {"stemmer": "english"}, estimator="TextVectorizer"),
+]
+
+SECTIONS: dict[str, dict[str, Prepare]] = {
+    "speed": {case.name: partial(of_case, case) for case in cases.SPEED},
+    "batches": {case.name: partial(of_case, case) for case in cases.BATCHES},
+    "features": {
+        **{case.name: partial(of_case, case) for case in FORMULAS},
+        "top-terms": partial(of_posts, top_terms, lambda _, lists: ascii(lists)),
+        **{
+            f"{library}-{name}": partial(of_case, Case(name, corpus=corpus), convert=convert)
+            for name, corpus in {"tweets": "tweets", "multilingual": "multilingual_news"}.items()
+            for library, convert in {"arrow": pa.array, "polars": pl.Series}.items()
+        },
+        "load": partial(of_posts, partial(loading.in_this_process, loading.OURS), weights),
+        "new-process": partial(of_posts, partial(loading.in_a_new_process, loading.OURS), weights),
+        "partial-fit": partial(of_posts, parts.in_batches, fitted),
+        "dask-fit": partial(of_posts, partial(parts.on_dask, parts.fit_ours), fitted),
+    },
+}
+WORKLOADS = {name: each for section in SECTIONS.values() for name, each in section.items()}
