@@ -20,15 +20,29 @@ PAGES = [
 ]
 
 
-def docstring_examples():
-    """Public classes claim the package as their module, so it is searched as well."""
-    names = [found.name for found in pkgutil.iter_modules(rapidtfidf.__path__, "rapidtfidf.")]
-    modules = [rapidtfidf, *map(importlib.import_module, names)]
-    finder = doctest.DocTestFinder()
-    return {test.name: test for module in modules for test in finder.find(module) if test.examples}
+def modules_of(package):
+    """All modules at any depth, less `__main__`, which would run the command."""
+    found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    names = [each.name for each in found if not each.name.endswith(".__main__")]
+    return [package, *map(importlib.import_module, names)]
 
 
-EXAMPLES = docstring_examples()
+def docstring_examples(package):
+    """Public classes may claim the package as their module, though their methods do not.
+
+    doctest would pass over the methods for that, so it is given each definition by itself.
+    """
+    tests = []
+    for module in modules_of(package):
+        tests += doctest.DocTestFinder(recurse=False).find(module)
+        for value in vars(module).values():
+            if callable(value) and getattr(value, "__module__", None) == module.__name__:
+                name = f"{module.__name__}.{getattr(value, '__name__', type(value).__name__)}"
+                tests += doctest.DocTestFinder().find(value, name, module=False, globs=vars(module))
+    return {test.name: test for test in tests if test.examples}
+
+
+EXAMPLES = docstring_examples(rapidtfidf)
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +60,26 @@ def test_a_docstring_example_prints_what_it_shows(name):
     "name", [name for name in rapidtfidf.__all__ if name.endswith(("Vectorizer", "Transformer"))]
 )
 def test_a_public_class_has_an_example(name):
-    assert f"rapidtfidf.{name}" in EXAMPLES
+    assert f"{getattr(rapidtfidf, name).__module__}.{name}" in EXAMPLES
+
+
+def test_examples_are_found_in_subpackages_and_in_methods(tmp_path, monkeypatch):
+    example = '""">>> 1"""'
+    files = {
+        "__init__.py": "from .inner.deep import Public\nPublic.__module__ = __name__",
+        "__main__.py": "raise SystemExit",
+        "inner/__init__.py": example,
+        "inner/deep.py": f"def private(): {example}\nclass Public:\n  def method(self): {example}",
+    }
+    (tmp_path / "specimen/inner").mkdir(parents=True)
+    for name, source in files.items():
+        (tmp_path / "specimen" / name).write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert docstring_examples(importlib.import_module("specimen")).keys() == {
+        "specimen.Public.method",
+        "specimen.inner",
+        "specimen.inner.deep.private",
+    }
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
