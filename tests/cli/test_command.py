@@ -52,6 +52,7 @@ def test_fit_and_transform_give_the_librarys_matrix(command):
 def test_flags_are_the_vectorizers_parameters(command, flags, expected):
     command(f"fit a.csv -o model {flags}")
     assert repr(load("model")) == repr(expected)
+    assert load("model").get_params() == expected.get_params()
 
 
 def test_keywords_come_as_a_table(command):
@@ -131,9 +132,10 @@ def test_a_reader_may_stop_early(tmp_path):
     (tmp_path / "a.txt").write_text("red fox\n" * 50_000)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*COMMAND, "keywords", "a.txt"], **pipes) as process:
-        process.stdout.readline()
+        assert process.stdout.readline().split() == [b"row", b"keywords"]
         process.stdout.close()
         assert process.stderr.read() == b""
+    assert process.returncode == 141
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

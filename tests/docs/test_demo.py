@@ -27,7 +27,9 @@ def test_without_a_file_it_vectorizes_the_help_topics():
 def test_each_line_of_a_file_is_a_document(tmp_path):
     path = tmp_path / "my notes.txt"
     path.write_bytes("thé café café\r\n\r\nthé\u2028thé".encode())
-    lines = demo(path).stdout.splitlines()
+    run = demo(path)
+    assert run.returncode == 0, run.stderr
+    lines = run.stdout.splitlines()
     assert lines[0] == "3 documents x 2 terms, 3 stored values"
     assert [" ".join(line.split()) for line in lines[-3:]] == [
         "line 1 café 0.93, thé 0.36",

@@ -71,6 +71,7 @@ def test_the_example_scripts(tmp_path):
 def test_the_benchmark_commands_are_understood(tmp_path):
     """A whole run takes many minutes, so test_benchmark.py runs it on little text."""
     *runs, (_, *report) = commands_in("docs/performance.md")
+    assert runs
     for corpus in "20newsgroups", "tweets", "multilingual_news", "place_names":
         (tmp_path / f"{corpus}.jsonl.gz").touch()
     parse = "from benches.__main__ import parse"

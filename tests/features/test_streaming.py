@@ -22,6 +22,7 @@ from support.strategies import text_analyses, text_documents
 
 FIRST, SECOND = ["the red fox", "the xyzzy"], ["a red hen, the hen", "", "an owl"]
 BOTH = FIRST + SECOND
+NO_TERMS = re.compile("empty vocabulary|After pruning|max_df corresponds|no documents")
 
 settings_of = {
     TextVectorizer: strategies.some_of(strategies.TEXTBOOK),
@@ -58,13 +59,15 @@ def test_any_batches_and_any_merge_tree_equal_one_fit(cls, texts, analysis, sele
             else:
                 assert model.partial_fit(part[start:end]) is model
             if rng.random() < 0.3:
-                outcome(lambda model=model: model.transform(texts))
+                error = outcome(lambda model=model: model.transform(texts)).error
+                assert error is None or NO_TERMS.search(str(error)), error
             if rng.random() < 0.3:
                 model = pickle.loads(pickle.dumps(model))
         return model
 
     whole, streamed = outcome(lambda: cls(**parameters).fit(texts)), in_parts(texts, depth=3)
     if whole.error:
+        assert NO_TERMS.search(str(whole.error)), whole.error
         assert repr(outcome(lambda: streamed.transform(texts)).error) == repr(whole.error)
     else:
         assert_same_model(streamed, whole.value, texts)

@@ -109,6 +109,8 @@ def test_a_sliced_chunked_column_with_nulls_gives_the_bits_of_a_list(chunks, kin
     if expected.error is None:
         assert_same_matrix(found.value, expected.value)
         assert ours.vocabulary_ == listed.vocabulary_
+    else:
+        assert "empty vocabulary" in str(expected.error)
 
 
 @pytest.mark.parametrize("parameters", [{}, {"analyzer": "char", "strip_accents": "unicode"}])

@@ -138,7 +138,9 @@ def test_text_stays_on_the_workers_and_each_gets_the_model_once(series, client, 
         log.unlink()
     assert rapidtfidf.dask.transform(fitted, series).compute().shape[0] == len(TEXTS)
     workers = client.run(os.getpid).values()
-    assert {path.name for path in tmp_path.glob("read *")} <= {f"read {pid} 1" for pid in workers}
+    readers = {path.name for path in tmp_path.glob("read *")}
+    assert readers
+    assert readers <= {f"read {pid} 1" for pid in workers}
     arrivals = [path.read_text() for pid in workers for path in tmp_path.glob(f"arrived {pid}")]
     assert set(arrivals) == {"x"}
 
@@ -151,7 +153,16 @@ def test_tasks_use_one_thread_each(series):
     assert seen == {1}
 
 
-def test_the_array_is_lazy_and_keeps_the_model_as_it_was(series):
+def test_no_document_is_read_until_the_array_is_computed(series):
+    seen = []
+    vectorizer = HashingVectorizer(preprocessor=lambda text: seen.append(text) or text)
+    array = rapidtfidf.dask.transform(vectorizer, series)
+    assert seen == []
+    array.compute()
+    assert sorted(seen) == sorted(TEXTS)
+
+
+def test_the_array_keeps_the_model_as_it_was(series):
     model = TextVectorizer().partial_fit(TEXTS[:50])
     expected, array = model.transform(TEXTS), rapidtfidf.dask.transform(model, series)
     model.idf_[:] = 0

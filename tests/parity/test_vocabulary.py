@@ -72,8 +72,8 @@ def test_max_df_of_one_is_a_document_and_of_one_point_zero_is_all():
         (["aa", "bb"], {"min_df": 2, "max_df": 1}, "max_df corresponds to"),
         (["aa", "bb"], {"min_df": 10**30}, "max_df corresponds to"),
         (["aa"], {"vocabulary": ["aa", "aa"]}, "Duplicate term"),
-        (["aa"], {"vocabulary": {"aa": 0, "bb": 0}}, ""),
-        (["aa"], {"vocabulary": {"aa": 0, "bb": 2}}, ""),
+        (["aa"], {"vocabulary": {"aa": 0, "bb": 0}}, "repeated indices"),
+        (["aa"], {"vocabulary": {"aa": 0, "bb": 2}}, "doesn't contain index 1"),
     ],
 )
 def test_an_unusable_vocabulary_is_a_value_error(name, documents, parameters, phrase):

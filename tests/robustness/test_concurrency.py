@@ -105,7 +105,7 @@ def test_a_list_that_another_thread_empties_and_refills_gives_rows_of_whole_docu
     def fresh_documents():
         return [f"{'aa ' * 100}w{n}" for n in range(30_000)]
 
-    documents, done = fresh_documents(), threading.Event()
+    documents, done, refilled = fresh_documents(), threading.Event(), threading.Event()
     vectorizer = CountVectorizer(vocabulary=["aa", "bb"])
 
     def churn():
@@ -114,15 +114,18 @@ def test_a_list_that_another_thread_empties_and_refills_gives_rows_of_whole_docu
             litter = [f"{'bb ' * 100}w{n}" for n in range(3000)]
             documents.extend(fresh_documents())
             del litter
+            refilled.set()
 
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(churn)
+        churning, n_checked = pool.submit(churn), 0
         try:
-            matrices = (vectorizer.transform(documents) for _ in itertools.count())
-            for matrix in itertools.islice((m for m in matrices if m.shape[0]), 10):
+            while not churning.done() and (n_checked < 10 or not refilled.is_set()):
+                matrix = vectorizer.transform(documents)
                 assert (matrix.toarray() == [100, 0]).all()
+                n_checked += matrix.shape[0] > 0
         finally:
             done.set()
+        churning.result()
 
 
 @pytest.mark.parametrize(
@@ -156,13 +159,14 @@ def test_a_list_of_tokens_may_be_emptied_while_it_is_read():
 def test_a_callback_may_call_its_own_vectorizer(outer, inner):
     def preprocess(text):
         if text.startswith("document 1999 "):
-            getattr(vectorizer, inner)(SECOND)
+            inner_results.append(getattr(vectorizer, inner)(SECOND))
         return text
 
-    documents = numbered(4000)
+    documents, inner_results = numbered(4000), []
     vectorizer = TextVectorizer(preprocessor=preprocess).partial_fit(numbered(100))
     expected = getattr(TextVectorizer().fit(numbered(100)), outer)(documents)
     assert bits(getattr(vectorizer, outer)(documents)) == bits(expected)
+    assert len(inner_results) == 1
 
 
 def recurse_without_end():
@@ -220,6 +224,7 @@ def exit_while_daemons_work():
 
     sys.modules["slow_to_go"] = SlowToGo()
     time.sleep(0.2)
+    assert sum(thread.daemon for thread in threading.enumerate()) == 4
 
 
 def test_the_interpreter_may_exit_while_daemon_threads_are_in_the_engine():

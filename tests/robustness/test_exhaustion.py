@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -92,17 +92,24 @@ def test_any_cap_on_memory_gives_a_memory_error_or_the_right_matrix(threads):
 def start_threads_with_little_room():
     documents, vectorizer = numbered(3000), TextVectorizer(stemmer="english").fit(["fox"])
     rapidtfidf.set_num_threads(4)
+    right, wrong, refused = range(3)
+    statuses = set()
     for spare in range(2 << 20, 8 << 20, 40 << 10):
         # Each try needs a process that has never had a thread.
         if os.fork() == 0:
-            status = 1
+            status = wrong
             try:
-                with suppress(MemoryError), address_space(address_space_in_use() + spare):
-                    vectorizer.fit_transform(documents)
-                status = 0
+                with address_space(address_space_in_use() + spare):
+                    found = vectorizer.fit_transform(documents)
+                if (found != vectorizer.fit_transform(documents)).nnz == 0:
+                    status = right
+            except MemoryError:
+                status = refused
             finally:
                 os._exit(status)
-        assert os.wait()[1] == 0, spare
+        statuses.add(os.waitstatus_to_exitcode(os.wait()[1]))
+        assert statuses <= {right, refused}, (spare, statuses)
+    assert right in statuses
 
 
 def test_no_thread_is_started_that_would_lack_memory_of_its_own():

@@ -134,6 +134,7 @@ def test_every_phase_of_a_fit_heeds_signals_and_keeps_the_old_model(vectorizer, 
         for (earlier, _), (later, line) in itertools.pairwise(heard):
             assert later - earlier < LONGEST_WAIT, line
             phases[line] += later - earlier
+        assert phases
 
         before = state(vectorizer.fit(OLD))
         for line, _ in phases.most_common(3):

@@ -1,6 +1,5 @@
 """Calls leave nothing behind: no memory, no references, and nothing on the caller's strings."""
 
-import contextlib
 import gc
 import sys
 import weakref
@@ -33,8 +32,11 @@ def call_a_million_times():
     counts = CountVectorizer().fit_transform(texts)
 
     def fail():
-        with contextlib.suppress(ValueError):
+        try:
             model.transform([text, None])
+        except ValueError:
+            return
+        pytest.fail("None was taken for a document")
 
     calls = {
         lambda: model.transform_one(text): 600_000,

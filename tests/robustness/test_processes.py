@@ -60,8 +60,10 @@ def fork_while_other_threads_work():
         while not done.is_set():
             call(DOCUMENTS)
 
-    for call in vectorizer.transform, vectorizer.fit, stream.partial_fit:
-        threading.Thread(target=repeat, args=[call]).start()
+    calls = vectorizer.transform, vectorizer.fit, stream.partial_fit
+    rivals = [threading.Thread(target=repeat, args=[call]) for call in calls]
+    for rival in rivals:
+        rival.start()
     try:
         for _ in range(25):
             if os.fork() == 0:
@@ -76,6 +78,7 @@ def fork_while_other_threads_work():
                 finally:
                     os._exit(0 if is_right else 1)
             assert os.wait()[1] == 0
+        assert all(rival.is_alive() for rival in rivals)
     finally:
         done.set()
 

@@ -89,6 +89,7 @@ def test_a_model_comes_back_whole_and_saves_to_the_same_bytes(estimator, path):
     for name in (name for name in dir(original) if name[0] != "_" and name[-1] == "_"):
         np.testing.assert_equal(getattr(loaded, name, None), getattr(original, name, None))
     for again in original, loaded, refit(loaded):
+        path.unlink()
         again.save(path)
         assert path.read_bytes() == first
 
@@ -203,6 +204,7 @@ def test_what_could_not_be_loaded_is_not_saved(path):
         vectorizer.save(path)
     with pytest.raises(ValueError, match="n_features"):
         HashingVectorizer(n_features=0).save(path)
+    assert not list(path.parent.iterdir())
 
 
 @pytest.mark.parametrize("error", [OSError(28, "No space left on device"), KeyboardInterrupt()])

@@ -14,7 +14,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
 def run_python(code, **variables):
-    """Return what the code prints. It must succeed."""
+    """Return what the code prints. It must succeed, and so must each thread that it starts."""
     inherited = {key: value for key, value in os.environ.items() if "NUM_THREADS" not in key}
     run = subprocess.run(
         [sys.executable, "-c", code],
@@ -25,6 +25,7 @@ def run_python(code, **variables):
         check=False,
     )
     assert run.returncode == 0, run.stderr
+    assert "Exception in thread" not in run.stderr, run.stderr
     return run.stdout.strip()
 
 
