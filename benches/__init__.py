@@ -1,1 +1,1 @@
-"""The side-by-side benchmark. docs/performance.md describes its method."""
+"""The side-by-side benchmark. README.md, in this folder, describes its method."""

@@ -1,4 +1,4 @@
-"""Rewrite the tables of docs/performance.md, and docs/speedup.svg, from the recorded results."""
+"""Rewrite the tables of both pages, and docs/speedup.svg, from the recorded results."""
 
 import sys
 from pathlib import Path
@@ -7,6 +7,15 @@ from typing import Any
 from . import results, tables
 
 DOCS = Path(__file__).parent.parent / "docs"
+
+# The blocks of each page. Those that a user needs stand in docs/, and only there.
+FOR_USERS = ["headline", "least", "batches", "memory"]
+PAGES = {
+    DOCS / "performance.md": FOR_USERS,
+    Path(__file__).with_name("README.md"): [
+        name for name in ("conditions", *tables.SECTIONS, "cases") if name not in FOR_USERS
+    ],
+}
 
 CHARTED = {
     "default": "Newsgroup posts",
@@ -51,28 +60,41 @@ def chart(recorded: dict[str, Any]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def fill(page: str, recorded: dict[str, Any]) -> str:
-    """Replace what stands between each pair of markers."""
+def headline(recorded: dict[str, Any]) -> str:
+    speed, conditions = recorded["speed"], recorded["conditions"]
+    rows = {label: speed[name] for name, label in CHARTED.items() if name in speed}
+    return (
+        f"Times faster than scikit-learn {conditions['scikit-learn']}, on {conditions['text']} text"
+        f" ({conditions['processor']}, {conditions['threads']} threads):\n\n"
+        + tables.table(rows, tables.headline_cells)
+    )
+
+
+def fill(page: str, names: list[str], recorded: dict[str, Any]) -> str:
+    """Replace what stands between the markers of each named block."""
     speed = recorded["speed"]
     least = sorted(speed, key=lambda name: tables.speedup(speed[name]))[:6]
     blocks = {name: tables.table(recorded[name], cells) for name, cells in tables.SECTIONS.items()}
     blocks["conditions"] = "\n".join(f"- {k}: {v}" for k, v in recorded["conditions"].items())
-    blocks["least"] = "From the smallest ratio up: " + ", ".join(f"`{n}`" for n in least) + "."
+    blocks["headline"] = headline(recorded)
+    listed = ", ".join(f"`{name}`" for name in least)
+    blocks["least"] = f"[Cases](../benches/README.md#cases), from the smallest ratio up: {listed}."
     cases = speed | recorded["serial"] | recorded["scale"]
     blocks["cases"] = tables.table(cases, tables.legend_cells, align="<")
-    for name, block in blocks.items():
+    for name in names:
         start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
         if start not in page or end not in page:
             raise ValueError(f"the page lacks {start} or {end}")
-        page = f"{page[: page.index(start)]}{start}\n\n{block}\n\n{page[page.index(end) :]}"
+        page = f"{page[: page.index(start)]}{start}\n\n{blocks[name]}\n\n{page[page.index(end) :]}"
     return page
 
 
 def main() -> None:
     if not results.PATH.exists():
         sys.exit("Nothing is recorded yet; run: python -m benches --record")
-    recorded, page = results.read(), DOCS / "performance.md"
-    page.write_text(fill(page.read_text(encoding="utf-8"), recorded), encoding="utf-8")
+    recorded = results.read()
+    for page, names in PAGES.items():
+        page.write_text(fill(page.read_text(encoding="utf-8"), names, recorded), encoding="utf-8")
     (DOCS / "speedup.svg").write_text(chart(recorded), encoding="utf-8")
 
 

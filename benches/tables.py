@@ -65,6 +65,13 @@ def speed_cells(row: Row) -> dict[str, str]:
     }
 
 
+def headline_cells(row: Row) -> dict[str, str]:
+    return {
+        "one thread": f"{figure(speedup(row, 'one_thread'))}x",
+        "all threads": f"{figure(speedup(row))}x",
+    }
+
+
 def batch_cells(row: Row) -> dict[str, str]:
     if not is_right(row):
         return {"all threads": "WRONG OUTPUT"}

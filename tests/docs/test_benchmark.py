@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -216,18 +217,32 @@ def test_the_stream_has_the_asked_size_and_terms():
 
 
 @needs_glibc
-def test_the_page_and_the_chart_show_the_recorded_results(directory, tmp_path, monkeypatch, engine):
+def test_the_pages_and_the_chart_show_the_recorded_results(
+    directory, tmp_path, monkeypatch, engine
+):
     monkeypatch.setattr(serial, "BUDGET", 0)
     names = "default", "fit-10", "serial-default", "look-up", "memory-default", "scale-default"
     recorded = record(directory, tmp_path / "results.json", *names)
     recorded["speed"]["default"]["sklearn"]["seconds"] = 4.2
     recorded["speed"]["default"]["all_threads"]["seconds"] = 0.1
 
-    page = report.fill((report.DOCS / "performance.md").read_text(encoding="utf-8"), recorded)
-    assert all(f"| {name} " in page for name in names)
-    assert "42x (misses 60x)" in page
-    assert report.fill(page, recorded) == page
+    pages = []
+    for path, blocks in report.PAGES.items():
+        pages.append(report.fill(path.read_text(encoding="utf-8"), blocks, recorded))
+        assert report.fill(pages[-1], blocks, recorded) == pages[-1]
+    summary, full = pages
+    assert all(f"| {name} " in summary + full for name in names)
+    assert " 42x |" in summary
+    assert recorded["conditions"]["processor"] in summary
+    assert "42x (misses 60x)" in full
     assert "42×" in ElementTree.fromstring(report.chart(recorded)).itertext()
+
+
+@pytest.mark.parametrize("path", report.PAGES, ids=lambda path: path.name)
+def test_a_page_is_up_to_date_with_the_recorded_results(path):
+    page = path.read_text(encoding="utf-8")
+    assert re.findall(r"<!-- (\w+) -->", page) == report.PAGES[path]
+    assert report.fill(page, report.PAGES[path], results.read()) == page
 
 
 FAKE_MATURIN = """
@@ -413,7 +428,7 @@ def compare(directory, monkeypatch, capsys, commits, *options):
 def test_a_commit_is_compared_with_the_present_build_in_the_cases_that_it_has(
     directory, tmp_path, monkeypatch, capsys
 ):
-    commits = {"a": altered_build(tmp_path / "a", "del BM25Vectorizer")}
+    commits = {"a": altered_build(tmp_path / "a", "del BM25Vectorizer, TextVectorizer, load")}
     options = "--threads", "3", "--only", "batches", "bm25-atire"
     output, complaint = compare(directory, monkeypatch, capsys, commits, *options)
     assert complaint is None
