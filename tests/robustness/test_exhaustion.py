@@ -3,8 +3,6 @@
 import os
 import sys
 import time
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 import rapidtfidf
@@ -18,27 +16,9 @@ from rapidtfidf import (
 
 from support.children import on_linux, run_apart
 from support.generated import numbered, random_words
+from support.memory import QUIET, address_space, address_space_in_use
 
 pytestmark = on_linux
-
-# OpenBLAS would take address space, and processor time, for a thread on each core.
-QUIET = {"OPENBLAS_NUM_THREADS": "1"}
-
-
-@contextmanager
-def address_space(limit):
-    import resource
-
-    before = resource.getrlimit(resource.RLIMIT_AS)
-    resource.setrlimit(resource.RLIMIT_AS, (limit, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_AS, before)
-
-
-def address_space_in_use():
-    return int(Path("/proc/self/status").read_text().split("VmSize:")[1].split()[0]) << 10
 
 
 def ask_for_too_many_ngrams(threads):

@@ -1,0 +1,23 @@
+"""Caps on the memory of a process, on Linux."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+# OpenBLAS would take address space, and processor time, for a thread on each core.
+QUIET = {"OPENBLAS_NUM_THREADS": "1"}
+
+
+@contextmanager
+def address_space(limit):
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (limit, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, before)
+
+
+def address_space_in_use():
+    return int(Path("/proc/self/status").read_text().split("VmSize:")[1].split()[0]) << 10
