@@ -10,7 +10,8 @@ from typing import Any
 
 import polars as pl
 import pyarrow as pa
-from rapidtfidf import BM25Vectorizer, TextVectorizer, TfidfVectorizer, _keywords
+from rapidtfidf import BM25Vectorizer, TextVectorizer, TfidfVectorizer
+from rapidtfidf._output.keywords import top_entries
 
 from . import loading, oracles, parts
 from .cases import NEWS
@@ -98,7 +99,7 @@ FEATURES = [
         "top-entries",
         after_fit(
             "top_terms, less making its lists",
-            lambda _model, _texts, matrix: _keywords.top_entries(matrix, KEYWORDS),
+            lambda _model, _texts, matrix: top_entries(matrix, KEYWORDS),
         ),
         TRANSFORM,
         partial(oracles.top_entries, k=KEYWORDS),

@@ -8,15 +8,17 @@ use std::hint::black_box;
 use std::io::{self, IsTerminal, Read};
 use std::time::Instant;
 
-use rapidtfidf::analyze::batch::PADDING;
 use rapidtfidf::analyze::scan::{ByteClass, Scanner};
 use rapidtfidf::analyze::{Analysis, Analyzer, Scratch};
 use rapidtfidf::count::{Fit, Keep};
-use rapidtfidf::document::Document;
-use rapidtfidf::error::Result;
-use rapidtfidf::job::Job;
+use rapidtfidf::matrix::Unsorted;
+use rapidtfidf::runtime::error::Result;
+use rapidtfidf::runtime::job::Job;
 use rapidtfidf::terms::{Probes, TermTable};
-use rapidtfidf::weight::{Idf, Norm, Tf, Weighting};
+use rapidtfidf::text::batch::PADDING;
+use rapidtfidf::text::document::Document;
+use rapidtfidf::vocabulary::Choice;
+use rapidtfidf::weight::{Idf, IdfFormula, Libm, Logarithm, Norm, Scales, Tf};
 
 const ROUNDS: usize = 30;
 
@@ -95,15 +97,16 @@ fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)>
     let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false });
     best.time("count", || fit.add(documents, job))?;
 
-    let mut counts = best.time("merge", || fit.finish(job))?;
-    let columns = best.time("sort", || counts.prune(&(1..=u64::MAX), job))?;
-    let _vocabulary = best.time("index", || counts.vocabulary(job))?;
-    let smoothed = |n: usize| (n + 1) as f64;
-    let idf_of = |df: u32| (smoothed(documents.len()) / smoothed(df as usize)).ln() + 1.0;
-    let idf = counts.gather(|list, at| idf_of(list.tallies[at].df), job)?;
-    let weighting =
-        Weighting { tf: Tf::Count, idf: Idf::Double(&idf), norm: Norm::L2, drop_zeros: false };
-    let csr = best.time("csr", || counts.into_rows(job)?.assemble::<f64, i32>(weighting, job))?;
+    let mut choice = Choice::new(best.time("merge", || fit.finish(job))?);
+    let columns = best.time("sort", || choice.prune(&(1..=u64::MAX), job))?;
+    let _vocabulary = best.time("index", || choice.vocabulary(job))?;
+    let log = Logarithm { source: &Libm, base: std::f64::consts::E };
+    let idf = IdfFormula::Smooth.of_all(&choice.df(job)?, documents.len(), log, job)?;
+    let scales =
+        Scales { tf: Tf::Count, idf: Idf::Double(&idf), norm: Norm::L2, drop_zeros: false };
+    let csr = best.time("csr", || {
+        Unsorted::new(choice.into_rows(job)?, job)?.assemble::<f64, i32>(scales, job)
+    })?;
     Ok((columns, csr.data.len()))
 }
 

@@ -1,26 +1,30 @@
-//! The engine of rapidtfidf. Data moves one way:
+//! The engine of rapidtfidf. A [`model::Model`] turns documents into rows:
 //!
-//! [`document`] → [`analyze`] → [`count`] → [`vocabulary`] → [`weight`] → [`csr`]
+//! [`text`] → [`analyze`] → [`count`] → ([`vocabulary`], in a fit) → [`matrix`], by a [`weight`]
 //!
-//! No result depends on the number of threads, the cut of the input, the hash seed or the
-//! instruction set.
+//! A module uses only those declared after it. No result depends on the number of threads, the cut
+//! of the input, the hash seed or the instruction set.
 
-pub mod analyze;
-pub mod count;
-pub mod csr;
-pub mod document;
-pub mod error;
-#[cfg(target_os = "linux")]
-mod huge_pages;
-pub mod job;
-mod memory;
-mod prefetch;
 #[cfg(feature = "python")]
 mod python;
+
+pub mod model;
+
+pub mod matrix;
+
+pub mod vocabulary;
+
+pub mod count;
+
+pub mod weight;
+
+pub mod analyze;
+
+pub mod terms;
+
+pub mod text;
+
+pub mod runtime;
+
 #[cfg(test)]
 mod seeded;
-pub mod terms;
-pub mod unicode;
-pub mod utf8;
-pub mod vocabulary;
-pub mod weight;

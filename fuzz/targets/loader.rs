@@ -7,9 +7,10 @@
 use libfuzzer_sys::fuzz_target;
 use rapidtfidf::count::ledger::{Ledger, Summary};
 use rapidtfidf::count::statistics::Extent;
-use rapidtfidf::error::Result;
-use rapidtfidf::job::Job;
+use rapidtfidf::runtime::error::Result;
+use rapidtfidf::runtime::job::Job;
 use rapidtfidf::terms::{Terms, packed};
+use rapidtfidf::vocabulary::Choice;
 
 /// Bytes alone would seldom agree with their lengths, so a term is cut from the text by a separator.
 /// `stray` then makes one length wrong. Figures are df and total, and repeat for as long as needed.
@@ -47,7 +48,7 @@ fn columns_after_merging_twice(summary: &Summary, job: &Job<'_>) -> Result<Terms
     let mut ledger = Ledger::new(true);
     ledger.add(summary, None, job)?;
     ledger.add(summary, None, job)?;
-    let mut counts = ledger.counts(None, job)?;
-    counts.prune(&(0..=u64::MAX), job)?;
-    counts.vocabulary(job)?.terms().try_clone()
+    let mut choice = Choice::new(ledger.counts(None, job)?);
+    choice.prune(&(0..=u64::MAX), job)?;
+    choice.vocabulary(job)?.terms().try_clone()
 }

@@ -3,7 +3,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use rapidtfidf::analyze::batch::PADDING;
+use rapidtfidf::text::batch::PADDING;
 use rapidtfidf::analyze::scan::twin::check_every_backend;
 
 fuzz_target!(|input: (u128, bool, u8, u8, &[u8])| {

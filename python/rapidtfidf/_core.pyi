@@ -1,104 +1,78 @@
-from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeAlias, final
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
+from typing import Any, TypeAlias, final
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 __version__: str
 UNICODE_VERSION: str
 SNOWBALL_VERSION: str
 STEMMERS: list[str]
 SIMD_BACKEND: str
+THREADS_HERE: ContextVar[int]
 
-_Accents: TypeAlias = Literal["ascii", "unicode"] | None
-_Norm: TypeAlias = Literal["l1", "l2"] | None
-
-# Contiguous and one-dimensional; None stands for all ones. Read afresh on every call.
-_Idf: TypeAlias = NDArray[np.float64] | NDArray[np.float32] | None
+# Of float64 or float32, contiguous and flat; None stands for all ones. Read afresh on every call.
+_Idf: TypeAlias = NDArray[Any] | None
 _Indices: TypeAlias = NDArray[np.int32] | NDArray[np.int64]
 
-# (data, indices, indptr). Rows are sorted and hold no column twice.
-_Csr: TypeAlias = tuple[NDArray[Any], _Indices, _Indices]
-
-# (name, numbers, table). The table, given n, returns a float64 for each count from 0 to n - 1.
-# "count", "binary", "relative" and "augmented" take neither; "table" takes one of tf; "log_average"
-# takes (base,) and one of 1 + log(count); "bm25" takes (k1, b, mean length, factor).
-_Tf: TypeAlias = tuple[str, tuple[float, ...], Callable[[int], NDArray[np.float64]] | None]
-
-# Asked only when the input is large enough to split.
-_Threads: TypeAlias = Callable[[], int]
-
-# Turns a document that is not a str, given with its row, into one, or raises.
-_Read: TypeAlias = Callable[[Any, int], str]
-
-# Gives the bytes that stand for a term that is not a str, or raises. In a vocabulary these must be
-# b"\xf8" and then ASCII, which no text can equal; a Hasher hashes any bytes as they are.
-_Encode: TypeAlias = Callable[[Any], bytes]
-
-# (negated, inclusive code point ranges, categories). The categories have their Unicode meaning in
-# `re`: "word", "space", "digit", "not_word", "not_space", "not_digit".
-_CharSet: TypeAlias = tuple[bool, list[tuple[int, int]], list[str]]
-
-# A token pattern, matched by backtracking as `re` does. Neither the whole pattern nor the body of
-# a repeat may match the empty string, a group lies inside sequences only, and nesting is at most
-# 200 deep. A peek looks at one character; beyond the text's ends there is none to match.
-_Pattern: TypeAlias = (
-    tuple[Literal["set"], _CharSet]
-    | tuple[Literal["sequence"], list[_Pattern]]
-    | tuple[Literal["either"], list[_Pattern]]
-    | tuple[Literal["repeat"], _Pattern, int, int | None, bool]  # body, min, max, greedy
-    | tuple[Literal["group"], _Pattern]
-    | tuple[Literal["boundary"], _CharSet]  # \b, with the set that counts as word characters
-    | tuple[Literal["peek"], _CharSet, bool, bool]  # set, behind, negated
-    | tuple[Literal["line_end"]]  # $ without MULTILINE
-)
+# ((data, indices, indptr), columns). Rows are sorted and hold no column twice.
+_Csr: TypeAlias = tuple[tuple[NDArray[Any], _Indices, _Indices], int]
 
 @final
 class ArrowColumn:
-    """Documents in Arrow's buffers. A null goes to the analyzer's ``read`` as None."""
+    """Documents in Arrow's buffers. A null goes to the analyzer's reader as None."""
 
     @staticmethod
     def of(exporter: Any) -> ArrowColumn | None:
         """Return None if the column is not of text. A table is a ValueError."""
 
 @final
-class Analyzer:
-    """How documents become terms.
+class Pattern:
+    """A token pattern, from `re`'s parse of it. A NotImplementedError names what only `re` runs."""
 
-    With ``unit="tokens"`` each document is an iterable of ready tokens, which are not normalised.
-    Stop words and the stemmer apply to "word", "script" and "tokens".
+    def __new__(cls, parsed: Any, flags: int, no_limit: int) -> Pattern: ...
+
+@final
+class Analyzer:
+    """How documents become terms. Each goes through the `steps` first, on the calling thread.
+
+    The unit is "word", "script", "char", "char_wb" or "tokens". With "tokens" each document is an
+    iterable of ready tokens, which are not normalised. `reader` is a `documents.Reader`.
     ``1 <= ngram_range[0] <= ngram_range[1] < 2**32``.
     """
 
     def __new__(
         cls,
+        unit: str,
+        reader: Any,
+        steps: Sequence[Callable[[Any], Any]] = (),
         *,
-        unit: Literal["word", "script", "char", "char_wb", "tokens"],
-        read: _Read,
-        encode: _Encode,
         lowercase: bool = False,
-        accents: _Accents = None,
-        pattern: _Pattern | None = None,
-        stop_words: Iterable[Any] | None = None,
+        accents: str | None = None,
+        pattern: Pattern | None = None,
+        stop_words: Iterable[str] | None = None,
         stemmer: str | None = None,
         ngram_range: tuple[int, int] = (1, 1),
     ) -> Analyzer: ...
     def terms(self, document: Any) -> list[str]: ...
 
 @final
-class Vocabulary:
-    """Distinct terms in column order. Immutable."""
+class Terms:
+    """Distinct terms in column order, which may be any hashable objects. Immutable."""
 
-    def __new__(cls, terms: Iterable[Any], encode: _Encode) -> Vocabulary: ...
+    def __new__(cls, terms: Iterable[Any]) -> Terms: ...
     def __len__(self) -> int: ...
-    def terms(self, columns: NDArray[np.int64] | None = None) -> NDArray[np.object_]:
-        """Make a new array of the terms; one that is not text comes as its encoded bytes."""
+    @property
+    def are_text(self) -> bool: ...
+    def take(self, columns: ArrayLike | None = None) -> NDArray[np.object_]:
+        """Make a new array of the terms of these columns, or of all."""
 
     def pack(self) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
         """Return the terms end to end, in UTF-8 that may have surrogates, and their sizes."""
 
-    @staticmethod
-    def unpack(text: NDArray[np.uint8], lengths: NDArray[np.uint32]) -> Vocabulary:
+    @classmethod
+    def unpack(cls, text: ArrayLike, lengths: ArrayLike) -> Terms:
         """Take back what ``pack`` gave. Anything else is a ValueError."""
 
 @final
@@ -111,40 +85,39 @@ class Hasher:
 class Weighting:
     """How counts become stored values.
 
-    With "int64" only the tf "count" and "binary" are allowed, without idf or norm.
-    Unless tf is "binary", a count whose size exceeds ``count_limit[0]`` is an OverflowError that
-    names the dtype ``count_limit[1]``. Past ``index_limit`` entries, indices are 64 bits wide.
-    Under a norm, a value that is not finite is a ValueError.
+    A count that `dtype` cannot hold is an OverflowError. `as_floats` gives float32 for float32 and
+    float64 for any other dtype; without it, tf is "count" or "binary" and the matrix has `dtype`.
+    The tf "bm25" takes (k1, b, mean length, factor). Past `index_limit` entries, indices are 64
+    bits wide. Under a norm, a value that is not finite is a ValueError.
     """
 
     def __new__(
         cls,
+        dtype: np.dtype[Any],
+        tf: str,
+        index_limit: int,
         *,
-        dtype: Literal["float64", "float32", "int64"],
-        tf: _Tf,
-        norm: _Norm = None,
+        as_floats: bool = True,
+        base: float = ...,
+        bm25: tuple[float, float, float, float] | None = None,
+        norm: str | None = None,
         drop_zeros: bool = False,
-        count_limit: tuple[int, str] | None = None,
-        index_limit: int = 2**31 - 1,
     ) -> Weighting: ...
-    def without_norm(self) -> Weighting: ...
 
 @final
 class Counts:
-    """A counted corpus on its way to a model: ``prune``, ``select``, ``vocabulary``, ``matrix``.
+    """A counted corpus on its way to a model. The terms of a fixed vocabulary are chosen already.
 
-    ``df`` and ``totals`` describe the terms chosen so far, in their present order, and may be
-    asked between ``prune`` and ``matrix``. The terms of a fixed vocabulary are chosen already.
+    ``df``, ``totals``, ``idf`` and ``terms`` describe those chosen so far, in their present order.
     """
 
     def __new__(
         cls,
         analyzer: Analyzer,
-        documents: Iterable[Any] | ArrowColumn,
-        fixed: Vocabulary | None,
+        documents: Iterable[Any],
+        fixed: Terms | None,
         keep_rows: bool,
         keep_order: bool,
-        threads: _Threads,
     ) -> Counts: ...
     @property
     def n_documents(self) -> int: ...
@@ -161,93 +134,79 @@ class Counts:
     def keep_most_frequent(self, limit: int) -> None:
         """Keep the terms with the greatest totals, in their order. Ties go to the earlier."""
 
-    def order_by_first_place(self) -> None:
-        """Rearrange the chosen terms by first appearance, if the order was kept."""
+    def put_in_order(self, order: str) -> None:
+        """Rearrange sorted terms by "first_seen", if that was kept, or by falling "frequency"."""
 
-    def order_by_falling_total(self) -> None:
-        """Rearrange the chosen terms. Those with equal totals keep their order."""
-
-    def df(self) -> NDArray[np.uint32]: ...
+    def df(self) -> NDArray[np.int64]: ...
     def totals(self) -> NDArray[np.int64]: ...
-    def vocabulary(self) -> Vocabulary: ...
-    def matrix(self, weighting: Weighting, idf: _Idf) -> _Csr:
-        """Assemble the kept rows over the chosen terms. Uses the counts up."""
+    def idf(self, formula: str, dtype: np.dtype[Any], base: float = ...) -> NDArray[Any]:
+        """Work out a named formula. Where it divides by a df of zero, the value is infinite."""
+
+    def terms(self) -> Terms: ...
 
 @final
-class Summary:
-    """What some documents add to a ledger."""
+class Statistics:
+    """Counts that grow. Each addition comes after the earlier ones, whole or not at all.
 
-    def __new__(
-        cls,
-        analyzer: Analyzer,
-        documents: Iterable[Any] | ArrowColumn,
-        fixed: Vocabulary | None,
-        keep_order: bool,
-        threads: _Threads,
-    ) -> Summary: ...
-    @staticmethod
-    def stored(
-        terms: Vocabulary,
-        df: NDArray[np.uint32],
-        totals: NDArray[np.int64],
-        n_documents: int,
-        length: int,
-    ) -> Summary:
-        """The terms are in order of first appearance. Impossible figures are a ValueError."""
+    Threads take turns, and a fork waits for any turn to end. Terms outside `fixed` are left out.
+    """
 
-@final
-class Ledger:
-    """Statistics that grow. Calls must take turns; ``n_documents`` may be read at any time."""
-
-    def __new__(cls, keep_order: bool) -> Ledger: ...
+    def __new__(cls, fixed: Terms | None, keeps_order: bool) -> Statistics: ...
+    @property
+    def fixed(self) -> Terms | None: ...
+    @property
+    def keeps_order(self) -> bool: ...
     @property
     def n_documents(self) -> int: ...
-    def add(self, summary: Summary, fixed: Vocabulary | None, threads: _Threads) -> None:
-        """Add all of it or none, leaving out the terms that are not in a fixed vocabulary."""
+    def add(self, analyzer: Analyzer, documents: Iterable[Any]) -> None: ...
+    def merge(self, other: Statistics) -> None: ...
+    def counts(self) -> Counts:
+        """Return what one fit on all the documents would have counted."""
 
-    def summary(self, threads: _Threads) -> Summary: ...
-    def counts(self, fixed: Vocabulary | None, threads: _Threads) -> Counts: ...
+    def figures(self) -> dict[str, Any]:
+        """Return builtins and numpy arrays, which do not depend on how the documents were cut."""
+
+    def add_figures(self, figures: Mapping[str, Any]) -> None:
+        """Figures that contradict one another are a ValueError."""
 
 @final
-class Transformer:
-    """A fitted model's path from documents to rows. An idf of the wrong length is a ValueError."""
+class Model:
+    """Turns documents into rows. An idf of the wrong length is a ValueError when it is used."""
 
     def __new__(
-        cls,
-        analyzer: Analyzer,
-        columns: Vocabulary | Hasher,
-        weighting: Weighting,
-        threads: _Threads,
-    ) -> Transformer: ...
-    def transform(self, documents: Iterable[Any] | ArrowColumn, idf: _Idf) -> _Csr: ...
-    def transform_one(self, document: Any, idf: _Idf) -> tuple[NDArray[np.int32], NDArray[Any]]: ...
+        cls, analyzer: Analyzer, columns: Terms | Hasher, weighting: Weighting, idf: _Idf
+    ) -> Model: ...
+    def transform(self, documents: Iterable[Any]) -> _Csr: ...
+    def transform_one(self, document: Any) -> tuple[NDArray[np.int32], NDArray[Any]]: ...
+    def matrix_of(self, counts: Counts) -> _Csr:
+        """Weigh the rows that were kept in this model's own fit. That uses the counts up."""
 
-def available_cores() -> int: ...
+    def explain(self, document: Any) -> tuple[NDArray[np.int32], list[NDArray[Any]]]:
+        """Return the columns of a document's terms, and their counts, tf and weights."""
+
+def checked_threads(n: object) -> int: ...
+def set_threads(n: int | None) -> None: ...
+def thread_count() -> int: ...
 def shared_nanoseconds() -> int:
     """Say how long this process has had work shared among threads."""
 
-def pattern_fits(pattern: _Pattern) -> bool:
-    """Say whether the matcher can hold the pattern, once its counted repeats are written out."""
-
-def normalize(text: str, lowercase: bool, accents: _Accents) -> str: ...
+def normalize(text: str, lowercase: bool, accents: str | None) -> str: ...
 def stem(language: str, token: str) -> str: ...
 def top_entries(
-    data: NDArray[np.float64] | NDArray[np.float32],
-    indptr: NDArray[np.int64],
-    k: int,
-    threads: _Threads,
+    data: NDArray[np.float64] | NDArray[np.float32], indptr: NDArray[np.int64], k: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return where each row's k greatest values other than zero are stored, and their numbers."""
 
-def count_columns(indices: _Indices, n_columns: int, threads: _Threads) -> NDArray[np.int64]:
-    """Count the stored entries of each column. A column out of range is a ValueError."""
+def idf_of_columns(
+    indices: _Indices, shape: tuple[int, int], formula: str, dtype: np.dtype[Any]
+) -> NDArray[Any]:
+    """A column's df is how many entries it stores. A column out of range is a ValueError."""
 
 def weigh_in_place(
     data: NDArray[np.float64] | NDArray[np.float32],
     indices: _Indices,
     indptr: _Indices,
     idf: _Idf,
-    norm: _Norm,
-    threads: _Threads,
+    norm: str | None,
 ) -> None:
     """Multiply contiguous CSR arrays by idf and normalise each row, summing in stored order."""

@@ -7,6 +7,8 @@ import warnings
 from types import FrameType
 from typing import Any, cast
 
+import numpy as np
+
 
 class NotFittedError(ValueError, AttributeError):
     """An estimator was used before it was fitted.
@@ -35,7 +37,8 @@ class InvalidDocumentError(ValueError, AttributeError, TypeError):
 
 
 def invalid_document(document: object, row: int | None = None) -> InvalidDocumentError:
-    found = "None" if document is None else f"{reprlib.repr(document)} ({type(document).__name__})"
+    found = f"{reprlib.repr(document)} ({type(document).__name__})"
+    found = "None" if document is None else "np.nan" if document is np.nan else found
     return InvalidDocumentError(found, row)
 
 

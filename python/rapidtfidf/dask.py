@@ -25,15 +25,14 @@ import dask.array
 import numpy as np
 from dask.delayed import Delayed, delayed
 
-from . import _documents
-from ._fitted import VocabularyVectorizer
-from ._hashing import HashingVectorizer
-from ._ledger import Ledger
-from ._matrix import Matrix
-from ._model import Model
-from ._plan import make_plan
+from ._analysis.documents import check_collection
+from ._core import Statistics
+from ._estimators import fitting
+from ._estimators.hashing import HashingVectorizer
+from ._estimators.learnt import Learnt
+from ._estimators.vectorizer import Vectorizer
+from ._model.model import Model, Recipe
 from ._threads import threads
-from ._vectorizer import Vectorizer
 
 __all__ = ["fit", "transform"]
 
@@ -49,14 +48,15 @@ def fit(vectorizer: V, texts: Any) -> V:
     partitions = _partitions(vectorizer, texts)
     if isinstance(vectorizer, HashingVectorizer):
         return copy.copy(vectorizer).fit([])
-    assert isinstance(vectorizer, VocabularyVectorizer)
-    vectorizer._check_settings()
-    settings = _shared(vectorizer._with_model(Model(vectorizer._fixed_vocabulary())))
-    parts = [delayed(_count)(settings, part, nth) for nth, part in enumerate(partitions)]
+    unfitted = fitting.copy_with_fit(vectorizer, Learnt())
+    recipe, frozen = fitting.recipe_of(unfitted)
+    shared = _shared(recipe)
+    parts = [delayed(_count)(shared, part, nth) for nth, part in enumerate(partitions)]
     while len(parts) > _FAN_IN:
         groups = (parts[at : at + _FAN_IN] for at in range(0, len(parts), _FAN_IN))
-        parts = [delayed(_add_up)(settings, group) for group in groups]
-    return vectorizer._with_model(delayed(_make_model)(settings, parts).compute())
+        parts = [delayed(_add_up)(shared, group) for group in groups]
+    model = delayed(_make_model)(shared, parts).compute()
+    return fitting.copy_with_fit(unfitted, fitting.learnt_of(model, recipe, frozen))
 
 
 def transform(vectorizer: Vectorizer, texts: Any) -> Any:
@@ -65,9 +65,8 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Any:
     Its numbers of rows are unknown until it is computed.
     """
     partitions = _partitions(vectorizer, texts)
-    empty = vectorizer._cached_route().transform([])
-    if isinstance(vectorizer, VocabularyVectorizer):
-        vectorizer = vectorizer._with_model(vectorizer._current_model())
+    empty = fitting.empty_matrix(vectorizer)
+    vectorizer = fitting.copy_with_fit(vectorizer, fitting.learnt_by(vectorizer))
     model, shape = _shared(copy.deepcopy(vectorizer)), (np.nan, empty.shape[1])
     blocks = (delayed(_transform)(model, part, nth) for nth, part in enumerate(partitions))
     arrays = [dask.array.from_delayed(block, shape, meta=empty) for block in blocks]
@@ -77,15 +76,15 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Any:
 def _partitions(vectorizer: Any, texts: Any) -> list[Delayed]:
     if not isinstance(vectorizer, Vectorizer):
         raise TypeError(f"expected a vectorizer of rapidtfidf, not a {type(vectorizer).__name__}")
-    _documents.check_collection(texts)
+    check_collection(texts)
     if not hasattr(texts, "map_partitions"):
         raise TypeError(f"expected a Dask Series or Bag, not a {type(texts).__name__}")
     return list(texts.to_delayed())
 
 
-def _shared(vectorizer: Vectorizer) -> Any:
+def _shared(value: Vectorizer | Recipe) -> Any:
     """As a node of the graph, and not an argument of each task, it goes to each worker once."""
-    return delayed(vectorizer, name=f"vectorizer-{uuid.uuid4().hex}", traverse=False)
+    return delayed(value, name=f"vectorizer-{uuid.uuid4().hex}", traverse=False)
 
 
 @contextmanager
@@ -98,34 +97,31 @@ def _in_partition(nth: int) -> Iterator[None]:
         raise
 
 
-def _count(settings: VocabularyVectorizer, documents: Iterable[Any], nth: int) -> Figures:
+def _count(recipe: Recipe, documents: Iterable[Any], nth: int) -> Figures:
     with _in_partition(nth):
-        ledger = _ledger(settings, [])
-        ledger.add(ledger.count(make_plan(settings), documents))
-        return ledger.figures()
+        statistics = recipe.new_statistics()
+        statistics.add(recipe.analysis.renewed().engine, documents)
+        return statistics.figures()
 
 
 @threads(1)
-def _add_up(settings: VocabularyVectorizer, parts: list[Figures]) -> Figures:
-    return _ledger(settings, parts).figures()
+def _add_up(recipe: Recipe, parts: list[Figures]) -> Figures:
+    return _sum(recipe, parts).figures()
 
 
 @threads(1)
-def _make_model(settings: VocabularyVectorizer, parts: list[Figures]) -> Model:
-    return settings._model_of(
-        _ledger(settings, parts).counts(), settings._current_model().vocabulary
-    )
+def _make_model(recipe: Recipe, parts: list[Figures]) -> Model:
+    return recipe.model_of(_sum(recipe, parts).counts())
 
 
-def _ledger(settings: VocabularyVectorizer, parts: list[Figures]) -> Ledger:
-    """Each task has its own, because Dask may run a task again, on the same arguments."""
-    fixed = settings._current_model().vocabulary
-    ledger = Ledger(settings._needs_first_places(), fixed.table() if fixed else None)
+def _sum(recipe: Recipe, parts: list[Figures]) -> Statistics:
+    """Each task makes its own, because Dask may run a task again, on the same arguments."""
+    statistics = recipe.new_statistics()
     for figures in parts:
-        ledger.add_figures(figures)
-    return ledger
+        statistics.add_figures(figures)
+    return statistics
 
 
-def _transform(vectorizer: Any, documents: Iterable[Any], nth: int) -> Matrix:
+def _transform(vectorizer: Any, documents: Iterable[Any], nth: int) -> Any:
     with _in_partition(nth):
         return vectorizer.transform(documents)

@@ -16,11 +16,15 @@ from typing import Any
 
 from sklearn.feature_extraction import text
 
-from . import CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer, _weights
-from ._estimator import methods_overridden_on
-from ._model import Model
-from ._transformer import FITTED_ATTRIBUTES
-from ._vocabulary import Vocabulary
+from ._estimators import fitting
+from ._estimators.count import CountVectorizer
+from ._estimators.hashing import HashingVectorizer
+from ._estimators.learnt import Learnt
+from ._estimators.protocol import methods_overridden_on
+from ._estimators.tfidf import TfidfVectorizer
+from ._estimators.transformer import FITTED_ATTRIBUTES, TfidfTransformer
+from ._model.formulas import Weights, as_idf
+from ._model.vocabulary import Vocabulary
 
 __all__ = ["from_sklearn", "to_sklearn"]
 
@@ -37,13 +41,13 @@ def from_sklearn(fitted: Any) -> Any:
     if isinstance(ours, CountVectorizer):
         columns = getattr(fitted, "vocabulary_", None)
         terms = None if columns is None else Vocabulary({t: int(c) for t, c in columns.items()})
-        idf = _weights.as_idf(fitted.idf_).copy() if hasattr(fitted, "idf_") else None
+        idf = as_idf(fitted.idf_).copy() if hasattr(fitted, "idf_") else None
         # The weighting that is in force is the one of the last fit, which only this attribute has.
         inner = getattr(fitted, "_tfidf", None)
-        scheme = inner and {"norm": inner.norm, "sublinear_tf": bool(inner.sublinear_tf)}
-        ours._fit_result = Model(terms, getattr(fitted, "fixed_vocabulary_", None), idf, scheme)
-    else:
-        _copy_attributes(fitted, ours, FITTED_ATTRIBUTES)
+        frozen = inner and {"norm": inner.norm, "sublinear_tf": bool(inner.sublinear_tf)}
+        is_fixed = getattr(fitted, "fixed_vocabulary_", None)
+        return fitting.copy_with_fit(ours, Learnt(terms, is_fixed, Weights(idf), frozen))
+    _copy_attributes(fitted, ours, FITTED_ATTRIBUTES)
     return ours
 
 
@@ -52,9 +56,9 @@ def to_sklearn(fitted: Any) -> Any:
     theirs = _counterpart(fitted, _THEIRS)
     if isinstance(fitted, CountVectorizer):
         _copy_attributes(fitted, theirs, ("vocabulary_", "fixed_vocabulary_"))
-        if scheme := fitted._fit_result.scheme:
+        if frozen := fitting.learnt_by(fitted).frozen:
             use_idf, smooth_idf = hasattr(fitted, "idf_"), theirs.smooth_idf
-            theirs._tfidf = text.TfidfTransformer(use_idf=use_idf, smooth_idf=smooth_idf, **scheme)
+            theirs._tfidf = text.TfidfTransformer(use_idf=use_idf, smooth_idf=smooth_idf, **frozen)
             _copy_attributes(fitted, theirs._tfidf, ("idf_",))
             theirs._tfidf.n_features_in_ = len(fitted.vocabulary_)
     else:

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::unicode::{self, MAX_CODE_POINT};
+use crate::text::unicode::{self, MAX_CODE_POINT};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CharSet {

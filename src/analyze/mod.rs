@@ -1,6 +1,5 @@
 //! Turns documents into terms: normalise, split, drop stop words, stem, form n-grams.
 
-pub mod batch;
 pub mod charset;
 mod ngrams;
 pub mod normalize;
@@ -12,7 +11,7 @@ mod stop_words;
 #[cfg(test)]
 mod tests;
 
-use batch::{Batch, Emitter, Pending, Sink, Span, Text};
+use crate::text::batch::{Batch, Emitter, Pending, Sink, Span, Text};
 use charset::CharSet;
 use ngrams::{Joiner, Sizes};
 use normalize::{Accents, Normalizer};
@@ -21,12 +20,12 @@ use scripts::Scripts;
 use stem::{Stemmer, Stems};
 use stop_words::StopFilter;
 
-use crate::document::{self, Document};
-use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::memory::Grow;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::Job;
+use crate::runtime::memory::Grow;
 use crate::terms::TermTable;
-use crate::unicode;
+use crate::text::document::{self, Document};
+use crate::text::unicode;
 
 /// Documents are normalised in groups of about this many bytes, which stay in the first cache.
 const GROUP_SIZE: usize = 8192;
@@ -150,6 +149,10 @@ impl Analyzer {
 
     pub fn takes_tokens(&self) -> bool {
         matches!(self.splitter, Splitter::Tokens)
+    }
+
+    pub fn joins_tokens(&self) -> bool {
+        matches!(self.expansion, Expansion::WordNgrams)
     }
 
     /// Roughly the work of analysing and counting one character, for sharing it among threads.

@@ -5,12 +5,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::batch::{Batch, Emitter, Pending, Sink, Text};
-use crate::error::Result;
-use crate::job::{Job, STRETCH};
-use crate::memory::Grow;
-use crate::unicode::{self, SPACE};
-use crate::utf8;
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, STRETCH};
+use crate::runtime::memory::Grow;
+use crate::text::batch::{Batch, Emitter, Pending, Sink, Text};
+use crate::text::unicode::{self, SPACE};
+use crate::text::utf8;
 
 /// The least and greatest n. The least is at least 1.
 pub type Sizes = RangeInclusive<usize>;

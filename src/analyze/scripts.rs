@@ -3,14 +3,15 @@
 //! A unit is a word character with the marks that follow it, and a run of units is a word. Units of
 //! scripts that are written without spaces form runs of their own, which give overlapping pairs.
 
-use super::batch::{Batch, Emitter, Pending, Sink, Span};
 use super::charset::CharSet;
 use super::normalize::Blanking;
 use super::pattern::Runs;
-use crate::error::Result;
-use crate::job::Job;
-use crate::unicode::{self, MARK, WORD};
-use crate::{memory, utf8};
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::memory;
+use crate::text::batch::{Batch, Emitter, Pending, Sink, Span};
+use crate::text::unicode::{self, MARK, WORD};
+use crate::text::utf8;
 
 /// Thai and Lao, Myanmar, Khmer, and then kana and Han.
 const UNSPACED: &[(u32, u32)] = &[

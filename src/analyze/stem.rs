@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::batch::{Batch, Sink, Span, Text};
-use crate::error::{Error, Result};
-use crate::memory::Grow;
-use crate::prefetch::prefetch;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::memory::Grow;
+use crate::runtime::prefetch::prefetch;
 use crate::terms::{Probes, TermTable};
+use crate::text::batch::{Batch, Sink, Span, Text};
 
 /// The date of the Snowball algorithms in the version of frostem that `Cargo.toml` pins.
 pub const SNOWBALL_VERSION: &str = "2026-08-04";

@@ -1,9 +1,9 @@
 //! Removes stop words from batches of tokens.
 
-use super::batch::{Batch, Pending, Sink};
-use crate::error::Result;
-use crate::memory::Grow;
+use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
 use crate::terms::{ABSENT, Probes, TermTable};
+use crate::text::batch::{Batch, Pending, Sink};
 
 #[derive(Default)]
 pub struct StopFilter {

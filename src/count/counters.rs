@@ -6,10 +6,10 @@ use std::mem;
 use bytemuck::Zeroable;
 
 use super::rows::{Entry, Rows};
-use crate::analyze::batch::Batch;
-use crate::error::{Error, Result};
-use crate::memory::{self, Grow};
-use crate::prefetch::prefetch;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::memory::{self, Grow};
+use crate::runtime::prefetch::prefetch;
+use crate::text::batch::Batch;
 
 /// How many terms the current document has had.
 #[derive(Default)]
@@ -202,8 +202,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::analyze::batch::Span;
     use crate::terms::ABSENT;
+    use crate::text::batch::Span;
 
     proptest! {
         #![proptest_config(crate::seeded::cases(100))]

@@ -2,17 +2,16 @@
 
 use std::sync::OnceLock;
 
-use super::Shares;
 use super::ledger::Summary;
 use super::statistics::{Extent, Source, Statistics, Tally, WORK_PER_TERM};
 use super::worker::Worker;
+use super::{Counts, Shares};
 use crate::analyze::Analyzer;
-use crate::document::Document;
-use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::memory::{self, Grow};
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::Job;
+use crate::runtime::memory::{self, Grow};
 use crate::terms::TermTable;
-use crate::vocabulary::Counts;
+use crate::text::document::Document;
 
 /// How many terms the threads' tables hold between them, and the least and most for each.
 const LOCAL_TERMS: usize = 1 << 19;
@@ -117,11 +116,15 @@ impl<'a> Fit<'a> {
                 sums.iter_mut().zip(worker.tallies()).for_each(|(sum, tally)| sum.add(tally));
             }
             let rows = workers.into_iter().map(|worker| worker.rows).collect();
-            return Counts::fixed(extent, sums, rows);
+            return Ok(Counts::fixed(extent, sums, rows));
         }
         if let ([only], None) = (&mut workers[..], statistics.get()) {
             let tallied = only.take_partition(keep.order)?.into();
-            return Ok(Counts::new(extent, vec![tallied], std::mem::take(&mut only.merged)));
+            return Ok(Counts {
+                extent,
+                lists: vec![tallied],
+                rows: std::mem::take(&mut only.merged),
+            });
         }
         let statistics =
             statistics.into_inner().unwrap_or_else(|| Statistics::new(workers.len(), keep.order));
@@ -132,6 +135,6 @@ impl<'a> Fit<'a> {
         })?;
         let mut rows = Vec::new();
         merged.into_iter().try_for_each(|merged| rows.try_extend(merged.into_iter()))?;
-        Ok(Counts::new(extent, statistics.into_partitions(), rows))
+        Ok(Counts { extent, lists: statistics.into_partitions(), rows })
     }
 }

@@ -1,9 +1,10 @@
 //! Gives terms their columns by hashing, without a vocabulary.
 
 use super::murmur3;
-use crate::analyze::batch::Batch;
-use crate::error::{Error, Result};
-use crate::{memory, utf8};
+use crate::runtime::error::{Error, Result};
+use crate::runtime::memory;
+use crate::text::batch::Batch;
+use crate::text::utf8;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Hasher {

@@ -1,11 +1,11 @@
 //! Statistics that outlive a call, for fits that come in batches or from several machines.
 
+use super::Counts;
 use super::statistics::{Extent, Statistics, Tallied, Tally, WORK_PER_TERM};
-use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::memory;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::Job;
+use crate::runtime::memory;
 use crate::terms::{TermTable, Terms};
-use crate::vocabulary::Counts;
 
 /// A ledger is partitioned as if for this many threads, whichever it meets later.
 const WORKERS: usize = 8;
@@ -101,7 +101,7 @@ impl Ledger {
     /// What one fit on all the documents would have counted.
     pub fn counts(&self, fixed: Option<&TermTable>, job: &Job<'_>) -> Result<Counts> {
         let Summary { extent, lists } = self.summary(job)?;
-        let Some(fixed) = fixed else { return Ok(Counts::new(extent, lists, Vec::new())) };
+        let Some(fixed) = fixed else { return Ok(Counts { extent, lists, rows: Vec::new() }) };
         let mut tallies: Vec<Tally> = memory::zeroed(fixed.terms().len())?;
         for list in lists {
             for (nth, (term, tally)) in list.terms.iter().zip(list.tallies).enumerate() {
@@ -111,7 +111,7 @@ impl Ledger {
                 }
             }
         }
-        Counts::fixed(extent, tallies, Vec::new())
+        Ok(Counts::fixed(extent, tallies, Vec::new()))
     }
 }
 
@@ -127,7 +127,7 @@ mod tests {
     }
 
     #[test]
-    fn terms_that_a_failed_merge_entered_never_become_columns() {
+    fn terms_that_a_failed_merge_entered_are_never_counted() {
         let (mut ledger, job) = (Ledger::new(true), &Job::uninterrupted(1));
         ledger.add(&one_document_of("fox"), None, job).unwrap();
         ledger.statistics.enter(&one_document_of("hen").lists[0], None, job).unwrap();
@@ -135,7 +135,10 @@ mod tests {
         let mut merged = Ledger::new(true);
         merged.add(&one_document_of("owl"), None, job).unwrap();
         merged.add(&ledger.summary(job).unwrap(), None, job).unwrap();
-        let columns = |ledger: &Ledger| ledger.counts(None, job)?.prune(&(0..=9), job);
-        assert_eq!((columns(&ledger), columns(&merged)), (Ok(1), Ok(2)));
+        let counted = |ledger: &Ledger| {
+            let lists = ledger.counts(None, job).unwrap().lists;
+            lists.iter().flat_map(|list| &list.tallies).filter(|tally| tally.df > 0).count()
+        };
+        assert_eq!((counted(&ledger), counted(&merged)), (1, 2));
     }
 }

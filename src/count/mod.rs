@@ -1,6 +1,7 @@
 //! Counts terms, on many threads: into statistics when fitting, and into rows for a matrix.
 
 mod counters;
+mod counts;
 mod fit;
 mod hashing;
 pub mod ledger;
@@ -10,13 +11,14 @@ pub mod statistics;
 mod transform;
 mod worker;
 
+pub use counts::Counts;
 pub use fit::{Fit, Keep};
 pub use hashing::Hasher;
 pub use transform::{Columns, Transform};
 
 use crate::analyze::Analyzer;
-use crate::document::Document;
-use crate::job::Job;
+use crate::runtime::job::Job;
+use crate::text::document::Document;
 
 /// Enough that the last chunk does not leave the other threads waiting long.
 const CHUNKS_PER_WORKER: usize = 16;

@@ -2,9 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use crate::analyze::batch::Span;
-use crate::error::Result;
-use crate::memory::Grow;
+use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
+use crate::text::batch::Span;
 
 /// Replaces `hashes` by those of the spans of a padded text.
 #[inline(never)]

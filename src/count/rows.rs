@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::error::Result;
-use crate::memory::Grow;
+use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
 use crate::terms::ABSENT;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -43,6 +43,19 @@ pub struct Piece {
     pub entries: Range<usize>,
     /// Taken while the entries are in the cache, and so before any term is pruned.
     pub survey: Survey,
+}
+
+/// All the rows of a matrix, as the threads left them.
+pub struct CountedRows {
+    pub by_thread: Vec<Rows>,
+    pub columns: usize,
+}
+
+impl CountedRows {
+    /// How many entries and rows there are, before any pruning.
+    pub fn size(&self) -> usize {
+        self.by_thread.iter().map(|rows| rows.entries.len() + rows.lengths.len()).sum()
+    }
 }
 
 #[derive(Default)]

@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
-use crate::error::{Error, Result};
-use crate::job::{Job, lock};
-use crate::memory::{self, Grow};
-use crate::prefetch::{LOOKAHEAD, prefetch};
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::{Job, lock};
+use crate::runtime::memory::{self, Grow};
+use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 use crate::terms::Numbering;
 use crate::terms::{TermTable, Terms, seed};
 

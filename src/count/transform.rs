@@ -1,30 +1,32 @@
 //! Counts documents into columns that are already known.
 
+use std::sync::Arc;
+
 use super::Shares;
 use super::counters::{DenseCounter, SparseCounter};
 use super::hashing::Hasher;
-use super::rows::Rows;
-use crate::analyze::batch::Batch;
+use super::rows::{CountedRows, Rows};
 use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Scratch};
-use crate::csr::Unsorted;
-use crate::document::Document;
-use crate::error::Result;
-use crate::job::Job;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
 use crate::terms::{Probes, TermTable};
+use crate::text::batch::Batch;
+use crate::text::document::Document;
 
 /// With less work than this for each column, a count for each costs more than it saves.
 const WORK_PER_DENSE_COLUMN: usize = 4;
 
-#[derive(Clone, Copy)]
-pub enum Columns<'a> {
+/// How a term finds its column.
+#[derive(Clone)]
+pub enum Columns {
     /// A term's id is its column. Unknown terms are counted under `ABSENT`, which assembly drops.
-    Vocabulary(&'a TermTable),
+    Vocabulary(Arc<TermTable>),
     Hashed(Hasher),
 }
 
-impl Columns<'_> {
-    pub fn count(self) -> usize {
+impl Columns {
+    pub fn count(&self) -> usize {
         match self {
             Self::Vocabulary(table) => table.terms().len(),
             Self::Hashed(hasher) => hasher.columns(),
@@ -34,7 +36,7 @@ impl Columns<'_> {
 
 pub struct Transform<'a> {
     analyzer: &'a Analyzer,
-    columns: Columns<'a>,
+    columns: &'a Columns,
     documents: usize,
     workers: Vec<Worker>,
 }
@@ -50,7 +52,7 @@ struct Worker {
 }
 
 impl<'a> Transform<'a> {
-    pub fn new(analyzer: &'a Analyzer, columns: Columns<'a>) -> Self {
+    pub fn new(analyzer: &'a Analyzer, columns: &'a Columns) -> Self {
         Self { analyzer, columns, documents: 0, workers: Vec::new() }
     }
 
@@ -65,9 +67,9 @@ impl<'a> Transform<'a> {
         })
     }
 
-    pub fn finish(self, job: &Job<'_>) -> Result<Unsorted> {
-        let rows = self.workers.into_iter().map(|worker| worker.rows).collect();
-        Unsorted::new(rows, self.columns.count(), job)
+    pub fn finish(self) -> CountedRows {
+        let by_thread = self.workers.into_iter().map(|worker| worker.rows).collect();
+        CountedRows { by_thread, columns: self.columns.count() }
     }
 }
 
@@ -75,7 +77,7 @@ impl Worker {
     fn count(
         &mut self,
         analyzer: &Analyzer,
-        columns: Columns<'_>,
+        columns: &Columns,
         is_dense: bool,
         documents: &[Document<'_>],
         job: &Job<'_>,

@@ -12,11 +12,11 @@ use super::rows::Rows;
 use super::statistics::{Partition, Source, Statistics, Tally};
 use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Scratch};
-use crate::document::Document;
-use crate::error::Result;
-use crate::job::Job;
-use crate::memory::{self, Grow};
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::memory::{self, Grow};
 use crate::terms::{Probes, TermTable, Terms};
+use crate::text::document::Document;
 
 #[derive(Default)]
 pub struct Worker {

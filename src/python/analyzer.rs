@@ -1,47 +1,56 @@
 //! The description of analysis, parsed at the border.
 
-use pyo3::exceptions::PyValueError;
+use std::sync::Arc;
+
+use pyo3::exceptions::{PyRuntimeError, PyStopIteration, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
+use pyo3::{PyTraverseError, PyVisit};
 
-use super::columns::table_of;
+use super::foreign::Foreign;
 use super::held::Held;
-use super::{callbacks, calls, pattern, strings};
-use crate::analyze::batch::{Batch, Text};
+use super::pattern::PyPattern;
+use super::terms::table_of;
+use super::{callbacks, calls, strings};
 use crate::analyze::normalize::{Accents, Normalizer};
 use crate::analyze::stem::Stemmer;
 use crate::analyze::{Analysis, Analyzer, Scratch, Unit};
-use crate::document::{push_token, token_ranges};
-use crate::memory::Grow;
+use crate::runtime::memory::Grow;
+use crate::text::batch::{Batch, Text};
+use crate::text::document::{push_token, token_ranges};
+
+const ONLY_TEXT: &str = "these terms must be str";
 
 #[pyclass(frozen, name = "Analyzer", module = "rapidtfidf._core")]
 pub struct PyAnalyzer {
-    pub engine: Analyzer,
-    pub read: Py<PyAny>,
-    pub encode: Py<PyAny>,
+    pub engine: Arc<Analyzer>,
+    /// Sees to the collections that are not lists, and to the documents that are not strings.
+    pub reader: Py<PyAny>,
+    /// The stages that run in Python, before the engine's.
+    pub steps: Vec<Py<PyAny>>,
 }
 
 #[pymethods]
 impl PyAnalyzer {
     #[new]
     #[pyo3(signature = (
-        *, unit, read, encode, lowercase=false, accents=None, pattern=None, stop_words=None,
-        stemmer=None, ngram_range=(1, 1)
+        unit, reader, steps=Vec::new(), *, lowercase=false, accents=None, pattern=None,
+        stop_words=None, stemmer=None, ngram_range=(1, 1)
     ))]
     #[allow(clippy::too_many_arguments)]
     fn new(
         unit: &str,
-        read: Py<PyAny>,
-        encode: Bound<'_, PyAny>,
+        reader: Py<PyAny>,
+        steps: Vec<Py<PyAny>>,
         lowercase: bool,
         accents: Option<&str>,
-        pattern: Option<&Bound<'_, PyAny>>,
+        pattern: Option<&PyPattern>,
         stop_words: Option<&Bound<'_, PyAny>>,
         stemmer: Option<&str>,
         ngram_range: (usize, usize),
     ) -> PyResult<Self> {
         let unit = match (unit, pattern) {
-            ("word", Some(tree)) => Unit::Word(pattern::extract(tree)?),
+            ("word", Some(pattern)) => Unit::Word(pattern.0.clone()),
             ("script", _) => Unit::ScriptWord,
             ("char", _) => Unit::Character,
             ("char_wb", _) => Unit::PaddedCharacter,
@@ -53,16 +62,17 @@ impl PyAnalyzer {
             accents: parse_accents(accents)?,
             unit,
             stop_words: stop_words
-                .map(|words| table_of(words, &encode).map(|(table, _)| table))
+                .map(|words| table_of(words, &Foreign::Refuse(ONLY_TEXT)).map(|(table, _)| table))
                 .transpose()?,
             stemmer: stemmer.map(Stemmer::new).transpose()?,
             ngram_sizes: ngram_range.0..=ngram_range.1,
         })?;
-        Ok(Self { engine, read, encode: encode.unbind() })
+        Ok(Self { engine: engine.into(), reader, steps })
     }
 
     fn terms<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
-        let (py, mut held, mut terms) = (document.py(), Held::new(self), Vec::new());
+        let (py, mut held, mut terms) =
+            (document.py(), Held::new(self, Foreign::Refuse(ONLY_TEXT)), Vec::new());
         held.push(document, 0)?;
         let mut keep = |batch: Batch<'_>| {
             let mut texts = batch.spans.iter().map(|span| &batch.text[span.range()]);
@@ -79,6 +89,46 @@ impl PyAnalyzer {
             callbacks::check_signals_at(py, nth)?;
         }
         Ok(list)
+    }
+
+    #[allow(clippy::needless_pass_by_value)]
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.steps.iter().chain([&self.reader]).try_for_each(|object| visit.call(object))
+    }
+}
+
+impl PyAnalyzer {
+    /// Calls a method of the reader about one document.
+    pub fn ask<'py>(
+        &self,
+        method: &str,
+        document: &Bound<'py, PyAny>,
+        row: usize,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        callbacks::guarded(|| self.reader.bind(document.py()).call_method1(method, (document, row)))
+    }
+
+    pub fn run_steps<'py>(
+        &self,
+        document: Bound<'py, PyAny>,
+        row: usize,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let py = document.py();
+        if !document.is_instance_of::<PyString>()
+            && self.ask("is_empty", &document, row)?.is_truthy()?
+        {
+            return Ok(PyString::new(py, "").into_any());
+        }
+        let run = |document, step: &Py<PyAny>| callbacks::call(step.bind(py), (document,));
+        self.steps.iter().try_fold(document, run).or_else(|error| {
+            if error.is_instance_of::<PyStopIteration>(py) {
+                // As in a generator, it must not pass for the end of the caller's own loop.
+                let replacement = PyRuntimeError::new_err("a callback raised StopIteration");
+                replacement.set_cause(py, Some(error));
+                return Err(replacement);
+            }
+            self.ask("locate", error.value(py), row).and(Err(error))
+        })
     }
 }
 

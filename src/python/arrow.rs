@@ -20,9 +20,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use super::callbacks;
-use crate::error::Error;
-use crate::job::is_checkpoint;
-use crate::memory::{self, Grow};
+use crate::runtime::error::Error;
+use crate::runtime::job::is_checkpoint;
+use crate::runtime::memory::{self, Grow};
 
 /// Far more than the chunks between two checkpoints need to describe themselves.
 const ROOM_FOR_CHUNKS: usize = 8 << 20;

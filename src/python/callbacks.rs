@@ -9,7 +9,7 @@ use std::{hint, iter, mem, thread};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
-use crate::job::is_checkpoint;
+use crate::runtime::job::is_checkpoint;
 
 pub fn call<'py>(
     function: &Bound<'py, PyAny>,

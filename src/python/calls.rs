@@ -1,14 +1,14 @@
 //! Runs the engine for Python: without the GIL, open to Ctrl-C, and with errors as exceptions.
 
-use std::sync::Mutex;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 
-use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyOverflowError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
-use super::{callbacks, strings};
-use crate::error::{Error, Result};
-use crate::job::{Job, SHARED_NANOSECONDS, WORK_PER_THREAD, lock};
+use super::{callbacks, strings, threads};
+use crate::runtime::error::{CallerError, Error, Result};
+use crate::runtime::job::{Job, WORK_PER_THREAD, lock};
 
 /// Less work than this keeps the GIL: getting it back from a busy thread takes far longer.
 const MIN_DETACHED_WORK: usize = 20_000;
@@ -25,6 +25,11 @@ impl From<Error> for PyErr {
                     strings::to_str(py, &term).and_then(|term| term.call_method0("encode"));
                 encoded.err().unwrap_or_else(|| PyValueError::new_err(message))
             }),
+            Error::CountOverflow(..) => PyOverflowError::new_err(message),
+            Error::Caller(CallerError(error)) => match error.downcast_ref::<PyErr>() {
+                Some(error) => Python::attach(|py| error.clone_ref(py)),
+                None => PyValueError::new_err(message),
+            },
             Error::DocumentTooLong
             | Error::TooManyDocuments
             | Error::TooManyTerms
@@ -36,29 +41,25 @@ impl From<Error> for PyErr {
     }
 }
 
-/// The cores that this process may use, within any quota of its container.
-#[pyfunction]
-pub fn available_cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+impl From<PyErr> for Error {
+    fn from(error: PyErr) -> Self {
+        Self::Caller(CallerError(Arc::new(error)))
+    }
 }
 
-#[pyfunction]
-pub fn shared_nanoseconds() -> u64 {
-    SHARED_NANOSECONDS.load(Relaxed)
+/// One of the package's own exceptions.
+pub fn error_class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyType>> {
+    Ok(py.import("rapidtfidf._errors")?.getattr(name)?.cast_into()?)
 }
 
-/// Does about `work` nanoseconds of work, on at most as many threads as the callable allows.
+/// Does about `work` nanoseconds of work, on at most as many threads as the user allows.
 pub fn run<R: Send>(
-    threads: &Bound<'_, PyAny>,
+    py: Python<'_>,
     work: usize,
     task: impl FnOnce(&Job<'_>) -> Result<R> + Send,
 ) -> PyResult<R> {
-    let count = if work < 2 * WORK_PER_THREAD { 1 } else { thread_count(threads)? };
-    run_on(threads.py(), count, work, task)
-}
-
-pub fn thread_count(threads: &Bound<'_, PyAny>) -> PyResult<usize> {
-    callbacks::call(threads, ())?.extract()
+    let count = if work < 2 * WORK_PER_THREAD { 1 } else { threads::thread_count(py)? };
+    run_on(py, count, work, task)
 }
 
 pub fn run_on<R: Send>(

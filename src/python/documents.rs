@@ -7,13 +7,14 @@ use pyo3::types::PyList;
 
 use super::analyzer::PyAnalyzer;
 use super::arrow::ArrowColumn;
+use super::foreign::Foreign;
 use super::held::Held;
-use super::{callbacks, calls};
-use crate::analyze::batch::MAX_TEXT;
-use crate::document::Document;
-use crate::error::{Error, Result};
-use crate::job::{Job, WORK_PER_THREAD};
-use crate::prefetch::prefetch_address;
+use super::{callbacks, calls, threads};
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::{Job, WORK_PER_THREAD};
+use crate::runtime::prefetch::prefetch_address;
+use crate::text::batch::MAX_TEXT;
+use crate::text::document::Document;
 
 const ROWS_AHEAD: usize = 16;
 
@@ -29,37 +30,43 @@ fn prefetch_item(list: &Bound<'_, PyList>, at: usize) {
 }
 
 /// Gives `add` all the documents, a batch at a time. Returns the work that they came to.
-pub fn feed(
+pub fn feed<'py>(
     analyzer: &PyAnalyzer,
-    documents: &Bound<'_, PyAny>,
-    threads: &Bound<'_, PyAny>,
+    foreign: Foreign<'py>,
+    documents: &Bound<'py, PyAny>,
     add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
-    let (py, held) = (documents.py(), Held::new(analyzer));
+    let (py, held) = (documents.py(), Held::new(analyzer, foreign));
+    let documents = &if documents.is_exact_instance_of::<PyList>() {
+        documents.clone()
+    } else {
+        let arguments = (documents, analyzer.steps.is_empty());
+        callbacks::guarded(|| analyzer.reader.bind(py).call_method1("open", arguments))?
+    };
     if let Ok(column) = documents.cast_exact::<ArrowColumn>() {
         let push = |held: &mut _, cell, row| Held::push_cell(held, py, &cell, row);
-        return in_batches(held, column.get().cells(), push, threads, add);
+        return in_batches(py, held, column.get().cells(), push, add);
     }
     let push = |held: &mut _, document: PyResult<_>, row| Held::push(held, document?, row);
     let Ok(list) = documents.cast_exact::<PyList>() else {
-        return in_batches(held, callbacks::iterate(documents)?, push, threads, add);
+        return in_batches(py, held, callbacks::iterate(documents)?, push, add);
     };
     let push_and_prefetch = |held: &mut _, document, row| {
         prefetch_item(list, row + ROWS_AHEAD);
         push(held, document, row)
     };
     // Python's own iterator, unlike PyO3's, sees what is appended on the way.
-    in_batches(held, list.try_iter()?, push_and_prefetch, threads, add)
+    in_batches(py, held, list.try_iter()?, push_and_prefetch, add)
 }
 
 fn in_batches<'a, 'py, D>(
+    py: Python<'py>,
     mut held: Held<'a, 'py>,
     documents: impl Iterator<Item = D>,
     push: impl Fn(&mut Held<'a, 'py>, D, usize) -> PyResult<()>,
-    threads: &Bound<'_, PyAny>,
     mut add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
-    let (py, mut documents) = (threads.py(), documents.enumerate());
+    let mut documents = documents.enumerate();
     let (mut thread_count, mut total_work, mut first_row) = (None, 0, 0);
     loop {
         let mut is_full = false;
@@ -67,7 +74,7 @@ fn in_batches<'a, 'py, D>(
             push(&mut held, document, row)?;
             callbacks::check_signals_at(py, row)?;
             if thread_count.is_none() && held.work() >= 2 * WORK_PER_THREAD {
-                thread_count = Some(calls::thread_count(threads)?);
+                thread_count = Some(threads::thread_count(py)?);
             }
             is_full = thread_count.is_some_and(|count| held.is_full(count));
             if is_full {

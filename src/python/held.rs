@@ -6,11 +6,12 @@ use pyo3::types::{PyList, PyString};
 
 use super::analyzer::PyAnalyzer;
 use super::arrow::Cell;
+use super::foreign::Foreign;
 use super::{callbacks, strings};
-use crate::analyze::batch::MAX_TEXT;
-use crate::document::{self, Document};
-use crate::error::Error;
-use crate::memory::{self, Grow};
+use crate::runtime::error::Error;
+use crate::runtime::memory::{self, Grow};
+use crate::text::batch::MAX_TEXT;
+use crate::text::document::{self, Document};
 
 /// The size of a batch, as [`Document::size`] counts it, for each thread that will share it.
 const BATCH_SIZE_PER_THREAD: usize = 4 << 20;
@@ -19,6 +20,7 @@ const MIN_DOCUMENTS_PER_THREAD: usize = 4;
 /// Documents, and what keeps them alive whatever happens to their source.
 pub struct Held<'a, 'py> {
     analyzer: &'a PyAnalyzer,
+    foreign: Foreign<'py>,
     owners: Vec<Bound<'py, PyString>>,
     /// Borrowed from `owners`, or from an Arrow column.
     texts: Vec<Document<'a>>,
@@ -28,9 +30,11 @@ pub struct Held<'a, 'py> {
 }
 
 impl<'a, 'py> Held<'a, 'py> {
-    pub fn new(analyzer: &'a PyAnalyzer) -> Self {
+    pub fn new(analyzer: &'a PyAnalyzer, foreign: Foreign<'py>) -> Self {
+        let refusal = Foreign::Refuse("n-grams are joined from tokens that are str");
         Self {
             analyzer,
+            foreign: if analyzer.engine.joins_tokens() { refusal } else { foreign },
             owners: Vec::new(),
             texts: Vec::new(),
             tokens: Vec::new(),
@@ -40,16 +44,16 @@ impl<'a, 'py> Held<'a, 'py> {
     }
 
     #[inline]
-    pub fn push(&mut self, document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
+    pub fn push(&mut self, mut document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
+        if !self.analyzer.steps.is_empty() {
+            document = self.analyzer.run_steps(document, row)?;
+        }
         if self.analyzer.engine.takes_tokens() {
             return self.push_tokens(&document);
         }
         let string = match document.cast_into::<PyString>() {
             Ok(string) => string,
-            Err(other) => {
-                let other = other.into_inner();
-                callbacks::call(self.analyzer.read.bind(other.py()), (other, row))?.cast_into()?
-            }
+            Err(other) => self.analyzer.ask("text_of", &other.into_inner(), row)?.cast_into()?,
         };
         self.owners.try_push(string)?;
         let text = strings::borrow(&self.owners[self.owners.len() - 1])?;
@@ -77,13 +81,13 @@ impl<'a, 'py> Held<'a, 'py> {
 
     /// Tokens are copied at once, while they are in the cache and so that Python can reuse their memory.
     fn push_tokens(&mut self, tokens: &Bound<'py, PyAny>) -> PyResult<()> {
-        let (start, encode) = (self.tokens.len(), self.analyzer.encode.bind(tokens.py()));
+        let start = self.tokens.len();
         let mut push = |nth, token: Bound<'py, PyAny>| {
             if self.tokens.len() - start > MAX_TEXT {
                 return Err(Error::DocumentTooLong.into());
             }
             callbacks::check_signals_at(token.py(), nth)?;
-            document::push_token(&mut self.tokens, |out| strings::append_term(&token, encode, out))
+            document::push_token(&mut self.tokens, |out| self.foreign.append(&token, out))
         };
         match tokens.cast_exact::<PyList>() {
             Ok(list) => list.iter().enumerate().try_for_each(|(nth, token)| push(nth, token))?,

@@ -1,13 +1,16 @@
 //! Work on the arrays of a matrix that the user gave.
 
-use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray1};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyArrayDescr, PyArrayMethods, PyReadonlyArray1,
+    PyReadwriteArray1,
+};
 use pyo3::prelude::*;
 
 use super::calls;
-use super::idf::{IdfArray, borrow_idf};
+use super::idf::{self, IdfArray, borrow_idf};
 use super::weighting::parse_norm;
-use crate::csr::top::{Top, top};
-use crate::csr::{Index, given};
+use crate::matrix::top::{Top, top};
+use crate::matrix::{Index, given};
 use crate::weight::{Idf, Norm, Value};
 
 fn is_array_of<T: Element>(array: &Bound<'_, PyAny>) -> bool {
@@ -15,22 +18,19 @@ fn is_array_of<T: Element>(array: &Bound<'_, PyAny>) -> bool {
 }
 
 #[pyfunction]
-pub fn count_columns<'py>(
+pub fn idf_of_columns<'py>(
     indices: &Bound<'py, PyAny>,
-    n_columns: usize,
-    threads: &Bound<'py, PyAny>,
-) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    fn count<I: Index + Element>(
-        indices: &Bound<'_, PyAny>,
-        columns: usize,
-        threads: &Bound<'_, PyAny>,
-    ) -> PyResult<Vec<i64>> {
-        let indices: PyReadonlyArray1<'_, I> = indices.extract()?;
+    shape: (usize, usize),
+    formula: &str,
+    dtype: &Bound<'py, PyArrayDescr>,
+) -> PyResult<Bound<'py, PyAny>> {
+    fn count<I: Index + Element>(indices: &Bound<'_, PyAny>, columns: usize) -> PyResult<Vec<u32>> {
+        let (py, indices) = (indices.py(), indices.extract::<PyReadonlyArray1<'_, I>>()?);
         let indices = indices.as_slice()?;
-        calls::run(threads, indices.len(), |job| given::count_columns(indices, columns, job))
+        calls::run(py, indices.len(), |job| given::count_columns(indices, columns, job))
     }
     let count = if is_array_of::<i32>(indices) { count::<i32> } else { count::<i64> };
-    Ok(count(indices, n_columns, threads)?.into_pyarray(indices.py()))
+    idf::work_out(formula, &count(indices, shape.1)?, shape.0, dtype, std::f64::consts::E)
 }
 
 #[pyfunction]
@@ -41,7 +41,6 @@ pub fn weigh_in_place<'py>(
     indptr: &Bound<'py, PyAny>,
     idf: Option<IdfArray<'py>>,
     norm: Option<&str>,
-    threads: &Bound<'py, PyAny>,
 ) -> PyResult<()> {
     let weigh = match (is_array_of::<f64>(data), is_array_of::<i32>(indices)) {
         (true, true) => weigh::<f64, i32>,
@@ -49,20 +48,20 @@ pub fn weigh_in_place<'py>(
         (false, true) => weigh::<f32, i32>,
         (false, false) => weigh::<f32, i64>,
     };
-    weigh([data, indices, indptr], borrow_idf(idf.as_ref())?, parse_norm(norm)?, threads)
+    weigh([data, indices, indptr], borrow_idf(idf.as_ref())?, parse_norm(norm)?)
 }
 
 fn weigh<V: Value + Element, I: Index + Element>(
     [data, indices, indptr]: [&Bound<'_, PyAny>; 3],
     idf: Idf<'_>,
     norm: Norm,
-    threads: &Bound<'_, PyAny>,
 ) -> PyResult<()> {
+    let py = data.py();
     let mut data: PyReadwriteArray1<'_, V> = data.cast::<PyArray1<V>>()?.try_readwrite()?;
     let indices = indices.cast::<PyArray1<I>>()?.try_readonly()?;
     let indptr = indptr.cast::<PyArray1<I>>()?.try_readonly()?;
     let (data, indices, indptr) = (data.as_slice_mut()?, indices.as_slice()?, indptr.as_slice()?);
-    calls::run(threads, 3 * data.len(), |job| {
+    calls::run(py, 3 * data.len(), |job| {
         given::weigh_in_place(data, indices, indptr, idf, norm, job)
     })
 }
@@ -75,19 +74,17 @@ pub fn top_entries<'py>(
     data: &Bound<'py, PyAny>,
     indptr: PyReadonlyArray1<'py, i64>,
     k: usize,
-    threads: &Bound<'py, PyAny>,
 ) -> PyResult<(Integers<'py>, Integers<'py>)> {
     fn find<V: Value + Element>(
         data: &Bound<'_, PyAny>,
         indptr: &[i64],
         k: usize,
-        threads: &Bound<'_, PyAny>,
     ) -> PyResult<Top> {
-        let data = data.cast::<PyArray1<V>>()?.try_readonly()?;
+        let (py, data) = (data.py(), data.cast::<PyArray1<V>>()?.try_readonly()?);
         let data = data.as_slice()?;
-        calls::run(threads, 6 * data.len(), |job| top(data, indptr, k, job))
+        calls::run(py, 6 * data.len(), |job| top(data, indptr, k, job))
     }
     let find = if is_array_of::<f32>(data) { find::<f32> } else { find::<f64> };
-    let Top { positions, lengths } = find(data, indptr.as_slice()?, k, threads)?;
+    let Top { positions, lengths } = find(data, indptr.as_slice()?, k)?;
     Ok((positions.into_pyarray(data.py()), lengths.into_pyarray(data.py())))
 }

@@ -1,20 +1,26 @@
 //! The extension module `rapidtfidf._core`. Its interface is described in `_core.pyi`.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod analyzer;
+mod arrays;
 mod arrow;
 mod callbacks;
 mod calls;
-mod columns;
 mod counts;
 mod documents;
+mod foreign;
 mod held;
 mod idf;
-mod ledger;
+mod logarithms;
 mod matrices;
+mod model;
 mod pattern;
+mod statistics;
 mod strings;
-mod tf;
-mod transformer;
+mod terms;
+mod threads;
+mod turns;
 mod weighting;
 
 use pyo3::prelude::*;
@@ -29,13 +35,13 @@ mod _core {
     use super::{
         analyzer::{PyAnalyzer, normalize, stem},
         arrow::ArrowColumn,
-        calls::{available_cores, shared_nanoseconds},
-        columns::{PyHasher, Vocabulary},
         counts::PyCounts,
-        ledger::{PyLedger, PySummary},
-        matrices::{count_columns, top_entries, weigh_in_place},
-        pattern::pattern_fits,
-        transformer::Transformer,
+        matrices::{idf_of_columns, top_entries, weigh_in_place},
+        model::{PyHasher, PyModel},
+        pattern::PyPattern,
+        statistics::PyStatistics,
+        terms::PyTerms,
+        threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
         weighting::PyWeighting,
     };
 
@@ -48,9 +54,11 @@ mod _core {
         crate::terms::seed();
         drop(vec![0_u8].into_pyarray(module.py()).try_readonly()?);
         #[cfg(target_os = "linux")]
-        crate::job::starting::watch_forks();
+        crate::runtime::job::starting::watch_forks();
+        super::turns::watch_forks(module)?;
+        module.add("THREADS_HERE", super::threads::for_context(module.py())?)?;
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-        module.add("UNICODE_VERSION", crate::unicode::VERSION)?;
+        module.add("UNICODE_VERSION", crate::text::unicode::VERSION)?;
         module.add("SNOWBALL_VERSION", SNOWBALL_VERSION)?;
         module.add("STEMMERS", Stemmer::languages().collect::<Vec<_>>())?;
         module.add("SIMD_BACKEND", crate::analyze::scan::Scanner::backend_name())

@@ -1,79 +1,216 @@
-//! Reads the tree of tuples that Python makes of a token pattern.
+//! Translates a token pattern for the engine, from the tree that `re`'s own parser makes of it.
+//!
+//! Only what means the same in both is translated.
 
-use std::cell::Cell;
-
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::PyNotImplementedError;
 use pyo3::prelude::*;
 
 use crate::analyze::charset::CharSet;
 use crate::analyze::pattern::{Assertion, MAX_STEPS, Matcher, Pattern};
-use crate::error::Error;
-use crate::unicode;
+use crate::text::unicode::{self, MAX_CODE_POINT};
 
 /// Patterns are walked by recursion, so their depth must not be the user's to choose.
-const MAX_DEPTH: usize = 200;
+const MAX_DEPTH: usize = 40;
 
-#[pyfunction]
-pub fn pattern_fits(tree: &Bound<'_, PyAny>) -> bool {
-    extract(tree).is_ok_and(|pattern| Matcher::new(&pattern).is_ok())
-}
+// The flags of `re`.
+const IGNORECASE: u32 = 2;
+const MULTILINE: u32 = 8;
+const DOTALL: u32 = 16;
+const UNICODE: u32 = 32;
+const ASCII: u32 = 256;
 
-pub fn extract(tree: &Bound<'_, PyAny>) -> PyResult<Pattern> {
-    extract_at(tree, 0, &Cell::new(0))
-}
+type Node<'py> = Bound<'py, PyAny>;
 
-/// A set takes kilobytes and is at least a step, so sets are counted as they are made.
-fn extract_at(node: &Bound<'_, PyAny>, depth: usize, sets: &Cell<usize>) -> PyResult<Pattern> {
-    if depth > MAX_DEPTH || sets.get() > MAX_STEPS {
-        return Err(Error::PatternTooLarge.into());
+#[pyclass(frozen, name = "Pattern", module = "rapidtfidf._core")]
+pub struct PyPattern(pub Pattern);
+
+#[pymethods]
+impl PyPattern {
+    #[new]
+    fn new(parsed: &Node<'_>, flags: u32, no_limit: u64) -> PyResult<Self> {
+        if may_be_empty(parsed)? {
+            return Err(unsupported("a match that may be empty"));
+        }
+        let place = Place { flags, depth: 0, is_certain: true };
+        let pattern = Translator { no_limit, sets: 0 }.sequence(parsed, place)?;
+        Matcher::new(&pattern).map_err(|_| too_large())?;
+        Ok(Self(pattern))
     }
-    let field = |nth: usize| node.get_item(nth);
-    let child = || extract_at(&field(1)?, depth + 1, sets).map(Box::new);
-    let children = || -> PyResult<_> {
-        field(1)?.try_iter()?.map(|child| extract_at(&child?, depth + 1, sets)).collect()
-    };
-    let set = || {
-        sets.update(|count| count + 1);
-        char_set(&field(1)?)
-    };
-    Ok(match field(0)?.extract()? {
-        "set" => Pattern::Set(set()?),
-        "sequence" => Pattern::Sequence(children()?),
-        "either" => Pattern::Either(children()?),
-        "repeat" => Pattern::Repeat {
-            body: child()?,
-            min: field(2)?.extract()?,
-            max: field(3)?.extract()?,
-            greedy: field(4)?.extract()?,
-        },
-        "group" => Pattern::Group(child()?),
-        "boundary" => Pattern::Assert(Assertion::Boundary(set()?)),
-        "peek" => Pattern::Assert(Assertion::Peek {
-            set: set()?,
-            behind: field(2)?.extract()?,
-            negated: field(3)?.extract()?,
-        }),
-        "line_end" => Pattern::Assert(Assertion::LineEnd),
-        other => return Err(PyValueError::new_err(format!("unknown pattern node {other:?}"))),
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    flags: u32,
+    depth: usize,
+    /// Whether every match passes through here just once.
+    is_certain: bool,
+}
+
+impl Place {
+    fn has(self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+struct Translator {
+    /// What stands for the upper limit of a repeat that has none.
+    no_limit: u64,
+    /// A set takes kilobytes and is at least a step, so sets are counted as they are made.
+    sets: usize,
+}
+
+impl Translator {
+    fn sequence(&mut self, nodes: &Node<'_>, place: Place) -> PyResult<Pattern> {
+        if place.has(IGNORECASE) {
+            return Err(unsupported("the flag (?i)"));
+        }
+        if place.depth > MAX_DEPTH {
+            return Err(unsupported(&format!("nesting more than {MAX_DEPTH} deep")));
+        }
+        let place = Place { depth: place.depth + 1, ..place };
+        let parts = nodes.getattr("data")?.try_iter()?.map(|node| self.node(&node?, place));
+        parts.collect::<PyResult<_>>().map(Pattern::Sequence)
+    }
+
+    fn node(&mut self, node: &Node<'_>, place: Place) -> PyResult<Pattern> {
+        let (op, argument) = (name(&node.get_item(0)?)?, node.get_item(1)?);
+        let uncertain = Place { is_certain: false, ..place };
+        self.sets +=
+            usize::from(matches!(&op[..], "LITERAL" | "NOT_LITERAL" | "ANY" | "IN" | "AT"));
+        Ok(match &op[..] {
+            _ if self.sets > MAX_STEPS => return Err(too_large()),
+            "LITERAL" => Pattern::Set(only(argument.extract()?)),
+            "NOT_LITERAL" => Pattern::Set(only(argument.extract()?).complement()),
+            "ANY" => Pattern::Set(if place.has(DOTALL) { anything() } else { not_newline() }),
+            "IN" => Pattern::Set(class(&argument, place)?),
+            "AT" => Pattern::Assert(anchor(&name(&argument)?, place)?),
+            "BRANCH" => {
+                let choices = argument.get_item(1)?.try_iter()?;
+                Pattern::Either(
+                    choices
+                        .map(|each| self.sequence(&each?, uncertain))
+                        .collect::<PyResult<_>>()?,
+                )
+            }
+            "MAX_REPEAT" | "MIN_REPEAT" => {
+                let (min, max, body): (u32, u64, Node<'_>) = argument.extract()?;
+                if may_be_empty(&body)? {
+                    return Err(unsupported("a repeat of something that may be empty"));
+                }
+                let (body, max) = (
+                    self.sequence(&body, uncertain)?,
+                    (max != self.no_limit).then_some(max as u32),
+                );
+                Pattern::Repeat { body: body.into(), min, max, greedy: op == "MAX_REPEAT" }
+            }
+            "SUBPATTERN" => self.part(&argument, place)?,
+            "ASSERT" | "ASSERT_NOT" => {
+                let (direction, body): (i32, Node<'_>) = argument.extract()?;
+                let Pattern::Sequence(parts) = self.sequence(&body, uncertain)? else {
+                    unreachable!()
+                };
+                let Ok([Pattern::Set(set)]) = <[_; 1]>::try_from(parts) else {
+                    return Err(unsupported("a look-around of more than one character"));
+                };
+                Pattern::Assert(Assertion::Peek {
+                    set,
+                    behind: direction < 0,
+                    negated: op == "ASSERT_NOT",
+                })
+            }
+            "GROUPREF" => return Err(unsupported("a back-reference")),
+            "GROUPREF_EXISTS" => return Err(unsupported("a conditional")),
+            "POSSESSIVE_REPEAT" => return Err(unsupported("a possessive repeat")),
+            "ATOMIC_GROUP" => return Err(unsupported("an atomic group")),
+            other => return Err(unsupported(other)),
+        })
+    }
+
+    /// A part in brackets that captures, or that changes the flags.
+    fn part(&mut self, argument: &Node<'_>, place: Place) -> PyResult<Pattern> {
+        let (group, added, removed, body): (Option<u32>, u32, u32, Node<'_>) =
+            argument.extract()?;
+        if group.is_some() && !place.is_certain {
+            return Err(unsupported("a group inside a repeat or an alternative"));
+        }
+        if added & (ASCII | UNICODE) != 0 {
+            return Err(unsupported("the flag (?a) or (?u) on a part"));
+        }
+        let inner =
+            self.sequence(&body, Place { flags: (place.flags | added) & !removed, ..place })?;
+        Ok(if group.is_some() { Pattern::Group(inner.into()) } else { inner })
+    }
+}
+
+fn anchor(name: &str, place: Place) -> PyResult<Assertion> {
+    let none_of = |set, behind| Assertion::Peek { set, behind, negated: true };
+    Ok(match name {
+        "AT_BOUNDARY" => Assertion::Boundary(category("CATEGORY_WORD", place)?),
+        "AT_BEGINNING" | "AT_END" if place.has(MULTILINE) => {
+            none_of(not_newline(), name != "AT_END")
+        }
+        "AT_BEGINNING" | "AT_BEGINNING_STRING" => none_of(anything(), true),
+        "AT_END_STRING" => none_of(anything(), false),
+        "AT_END" => Assertion::LineEnd,
+        "AT_NON_BOUNDARY" => return Err(unsupported(r"\B")),
+        other => return Err(unsupported(other)),
     })
 }
 
-fn char_set(description: &Bound<'_, PyAny>) -> PyResult<CharSet> {
-    let (negated, mut ranges, categories): (bool, Vec<(u32, u32)>, Vec<String>) =
-        description.extract()?;
-    for category in categories {
-        let opposite = category.strip_prefix("not_");
-        let members = match opposite.unwrap_or(&category) {
-            "word" => unicode::WORD,
-            "space" => unicode::SPACE,
-            "digit" => unicode::DIGIT,
-            other => return Err(PyValueError::new_err(format!("unknown category {other:?}"))),
-        };
-        match opposite {
-            Some(_) => ranges.extend(CharSet::new(members).complement().ranges()),
-            None => ranges.extend(members),
+fn class(members: &Node<'_>, place: Place) -> PyResult<CharSet> {
+    let (mut is_negated, mut ranges) = (false, Vec::new());
+    for member in members.try_iter()? {
+        let (kind, value): (Node<'_>, Node<'_>) = member?.extract()?;
+        match &name(&kind)?[..] {
+            "NEGATE" => is_negated = true,
+            "LITERAL" => ranges.push((value.extract()?, value.extract()?)),
+            "RANGE" => ranges.push(value.extract()?),
+            "CATEGORY" => ranges.extend(category(&name(&value)?, place)?.ranges()),
+            other => return Err(unsupported(other)),
         }
     }
     let set = CharSet::new(&ranges);
-    Ok(if negated { set.complement() } else { set })
+    Ok(if is_negated { set.complement() } else { set })
+}
+
+fn category(name: &str, place: Place) -> PyResult<CharSet> {
+    let name = name.trim_start_matches("CATEGORY_");
+    let set = CharSet::new(match (name.trim_start_matches("NOT_"), place.has(ASCII)) {
+        ("WORD", false) => unicode::WORD,
+        ("SPACE", false) => unicode::SPACE,
+        ("DIGIT", false) => unicode::DIGIT,
+        ("WORD", true) => &[(48, 57), (65, 90), (95, 95), (97, 122)],
+        ("SPACE", true) => &[(9, 13), (32, 32)],
+        ("DIGIT", true) => &[(48, 57)],
+        _ => return Err(unsupported(&format!("the class {}", name.to_lowercase()))),
+    });
+    Ok(if name.starts_with("NOT_") { set.complement() } else { set })
+}
+
+fn only(c: u32) -> CharSet {
+    CharSet::new(&[(c, c)])
+}
+
+fn anything() -> CharSet {
+    CharSet::new(&[(0, MAX_CODE_POINT)])
+}
+
+fn not_newline() -> CharSet {
+    only('\n'.into()).complement()
+}
+
+fn name(constant: &Node<'_>) -> PyResult<String> {
+    constant.getattr("name")?.extract()
+}
+
+fn may_be_empty(nodes: &Node<'_>) -> PyResult<bool> {
+    super::callbacks::guarded(|| nodes.call_method0("getwidth"))?.get_item(0)?.eq(0)
+}
+
+fn unsupported(feature: &str) -> PyErr {
+    PyNotImplementedError::new_err(feature.to_owned())
+}
+
+fn too_large() -> PyErr {
+    unsupported("more than 4,096 steps")
 }

@@ -2,16 +2,10 @@
 
 use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use pyo3::types::string::PyStringData;
-use pyo3::types::{PyBytes, PyString};
 
-use super::callbacks;
-use crate::document::Document;
-use crate::memory::Grow;
-use crate::terms::Term;
-
-/// Begins the bytes that stand for a term that is not text. UTF-8 never has it.
-const FOREIGN: u8 = 0xF8;
+use crate::text::document::Document;
 
 /// The string's own buffer. Asking for UTF-8 instead would leave a copy on it for good.
 #[inline]
@@ -25,19 +19,6 @@ pub fn borrow<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Document<'a>> {
     })
 }
 
-/// Appends a term of any type; `encode` sees to those that are not strings.
-#[inline]
-pub fn append_term(
-    term: &Bound<'_, PyAny>,
-    encode: &Bound<'_, PyAny>,
-    out: &mut Vec<u8>,
-) -> PyResult<()> {
-    if let Ok(string) = term.cast::<PyString>() {
-        return Ok(borrow(string)?.encode(out)?);
-    }
-    Ok(out.try_append(callbacks::call(encode, (term,))?.cast::<PyBytes>()?.as_bytes())?)
-}
-
 pub fn to_str<'py>(py: Python<'py>, text: &[u8]) -> PyResult<Bound<'py, PyAny>> {
     let (start, len) = (text.as_ptr().cast(), text.len() as ffi::Py_ssize_t);
     // SAFETY: the GIL is held, the pointer and length are a live slice's, and the call returns a
@@ -48,19 +29,4 @@ pub fn to_str<'py>(py: Python<'py>, text: &[u8]) -> PyResult<Bound<'py, PyAny>> 
             ffi::PyUnicode_DecodeUTF8(start, len, c"surrogatepass".as_ptr()),
         )
     }
-}
-
-/// A string, or the bytes that stand for a term that is none.
-pub fn term_to_python<'py>(py: Python<'py>, term: Term<'_>) -> PyResult<Bound<'py, PyAny>> {
-    term.with_bytes(|bytes| match bytes {
-        [FOREIGN, ..] => {
-            let fill = |room: &mut [u8]| {
-                room.copy_from_slice(bytes);
-                Ok(())
-            };
-            // `PyBytes::new` would panic if memory ran out.
-            PyBytes::new_with(py, bytes.len(), fill).map(Bound::into_any)
-        }
-        _ => to_str(py, bytes),
-    })
 }

@@ -1,19 +1,83 @@
-//! The description of weighting, and the arrays that it gives to numpy without a copy.
+//! The description of weighting, parsed at the border.
 
+use std::f64::consts::E;
 use std::sync::Arc;
 
-use numpy::{Element, IntoPyArray};
-use pyo3::exceptions::{PyOverflowError, PyValueError};
+use numpy::{PyArrayDescr, PyArrayDescrMethods};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::calls;
-use super::idf::{IdfArray, borrow_idf};
-use super::tf::TfSource;
-use crate::csr::{Csr, Index, Unsorted};
-use crate::weight::{Norm, Value, Weighting};
+use super::logarithms;
+use crate::weight::{Bm25, Dtype, Norm, TfFormula, Weighting, WeightingOptions};
 
-/// Data, indices and indptr.
-pub type Arrays<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>, Bound<'py, PyAny>);
+#[pyclass(frozen, name = "Weighting", module = "rapidtfidf._core")]
+pub struct PyWeighting {
+    pub engine: Arc<Weighting>,
+    /// The type of the matrix, if the engine does not make values of it.
+    pub convert_to: Option<Py<PyArrayDescr>>,
+    pub is_unsigned: bool,
+    pub index_limit: usize,
+}
+
+#[pymethods]
+impl PyWeighting {
+    #[new]
+    #[pyo3(signature = (
+        dtype, tf, index_limit, *, as_floats=true, base=E, bm25=None, norm=None, drop_zeros=false
+    ))]
+    #[allow(clippy::too_many_arguments)]
+    fn new(
+        dtype: &Bound<'_, PyArrayDescr>,
+        tf: &str,
+        index_limit: usize,
+        as_floats: bool,
+        base: f64,
+        bm25: Option<[f64; 4]>,
+        norm: Option<&str>,
+        drop_zeros: bool,
+    ) -> PyResult<Self> {
+        let (py, log, kind) = (dtype.py(), logarithms::to_base(base), dtype.kind());
+        let tf = match (tf, bm25) {
+            _ if kind == b'b' => TfFormula::Binary,
+            ("count", None) => TfFormula::Count,
+            ("binary", None) => TfFormula::Binary,
+            ("relative", None) => TfFormula::Relative,
+            ("augmented", None) => TfFormula::Augmented,
+            ("log", None) => TfFormula::Log(log),
+            ("log1p", None) => TfFormula::Log1p(log),
+            ("log_average", None) => TfFormula::LogAverage(log),
+            ("bm25", Some([k1, b, mean_length, factor])) => {
+                TfFormula::Bm25(Bm25 { k1, b, mean_length, factor })
+            }
+            _ => return Err(PyValueError::new_err(format!("unknown tf {tf:?}"))),
+        };
+        let made = if is_float32(dtype) {
+            Dtype::Float32
+        } else if as_floats || dtype.is_equiv_to(&numpy::dtype::<f64>(py)) {
+            Dtype::Float64
+        } else {
+            Dtype::Int64
+        };
+        let count_limit = match (kind, 8 * dtype.itemsize()) {
+            (b'i', bits @ ..=32) => Some(((1 << (bits - 1)) - 1, format!("int{bits}").into())),
+            (b'u', bits @ ..=32) => Some(((1 << bits) - 1, format!("uint{bits}").into())),
+            _ => None,
+        };
+        let options =
+            WeightingOptions { tf, norm: parse_norm(norm)?, dtype: made, drop_zeros, count_limit };
+        let is_other = made == Dtype::Int64 && !dtype.is_equiv_to(&numpy::dtype::<i64>(py));
+        Ok(Self {
+            engine: Weighting::new(options)?.into(),
+            convert_to: is_other.then(|| dtype.clone().unbind()),
+            is_unsigned: kind == b'u',
+            index_limit: index_limit.min(i32::MAX as usize),
+        })
+    }
+}
+
+pub fn is_float32(dtype: &Bound<'_, PyArrayDescr>) -> bool {
+    dtype.is_equiv_to(&numpy::dtype::<f32>(dtype.py()))
+}
 
 pub fn parse_norm(name: Option<&str>) -> PyResult<Norm> {
     match name {
@@ -22,110 +86,4 @@ pub fn parse_norm(name: Option<&str>) -> PyResult<Norm> {
         Some("l2") => Ok(Norm::L2),
         Some(other) => Err(PyValueError::new_err(format!("unknown norm {other:?}"))),
     }
-}
-
-#[derive(Clone, Copy)]
-enum Dtype {
-    Float64,
-    Float32,
-    Int64,
-}
-
-#[pyclass(frozen, name = "Weighting", module = "rapidtfidf._core")]
-pub struct PyWeighting {
-    dtype: Dtype,
-    tf: Arc<TfSource>,
-    norm: Norm,
-    drop_zeros: bool,
-    count_limit: Option<(u64, String)>,
-    index_limit: usize,
-}
-
-#[pymethods]
-impl PyWeighting {
-    #[new]
-    #[pyo3(signature = (*, dtype, tf, norm=None, drop_zeros=false, count_limit=None, index_limit=i32::MAX as usize))]
-    fn new(
-        dtype: &str,
-        tf: &Bound<'_, PyAny>,
-        norm: Option<&str>,
-        drop_zeros: bool,
-        count_limit: Option<(u64, String)>,
-        index_limit: usize,
-    ) -> PyResult<Self> {
-        let dtype = match dtype {
-            "float64" => Dtype::Float64,
-            "float32" => Dtype::Float32,
-            "int64" => Dtype::Int64,
-            other => return Err(PyValueError::new_err(format!("cannot assemble {other:?}"))),
-        };
-        let tf = TfSource::new(tf)?;
-        let count_limit = count_limit.filter(|_| !tf.is_binary());
-        let index_limit = index_limit.min(i32::MAX as usize);
-        Ok(Self {
-            dtype,
-            tf: tf.into(),
-            norm: parse_norm(norm)?,
-            drop_zeros,
-            count_limit,
-            index_limit,
-        })
-    }
-
-    fn without_norm(&self) -> Self {
-        let (tf, count_limit) = (self.tf.clone(), self.count_limit.clone());
-        Self { tf, count_limit, norm: Norm::None, drop_zeros: false, ..*self }
-    }
-}
-
-impl PyWeighting {
-    #[allow(clippy::needless_pass_by_value)]
-    pub fn assemble<'py>(
-        &self,
-        rows: Unsorted,
-        idf: Option<IdfArray<'py>>,
-        threads: &Bound<'py, PyAny>,
-    ) -> PyResult<Arrays<'py>> {
-        let max_count = rows.max_count();
-        if let Some((_, dtype)) =
-            self.count_limit.as_ref().filter(|(limit, _)| u64::from(max_count) > *limit)
-        {
-            let message = format!(
-                "a term occurs {max_count} times in one document, which {dtype} cannot hold; use a wider dtype"
-            );
-            return Err(PyOverflowError::new_err(message));
-        }
-        let table = self.tf.table(threads.py(), max_count)?;
-        let tf = self.tf.with(&table);
-        let weighting = Weighting {
-            tf,
-            idf: borrow_idf(idf.as_ref())?,
-            norm: self.norm,
-            drop_zeros: self.drop_zeros,
-        };
-        let assemble = match (&self.dtype, rows.stored().max(rows.rows()) > self.index_limit) {
-            (Dtype::Float64, false) => assemble::<f64, i32>,
-            (Dtype::Float64, true) => assemble::<f64, i64>,
-            (Dtype::Float32, false) => assemble::<f32, i32>,
-            (Dtype::Float32, true) => assemble::<f32, i64>,
-            (Dtype::Int64, false) => assemble::<i64, i32>,
-            (Dtype::Int64, true) => assemble::<i64, i64>,
-        };
-        assemble(rows, weighting, threads)
-    }
-}
-
-fn assemble<'py, V: Value + Element, I: Index + Element>(
-    rows: Unsorted,
-    weighting: Weighting<'_>,
-    threads: &Bound<'py, PyAny>,
-) -> PyResult<Arrays<'py>> {
-    let Csr { data, indices, indptr } =
-        calls::run(threads, rows.work(), |job| rows.assemble::<V, I>(weighting, job))?;
-    let py = threads.py();
-    Ok((
-        data.into_pyarray(py).into_any(),
-        indices.into_pyarray(py).into_any(),
-        indptr.into_pyarray(py).into_any(),
-    ))
 }

@@ -1,10 +1,10 @@
 //! A numbered list of terms.
 
 use super::key::{Key, Term};
-use crate::error::Result;
-use crate::job::{Job, SLICE, carve};
-use crate::memory::{self, Grow};
-use crate::prefetch::prefetch;
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, SLICE, carve};
+use crate::runtime::memory::{self, Grow};
+use crate::runtime::prefetch::prefetch;
 
 /// A long term is kept after its length, which takes this many bytes.
 const HEADER: usize = 4;

@@ -1,11 +1,11 @@
 //! Terms as they are stored: their text end to end, and the length of each in bytes.
 
 use super::{Probes, TermTable, Terms};
-use crate::analyze::batch::{BATCH_LEN, Span, Text};
-use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::memory::Grow;
-use crate::utf8;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::Job;
+use crate::runtime::memory::Grow;
+use crate::text::batch::{BATCH_LEN, Span, Text};
+use crate::text::utf8;
 
 pub fn pack(terms: &Terms, job: &Job<'_>) -> Result<(Vec<u8>, Vec<u32>)> {
     let (mut text, mut lengths) = (Vec::new(), Vec::new());

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::list::Terms;
 use super::numbering::Numbering;
-use crate::error::Result;
-use crate::job::{Job, STRETCH, carve};
-use crate::memory::{self, Grow};
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, STRETCH, carve};
+use crate::runtime::memory::{self, Grow};
 
 const TERMS_PER_BUCKET: usize = 512;
 const MAX_BUCKETS: usize = 1024;

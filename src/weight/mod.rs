@@ -1,26 +1,36 @@
 //! Turns counts into weights: tf, times idf, over the row's norm.
 //!
-//! Every rounding is where scikit-learn has it. The logarithms that it takes arrive as tables,
-//! because numpy's differ from libm's in the last bit.
+//! Every rounding is where scikit-learn has it. A [`Weighting`] is what a model keeps, and
+//! [`Scales`] is that worked out for the rows in hand.
 
+mod idf;
+mod logarithm;
 mod tf;
+mod weighting;
 
 use bytemuck::Pod;
-pub use tf::{RowTf, Tf};
+pub use idf::IdfFormula;
+pub use logarithm::{Libm, Log, Logarithm, Logarithms};
+pub use tf::{Bm25, RowTf, Tf};
+pub use weighting::{Dtype, TfFormula, Weighting, WeightingOptions};
 
-use crate::error::{Error, Result};
-use crate::prefetch::prefetch;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::prefetch::prefetch;
 
 /// A type that a matrix stores.
 pub trait Value: Pod + Send + Sync {
+    const DTYPE: Dtype;
+
     fn round(exact: f64) -> Self;
     fn widen(self) -> f64;
 }
 
 macro_rules! value {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $dtype:ident),*) => {$(
         #[allow(clippy::cast_lossless)]
         impl Value for $type {
+            const DTYPE: Dtype = Dtype::$dtype;
+
             #[inline(always)]
             fn round(exact: f64) -> Self {
                 exact as Self
@@ -34,13 +44,31 @@ macro_rules! value {
     )*};
 }
 
-value!(f64, f32, i64);
+value!(f64: Float64, f32: Float32, i64: Int64);
 
+/// The idf of each column, borrowed.
 #[derive(Debug, Clone, Copy)]
 pub enum Idf<'a> {
     None,
     Single(&'a [f32]),
     Double(&'a [f64]),
+}
+
+/// Whatever keeps the idf of a model's columns.
+pub trait AsIdf {
+    fn as_idf(&self) -> Idf<'_>;
+}
+
+impl AsIdf for Idf<'_> {
+    fn as_idf(&self) -> Idf<'_> {
+        *self
+    }
+}
+
+impl AsIdf for Vec<f64> {
+    fn as_idf(&self) -> Idf<'_> {
+        Idf::Double(self)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -51,7 +79,7 @@ pub enum Norm {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Weighting<'a> {
+pub struct Scales<'a> {
     pub tf: Tf<'a>,
     pub idf: Idf<'a>,
     pub norm: Norm,

@@ -21,12 +21,16 @@ pub enum RowTf<'a> {
         table: &'a [f64],
         base: f64,
     },
-    Bm25 {
-        k1: f64,
-        b: f64,
-        mean_length: f64,
-        factor: f64,
-    },
+    Bm25(Bm25),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Bm25 {
+    pub k1: f64,
+    pub b: f64,
+    pub mean_length: f64,
+    /// What every weight is multiplied by.
+    pub factor: f64,
 }
 
 impl Tf<'_> {
@@ -63,7 +67,7 @@ impl RowTf<'_> {
                 let divisor = 1.0 + mean.log(base);
                 fill(row, counts, |c| table[c as usize] / divisor);
             }
-            Self::Bm25 { k1, b, mean_length, factor } => {
+            Self::Bm25(Bm25 { k1, b, mean_length, factor }) => {
                 let scale =
                     if mean_length > 0.0 { 1.0 - b + b * length / mean_length } else { 1.0 };
                 fill(row, counts, |c| factor * f64::from(c) / (f64::from(c) + k1 * scale));

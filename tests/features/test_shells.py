@@ -31,10 +31,6 @@ def our_functions_in(call, *arguments):
     return entered
 
 
-def depth(cls):
-    return 0 if cls is object else 1 + max(map(depth, cls.__bases__))
-
-
 def documented_parameters(cls):
     """Return the names that head the entries of the docstring's Parameters section."""
     sections = re.split(r"^(\w[\w ]*)\n-{3,}$", inspect.cleandoc(cls.__doc__), flags=re.MULTILINE)
@@ -54,7 +50,7 @@ def test_a_warm_transform_of_a_list_enters_at_most_three_of_our_functions(cls):
 
 @pytest.mark.parametrize("cls", ESTIMATORS)
 def test_an_estimator_is_at_most_three_classes_deep(cls):
-    assert depth(cls) <= 3, cls.__mro__
+    assert len(cls.__mro__[:-1]) <= 3, cls.__mro__
 
 
 @pytest.mark.parametrize("cls", CLASSES)

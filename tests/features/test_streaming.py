@@ -270,7 +270,7 @@ def test_a_vocabulary_that_has_grown_in_place_is_refused():
 def test_a_model_stored_while_a_batch_goes_in_matches_its_statistics():
     model = TextVectorizer().partial_fit(FIRST)
     model.transform(FIRST)
-    caught_midway = model._with_model(model._fit_result)
+    caught_midway = model._copy_with()
     model.partial_fit(SECOND)
     assert_same_model(pickle.loads(pickle.dumps(caught_midway)), model)
 

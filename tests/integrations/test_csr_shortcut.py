@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sklearn
 from numpy.testing import assert_array_equal
-from rapidtfidf._matrix import csr
+from rapidtfidf._output.matrices import csr
 from scipy import sparse
 
 N_COLUMNS = 5

@@ -3,10 +3,12 @@
 Waits are measured in processor time, so a busy machine does not lengthen them.
 """
 
+import copy
 import itertools
 import os
 import signal
 import sys
+import threading
 import time
 from collections import Counter
 from contextlib import contextmanager
@@ -20,7 +22,6 @@ from rapidtfidf import (
     HashingVectorizer,
     TextVectorizer,
     TfidfVectorizer,
-    _ledger,
 )
 
 from support.children import on_linux, run_apart
@@ -168,7 +169,11 @@ def test_an_interrupt_at_any_call_leaves_the_old_model_or_the_new(kind, method):
             getattr(vectorizer, method)(NEW)
             break
         except KeyboardInterrupt:
-            assert not _ledger._turn._is_owned()
+            # Copying reads the statistics, for which another thread must be able to get its turn.
+            rival = threading.Thread(target=copy.copy, args=[vectorizer], daemon=True)
+            rival.start()
+            rival.join(60)
+            assert not rival.is_alive()
             outcomes.add([old, new].index(state(vectorizer)))
         finally:
             sys.setprofile(None)

@@ -3,9 +3,10 @@
 import argparse
 import io
 import re
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
-from .. import _core, _formulas
+from .. import _core
+from .._types import IdfName, TfName, VariantName
 
 
 class UsageError(Exception):
@@ -86,12 +87,12 @@ VECTORIZER: dict[str, dict[str, Any]] = {
     },
     "max_df": {"type": number, "metavar": "N", "help": "drop terms in more documents; 0.9 is 90%%"},
     "max_features": {"type": count, "metavar": "N", "help": "keep the most frequent terms"},
-    "tf": {"choices": _formulas.TF_NAMES, "help": "default: count"},
-    "idf": _or_none(*_formulas.IDF) | {"help": "default: smooth"},
+    "tf": {"choices": get_args(TfName), "help": "default: count"},
+    "idf": _or_none(*get_args(IdfName)) | {"help": "default: smooth"},
     "norm": _or_none("l2", "l1") | {"help": "default: l2"},
     "k1": {"type": float, "help": "with --bm25; default: 1.5"},
     "b": {"type": float, "help": "with --bm25; default: 0.75"},
-    "variant": {"choices": list(_formulas.BM25_IDF), "help": "with --bm25; default: lucene"},
+    "variant": {"choices": get_args(VariantName), "help": "with --bm25; default: lucene"},
 }
 
 

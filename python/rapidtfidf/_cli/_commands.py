@@ -9,7 +9,11 @@ from typing import Any
 
 import scipy.sparse as sp
 
-from .. import BM25Vectorizer, TextVectorizer, TfidfTransformer, _atomic, load
+from .._estimators.bm25 import BM25Vectorizer
+from .._estimators.text import TextVectorizer
+from .._estimators.transformer import TfidfTransformer
+from .._storage import atomic
+from .._storage.reader import load
 from . import _arguments
 from ._arguments import UsageError
 from ._inputs import InputError, documents, files_in
@@ -30,7 +34,7 @@ def transform(args: Namespace) -> None:
     if isinstance(model, TfidfTransformer):
         raise ValueError(f"{args.model} is a TfidfTransformer, which takes counts and not text")
     matrix = model.transform(documents(args))
-    with _atomic.replacing(args.output) as file:
+    with atomic.replacing(args.output) as file:
         sp.save_npz(file, matrix, compressed=False)
 
 

@@ -7,12 +7,13 @@ mod rules;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::batch::Text;
 use super::charset::CharSet;
-use crate::document::Document;
-use crate::error::{Error, Result};
-use crate::job::{Job, STRETCH};
-use crate::{memory, utf8};
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::{Job, STRETCH};
+use crate::runtime::memory;
+use crate::text::batch::Text;
+use crate::text::document::Document;
+use crate::text::utf8;
 
 const BLOCK: usize = 16;
 const WINDOW: usize = 64;

@@ -1,10 +1,10 @@
 //! What becomes of one code point. This is the plain twin of the loops that recall its results.
 
 use super::{Accents, Blanking, Normalizer};
-use crate::analyze::batch::Text;
-use crate::error::Result;
-use crate::unicode::{self, CASE_IGNORABLE, CASED, LOWER, WITHOUT_MARKS};
-use crate::utf8;
+use crate::runtime::error::Result;
+use crate::text::batch::Text;
+use crate::text::unicode::{self, CASE_IGNORABLE, CASED, LOWER, WITHOUT_MARKS};
+use crate::text::utf8;
 
 const CAPITAL_SIGMA: u32 = 0x3A3;
 const FINAL_SIGMA: u32 = 0x3C2;

@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use super::program::{self, Step};
 use super::{Assertion, Pattern};
-use crate::analyze::batch::{Emitter, Span};
 use crate::analyze::charset::CharSet;
-use crate::error::Result;
-use crate::job::{Pace, STRETCH};
-use crate::memory::Grow;
-use crate::utf8;
+use crate::runtime::error::Result;
+use crate::runtime::job::{Pace, STRETCH};
+use crate::runtime::memory::Grow;
+use crate::text::batch::{Emitter, Span};
+use crate::text::utf8;
 
 pub struct Matcher {
     steps: Vec<Step>,

@@ -45,7 +45,7 @@ pub enum Assertion {
 impl Pattern {
     /// `\b\w\w+\b`.
     pub fn words() -> Self {
-        let word = CharSet::new(crate::unicode::WORD);
+        let word = CharSet::new(crate::text::unicode::WORD);
         let boundary = Self::Assert(Assertion::Boundary(word.clone()));
         let body = Box::new(Self::Set(word));
         let letters = Self::Repeat { body, min: 2, max: None, greedy: true };

@@ -3,7 +3,7 @@
 use super::runs::repeat_of_set;
 use super::{Assertion, Pattern};
 use crate::analyze::charset::CharSet;
-use crate::error::{Error, Result};
+use crate::runtime::error::{Error, Result};
 
 /// Counted repeats of anything but a set are written out, so even a short pattern can reach this.
 pub const MAX_STEPS: usize = 4096;

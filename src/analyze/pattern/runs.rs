@@ -7,13 +7,13 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::{Assertion, Pattern};
-use crate::analyze::batch::{Emitter, Span};
 use crate::analyze::charset::CharSet;
 use crate::analyze::normalize::Blanking;
 use crate::analyze::scan::{ByteClass, Scanner};
-use crate::error::Result;
-use crate::memory::Grow;
-use crate::utf8;
+use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
+use crate::text::batch::{Emitter, Span};
+use crate::text::utf8;
 
 const WINDOW: usize = 4096;
 

@@ -11,7 +11,7 @@ mod x86;
 
 use std::ops::Range;
 
-use super::batch::Span;
+use crate::text::batch::Span;
 
 const BLOCK: usize = 64;
 
@@ -186,7 +186,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::analyze::batch::PADDING;
+    use crate::text::batch::PADDING;
 
     fn check_every_range(members: u128, singles: bool, text: &[u8]) {
         let len = text.len() - PADDING;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{ByteClass, Scanner};
-use crate::analyze::batch::Span;
+use crate::text::batch::Span;
 
 /// Panics if a back end finds other runs in one of these ranges of a padded text.
 ///

@@ -6,11 +6,11 @@
 use std::hint::select_unpredictable;
 
 use super::{ABSENT, TermTable};
-use crate::analyze::batch::Span;
-use crate::error::Result;
-use crate::memory::Grow;
-use crate::prefetch::prefetch;
+use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
+use crate::runtime::prefetch::prefetch;
 use crate::terms::key::{Key, MAX_SHORT, Term, seed};
+use crate::text::batch::Span;
 
 /// The buffers for looking up a batch.
 #[derive(Default)]
@@ -171,7 +171,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::analyze::batch::Text;
+    use crate::text::batch::Text;
 
     fn lay_out(words: &[String]) -> (Text, Vec<Span>) {
         let mut text = Text::default();

@@ -11,10 +11,10 @@ pub use batches::Probes;
 
 use super::key::{Term, seed};
 use super::list::Terms;
-use crate::error::{Error, Result};
-use crate::job::{Job, SLICE};
-use crate::memory;
-use crate::prefetch::{LOOKAHEAD, prefetch};
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::{Job, SLICE};
+use crate::runtime::memory;
+use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 
 /// The id of a term that is not in the table.
 pub const ABSENT: u32 = u32::MAX;

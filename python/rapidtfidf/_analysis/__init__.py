@@ -1,0 +1,1 @@
+"""From parameters to an `Analysis`, and from what users pass to documents."""

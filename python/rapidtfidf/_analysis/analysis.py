@@ -1,0 +1,120 @@
+"""Decides where analysis passes from Python to the engine: as early as the settings allow."""
+
+import functools
+import re
+from dataclasses import replace
+from numbers import Integral
+from re import _parser  # type: ignore[attr-defined]
+from typing import Any
+
+from .. import _core
+from .documents import Reader
+from .hooks import BUILDERS, NGRAM_HOOKS, ngram_unit, overridden_on, word_stages
+from .settings import Settings
+from .steps import require_text
+
+# No document has this many tokens, so a greater n means the same.
+_MAX_N = 2**32 - 1
+
+
+class Analysis:
+    """From text to terms: the engine's analyzer, and the stages in Python before it, if any.
+
+    `owner` is a vectorizer that overrides some hook, and whose hooks must therefore be used.
+    """
+
+    def __init__(self, settings: Settings, owner: Any = None) -> None:
+        self.settings, self.owner = settings, owner
+        self._overridden = () if owner is None else overridden_on(owner)
+        # An overridden builder may answer differently each time, so it is asked on every call.
+        self.is_reusable = set(self._overridden).isdisjoint(BUILDERS)
+        # Why each stage that runs in Python does so.
+        self.reasons: dict[str, str] = {}
+        self.engine = self._hand_over(settings if owner is None else owner)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Analysis, (replace(self.settings, has_new_stop_list=False), self.owner)
+
+    def renewed(self) -> "Analysis":
+        return self if self.is_reusable else Analysis(self.settings, self.owner)
+
+    def _hand_over(self, hooks: Any) -> _core.Analyzer:
+        settings, reader = self.settings, Reader(missing=self.settings.missing)
+
+        def all_in_python(reason: str) -> _core.Analyzer:
+            self.reasons = {"analyzer": reason}
+            return _core.Analyzer("tokens", reader, [hooks.build_analyzer()])
+
+        whole = (self._reason("build_analyzer", "analyzer"), *map(self._reason, NGRAM_HOOKS))
+        if reason := next(filter(None, whole), None):
+            return all_in_python(reason)
+        preprocess, unit = hooks.build_preprocessor(), ngram_unit(settings.analyzer)
+        if not (sizes := _ngram_sizes(settings.ngram_range, unit)):
+            return all_in_python("ngram_range is not a rising pair of positive integers")
+
+        options: dict[str, Any] = {"ngram_range": sizes}
+        why_tokenize, splitting = None, []
+        if unit == "word":
+            tokenize, stop_words = word_stages(hooks, preprocess)
+            if not _is_plain_word_list(stop_words):
+                return all_in_python("the stop words are not a plain collection of strings")
+            options |= {"stop_words": stop_words, "stemmer": settings.stemmer}
+            why_tokenize, splitting = self._reason("build_tokenizer", "tokenizer"), [tokenize]
+            if not why_tokenize and settings.segmenter == "script":
+                unit = "script"
+            elif not why_tokenize:
+                options["pattern"], why_tokenize = _translate(re.compile(hooks.token_pattern))
+                splitting = [require_text, tokenize]
+
+        in_files = None if settings.input == "content" else "documents are in files"
+        why_decode = self._reason("decode") or in_files
+        why_preprocess = self._reason("build_preprocessor", "preprocessor", "strip_accents")
+        reasons = {"decode": why_decode, "preprocessor": why_preprocess, "tokenizer": why_tokenize}
+        self.reasons = {stage: reason for stage, reason in reasons.items() if reason}
+        if why_tokenize:
+            return _core.Analyzer(
+                "tokens", reader, [hooks.decode, preprocess, *splitting], **options
+            )
+        if why_preprocess:
+            return _core.Analyzer(unit, reader, [hooks.decode, preprocess], **options)
+        options |= {
+            "lowercase": bool(settings.lowercase),
+            "accents": settings.strip_accents or None,
+        }
+        if why_decode:
+            return _core.Analyzer(unit, reader, [hooks.decode], **options)
+        decoding = settings.encoding, settings.decode_error
+        return _core.Analyzer(unit, Reader(decoding, settings.missing), **options)
+
+    def _reason(self, hook: str, *parameters: str) -> str | None:
+        if hook in self._overridden:
+            return f"{hook} is overridden"
+        given = (name for name in parameters if callable(getattr(self.settings, name)))
+        return next((f"{name} is a callable" for name in given), None)
+
+
+@functools.lru_cache(maxsize=64)
+def _translate(pattern: re.Pattern[Any]) -> tuple[_core.Pattern | None, str | None]:
+    """Return the pattern for the engine, or else the reason why only `re` can run it."""
+    try:
+        if not isinstance(pattern.pattern, str):
+            raise NotImplementedError("bytes")
+        # This may repeat a warning of re.compile's. To silence it would not be safe among threads.
+        parsed = _parser.parse(pattern.pattern, pattern.flags)
+        return _core.Pattern(parsed, parsed.state.flags, _parser.MAXREPEAT), None
+    except NotImplementedError as feature:
+        return None, f"token_pattern has {feature}, so Python's re runs it"
+
+
+def _ngram_sizes(ngram_range: Any, unit: str) -> tuple[int, int] | None:
+    least, most = ngram_range
+    if unit == "word" and most == 1:
+        return 1, 1
+    if isinstance(least, Integral) and isinstance(most, Integral) and 1 <= int(least) <= int(most):
+        return min(int(least), _MAX_N), min(int(most), _MAX_N)
+    return None
+
+
+def _is_plain_word_list(words: Any) -> bool:
+    is_plain = type(words) in (frozenset, set, list, tuple)
+    return words is None or (is_plain and all(isinstance(word, str) for word in words))

@@ -1,0 +1,1 @@
+"""The six classes. Each holds parameters and one model, and speaks scikit-learn's protocol."""

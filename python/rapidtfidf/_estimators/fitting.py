@@ -1,0 +1,153 @@
+"""Between a vectorizer that has a vocabulary and its values: recipes out, and models in."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from .._analysis.documents import check_collection
+from .._core import Terms
+from .._errors import warn
+from .._model import formulas
+from .._model.model import Model, Recipe
+from .._model.vocabulary import Vocabulary, fixed_terms
+from .._output.matrices import csr
+from .._types import Matrix
+from . import parameters
+from .learnt import Frozen, Learnt
+from .protocol import unfitted
+from .vectorizer import Entry, Vectorizer
+
+V = TypeVar("V", bound=Vectorizer)
+
+
+def fit(vectorizer: Any, documents: Iterable[Any]) -> None:
+    _fit(vectorizer, documents, keep_rows=False, counting=False)
+
+
+def fit_transform(vectorizer: Any, documents: Iterable[Any], counting: bool = False) -> Matrix:
+    return csr(*_fit(vectorizer, documents, keep_rows=True, counting=counting))
+
+
+def _fit(vectorizer: Any, documents: Iterable[Any], keep_rows: bool, counting: bool) -> Any:
+    check_collection(documents)
+    cache, (recipe, frozen) = vectorizer._current_cache(), recipe_of(vectorizer)
+    counts = recipe.count(documents, keep_rows)
+    model = recipe.model_of(counts)
+    learnt, wanted = learnt_of(model, recipe, frozen), model.counting() if counting else model
+    matrix = wanted.engine.matrix_of(counts) if keep_rows else None
+    # This does not drop the cache. If anything else has, the entry goes into one that nobody reads.
+    vars(vectorizer)["_fit_result"] = learnt
+    assert learnt.vocabulary is not None
+    vectorizer._remember(cache, counting, Entry(learnt, learnt.vocabulary.latest, wanted))
+    return matrix
+
+
+def recipe_of(vectorizer: Any, fixed: Terms | None = None) -> tuple[Recipe, Frozen]:
+    """Check the parameters and read them, once, for a fit. Also return those that it will freeze.
+
+    `fixed` spares the work of making terms of the `vocabulary` parameter.
+    """
+    parameters.check_for_fit(vectorizer)
+    fixed, frozen = fixed or _checked_fixed_terms(vectorizer), vectorizer._params_to_freeze()
+    return _recipe(vectorizer, fixed, frozen, is_for_fit=True), frozen
+
+
+def _recipe(vectorizer: Any, fixed: Terms | None, frozen: Frozen, is_for_fit: bool) -> Recipe:
+    params, analysis = (
+        vectorizer._params_with(frozen),
+        vectorizer._current_analysis(frozen, is_for_fit),
+    )
+    return Recipe(analysis, fixed, vectorizer._selection(params), vectorizer._formula(params))
+
+
+def _checked_fixed_terms(vectorizer: Any) -> Terms | None:
+    fixed = None if vectorizer.vocabulary is None else fixed_terms(vectorizer.vocabulary)
+    if fixed and vectorizer.lowercase and any(map(_has_upper_case, fixed.take())):
+        warn(
+            "Upper case characters found in vocabulary, but lowercase=True: "
+            "such terms will never match"
+        )
+    return fixed
+
+
+def learnt_by(vectorizer: Any, stored: Learnt | None = None) -> Learnt:
+    """Return what it has learnt. Statistics that came in batches are pruned when first needed."""
+    stored = stored or vectorizer._stored_fit()
+    if (stream := stored.stream) is None:
+        return stored
+    if not stream.made:
+        try:
+            recipe = _recipe(vectorizer, stream.statistics.fixed, stored.frozen, is_for_fit=False)
+            model = recipe.model_of(stream.statistics.counts())
+        except ValueError as error:
+            error.add_note("The statistics are kept: partial_fit([]) applies new parameters.")
+            raise
+        stream.made.append(learnt_of(model, recipe, stored.frozen))
+        del stream.made[1:]
+    return stream.made[0]
+
+
+def copy_with_fit(vectorizer: V, learnt: Learnt) -> V:
+    return vectorizer._copy_with(_fit_result=learnt)
+
+
+def empty_matrix(vectorizer: Vectorizer) -> Matrix:
+    return csr(*vectorizer._current_model().engine.transform([]))
+
+
+def assign(vectorizer: Any, **parts: Any) -> None:
+    vectorizer._fit_result = replace(learnt_by(vectorizer), **parts)
+
+
+def adopt_fixed_vocabulary(self: Any) -> None:
+    if self.vocabulary is None:
+        assign(self, is_fixed=False)
+    else:
+        assign(self, vocabulary=Vocabulary(fixed_terms(self.vocabulary)), is_fixed=True)
+
+
+def usable_fit(vectorizer: Any) -> tuple[Learnt, Learnt, Vocabulary]:
+    """Return the fit as stored, as pruned, and its terms."""
+    stored = vectorizer._stored_fit()
+    if (vocabulary := (learnt := learnt_by(vectorizer, stored)).vocabulary) is None:
+        may_adopt = learnt.frozen or not vectorizer._needs_fit
+        if may_adopt and (learnt.is_fixed is None or vectorizer.vocabulary is not None):
+            vectorizer._validate_vocabulary()
+        stored = learnt = vectorizer._stored_fit()
+        if (vocabulary := learnt.vocabulary) is None:
+            raise unfitted(vectorizer)
+    if not vocabulary:
+        raise ValueError("empty vocabulary: vocabulary_ has no terms")
+    return stored, learnt, vocabulary
+
+
+def make_entry(self: Any, counting: bool) -> Entry:
+    stored, learnt, vocabulary = usable_fit(self)
+    formula, weights = self._formula(self._params_with(learnt.frozen)), learnt.weights
+    if counting or isinstance(formula, formulas.Counting):
+        formula, weights = formulas.counting(formula), formulas.Weights()
+    elif learnt.frozen is None:
+        raise unfitted(self)
+    model = Model(self._current_analysis(learnt.frozen), vocabulary.terms(), formula, weights)
+    return Entry(stored, vocabulary.latest, model)
+
+
+def check_usable(self: Any) -> None:
+    """Raise an error unless the model is fit to be saved."""
+    stored = self._stored_fit()
+    if stored.stream and not stored.stream.made:
+        # Batches may not yet have given any terms, but their analysis must work.
+        self._current_analysis(stored.frozen)
+        return
+    n_terms, weights = len(self._current_model().columns), learnt_by(self).weights
+    for name, values in {"idf_": weights.idf, "df_": weights.df}.items():
+        if values is not None and len(values) != n_terms:
+            raise ValueError(f"{name} and the vocabulary differ in length")
+
+
+def learnt_of(model: Model, recipe: Recipe, frozen: Frozen) -> Learnt:
+    return Learnt(Vocabulary(model.columns), recipe.fixed is not None, model.weights, frozen)
+
+
+def _has_upper_case(term: Any) -> bool:
+    return isinstance(term, str) and not term.islower() and any(map(str.isupper, term))

@@ -1,0 +1,160 @@
+"""What TextVectorizer and BM25Vectorizer share: more settings, all of which a fit freezes."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from .. import _core
+from .._analysis.settings import picked
+from .._errors import InvalidParameterError
+from .._model.selection import Selection
+from .._output.matrices import csr
+from .._types import (
+    Array,
+    Matrix,
+    Missing,
+    Order,
+    Segmenter,
+)
+from . import fitting, protocol, streaming, terms
+from .parameters import NONE, Rule, named
+from .vectorizer import Vectorizer
+
+T = TypeVar("T")
+
+# Later releases must stem as earlier ones did, so only Snowball's released languages are offered.
+LANGUAGES = sorted(set(_core.STEMMERS) - {"earlymodernenglish", "lovins"})
+
+
+def _is_float_dtype(dtype: Any) -> bool:
+    try:
+        return np.dtype(dtype) in (np.float64, np.float32)
+    except (TypeError, ValueError):
+        return False
+
+
+RULES = {
+    "dtype": Rule("np.float64 or np.float32", _is_float_dtype),
+    "order": named(["sorted", "first_seen", "frequency"]),
+    "stemmer": named(LANGUAGES) | NONE,
+    "segmenter": named(["pattern", "script"]),
+    "missing": named(["error", "empty"]),
+}
+
+
+class FrozenVectorizer(Vectorizer):
+    _needs_fit = True
+
+    max_df: float
+    min_df: float
+    max_features: int | None
+    vocabulary: Iterable[Any] | None
+    order: Order
+    stemmer: str | None
+    segmenter: Segmenter
+    missing: Missing
+
+    vocabulary_: dict[Any, int] = terms.vocabulary_
+    fixed_vocabulary_: bool = terms.fixed_vocabulary_
+    get_feature_names_out = terms.get_feature_names_out
+    inverse_transform = terms.inverse_transform
+    top_terms = terms.top_terms
+    explain = terms.explain
+    to_frame = terms.to_frame
+    # Programs for scikit-learn call this by name.
+    _validate_vocabulary = fitting.adopt_fixed_vocabulary
+    _make_entry = fitting.make_entry
+    _check_usable = fitting.check_usable
+
+    @property
+    def idf_(self) -> Array:
+        """The idf of each column."""
+        return self._if_fitted(fitting.learnt_by(self).weights.idf)
+
+    @property
+    def df_(self) -> Array:
+        """How many of the fitted documents hold each column's term."""
+        return self._if_fitted(fitting.learnt_by(self).weights.df)
+
+    @property
+    def n_documents_(self) -> int:
+        """How many documents were fitted."""
+        stored = self._stored_fit()
+        counted = stored.stream.statistics if stored.stream else stored.weights
+        return self._if_fitted(counted.n_documents)
+
+    def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
+        """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
+        fitting.fit(self, raw_documents)
+        return self
+
+    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
+        """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
+        return fitting.fit_transform(self, raw_documents)
+
+    def transform(self, raw_documents: Iterable[Any]) -> Matrix:
+        """Return a sparse matrix of weights, a row for each document. Zeros are not stored."""
+        return csr(*self._current_model().engine.transform(raw_documents))
+
+    def partial_fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
+        """Add a batch. The model then equals one ``fit`` on all the batches, in order.
+
+        Columns may move after each batch, so matrices made before it no longer match the model.
+        A batch that fails changes nothing. ``y`` is not used.
+        """
+        streaming.add_documents(self, raw_documents)
+        return self
+
+    def merge(self, other: Self) -> Self:
+        """Add the documents of a model begun by ``partial_fit``, as if they were the next batch.
+
+        It must have the same analysis settings, and is left as it is. Columns may move.
+        """
+        if type(other) is not type(self):
+            raise InvalidParameterError(
+                f"cannot merge a {type(other).__name__} into a {type(self).__name__}"
+            )
+        if not other.__sklearn_is_fitted__():
+            raise protocol.unfitted(other)
+        streaming.add_model(self, other._stored_fit())
+        return self
+
+    def save(self, path: str | os.PathLike[str], statistics: bool = True) -> None:
+        """Write the model to a file, whole or not at all. ``rapidtfidf.load`` reads it.
+
+        Without ``statistics``, the file has no trace of pruned terms, and ``partial_fit`` cannot
+        continue it. The file holds no code, so a subclass or a callable is refused: pickle those.
+        """
+        try:
+            learnt = fitting.learnt_by(self)
+        except ValueError:
+            # Batches may not yet have given any terms, and the job must be able to stop even so.
+            if not statistics:
+                raise
+        protocol.save(self if statistics else fitting.copy_with_fit(self, learnt), path)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._stored_fit().frozen is not None
+
+    def _if_fitted(self, value: T | None) -> T:
+        if value is None:
+            raise protocol.unfitted(self)
+        return value
+
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        if self.analyzer != "word" and (self.stemmer or self.segmenter != "pattern"):
+            name = "stemmer" if self.stemmer else "segmenter"
+            raise InvalidParameterError(f"{name} needs analyzer='word', not {self.analyzer!r}")
+        if self.segmenter != "pattern" and self.tokenizer is not None:
+            raise InvalidParameterError("segmenter and tokenizer both split the text: give one")
+
+    def _params_to_freeze(self) -> dict[str, Any]:
+        """They are safe from later edits. The model itself has the vocabulary's terms."""
+        params = self._params_with(self.get_params(deep=False)) | {"vocabulary": None}
+        return {k: v.copy() if isinstance(v, list) else v for k, v in params.items()}
+
+    def _selection(self, params: dict[str, Any]) -> Selection:
+        return picked(Selection, params)

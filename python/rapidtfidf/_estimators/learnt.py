@@ -1,0 +1,84 @@
+"""What a vectorizer has learnt or been given, and its plain form in pickles and model files."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from .._core import Statistics, Terms
+from .._model.formulas import Weights, as_idf
+from .._model.vocabulary import Vocabulary
+
+# The parameters that wait for the next fit, as they were at the last.
+Frozen: TypeAlias = dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The statistics of a fit in batches. Each batch gets a new stream, over the same ones."""
+
+    statistics: Statistics
+    # The `vocabulary` parameter that is known to match the statistics' fixed terms.
+    given: Any = field(default_factory=object)
+    # What is learnt from these statistics, once that has been needed. Only the first counts.
+    made: list["Learnt"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """It is swapped whole, so that no call sees half of a refit. Users may assign its parts."""
+
+    vocabulary: Vocabulary | None = None
+    is_fixed: bool | None = None
+    weights: Weights = field(default_factory=Weights)
+    frozen: Frozen = None
+    # With a stream, this has only `frozen`, and stands in for what the stream will make.
+    stream: Stream | None = None
+
+    def state(self) -> dict[str, Any]:
+        """Return it all as builtins and numpy arrays."""
+        learnt, figures = self, None
+        if self.stream:
+            statistics = self.stream.statistics
+            figures = statistics.figures() | {"keeps_order": statistics.keeps_order}
+            if statistics.fixed:
+                figures["fixed_text"], figures["fixed_lengths"] = statistics.fixed.pack()
+            # Another thread may have added to the statistics since their terms were chosen.
+            made = (m for m in self.stream.made if m.weights.n_documents == figures["n_documents"])
+            learnt = next(made, self)
+        weights, scheme = learnt.weights, learnt.frozen
+        if weights.n_documents is not None:
+            scheme = {
+                "params": scheme,
+                "n_documents": weights.n_documents,
+                "length": weights.length,
+            }
+        return {
+            "is_fixed": learnt.is_fixed,
+            "idf": weights.idf,
+            "scheme": {"params": scheme} if learnt.stream else scheme,
+            "df": weights.df,
+            "vocabulary": None if learnt.vocabulary is None else learnt.vocabulary.state(),
+            "statistics": figures,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # For subclasses that pickle their `__dict__` as it stands.
+        return learnt_from_state, (self.state(),)
+
+
+def learnt_from_state(state: dict[str, Any]) -> Learnt:
+    terms, idf, scheme = state.get("vocabulary"), state.get("idf"), state.get("scheme") or {}
+    idf = None if idf is None else as_idf(idf)
+    learnt = Learnt(
+        None if terms is None else Vocabulary.from_state(terms),
+        state.get("is_fixed"),
+        Weights(idf, state.get("df"), scheme.get("n_documents"), scheme.get("length")),
+        scheme.get("params", scheme) or None,
+    )
+    if (figures := state.get("statistics")) is None:
+        return learnt
+    is_fixed = "fixed_text" in figures
+    fixed = Terms.unpack(figures["fixed_text"], figures["fixed_lengths"]) if is_fixed else None
+    statistics = Statistics(fixed, figures["keeps_order"])
+    statistics.add_figures(figures)
+    made = [] if terms is None else [learnt]
+    return Learnt(frozen=learnt.frozen, stream=Stream(statistics, made=made))

@@ -1,0 +1,128 @@
+"""The values that each parameter may take."""
+
+import functools
+import inspect
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._analysis.hooks import DEFAULT_PATTERN
+from .._errors import InvalidParameterError, warn
+
+
+class Rule(NamedTuple):
+    description: str
+    allows: Callable[[Any], bool]
+
+    def __or__(self, other: "Rule") -> "Rule":
+        return Rule(
+            f"{self.description} or {other.description}",
+            lambda value: self.allows(value) or other.allows(value),
+        )
+
+
+def named(names: Iterable[str]) -> Rule:
+    valid = tuple(names)
+    return Rule(
+        ", ".join(map(repr, valid)), lambda value: isinstance(value, str) and value in valid
+    )
+
+
+def typed(description: str, *types: type) -> Rule:
+    return Rule(description, lambda value: isinstance(value, types))
+
+
+def number(description: str, kind: type, allows: Callable[[Any], bool]) -> Rule:
+    return Rule(description, lambda value: isinstance(value, kind) and allows(value))
+
+
+ANYTHING = Rule("anything", lambda value: True)
+NONE = Rule("None", lambda value: value is None)
+CALLABLE = Rule("a callable", callable)
+FLAG = typed("True or False", bool, np.bool_)
+POSITIVE = number("an integer of at least 1", Integral, lambda n: n >= 1)
+SHARE = number("a float from 0 to 1", Real, lambda x: not isinstance(x, Integral) and 0 <= x <= 1)
+
+RULES = {
+    "input": named(["content", "file", "filename"]),
+    "encoding": typed("a str", str),
+    "decode_error": named(["strict", "ignore", "replace"]),
+    "strip_accents": named(["ascii", "unicode"]) | CALLABLE | NONE,
+    "lowercase": FLAG,
+    "preprocessor": CALLABLE | NONE,
+    "tokenizer": CALLABLE | NONE,
+    "stop_words": named(["english"]) | typed("a list", list) | NONE,
+    "token_pattern": typed("a str", str) | NONE,
+    "ngram_range": typed("a tuple", tuple),
+    "analyzer": named(["word", "char", "char_wb"]) | CALLABLE,
+    "max_df": SHARE | POSITIVE,
+    "min_df": SHARE | POSITIVE,
+    "max_features": POSITIVE | NONE,
+    "vocabulary": typed("a mapping, an iterable of terms", Iterable) | NONE,
+    "binary": FLAG,
+    "n_features": number("an integer from 1 to 2**31 - 2", Integral, lambda n: 0 < n < 2**31 - 1),
+    "alternate_sign": FLAG,
+    "norm": named(["l1", "l2"]) | NONE,
+    "use_idf": FLAG,
+    "smooth_idf": FLAG,
+    "sublinear_tf": FLAG,
+}
+
+
+@functools.lru_cache(maxsize=128)
+def defaults(constructor: Any) -> dict[str, Any]:
+    """Return the default of each named parameter, in order of name."""
+    _, *parameters = inspect.signature(constructor).parameters.values()
+    listed = (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
+    return {p.name: p.default for p in sorted(listed, key=lambda p: p.name)}
+
+
+def rules_for(constructor: Any) -> dict[str, Rule]:
+    return {name: RULES.get(name, ANYTHING) for name in defaults(constructor)}
+
+
+def store(estimator: object, constructor: Any, arguments: Mapping[str, Any]) -> None:
+    """Keep each argument of the constructor, unchecked, under its name."""
+    for name in defaults(constructor):
+        setattr(estimator, name, arguments[name])
+
+
+def check(estimator: object, name: str, rule: Rule) -> None:
+    if not rule.allows(value := getattr(estimator, name)):
+        raise InvalidParameterError(
+            f"The {name!r} parameter of {type(estimator).__name__} must be "
+            f"{rule.description}, not {reprlib.repr(value)}"
+        )
+
+
+def check_all(self: Any) -> None:
+    for name in defaults(type(self).__init__):
+        if name in self._parameter_rules:
+            check(self, name, self._parameter_rules[name])
+
+
+def check_ngram_range(vectorizer: Any) -> None:
+    least, most = sizes = vectorizer.ngram_range
+    if least > most:
+        raise ValueError(f"Invalid value for ngram_range={sizes}: the least n must come first")
+
+
+def check_for_fit(vectorizer: Any) -> None:
+    def unused(name: str, reason: str) -> None:
+        warn(f"The parameter {name!r} will not be used since {reason}")
+
+    vectorizer._validate_params()
+    check_ngram_range(vectorizer)
+    if vectorizer.tokenizer is not None and vectorizer.token_pattern is not None:
+        unused("token_pattern", "'tokenizer' is not None")
+    if callable(vectorizer.analyzer):
+        for name, default in [("preprocessor", None), ("ngram_range", (1, 1))]:
+            if getattr(vectorizer, name) != default:
+                unused(name, "'analyzer' is callable")
+    if vectorizer.analyzer != "word":
+        for name in ["stop_words", "token_pattern", "tokenizer"]:
+            if (value := getattr(vectorizer, name)) is not None and value != DEFAULT_PATTERN:
+                unused(name, "'analyzer' != 'word'")

@@ -1,0 +1,123 @@
+"""Any textbook TF-IDF."""
+
+import math
+from collections.abc import Callable, Iterable
+from numbers import Real
+from typing import Any, get_args
+
+import numpy as np
+
+from .._analysis.hooks import DEFAULT_PATTERN
+from .._analysis.settings import picked
+from .._model.formulas import Formula, Textbook
+from .._types import (
+    Analyzer,
+    Array,
+    DecodeError,
+    IdfName,
+    Input,
+    Missing,
+    Norm,
+    Order,
+    Segmenter,
+    Step,
+    StopWords,
+    StripAccents,
+    TfName,
+)
+from . import frozen, parameters
+from .parameters import CALLABLE, NONE, named, number
+
+_BASE = number("a finite number above 1", Real, lambda base: 1 < base < math.inf)
+
+_RULES = {
+    "tf": named(get_args(TfName)),
+    "idf": named(get_args(IdfName)) | CALLABLE | NONE,
+    "tf_base": _BASE,
+    "idf_base": _BASE,
+}
+
+
+class TextVectorizer(frozen.FrozenVectorizer):
+    """Turn documents into a sparse matrix of TF-IDF weights, by the formulas that you choose.
+
+    With its defaults it equals ``TfidfVectorizer()``. A new parameter applies from the next fit.
+
+    Parameters
+    ----------
+    tf : {"count", "binary", "relative", "log", "log1p", "augmented", "log_average"}
+        What a term's count in a document is worth.
+    idf : {"smooth", "unsmoothed", "plain", "shifted", "probabilistic"}, callable or None
+        What a term's rarity is worth. A callable gets the array of df and the number of documents.
+    tf_base, idf_base : float
+        The bases of their logarithms.
+    norm : {"l2", "l1"} or None
+        The norm in which each row is scaled to length 1.
+    dtype : float64 or float32
+        The type of the matrix's values.
+    order : {"sorted", "first_seen", "frequency"}
+        The order of the columns: by term, by first appearance, or by falling total count.
+    stemmer : str or None
+        A Snowball language, such as "english". Applied after stop words and before n-grams.
+    segmenter : {"pattern", "script"}
+        Whether ``token_pattern`` finds the words, or rules that suit every script.
+    missing : {"error", "empty"}
+        What None, NaN and null documents are.
+    input, encoding, decode_error, strip_accents, lowercase, preprocessor, tokenizer, stop_words
+        As in ``CountVectorizer``.
+    token_pattern, ngram_range, analyzer, max_df, min_df, max_features, vocabulary
+        As in ``CountVectorizer``.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        The column of each term.
+    idf_, df_ : numpy array
+        The idf of each column, and how many fitted documents hold its term.
+    n_documents_ : int
+        How many documents were fitted.
+
+    Examples
+    --------
+    >>> from rapidtfidf import TextVectorizer
+    >>> vectorizer = TextVectorizer(idf="plain", idf_base=2, norm=None, stemmer="english")
+    >>> matrix = vectorizer.fit_transform(["Foxes chase hens, more hens", "A fox sleeps"])
+    >>> vectorizer.top_terms(matrix, k=2)
+    [[('hen', 2.0), ('chase', 1.0)], [('sleep', 1.0)]]
+    """
+
+    def __init__(
+        self,
+        *,
+        tf: TfName | str = "count",
+        idf: IdfName | str | Callable[[Array, int], Any] | None = "smooth",
+        tf_base: float = math.e,
+        idf_base: float = math.e,
+        norm: Norm = "l2",
+        input: Input = "content",
+        encoding: str = "utf-8",
+        decode_error: DecodeError = "strict",
+        strip_accents: StripAccents = None,
+        lowercase: bool = True,
+        preprocessor: Step | None = None,
+        tokenizer: Step | None = None,
+        stop_words: StopWords = None,
+        token_pattern: str | None = DEFAULT_PATTERN,
+        ngram_range: tuple[int, int] = (1, 1),
+        analyzer: Analyzer = "word",
+        max_df: float = 1.0,
+        min_df: float = 1,
+        max_features: int | None = None,
+        vocabulary: Iterable[Any] | None = None,
+        dtype: Any = np.float64,
+        order: Order = "sorted",
+        stemmer: str | None = None,
+        segmenter: Segmenter = "pattern",
+        missing: Missing = "error",
+    ) -> None:
+        parameters.store(self, TextVectorizer.__init__, locals())
+
+    _parameter_rules = parameters.rules_for(__init__) | frozen.RULES | _RULES
+
+    def _formula(self, params: dict[str, Any]) -> Formula:
+        return picked(Textbook, params)

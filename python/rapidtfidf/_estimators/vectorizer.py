@@ -1,0 +1,187 @@
+"""What every vectorizer shares: the hooks, and the one cache of the model that it works with."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self
+
+from .._analysis.analysis import Analysis
+from .._analysis.hooks import Hooks, overridden_on
+from .._analysis.settings import Settings, picked
+from .._model.model import Model
+from .._model.vocabulary import Latest
+from .._types import Analyzer, Array, DecodeError, Input, Step, StopWords, StripAccents
+from . import parameters, protocol
+from .learnt import Frozen, Learnt, learnt_from_state
+from .protocol import STATE_KEY, STATE_VERSION
+
+
+class Entry(NamedTuple):
+    """A model, and what it was made from."""
+
+    learnt: Learnt
+    latest: Latest
+    model: Model
+
+
+@dataclass
+class Cache:
+    """It is dropped and never emptied, so a thread that is still filling it does no harm."""
+
+    analysis: Analysis | None = None
+    # By whether the model gives plain counts.
+    entries: dict[bool, Entry] = field(default_factory=dict)
+
+
+class Vectorizer:
+    # In a slot, the cache stays out of every copy and pickle.
+    __slots__ = ("__dict__", "__weakref__", "_model_cache")
+
+    # What each of the class's own parameters may be. A subclass's further ones are not checked.
+    _parameter_rules: ClassVar[dict[str, parameters.Rule]]
+    _make_entry: ClassVar[Any]
+    _fit_result = Learnt()
+
+    input: Input
+    encoding: str
+    decode_error: DecodeError
+    strip_accents: StripAccents
+    lowercase: bool
+    preprocessor: Step | None
+    tokenizer: Step | None
+    stop_words: StopWords
+    token_pattern: str | None
+    ngram_range: tuple[int, int]
+    analyzer: Analyzer
+    dtype: Any
+
+    get_params = protocol.get_params
+    set_params = protocol.set_params
+    get_metadata_routing = protocol.get_metadata_routing
+    save = protocol.save
+    __repr__ = protocol.as_call
+    _repr_html_ = protocol.as_html
+    _validate_params = parameters.check_all
+
+    decode = Hooks.decode
+    build_preprocessor = Hooks.build_preprocessor
+    build_tokenizer = Hooks.build_tokenizer
+    get_stop_words = Hooks.get_stop_words
+    build_analyzer = Hooks.build_analyzer
+    _word_ngrams = Hooks._word_ngrams
+    _char_ngrams = Hooks._char_ngrams
+    _char_wb_ngrams = Hooks._char_wb_ngrams
+
+    def transform_one(self, text: Any) -> tuple[Array, Array]:
+        """Vectorize one document without making a matrix.
+
+        Returns
+        -------
+        indices, values : numpy arrays
+            The columns, rising, and the values of the row that ``transform`` would give.
+        """
+        return self._current_model().engine.transform_one(text)
+
+    def python_stages(self) -> dict[str, str]:
+        """Return the stages that these settings run in Python, each with the reason.
+
+        Such a stage runs on one thread and is far slower than the rest. An empty dict means that
+        everything runs in Rust.
+        """
+        return dict(self._current_analysis(self._stored_fit().frozen).reasons)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = protocol.plain_tags()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        ours = {"version": STATE_VERSION, **self._fitted_state()}
+        derived = ("_fit_result", "_stop_words_id")
+        return {k: v for k, v in vars(self).items() if k not in derived} | {STATE_KEY: ours}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if ours := protocol.restore_attributes(self, state):
+            self._fit_result = learnt_from_state(ours)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._change(super().__setattr__, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self._change(super().__delattr__, name)
+
+    def _change(self, change: Any, *arguments: Any) -> None:
+        # Ctrl-C can come just after the change, and another thread just before it.
+        _set_cache(self, None)
+        change(*arguments)
+        _set_cache(self, None)
+
+    def _current_model(self, counting: bool = False) -> Model:
+        """A model holds until an attribute is set, a fit ends or `vocabulary_` is edited."""
+        try:
+            learnt, latest, model = _get_cache(self).entries[counting]
+            if learnt is self._fit_result and latest.columns is model.columns:
+                return model  # type: ignore[no-any-return]
+        except (AttributeError, KeyError):
+            pass
+        return self._remember(self._current_cache(), counting, self._make_entry(counting))
+
+    def _remember(self, cache: Cache, counting: bool, entry: Entry) -> Model:
+        """The cache must have been taken before any parameter was read for the entry."""
+        if entry.model.analysis.is_reusable:
+            cache.entries[counting] = entry
+        return entry.model
+
+    def _current_cache(self) -> Cache:
+        try:
+            cache: Cache | None = _get_cache(self)
+        except AttributeError:
+            cache = None
+        if cache is None:
+            _set_cache(self, cache := Cache())
+        return cache
+
+    def _current_analysis(self, frozen: Frozen, is_for_fit: bool = False) -> Analysis:
+        """Return the analysis of the present parameters, or of any that a fit has frozen."""
+        cache, params = self._current_cache(), self._params_with(frozen)
+        is_frozen, owner = not is_for_fit and "analyzer" in (frozen or ()), None
+        if overridden_on(self):
+            # A user's hooks read the parameters from `self`, so theirs must have the frozen ones.
+            owner = self._copy_with(**frozen) if frozen and is_frozen else self
+        is_new = not (owner or is_frozen) and self.analyzer == "word" and self._is_new_stop_list()
+        if isinstance(stop_words := params["stop_words"], list):
+            stop_words = list(stop_words)
+        settings = picked(Settings, params, stop_words=stop_words, has_new_stop_list=is_new)
+        known = cache.analysis
+        if owner or known is None or known.owner or known.settings != settings:
+            known = cache.analysis = Analysis(settings, owner)
+        return known
+
+    def _params_with(self, frozen: Frozen) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._parameter_rules} | (frozen or {})
+
+    def _stored_fit(self) -> Learnt:
+        """A subclass's `__setstate__` may have left our part of a pickle among the attributes."""
+        if "_fit_result" not in vars(self) and (state := vars(self).get(STATE_KEY)):
+            vars(self).setdefault("_fit_result", learnt_from_state(state))
+        return self._fit_result
+
+    def _fitted_state(self) -> dict[str, Any]:
+        return self._stored_fit().state()
+
+    def _copy_with(self, **attributes: Any) -> Self:
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self) | attributes)
+        return twin
+
+    def _extra_setting(self, name: str) -> Any:
+        """A drop-in's subclass may have an attribute of its own by this name."""
+        return getattr(self, name) if name in self._parameter_rules else None
+
+    def _is_new_stop_list(self) -> bool:
+        is_new = vars(self).get("_stop_words_id") != id(self.stop_words)
+        vars(self)["_stop_words_id"] = id(self.stop_words)
+        return is_new
+
+
+# The slot's own accessors, which pass through neither `__setattr__` nor a subclass's `__getattr__`.
+_get_cache = vars(Vectorizer)["_model_cache"].__get__
+_set_cache = vars(Vectorizer)["_model_cache"].__set__

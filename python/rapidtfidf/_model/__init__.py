@@ -1,0 +1,1 @@
+"""From counts to a `Model`: choosing terms, and the formulas that weigh them."""

@@ -1,0 +1,1 @@
+"""Rows as users get them: scipy matrices, pandas tables and keywords."""

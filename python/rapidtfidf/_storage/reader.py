@@ -1,0 +1,134 @@
+"""Makes an estimator from a file that cannot be trusted."""
+
+import json
+import os
+import re
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._errors import warn
+from .._estimators import parameters, protocol
+from .._estimators.bm25 import BM25Vectorizer
+from .._estimators.count import CountVectorizer
+from .._estimators.frozen import FrozenVectorizer
+from .._estimators.hashing import HashingVectorizer
+from .._estimators.text import TextVectorizer
+from .._estimators.tfidf import TfidfVectorizer
+from .._estimators.transformer import TfidfTransformer
+from .._types import Array
+from . import container, plain
+from .writer import STATISTICS, VERSION, encode_params
+
+_DROP_INS = (CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer)
+_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_DROP_INS, BM25Vectorizer, TextVectorizer)}
+
+# What goes wrong when a header's values have the wrong types, or are missing.
+_WRONG_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
+_MALFORMED = (*_WRONG_VALUES, RecursionError, re.error)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Return the estimator that ``save`` wrote to a file. No code in the file is run.
+
+    Raises
+    ------
+    ValueError
+        If the file is not a model, is truncated or altered, or is from a newer release.
+
+    Examples
+    --------
+    >>> from rapidtfidf import TfidfVectorizer, load
+    >>> TfidfVectorizer().fit(["red fox", "grey fox"]).save("foxes.model")
+    >>> load("foxes.model").vocabulary_
+    {'fox': 0, 'grey': 1, 'red': 2}
+    """
+    name = os.fspath(path)
+    try:
+        header, body = container.read(path)
+    except ValueError as error:
+        raise ValueError(f"{name} {error}") from None
+    try:
+        entries = json.loads(header)
+        metadata = entries.pop("__metadata__")
+        if (version := int(metadata["version"])) <= VERSION:
+            return _rebuild(metadata, container.arrays_in(entries, body))
+    except _MALFORMED as error:
+        raise ValueError(f"{name} was altered, and is no valid model: {error!r:.300}") from error
+    raise ValueError(
+        f"{name} has format version {version}, from a newer rapidtfidf; this release reads "
+        f"versions up to {VERSION}, so upgrade it"
+    )
+
+
+def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Any:
+    _require(int(metadata["version"]) >= 1, "the version")
+    _require("idf" not in arrays or arrays["idf"].dtype.kind == "f", "idf")
+    kind, fitted = _CLASSES[metadata["class"]], json.loads(metadata["fitted"])
+    estimator = _construct(kind, json.loads(metadata["params"]))
+    if kind is TfidfTransformer:
+        estimator.__setstate__(_transformer_state(fitted, arrays))
+    elif kind is not HashingVectorizer:
+        state = _vectorizer_state(kind, fitted, arrays)
+        state["version"] = protocol.STATE_VERSION
+        estimator.__setstate__({protocol.STATE_KEY: state})
+        stemmer = issubclass(kind, FrozenVectorizer) and state["scheme"]["params"]["stemmer"]
+        if stemmer and metadata["snowball"] != _core.SNOWBALL_VERSION:
+            warn(
+                f"the model was stemmed by Snowball {metadata['snowball']!r:.40}, but this release "
+                f"has {_core.SNOWBALL_VERSION!r}: a few words may no longer find their terms"
+            )
+    protocol.check_usable(estimator)
+    return estimator
+
+
+def _transformer_state(fitted: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
+    state: dict[str, Any] = {"idf_": arrays["idf"]} if "idf" in arrays else {}
+    if "n_features_in_" in fitted:
+        state["n_features_in_"] = _count(fitted["n_features_in_"])
+    if "feature_names_in_" in fitted:
+        state["feature_names_in_"] = np.fromiter(plain.decode(fitted["feature_names_in_"]), object)
+    return state
+
+
+def _vectorizer_state(
+    kind: Any, fitted: dict[str, Any], arrays: dict[str, Array]
+) -> dict[str, Any]:
+    is_frozen, scheme = issubclass(kind, FrozenVectorizer), fitted["scheme"]
+    statistics = fitted.get("statistics") if is_frozen else None
+    has_terms = "text" in arrays or not statistics
+    _require(fitted["is_fixed"] in (None, False, True), "is_fixed")
+    if is_frozen:
+        _require(not has_terms or {"idf", "df"} <= arrays.keys(), "idf or df")
+        figures = {key: _count(scheme[key]) for key in ("n_documents", "length") if has_terms}
+        scheme = {"params": _construct(kind, scheme["params"]).get_params(deep=False)} | figures
+    elif kind is TfidfVectorizer:
+        _require(parameters.RULES["norm"].allows(scheme["norm"]), "the norm")
+        scheme = {"norm": scheme["norm"], "sublinear_tf": bool(scheme["sublinear_tf"])}
+    theirs = {k.removeprefix(STATISTICS): v for k, v in arrays.items() if k.startswith(STATISTICS)}
+    return {
+        "vocabulary": {name: arrays[name] for name in ("text", "lengths")} if has_terms else None,
+        "is_fixed": fitted["is_fixed"],
+        "scheme": None if kind is CountVectorizer else scheme,
+        "idf": arrays.get("idf"),
+        "df": arrays.get("df"),
+        "statistics": statistics | theirs if statistics else None,
+    }
+
+
+def _construct(kind: Any, encoded: dict[str, Any]) -> Any:
+    params = {name: plain.decode(value) for name, value in encoded.items()}
+    _require(encode_params(params) == encoded, "a parameter")
+    parameters.check_all(estimator := kind(**params))
+    return estimator
+
+
+def _count(value: Any) -> int:
+    _require(isinstance(value, int) and 0 <= value < 2**63, "a count")
+    return int(value)
+
+
+def _require(is_valid: bool, what: str) -> None:
+    if not is_valid:
+        raise ValueError(f"{what} is not valid")

@@ -1,0 +1,28 @@
+"""The types that users see. Each choice also takes a str, so that a variable can be passed."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias
+
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+# It is a csr_array for those who have asked for that.
+Matrix: TypeAlias = sp.csr_matrix
+Step: TypeAlias = Callable[[Any], Any]
+
+Input: TypeAlias = Literal["content", "file", "filename"] | str
+DecodeError: TypeAlias = Literal["strict", "ignore", "replace"] | str
+StripAccents: TypeAlias = Literal["ascii", "unicode"] | str | Step | None
+StopWords: TypeAlias = Literal["english"] | str | list[str] | None
+Analyzer: TypeAlias = Literal["word", "char", "char_wb"] | str | Step
+Norm: TypeAlias = Literal["l2", "l1"] | str | None
+Order: TypeAlias = Literal["sorted", "first_seen", "frequency"] | str
+Segmenter: TypeAlias = Literal["pattern", "script"] | str
+Missing: TypeAlias = Literal["error", "empty"] | str
+
+TfName: TypeAlias = Literal[
+    "count", "binary", "relative", "log", "log1p", "augmented", "log_average"
+]
+IdfName: TypeAlias = Literal["smooth", "unsmoothed", "plain", "shifted", "probabilistic"]
+VariantName: TypeAlias = Literal["lucene", "robertson", "atire"]

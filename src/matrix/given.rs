@@ -1,0 +1,72 @@
+//! Work on a CSR matrix that the caller made, and whose arrays are therefore checked.
+
+use super::Index;
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::{Job, carve};
+use crate::runtime::memory;
+use crate::weight::{Idf, Norm, Value};
+
+pub(super) const ROWS_PER_TASK: usize = 256;
+const ENTRIES_PER_TASK: usize = 1 << 16;
+
+pub const COLUMN_OUT_OF_RANGE: Error = Error::Invalid("the matrix has a column index out of range");
+
+/// Returns how many entries the rows hold.
+pub(super) fn check_indptr<I: Index>(indptr: &[I], available: usize) -> Result<usize> {
+    let stored = indptr.last().map_or(0, |end| end.get());
+    if indptr.first().is_none_or(|start| start.get() != 0)
+        || !indptr.is_sorted_by_key(|end| end.get())
+        || stored > available
+    {
+        return Err(Error::Invalid("the matrix's indptr does not describe its data"));
+    }
+    Ok(stored)
+}
+
+/// How many entries each column stores.
+pub fn count_columns<I: Index>(indices: &[I], columns: usize, job: &Job<'_>) -> Result<Vec<u32>> {
+    // Every thread needs a whole array of counts, which only many entries a column pay for.
+    let workers = job.workers_for(indices.len()).min(1 + indices.len() / (4 * columns + 1));
+    let mut counts: Vec<Vec<u32>> =
+        (0..workers).map(|_| memory::zeroed(columns)).collect::<Result<_>>()?;
+    job.run(&mut counts, indices.chunks(ENTRIES_PER_TASK), |counts, indices| {
+        indices
+            .iter()
+            .try_for_each(|index| {
+                counts.get_mut(index.get()).map(|count| *count = count.saturating_add(1))
+            })
+            .ok_or(COLUMN_OUT_OF_RANGE)
+    })?;
+    let mut sums = counts.pop().unwrap_or_default();
+    for counts in counts {
+        sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum = sum.saturating_add(count));
+    }
+    Ok(sums)
+}
+
+/// Multiplies by idf and normalises each row, summing it in its stored order.
+pub fn weigh_in_place<V: Value, I: Index>(
+    data: &mut [V],
+    indices: &[I],
+    indptr: &[I],
+    idf: Idf<'_>,
+    norm: Norm,
+    job: &Job<'_>,
+) -> Result<()> {
+    let stored = check_indptr(indptr, data.len().min(indices.len()))?;
+    let mut rest = data;
+    let tasks = (0..indptr.len() - 1).step_by(ROWS_PER_TASK).map(|first| {
+        let bounds = &indptr[first..indptr.len().min(first + ROWS_PER_TASK + 1)];
+        let entries = bounds[0].get()..bounds[bounds.len() - 1].get();
+        (carve(&mut rest, entries.len()), &indices[entries], bounds)
+    });
+    job.for_each(3 * stored, tasks, |(): &mut (), (mut data, indices, bounds)| {
+        if idf.columns().is_some_and(|len| indices.iter().any(|index| index.get() >= len)) {
+            return Err(COLUMN_OUT_OF_RANGE);
+        }
+        idf.apply(indices.iter().map(|index| index.get()), data);
+        bounds
+            .windows(2)
+            .try_for_each(|row| norm.apply(carve(&mut data, row[1].get() - row[0].get())))
+    })
+}

@@ -1,0 +1,74 @@
+//! Terms that are not strings, which a user's analyzer may give: the bytes that stand for them.
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyList, PyString};
+
+use super::{callbacks, strings};
+use crate::runtime::memory::Grow;
+use crate::terms::Term;
+
+/// Begins the bytes that stand for a numbered term. UTF-8 never has it.
+const MARK: u8 = 0xF8;
+
+/// What becomes of a term that is not a string.
+pub enum Foreign<'py> {
+    /// It gets a number in this dict, if it has none.
+    Add(Bound<'py, PyDict>),
+    /// It matches nothing unless it has a number in this dict.
+    Find(Bound<'py, PyDict>),
+    /// It must be bytes, to be hashed as they are.
+    Hash,
+    /// It is an error, because of this.
+    Refuse(&'static str),
+}
+
+impl Foreign<'_> {
+    /// Appends a term of any type.
+    #[inline]
+    pub fn append(&self, term: &Bound<'_, PyAny>, out: &mut Vec<u8>) -> PyResult<()> {
+        match term.cast::<PyString>() {
+            Ok(string) => Ok(strings::borrow(string)?.encode(out)?),
+            // To hash or compare the term is to run the user's code.
+            Err(_) => callbacks::guarded(|| self.append_foreign(term, out)),
+        }
+    }
+
+    pub fn refusal(need: &str, term: &Bound<'_, PyAny>) -> PyErr {
+        match term.get_type().name() {
+            Ok(kind) => PyTypeError::new_err(format!("{need}, but one is {kind}")),
+            Err(error) => error,
+        }
+    }
+
+    fn append_foreign(&self, term: &Bound<'_, PyAny>, out: &mut Vec<u8>) -> PyResult<()> {
+        let number = match self {
+            Self::Add(numbers) => Some(numbers.call_method1("setdefault", (term, numbers.len()))?),
+            Self::Find(numbers) => numbers.get_item(term)?,
+            Self::Hash => match term.cast::<PyBytes>() {
+                Ok(bytes) => return Ok(out.try_append(bytes.as_bytes())?),
+                Err(_) => return Err(Self::refusal("terms are hashed only if str or bytes", term)),
+            },
+            Self::Refuse(need) => return Err(Self::refusal(need, term)),
+        };
+        out.try_push(MARK)?;
+        if let Some(number) = number {
+            out.try_append(number.extract::<usize>()?.to_string().as_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+/// The term as Python has it. `originals` are the keys of the dict that numbered the foreign ones.
+pub fn restore<'py>(
+    py: Python<'py>,
+    term: Term<'_>,
+    originals: &Bound<'py, PyList>,
+) -> PyResult<Bound<'py, PyAny>> {
+    term.with_bytes(|bytes| match bytes {
+        [MARK, digits @ ..] => {
+            originals.get_item(digits.iter().fold(0, |n, digit| 10 * n + usize::from(digit - b'0')))
+        }
+        _ => strings::to_str(py, bytes),
+    })
+}

@@ -1,0 +1,193 @@
+//! The engine's model, taking Python's documents and giving numpy's arrays without a copy.
+
+use numpy::{Element, IntoPyArray};
+use pyo3::exceptions::PyOverflowError;
+use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
+
+use super::analyzer::PyAnalyzer;
+use super::counts::PyCounts;
+use super::foreign::Foreign;
+use super::held::Held;
+use super::idf::{IdfArray, borrow_idf};
+use super::terms::PyTerms;
+use super::weighting::PyWeighting;
+use super::{arrays, calls, documents};
+use crate::count::rows::CountedRows;
+use crate::count::{Columns, Hasher};
+use crate::matrix::{Csr, Index, Unsorted};
+use crate::model::Model;
+use crate::weight::{Dtype, Idf, Norm, TfFormula, Value, Weighting, WeightingOptions};
+
+type Array<'py> = Bound<'py, PyAny>;
+/// Data, indices and indptr.
+type Arrays<'py> = (Array<'py>, Array<'py>, Array<'py>);
+
+#[pyclass(frozen, name = "Hasher", module = "rapidtfidf._core")]
+pub struct PyHasher(Hasher);
+
+#[pymethods]
+impl PyHasher {
+    #[new]
+    fn new(n_features: u32, alternate_sign: bool) -> PyResult<Self> {
+        Ok(Self(Hasher::new(n_features, alternate_sign)?))
+    }
+}
+
+#[pyclass(frozen, name = "Model", module = "rapidtfidf._core")]
+pub struct PyModel {
+    /// Its idf is the user's own array, which each call borrows afresh so that edits are seen.
+    model: Model<Option<Py<PyAny>>>,
+    // These add to the model's three parts what concerns Python alone.
+    analyzer: Py<PyAnalyzer>,
+    terms: Option<Py<PyTerms>>,
+    weighting: Py<PyWeighting>,
+}
+
+#[pymethods]
+impl PyModel {
+    #[new]
+    fn new(
+        analyzer: Py<PyAnalyzer>,
+        columns: Bound<'_, PyAny>,
+        weighting: Py<PyWeighting>,
+        idf: Option<Py<PyAny>>,
+    ) -> PyResult<Self> {
+        let (columns, terms) = if let Ok(hasher) = columns.cast::<PyHasher>() {
+            (Columns::Hashed(hasher.get().0), None)
+        } else {
+            let terms = columns.cast_into::<PyTerms>()?.unbind();
+            (Columns::Vocabulary(terms.get().table.clone()), Some(terms))
+        };
+        let model = Model {
+            analyzer: analyzer.get().engine.clone(),
+            columns,
+            weighting: weighting.get().engine.clone(),
+            idf,
+        };
+        Ok(Self { model, analyzer, terms, weighting })
+    }
+
+    fn transform<'py>(&self, documents: &Bound<'py, PyAny>) -> PyResult<(Arrays<'py>, usize)> {
+        let (py, mut counter) = (documents.py(), self.model.counter());
+        documents::feed(self.analyzer.get(), self.foreign(py), documents, |batch, job| {
+            counter.add(batch, job)
+        })?;
+        Ok((self.weigh(py, counter.finish())?, self.model.columns.count()))
+    }
+
+    fn transform_one<'py>(
+        &self,
+        document: Bound<'py, PyAny>,
+    ) -> PyResult<(Array<'py>, Array<'py>)> {
+        let (py, held) = (document.py(), self.hold(document)?);
+        let (data, indices, _) = self.weigh(py, self.count(py, &held)?)?;
+        Ok((indices, data))
+    }
+
+    fn matrix_of<'py>(
+        &self,
+        py: Python<'py>,
+        counts: &mut PyCounts,
+    ) -> PyResult<(Arrays<'py>, usize)> {
+        Ok((self.weigh(py, counts.take_rows(py)?)?, self.model.columns.count()))
+    }
+
+    /// The document is read once, since it may be a file or a generator of tokens.
+    fn explain<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<(Array<'py>, [Array<'py>; 3])> {
+        let (py, held) = (document.py(), self.hold(document)?);
+        let idf = self.idf(py)?;
+        let row = |options, idf| {
+            let model =
+                Model { weighting: Weighting::new(options)?.into(), ..self.model.with_idf(idf) };
+            assemble(py, &model, self.count(py, &held)?, i32::MAX as usize, false)
+        };
+        let weights =
+            WeightingOptions { drop_zeros: false, ..self.model.weighting.options().clone() };
+        let tf = WeightingOptions { norm: Norm::None, ..weights.clone() };
+        let counts =
+            WeightingOptions { tf: TfFormula::Count, dtype: Dtype::Int64, count_limit: None, ..tf };
+        let (counts, columns, _) = row(counts, Idf::None)?;
+        Ok((columns, [counts, row(tf, Idf::None)?.0, row(weights, borrow_idf(idf.as_ref())?)?.0]))
+    }
+
+    #[allow(clippy::needless_pass_by_value)]
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.analyzer).and_then(|()| visit.call(&self.terms))
+    }
+}
+
+impl PyModel {
+    fn foreign<'py>(&self, py: Python<'py>) -> Foreign<'py> {
+        self.terms.as_ref().map_or(Foreign::Hash, |terms| terms.get().finder(py))
+    }
+
+    fn idf<'py>(&self, py: Python<'py>) -> PyResult<Option<IdfArray<'py>>> {
+        self.model.idf.as_ref().map(|idf| idf.bind(py).extract()).transpose()
+    }
+
+    fn hold<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<Held<'_, 'py>> {
+        let mut held = Held::new(self.analyzer.get(), self.foreign(document.py()));
+        held.push(document, 0).map(|()| held)
+    }
+
+    fn count(&self, py: Python<'_>, held: &Held<'_, '_>) -> PyResult<CountedRows> {
+        let mut counter = self.model.counter();
+        held.lend(|batch| calls::run(py, held.work(), |job| counter.add(batch, job)))?;
+        Ok(counter.finish())
+    }
+
+    fn weigh<'py>(&self, py: Python<'py>, rows: CountedRows) -> PyResult<Arrays<'py>> {
+        let (idf, weighting) = (self.idf(py)?, self.weighting.get());
+        let model = self.model.with_idf(borrow_idf(idf.as_ref())?);
+        let is_unsigned = weighting.is_unsigned && self.terms.is_none();
+        let (data, indices, indptr) =
+            assemble(py, &model, rows, weighting.index_limit, is_unsigned)?;
+        match &weighting.convert_to {
+            None => Ok((data, indices, indptr)),
+            Some(dtype) => Ok((arrays::converted(&data, dtype.bind(py))?, indices, indptr)),
+        }
+    }
+}
+
+/// Past `index_limit` entries or rows, indices are 64 bits wide.
+fn assemble<'py>(
+    py: Python<'py>,
+    model: &Model<Idf<'_>>,
+    rows: CountedRows,
+    index_limit: usize,
+    is_unsigned: bool,
+) -> PyResult<Arrays<'py>> {
+    let size = rows.size();
+    let rows = calls::run(py, size, |job| Unsorted::new(rows, job))?;
+    let assemble =
+        match (model.weighting.options().dtype, rows.stored().max(rows.rows()) > index_limit) {
+            (Dtype::Float64, false) => assemble_as::<f64, i32>,
+            (Dtype::Float64, true) => assemble_as::<f64, i64>,
+            (Dtype::Float32, false) => assemble_as::<f32, i32>,
+            (Dtype::Float32, true) => assemble_as::<f32, i64>,
+            (Dtype::Int64, false) => assemble_as::<i64, i32>,
+            (Dtype::Int64, true) => assemble_as::<i64, i64>,
+        };
+    assemble(py, model, rows, is_unsigned)
+}
+
+fn assemble_as<'py, V: Value + Element, I: Index + Element>(
+    py: Python<'py>,
+    model: &Model<Idf<'_>>,
+    rows: Unsorted,
+    is_unsigned: bool,
+) -> PyResult<Arrays<'py>> {
+    let Csr { data, indices, indptr } =
+        calls::run(py, rows.work(), |job| model.weigh::<V, I>(rows, job))?;
+    if is_unsigned && data.iter().any(|value| value.widen() < 0.0) {
+        return Err(PyOverflowError::new_err(
+            "an unsigned dtype cannot hold negative counts: set alternate_sign=False",
+        ));
+    }
+    Ok((
+        data.into_pyarray(py).into_any(),
+        indices.into_pyarray(py).into_any(),
+        indptr.into_pyarray(py).into_any(),
+    ))
+}

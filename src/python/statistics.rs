@@ -1,0 +1,122 @@
+//! Statistics that grow from call to call.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
+
+use super::analyzer::PyAnalyzer;
+use super::counts::PyCounts;
+use super::foreign::Foreign;
+use super::terms::PyTerms;
+use super::turns::Shared;
+use super::{arrays, calls, documents};
+use crate::count::Fit;
+use crate::count::ledger::{Ledger, Summary};
+use crate::count::statistics::Extent;
+use crate::terms::TermTable;
+use crate::vocabulary::Choice;
+
+const NEED: &str = "a fit in parts needs terms that are str";
+
+#[pyclass(frozen, name = "Statistics", module = "rapidtfidf._core")]
+pub struct PyStatistics {
+    ledger: Shared<Ledger>,
+    /// Can be read while the ledger is in use.
+    documents: AtomicUsize,
+    #[pyo3(get)]
+    fixed: Option<Py<PyTerms>>,
+    #[pyo3(get)]
+    keeps_order: bool,
+}
+
+#[pymethods]
+impl PyStatistics {
+    #[new]
+    fn new(py: Python<'_>, fixed: Option<Py<PyTerms>>, keeps_order: bool) -> PyResult<Self> {
+        if let Some((term, _)) =
+            fixed.as_ref().and_then(|terms| terms.get().foreign.bind(py).iter().next())
+        {
+            return Err(Foreign::refusal(NEED, &term));
+        }
+        Ok(Self {
+            ledger: Shared::new(Ledger::new(keeps_order)),
+            documents: 0.into(),
+            fixed,
+            keeps_order,
+        })
+    }
+
+    #[getter]
+    fn n_documents(&self) -> usize {
+        self.documents.load(Relaxed)
+    }
+
+    fn add(&self, analyzer: &PyAnalyzer, documents: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (py, foreign) = (documents.py(), Foreign::Refuse(NEED));
+        let mut fit = Fit::for_summary(&analyzer.engine, self.fixed_table(), self.keeps_order);
+        let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
+        self.take_in(py, &calls::run_on(py, 1, work, |_| fit.summarize())?)
+    }
+
+    fn merge(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
+        let summary = {
+            let theirs = &*other.ledger.take(py)?;
+            calls::run(py, theirs.work(), |job| theirs.summary(job))?
+        };
+        self.take_in(py, &summary)
+    }
+
+    fn counts(&self, py: Python<'_>) -> PyResult<PyCounts> {
+        self.counts_over(py, self.fixed.as_ref().map(|terms| terms.clone_ref(py)))
+    }
+
+    fn figures<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let mut counts = self.counts_over(py, None)?;
+        counts.prune(py, 1, u64::MAX)?;
+        counts.put_in_order(py, if self.keeps_order { "first_seen" } else { "sorted" })?;
+        let (text, lengths) = counts.terms(py)?.pack(py)?;
+        let figures =
+            [("text", text.into_any()), ("lengths", lengths.into_any())].into_py_dict(py)?;
+        figures.set_item("df", counts.read(py, Choice::df)?.into_pyarray(py))?;
+        figures.set_item("totals", counts.totals(py)?)?;
+        figures.set_item("n_documents", counts.n_documents)?;
+        figures.set_item("length", counts.length)?;
+        Ok(figures)
+    }
+
+    fn add_figures(&self, figures: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (py, figure) = (figures.py(), |name| figures.get_item(name));
+        let terms =
+            PyTerms::unpack(&py.get_type::<PyTerms>(), &figure("text")?, &figure("lengths")?)?;
+        let (df, totals) =
+            (arrays::required(&figure("df")?)?, arrays::required(&figure("totals")?)?);
+        let extent = Extent {
+            documents: figure("n_documents")?.extract()?,
+            length: figure("length")?.extract()?,
+        };
+        let terms = terms.table.terms().try_clone()?;
+        self.take_in(py, &Summary::stored(extent, terms, df.as_slice()?, totals.as_slice()?)?)
+    }
+}
+
+impl PyStatistics {
+    fn fixed_table(&self) -> Option<&TermTable> {
+        self.fixed.as_ref().map(|terms| &*terms.get().table)
+    }
+
+    fn take_in(&self, py: Python<'_>, summary: &Summary) -> PyResult<()> {
+        let (ledger, fixed) = (&mut *self.ledger.take(py)?, self.fixed_table());
+        calls::run(py, summary.work(), |job| ledger.add(summary, fixed, job))?;
+        self.documents.store(ledger.extent().documents, Relaxed);
+        Ok(())
+    }
+
+    fn counts_over(&self, py: Python<'_>, fixed: Option<Py<PyTerms>>) -> PyResult<PyCounts> {
+        let (ledger, table) =
+            (&*self.ledger.take(py)?, fixed.as_ref().map(|terms| &*terms.get().table));
+        let counts = calls::run(py, ledger.work(), |job| ledger.counts(table, job))?;
+        PyCounts::of(counts, fixed, PyDict::new(py), ledger.work())
+    }
+}

@@ -1,0 +1,87 @@
+//! How many threads a call may use. The number is never part of a model, and changes no result.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{env, thread};
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBool, PyString};
+
+use super::{callbacks, calls};
+use crate::runtime::job::SHARED_NANOSECONDS;
+
+const MAX_THREADS: usize = 4096;
+
+/// Zero if it is not set.
+static FOR_PROCESS: AtomicUsize = AtomicUsize::new(0);
+
+/// The `ContextVar` that `with threads(n)` sets.
+pub fn for_context(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
+    static VARIABLE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let make = || py.import("contextvars")?.call_method1("ContextVar", ("rapidtfidf_threads",));
+    Ok(VARIABLE.get_or_try_init(py, || make().map(Bound::unbind))?.bind(py))
+}
+
+#[pyfunction]
+pub fn set_threads(n: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
+    FOR_PROCESS.store(n.map_or(Ok(0), checked_threads)?, Relaxed);
+    Ok(())
+}
+
+#[pyfunction]
+pub fn checked_threads(n: &Bound<'_, PyAny>) -> PyResult<usize> {
+    match n.extract() {
+        Ok(count @ 1..=MAX_THREADS) if !n.is_instance_of::<PyBool>() => Ok(count),
+        _ => Err(refusal("the number of threads", n)),
+    }
+}
+
+#[pyfunction]
+pub fn thread_count(py: Python<'_>) -> PyResult<usize> {
+    let here = for_context(py)?.call_method1("get", (0,))?.extract()?;
+    match [here, FOR_PROCESS.load(Relaxed)].into_iter().find(|&count| count > 0) {
+        Some(count) => Ok(count),
+        None => from_environment(py)?.map_or_else(|| cores(py), Ok),
+    }
+}
+
+#[pyfunction]
+pub fn shared_nanoseconds() -> u64 {
+    SHARED_NANOSECONDS.load(Relaxed)
+}
+
+/// The GIL keeps `os.environ` from being changed meanwhile.
+fn from_environment(py: Python<'_>) -> PyResult<Option<usize>> {
+    let read = |name| env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
+    let ours = read("RAPIDTFIDF_NUM_THREADS");
+    match (ours.trim(), ours.trim().parse()) {
+        ("", _) => {}
+        (_, Ok(count @ 1..=MAX_THREADS)) => return Ok(Some(count)),
+        (text, _) => return Err(refusal("RAPIDTFIDF_NUM_THREADS", &PyString::new(py, text))),
+    }
+    // OpenMP allows a list, one number for each level of nesting. A bad value is not our error.
+    let outermost = read("OMP_NUM_THREADS").split(',').next().and_then(|n| n.trim().parse().ok());
+    Ok(outermost.filter(|&count| count > 0).map(|count: usize| count.min(MAX_THREADS)))
+}
+
+/// The cores that this process may use, within any quota of its container.
+fn cores(py: Python<'_>) -> PyResult<usize> {
+    // Finding the quota means reading several files, so it is done once.
+    static AT_FIRST_USE: AtomicUsize = AtomicUsize::new(0);
+    if AT_FIRST_USE.load(Relaxed) == 0 {
+        AT_FIRST_USE.store(thread::available_parallelism().map_or(1, usize::from), Relaxed);
+    }
+    let allowed = match py.import("os")?.getattr_opt("sched_getaffinity")? {
+        Some(affinity) => callbacks::call(&affinity, (0,))?.len()?,
+        None => usize::MAX,
+    };
+    Ok(AT_FIRST_USE.load(Relaxed).min(allowed))
+}
+
+fn refusal(name: &str, value: &Bound<'_, PyAny>) -> PyErr {
+    let message = format!("{name} must be an integer from 1 to {MAX_THREADS}, not {value:?}");
+    match calls::error_class(value.py(), "InvalidParameterError") {
+        Ok(class) => PyErr::from_type(class, message),
+        Err(error) => error,
+    }
+}

@@ -1,0 +1,197 @@
+//! Threads and cancellation for one call into the engine.
+//!
+//! Threads are scoped: each ends with the phase that started it, so a forked child inherits no pool.
+
+mod polling;
+pub mod starting;
+
+use std::mem;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::Instant;
+
+use bytemuck::Zeroable;
+
+use self::polling::POLL_INTERVAL;
+pub use self::polling::{Pace, STRETCH, is_checkpoint};
+use crate::runtime::error::Result;
+use crate::runtime::memory;
+
+/// The least work that pays for starting a thread. A unit of work is about a nanosecond.
+pub const WORK_PER_THREAD: usize = 200_000;
+
+/// How long this process has had tasks shared among threads. Benchmarks find the serial part by it.
+pub static SHARED_NANOSECONDS: AtomicU64 = AtomicU64::new(0);
+
+pub struct Job<'a> {
+    threads: usize,
+    caller: ThreadId,
+    interrupted: &'a (dyn Fn() -> bool + Sync),
+    last_poll: Mutex<Option<Instant>>,
+    stopped: AtomicBool,
+}
+
+impl<'a> Job<'a> {
+    /// `interrupted` is asked now and then, and only on the thread that makes the job.
+    pub fn new(threads: usize, interrupted: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self {
+            threads: threads.max(1),
+            caller: thread::current().id(),
+            interrupted,
+            last_poll: Mutex::new(None),
+            stopped: AtomicBool::new(false),
+        }
+    }
+
+    pub fn uninterrupted(threads: usize) -> Self {
+        Self::new(threads, &|| false)
+    }
+
+    /// How many threads this much work deserves.
+    pub fn workers_for(&self, work: usize) -> usize {
+        (work / WORK_PER_THREAD).clamp(1, self.threads)
+    }
+
+    /// Does the tasks on one thread for each worker. Every worker takes its tasks in rising order.
+    pub fn run<W: Send, T>(
+        &self,
+        workers: &mut [W],
+        mut tasks: impl Iterator<Item = T> + Send,
+        perform: impl Fn(&mut W, T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let [first, others @ ..] = workers else { return Ok(()) };
+        if others.is_empty() || tasks.size_hint().1.is_some_and(|most| most <= 1) {
+            return tasks.try_for_each(|task| self.check().and_then(|()| perform(first, task)));
+        }
+
+        let tasks = Mutex::new(tasks);
+        let failure = Mutex::new(None);
+        let work = |worker: &mut W| {
+            let next = || lock(&tasks).next();
+            while let (Ok(()), Some(task)) = (self.check(), next()) {
+                if let Err(error) = perform(worker, task) {
+                    lock(&failure).get_or_insert(error);
+                    self.stopped.store(true, Relaxed);
+                }
+            }
+        };
+        let start = Instant::now();
+        thread::scope(|scope| {
+            let (running, all_done) = mpsc::channel::<()>();
+            let affordable = starting::threads_with_room(others.len());
+            for worker in &mut others[..affordable] {
+                let (running, work) = (running.clone(), &work);
+                // A thread that cannot be started leaves its share to the rest.
+                let _ = starting::between_forks(|| {
+                    thread::Builder::new().spawn_scoped(scope, move || {
+                        work(worker);
+                        drop(running);
+                    })
+                });
+            }
+            drop(running);
+            work(first);
+            while all_done.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                let _ = self.check();
+            }
+        });
+        SHARED_NANOSECONDS.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        lock(&failure).take().map_or_else(|| self.check(), Err)
+    }
+
+    /// Does the tasks, which come to `work` in all. Each thread keeps a scratch value between them.
+    pub fn for_each<S: Default + Send, T>(
+        &self,
+        work: usize,
+        tasks: impl Iterator<Item = T> + Send,
+        perform: impl Fn(&mut S, T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        match self.workers_for(work) {
+            1 => self.run(&mut [S::default()], tasks, perform),
+            n => self.run(&mut memory::collect((0..n).map(|_| S::default()))?, tasks, perform),
+        }
+    }
+
+    /// The results of the tasks, in their order.
+    pub fn map<T, R: Default + Send>(
+        &self,
+        work: usize,
+        tasks: impl ExactSizeIterator<Item = T> + Send,
+        perform: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let mut results = memory::collect((0..tasks.len()).map(|_| R::default()))?;
+        self.for_each(work, tasks.zip(&mut results), |(): &mut (), (task, result)| {
+            perform(task).map(|value| *result = value)
+        })?;
+        Ok(results)
+    }
+
+    /// `look_up` of each id, where one look-up costs about a cache miss.
+    pub fn gather<I: Copy + Sync, R: Zeroable + Send>(
+        &self,
+        ids: &[I],
+        look_up: impl Fn(I) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        let mut results = memory::zeroed(ids.len())?;
+        let tasks = ids.chunks(SLICE).zip(results.chunks_mut(SLICE));
+        self.for_each(4 * ids.len(), tasks, |(): &mut (), (ids, results)| {
+            results.iter_mut().zip(ids).for_each(|(result, &id)| *result = look_up(id));
+            Ok(())
+        })?;
+        Ok(results)
+    }
+}
+
+/// How many items of a flat array make one task.
+pub const SLICE: usize = 1 << 13;
+
+/// Takes the first `len` items off a slice that is being shared out among tasks.
+#[allow(clippy::mut_mut)]
+pub fn carve<'a, T>(rest: &mut &'a mut [T], len: usize) -> &'a mut [T] {
+    let (front, back) = mem::take(rest).split_at_mut(len);
+    *rest = back;
+    front
+}
+
+/// A poisoned lock needs no care: the panic behind it ends the whole job.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::error::Error;
+
+    #[test]
+    fn results_keep_the_order_of_tasks() {
+        let squares = Job::uninterrupted(7).map(usize::MAX, 0..1000_usize, |n| Ok(n * n));
+        assert_eq!(squares, Ok((0..1000).map(|n| n * n).collect()));
+    }
+
+    #[test]
+    fn the_first_failure_stops_the_other_workers() {
+        let job = Job::uninterrupted(3);
+        let outcome = job.run(&mut [(); 3], 0.., |(), task| match task {
+            2 => Err(Error::OutOfMemory),
+            _ => loop {
+                job.check()?;
+            },
+        });
+        assert_eq!(outcome, Err(Error::OutOfMemory));
+    }
+
+    #[test]
+    fn an_interrupt_reaches_workers_while_the_caller_waits() {
+        let job = Job::new(2, &|| true);
+        let started = std::sync::Barrier::new(2);
+        let outcome = job.run(&mut [false, true], 0..2, |endless, _| {
+            started.wait();
+            while *endless && job.check().is_ok() {}
+            Ok(())
+        });
+        assert_eq!(outcome, Err(Error::Interrupted));
+    }
+}

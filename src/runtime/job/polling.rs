@@ -1,0 +1,93 @@
+//! How a long loop learns that it should stop.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{Job, lock};
+use crate::runtime::error::{Error, Result};
+
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+impl Job<'_> {
+    /// Fails once the job is interrupted or any of its tasks has failed. Long loops call this.
+    pub fn check(&self) -> Result<()> {
+        if !self.stopped.load(Relaxed) && thread::current().id() == self.caller {
+            let now = Instant::now();
+            let mut last_poll = lock(&self.last_poll);
+            if now - *last_poll.get_or_insert(now) >= POLL_INTERVAL {
+                *last_poll = Some(now);
+                self.stopped.fetch_or((self.interrupted)(), Relaxed);
+            }
+        }
+        if self.stopped.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// For the `nth` step of a loop whose steps are too short to pay for a check each.
+    #[inline]
+    pub fn check_at(&self, nth: usize) -> Result<()> {
+        if is_checkpoint(nth) { self.check() } else { Ok(()) }
+    }
+
+    pub fn pace(&self) -> Pace<'_> {
+        Pace { job: self, next_check: STRETCH }
+    }
+
+    /// An unstable sort, on this thread, that halves a long slice until it can check between parts.
+    pub fn sort_by_key<T, K: Ord>(
+        &self,
+        items: &mut [T],
+        key: impl Fn(&T) -> K + Copy,
+    ) -> Result<()> {
+        if items.len() <= STRETCH {
+            items.sort_unstable_by_key(key);
+            return Ok(());
+        }
+        self.check()?;
+        if items.is_sorted_by_key(key) {
+            return Ok(());
+        }
+        let (front, _, back) = items.select_nth_unstable_by_key(items.len() / 2, key);
+        self.sort_by_key(front, key)?;
+        self.sort_by_key(back, key)
+    }
+}
+
+/// Checks a job once for each [`STRETCH`] of a walk whose steps vary in length.
+pub struct Pace<'a> {
+    job: &'a Job<'a>,
+    next_check: usize,
+}
+
+impl Pace<'_> {
+    #[inline]
+    pub fn reach(&mut self, position: usize) -> Result<()> {
+        if position < self.next_check {
+            return Ok(());
+        }
+        self.next_check = position + STRETCH;
+        self.job.check()
+    }
+}
+
+#[inline]
+pub fn is_checkpoint(nth: usize) -> bool {
+    (nth + 1).is_multiple_of(512)
+}
+
+/// How many bytes or numbers a tight loop may pass between checks.
+pub const STRETCH: usize = 1 << 16;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_slice_is_sorted_as_the_standard_sort_has_it() {
+        let mut items: Vec<_> = (0..5 * STRETCH as u64).map(|n| n * n % 100_003).collect();
+        let mut expected = items.clone();
+        expected.sort_unstable();
+        assert_eq!(Job::uninterrupted(1).sort_by_key(&mut items, |&n| n), Ok(()));
+        assert_eq!(items, expected);
+    }
+}

@@ -1,0 +1,94 @@
+//! Allocation that fails with an error, for every buffer that grows with the input.
+
+use bytemuck::Zeroable;
+
+use crate::runtime::error::{Error, Result};
+
+/// Blocks of this many bytes or more may come from another source than smaller ones.
+pub const LARGE_BLOCK: usize = 2 << 20;
+
+/// Large vectors come as untouched pages, so the zeros cost nothing until they are written.
+pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
+}
+
+pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_extend(items)?;
+    Ok(vector)
+}
+
+pub fn copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
+    collect(items.iter().copied())
+}
+
+/// Whether so many bytes can be had at this moment. None is touched or kept.
+pub fn could_have(bytes: usize) -> bool {
+    let mut block = Vec::<u8>::new();
+    block.try_reserve_exact(bytes).is_ok() && std::hint::black_box(block).is_empty()
+}
+
+/// Gives back spare capacity. `shrink_to_fit` aborts if it must move the items and cannot.
+pub fn shrink<T: Copy>(items: &mut Vec<T>) -> Result<()> {
+    if size_of_val(&items[..]) < LARGE_BLOCK && items.capacity() * size_of::<T>() >= LARGE_BLOCK {
+        *items = copy(items)?;
+    } else {
+        items.shrink_to_fit();
+    }
+    Ok(())
+}
+
+pub trait Grow<T> {
+    fn try_push(&mut self, item: T) -> Result<()>;
+
+    fn try_extend(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<()>;
+
+    fn try_append(&mut self, items: &[T]) -> Result<()>
+    where
+        T: Copy;
+
+    /// Adds zeros until there are at least `len` items.
+    fn grow_to(&mut self, len: usize) -> Result<()>
+    where
+        T: Zeroable + Copy;
+}
+
+impl<T> Grow<T> for Vec<T> {
+    #[inline]
+    fn try_push(&mut self, item: T) -> Result<()> {
+        if self.len() == self.capacity() {
+            self.try_reserve(1)?;
+        }
+        self.push(item);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<()> {
+        self.try_reserve(items.len())?;
+        self.extend(items);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_append(&mut self, items: &[T]) -> Result<()>
+    where
+        T: Copy,
+    {
+        self.try_reserve(items.len())?;
+        self.extend_from_slice(items);
+        Ok(())
+    }
+
+    #[inline]
+    fn grow_to(&mut self, len: usize) -> Result<()>
+    where
+        T: Zeroable + Copy,
+    {
+        if len > self.len() {
+            self.try_reserve(len - self.len())?;
+            self.resize(len, T::zeroed());
+        }
+        Ok(())
+    }
+}

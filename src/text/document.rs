@@ -1,0 +1,84 @@
+//! Documents as the caller holds them, borrowed and not converted.
+
+use crate::runtime::error::{Error, Result};
+use crate::runtime::memory::Grow;
+use crate::runtime::prefetch::prefetch;
+use crate::text::utf8;
+
+/// Text in one of Python's three layouts, one code point a unit, or in Arrow's.
+#[derive(Debug, Clone, Copy)]
+pub enum Document<'a> {
+    Latin1(&'a [u8]),
+    Ucs2(&'a [u16]),
+    Ucs4(&'a [u32]),
+    /// Not yet checked.
+    Utf8(&'a [u8]),
+    /// Ready tokens, as [`push_token`] writes them.
+    Tokens(&'a [u8]),
+}
+
+impl Document<'_> {
+    /// About how many characters' worth of work the document is. Even an empty one is some.
+    #[inline]
+    pub fn size(&self) -> usize {
+        16 + match self {
+            Self::Latin1(units) | Self::Utf8(units) | Self::Tokens(units) => units.len(),
+            Self::Ucs2(units) => units.len(),
+            Self::Ucs4(units) => units.len(),
+        }
+    }
+
+    /// Starts loading the first bytes, which may be anywhere in memory.
+    #[inline]
+    pub fn prefetch(&self) {
+        let bytes: &[u8] = match *self {
+            Self::Latin1(bytes) | Self::Utf8(bytes) | Self::Tokens(bytes) => bytes,
+            Self::Ucs2(units) => bytemuck::cast_slice(units),
+            Self::Ucs4(units) => bytemuck::cast_slice(units),
+        };
+        for line in 0..4 {
+            prefetch(bytes, 64 * line);
+        }
+    }
+
+    /// Appends the text as it stands, in [`utf8`].
+    #[inline]
+    pub fn encode(&self, out: &mut Vec<u8>) -> Result<()> {
+        fn each<U: Copy + Into<u32>>(units: &[U], out: &mut Vec<u8>) -> Result<()> {
+            units.iter().try_for_each(|&unit| {
+                let (bytes, len) = utf8::encode(unit.into());
+                out.try_append(&bytes[..len])
+            })
+        }
+        match *self {
+            Self::Latin1(units) if !units.is_ascii() => each(units, out),
+            Self::Latin1(bytes) | Self::Utf8(bytes) | Self::Tokens(bytes) => out.try_append(bytes),
+            Self::Ucs2(units) => each(units, out),
+            Self::Ucs4(units) => each(units, out),
+        }
+    }
+}
+
+/// Appends a token's length, in four bytes, and the token as `write` gives it.
+#[inline]
+pub fn push_token<E: From<Error>>(
+    tokens: &mut Vec<u8>,
+    write: impl FnOnce(&mut Vec<u8>) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    tokens.try_append(&[0; 4])?;
+    let start = tokens.len();
+    write(tokens)?;
+    let len = u32::try_from(tokens.len() - start).map_err(|_| Error::DocumentTooLong)?;
+    tokens[start - 4..start].copy_from_slice(&len.to_le_bytes());
+    Ok(())
+}
+
+/// Where each token lies in what [`push_token`] wrote.
+pub fn token_ranges(tokens: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + 4;
+        end = start + u32::from_le_bytes(*tokens[end..].first_chunk()?) as usize;
+        Some(start..end)
+    })
+}
