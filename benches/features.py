@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 from rapidtfidf import BM25Vectorizer, TextVectorizer, TfidfVectorizer
-from rapidtfidf._output.keywords import top_entries
+from rapidtfidf._core import top_entries
 
 from . import loading, oracles, parts
 from .cases import NEWS

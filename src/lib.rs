@@ -8,6 +8,8 @@
 #[cfg(feature = "python")]
 mod python;
 
+pub mod storage;
+
 pub mod model;
 
 pub mod matrix;

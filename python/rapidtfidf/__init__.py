@@ -2,7 +2,7 @@
 
 from . import _pickled_names
 from ._analysis.steps import strip_accents_ascii, strip_accents_unicode, strip_tags
-from ._analysis.stop_words import ENGLISH_STOP_WORDS
+from ._core import ENGLISH_STOP_WORDS
 from ._core import __version__ as __version__
 from ._errors import NotFittedError
 from ._estimators.bm25 import BM25Vectorizer

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
-from typing import Any, TypeAlias, final
+from typing import Any, BinaryIO, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,22 +10,13 @@ UNICODE_VERSION: str
 SNOWBALL_VERSION: str
 STEMMERS: list[str]
 SIMD_BACKEND: str
+ENGLISH_STOP_WORDS: frozenset[str]
 THREADS_HERE: ContextVar[int]
 
-# Of float64 or float32, contiguous and flat; None stands for all ones. Read afresh on every call.
-_Idf: TypeAlias = NDArray[Any] | None
 _Indices: TypeAlias = NDArray[np.int32] | NDArray[np.int64]
 
 # ((data, indices, indptr), columns). Rows are sorted and hold no column twice.
 _Csr: TypeAlias = tuple[tuple[NDArray[Any], _Indices, _Indices], int]
-
-@final
-class ArrowColumn:
-    """Documents in Arrow's buffers. A null goes to the analyzer's reader as None."""
-
-    @staticmethod
-    def of(exporter: Any) -> ArrowColumn | None:
-        """Return None if the column is not of text. A table is a ValueError."""
 
 @final
 class Pattern:
@@ -38,16 +29,18 @@ class Analyzer:
     """How documents become terms. Each goes through the `steps` first, on the calling thread.
 
     The unit is "word", "script", "char", "char_wb" or "tokens". With "tokens" each document is an
-    iterable of ready tokens, which are not normalised. `reader` is a `documents.Reader`.
+    iterable of ready tokens, which are not normalised. `decoding` has the arguments of
+    ``bytes.decode``. `missing` is "error", "empty", or None to leave such documents to the steps.
     ``1 <= ngram_range[0] <= ngram_range[1] < 2**32``.
     """
 
     def __new__(
         cls,
         unit: str,
-        reader: Any,
         steps: Sequence[Callable[[Any], Any]] = (),
         *,
+        decoding: tuple[str, str] | None = None,
+        missing: str | None = None,
         lowercase: bool = False,
         accents: str | None = None,
         pattern: Pattern | None = None,
@@ -55,7 +48,6 @@ class Analyzer:
         stemmer: str | None = None,
         ngram_range: tuple[int, int] = (1, 1),
     ) -> Analyzer: ...
-    def terms(self, document: Any) -> list[str]: ...
 
 @final
 class Terms:
@@ -67,6 +59,16 @@ class Terms:
     def are_text(self) -> bool: ...
     def take(self, columns: ArrayLike | None = None) -> NDArray[np.object_]:
         """Make a new array of the terms of these columns, or of all."""
+
+    def have_upper_case(self) -> bool: ...
+    @staticmethod
+    def fixed(given: Iterable[Any]) -> Terms:
+        """Check and take the `vocabulary` parameter."""
+
+    @staticmethod
+    def in_column_order(columns: Mapping[Any, Any]) -> Terms: ...
+    def fill(self, columns: dict[Any, int]) -> None:
+        """Put each term's column into the dict, past any `__setitem__` of its own."""
 
     def pack(self) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
         """Return the terms end to end, in UTF-8 that may have surrogates, and their sizes."""
@@ -82,33 +84,10 @@ class Hasher:
     def __new__(cls, n_features: int, alternate_sign: bool) -> Hasher: ...
 
 @final
-class Weighting:
-    """How counts become stored values.
-
-    A count that `dtype` cannot hold is an OverflowError. `as_floats` gives float32 for float32 and
-    float64 for any other dtype; without it, tf is "count" or "binary" and the matrix has `dtype`.
-    The tf "bm25" takes (k1, b, mean length, factor). Past `index_limit` entries, indices are 64
-    bits wide. Under a norm, a value that is not finite is a ValueError.
-    """
-
-    def __new__(
-        cls,
-        dtype: np.dtype[Any],
-        tf: str,
-        index_limit: int,
-        *,
-        as_floats: bool = True,
-        base: float = ...,
-        bm25: tuple[float, float, float, float] | None = None,
-        norm: str | None = None,
-        drop_zeros: bool = False,
-    ) -> Weighting: ...
-
-@final
 class Counts:
     """A counted corpus on its way to a model. The terms of a fixed vocabulary are chosen already.
 
-    ``df``, ``totals``, ``idf`` and ``terms`` describe those chosen so far, in their present order.
+    ``df`` and ``idf`` describe the chosen terms, in column order.
     """
 
     def __new__(
@@ -125,24 +104,14 @@ class Counts:
     def length(self) -> int:
         """The number of terms in all the documents, with repeats, before any pruning."""
 
-    def prune(self, min_df: int, max_df: int) -> int:
-        """Choose the terms within the inclusive limits, in code point order; return how many."""
-
-    def select(self, positions: NDArray[np.int64]) -> None:
-        """Keep the chosen terms at these distinct positions, in this order. May be repeated."""
-
-    def keep_most_frequent(self, limit: int) -> None:
-        """Keep the terms with the greatest totals, in their order. Ties go to the earlier."""
-
-    def put_in_order(self, order: str) -> None:
-        """Rearrange sorted terms by "first_seen", if that was kept, or by falling "frequency"."""
+    def choose(self, selection: Any) -> Terms:
+        """Prune and order the terms as a `Selection` says. To have none left is a ValueError."""
 
     def df(self) -> NDArray[np.int64]: ...
-    def totals(self) -> NDArray[np.int64]: ...
     def idf(self, formula: str, dtype: np.dtype[Any], base: float = ...) -> NDArray[Any]:
         """Work out a named formula. Where it divides by a df of zero, the value is infinite."""
 
-    def terms(self) -> Terms: ...
+    def sklearn_idf(self, smooth: bool, dtype: np.dtype[Any]) -> NDArray[Any]: ...
 
 @final
 class Statistics:
@@ -166,15 +135,29 @@ class Statistics:
     def figures(self) -> dict[str, Any]:
         """Return builtins and numpy arrays, which do not depend on how the documents were cut."""
 
+    def state(self) -> dict[str, Any]:
+        """Return the figures, and all else that `from_state` needs."""
+
+    @staticmethod
+    def from_state(state: dict[str, Any]) -> Statistics: ...
     def add_figures(self, figures: Mapping[str, Any]) -> None:
         """Figures that contradict one another are a ValueError."""
 
 @final
 class Model:
-    """Turns documents into rows. An idf of the wrong length is a ValueError when it is used."""
+    """Turns documents into rows. `formula` and `weights` are from `_model/formulas.py`.
+
+    A count that the dtype cannot hold is an OverflowError. An idf of the wrong length, and under a
+    norm a value that is not finite, is a ValueError when it is used.
+    """
 
     def __new__(
-        cls, analyzer: Analyzer, columns: Terms | Hasher, weighting: Weighting, idf: _Idf
+        cls,
+        analyzer: Analyzer,
+        columns: Terms | Hasher,
+        formula: Any,
+        weights: Any,
+        index_limit: int,
     ) -> Model: ...
     def transform(self, documents: Iterable[Any]) -> _Csr: ...
     def transform_one(self, document: Any) -> tuple[NDArray[np.int32], NDArray[Any]]: ...
@@ -192,21 +175,34 @@ def shared_nanoseconds() -> int:
 
 def normalize(text: str, lowercase: bool, accents: str | None) -> str: ...
 def stem(language: str, token: str) -> str: ...
-def top_entries(
-    data: NDArray[np.float64] | NDArray[np.float32], indptr: NDArray[np.int64], k: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return where each row's k greatest values other than zero are stored, and their numbers."""
+def script_words(text: str) -> list[str]: ...
+def check_collection(documents: Any) -> None:
+    """Refuse a str or a table, whose items would be mistaken for documents."""
 
-def idf_of_columns(
-    indices: _Indices, shape: tuple[int, int], formula: str, dtype: np.dtype[Any]
-) -> NDArray[Any]:
-    """A column's df is how many entries it stores. A column out of range is a ValueError."""
+def is_borrowed(column: Any) -> bool:
+    """Say whether the engine reads this collection's text in Arrow's buffers."""
 
-def weigh_in_place(
-    data: NDArray[np.float64] | NDArray[np.float32],
-    indices: _Indices,
-    indptr: _Indices,
-    idf: _Idf,
-    norm: str | None,
-) -> None:
-    """Multiply contiguous CSR arrays by idf and normalise each row, summing in stored order."""
+def checked_dtype(dtype: Any) -> np.dtype[Any]:
+    """Refuse a dtype that a scipy sparse matrix cannot hold."""
+
+def float_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """Return the dtype in which counts of this dtype are weighted."""
+
+def as_idf(values: Any) -> NDArray[Any]:
+    """Return an array that a model can read afresh on every call: the same one, if it can."""
+
+# Each of the next four takes a scipy CSR matrix, and checks its arrays.
+
+def top_entries(matrix: Any, k: int) -> tuple[_Indices, NDArray[Any], list[int]]:
+    """Return the columns and values of each row's k greatest but zeros, and how many each has."""
+
+def top_terms(terms: Terms, matrix: Any, k: int) -> list[list[tuple[Any, Any]]]: ...
+def idf_of_columns(matrix: Any, smooth: bool) -> NDArray[Any]:
+    """A column's df is how many entries it stores."""
+
+def weigh_in_place(matrix: Any, idf: NDArray[Any] | None, norm: str | None) -> None:
+    """Multiply contiguous floats by idf and normalise each row, summing in stored order."""
+
+def write_file(file: BinaryIO, metadata: dict[str, str], arrays: dict[str, Any]) -> None: ...
+def read_file(file: BinaryIO, newest: int) -> tuple[dict[str, str], dict[str, NDArray[Any]]]:
+    """A ValueError says what is wrong with the file, in words that follow its name."""

@@ -25,8 +25,7 @@ import dask.array
 import numpy as np
 from dask.delayed import Delayed, delayed
 
-from ._analysis.documents import check_collection
-from ._core import Statistics
+from ._core import Statistics, check_collection
 from ._estimators import fitting
 from ._estimators.hashing import HashingVectorizer
 from ._estimators.learnt import Learnt
@@ -65,7 +64,7 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Any:
     Its numbers of rows are unknown until it is computed.
     """
     partitions = _partitions(vectorizer, texts)
-    empty = fitting.empty_matrix(vectorizer)
+    empty = fitting.transform(vectorizer, [])
     vectorizer = fitting.copy_with_fit(vectorizer, fitting.learnt_by(vectorizer))
     model, shape = _shared(copy.deepcopy(vectorizer)), (np.nan, empty.shape[1])
     blocks = (delayed(_transform)(model, part, nth) for nth, part in enumerate(partitions))

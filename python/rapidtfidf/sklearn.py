@@ -16,6 +16,7 @@ from typing import Any
 
 from sklearn.feature_extraction import text
 
+from ._core import as_idf
 from ._estimators import fitting
 from ._estimators.count import CountVectorizer
 from ._estimators.hashing import HashingVectorizer
@@ -23,7 +24,7 @@ from ._estimators.learnt import Learnt
 from ._estimators.protocol import methods_overridden_on
 from ._estimators.tfidf import TfidfVectorizer
 from ._estimators.transformer import FITTED_ATTRIBUTES, TfidfTransformer
-from ._model.formulas import Weights, as_idf
+from ._model.formulas import Weights
 from ._model.vocabulary import Vocabulary
 
 __all__ = ["from_sklearn", "to_sklearn"]

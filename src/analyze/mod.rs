@@ -7,7 +7,7 @@ pub mod pattern;
 pub mod scan;
 mod scripts;
 pub mod stem;
-mod stop_words;
+pub mod stop_words;
 #[cfg(test)]
 mod tests;
 

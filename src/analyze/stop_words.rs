@@ -5,6 +5,9 @@ use crate::runtime::memory::Grow;
 use crate::terms::{ABSENT, Probes, TermTable};
 use crate::text::batch::{Batch, Pending, Sink};
 
+/// The English stop list of the Glasgow Information Retrieval Group, parted by white space.
+pub const ENGLISH: &str = include_str!("english_stop_words.txt");
+
 #[derive(Default)]
 pub struct StopFilter {
     probes: Probes,

@@ -19,7 +19,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
-use super::callbacks;
+use super::{callbacks, collections};
 use crate::runtime::error::Error;
 use crate::runtime::job::is_checkpoint;
 use crate::runtime::memory::{self, Grow};
@@ -27,13 +27,19 @@ use crate::runtime::memory::{self, Grow};
 /// Far more than the chunks between two checkpoints need to describe themselves.
 const ROOM_FOR_CHUNKS: usize = 8 << 20;
 
-#[pyclass(frozen, module = "rapidtfidf._core")]
 pub struct ArrowColumn(Vec<Chunk>);
 
-#[pymethods]
+#[pyfunction]
+pub fn is_borrowed(column: &Bound<'_, PyAny>) -> PyResult<bool> {
+    Ok(ArrowColumn::of(column)?.is_some())
+}
+
 impl ArrowColumn {
-    #[staticmethod]
-    fn of(exporter: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+    /// None unless the collection is text that lies in Arrow's buffers. A table is an error.
+    pub fn of(collection: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+        let Some(exporter) = callbacks::guarded(|| collections::exporter(collection))? else {
+            return Ok(None);
+        };
         let export = |method| callbacks::guarded(|| exporter.call_method0(method));
         if exporter.hasattr("__arrow_c_stream__")? {
             Self::of_stream(&export("__arrow_c_stream__")?.cast_into()?)
@@ -42,9 +48,7 @@ impl ArrowColumn {
             Self::of_array(&schema, &array)
         }
     }
-}
 
-impl ArrowColumn {
     fn of_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Option<Self>> {
         let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
         // SAFETY: a capsule of this name holds a stream. It is moved out, and marked as released.

@@ -1,24 +1,23 @@
-//! Counts on their way to a model. `_model/selection.py` says which steps are taken.
+//! Counts on their way to a model.
 
 use std::f64::consts::E;
 
-use numpy::{IntoPyArray, PyArray1, PyArrayDescr, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyArrayDescr};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict, PyRange};
+use pyo3::types::PyDict;
 
 use super::analyzer::PyAnalyzer;
 use super::foreign::Foreign;
+use super::selection::Selection;
 use super::terms::PyTerms;
-use super::{arrays, callbacks, calls, documents, idf};
+use super::{calls, documents, idf};
 use crate::count::rows::CountedRows;
 use crate::count::statistics::Extent;
 use crate::count::{Counts, Fit, Keep};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::vocabulary::Choice;
-
-type Integers<'py> = Bound<'py, PyArray1<i64>>;
 
 #[pyclass(name = "Counts", module = "rapidtfidf._core")]
 pub struct PyCounts {
@@ -39,60 +38,30 @@ impl PyCounts {
     fn new(
         analyzer: &PyAnalyzer,
         documents: &Bound<'_, PyAny>,
-        fixed: Option<Py<PyTerms>>,
+        fixed: Option<&PyTerms>,
         keep_rows: bool,
         keep_order: bool,
     ) -> PyResult<Self> {
-        let (py, known) = (documents.py(), fixed.as_ref().map(Py::get));
+        let py = documents.py();
         let numbers = PyDict::new(py);
-        let foreign = known.map_or_else(|| Foreign::Add(numbers.clone()), |terms| terms.finder(py));
+        let foreign = fixed.map_or_else(|| Foreign::Add(numbers.clone()), |terms| terms.finder(py));
         let keep = Keep { rows: keep_rows, order: keep_order };
-        let mut fit = Fit::new(&analyzer.engine, known.map(|terms| &*terms.table), keep);
+        let mut fit = Fit::new(&analyzer.engine, fixed.map(|terms| &*terms.table), keep);
         let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(py, work, |job| fit.finish(job))?;
-        Self::of(counts, fixed, numbers, work)
-    }
-
-    pub fn prune(&mut self, py: Python<'_>, min_df: u64, max_df: u64) -> PyResult<usize> {
-        let kept = self.change(py, |choice, job| choice.prune(&(min_df..=max_df), job))?;
-        if !self.foreign.bind(py).is_empty() {
-            // Only Python knows how such terms compare.
-            let key = self.chosen_terms(py)?.take(py, None)?.getattr("__getitem__")?;
-            let (sorted, by) =
-                (py.import("builtins")?.getattr("sorted")?, [("key", key)].into_py_dict(py)?);
-            let positions = (PyRange::new(py, 0, kept as isize)?,);
-            self.select(
-                py,
-                arrays::required(&callbacks::guarded(|| sorted.call(positions, Some(&by)))?)?,
-            )?;
-        }
-        Ok(kept)
+        Self::of(counts, fixed.is_some(), numbers, work)
     }
 
     #[allow(clippy::needless_pass_by_value)]
-    fn select(&mut self, py: Python<'_>, positions: PyReadonlyArray1<'_, i64>) -> PyResult<()> {
-        let positions = positions.as_slice()?;
-        self.change(py, |choice, job| choice.select(positions, job))
+    fn choose(&mut self, py: Python<'_>, selection: Selection<'_>) -> PyResult<PyTerms> {
+        selection.apply(self)?;
+        let terms = self.chosen_terms(py)?;
+        // Numbered afresh, foreign terms keep no trace of those that were pruned.
+        if self.are_text(py) { Ok(terms) } else { PyTerms::new(terms.take(py, None)?.as_any()) }
     }
 
-    fn keep_most_frequent(&mut self, py: Python<'_>, limit: usize) -> PyResult<()> {
-        self.change(py, |choice, job| choice.keep_most_frequent(limit, job))
-    }
-
-    pub fn put_in_order(&mut self, py: Python<'_>, order: &str) -> PyResult<()> {
-        match order {
-            "first_seen" => self.change(py, Choice::order_by_first_place),
-            "frequency" => self.change(py, Choice::order_by_falling_total),
-            _ => Ok(()),
-        }
-    }
-
-    fn df<'py>(&self, py: Python<'py>) -> PyResult<Integers<'py>> {
-        Ok(self.read(py, |choice, job| job.gather(&choice.df(job)?, i64::from))?.into_pyarray(py))
-    }
-
-    pub fn totals<'py>(&self, py: Python<'py>) -> PyResult<Integers<'py>> {
-        Ok(self.read(py, Choice::totals)?.into_pyarray(py))
+    fn df<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        Ok(self.read(py, Choice::wide_df)?.into_pyarray(py))
     }
 
     #[pyo3(signature = (formula, dtype, base=E))]
@@ -105,22 +74,24 @@ impl PyCounts {
         idf::work_out(formula, &self.read(dtype.py(), Choice::df)?, self.n_documents, dtype, base)
     }
 
-    pub fn terms(&self, py: Python<'_>) -> PyResult<PyTerms> {
-        let terms = self.chosen_terms(py)?;
-        // Numbered afresh, foreign terms keep no trace of those that were pruned.
-        if terms.are_text(py) { Ok(terms) } else { PyTerms::new(terms.take(py, None)?.as_any()) }
+    fn sklearn_idf<'py>(
+        &self,
+        smooth: bool,
+        dtype: &Bound<'py, PyArrayDescr>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        idf::sklearns(&self.read(dtype.py(), Choice::df)?, self.n_documents, smooth, dtype)
     }
 }
 
 impl PyCounts {
     pub fn of(
         counts: Counts,
-        fixed: Option<Py<PyTerms>>,
+        is_fixed: bool,
         foreign: Bound<'_, PyDict>,
         work: usize,
     ) -> PyResult<Self> {
         let Extent { documents: n_documents, length } = counts.extent;
-        let choice = if fixed.is_some() { Choice::fixed(counts)? } else { Choice::new(counts) };
+        let choice = if is_fixed { Choice::fixed(counts)? } else { Choice::new(counts) };
         Ok(Self { choice: Some(choice), foreign: foreign.unbind(), work, n_documents, length })
     }
 
@@ -139,7 +110,7 @@ impl PyCounts {
         calls::run(py, self.work, |job| read(choice, job))
     }
 
-    fn change<R: Send>(
+    pub fn change<R: Send>(
         &mut self,
         py: Python<'_>,
         change: impl FnOnce(&mut Choice, &Job<'_>) -> Result<R> + Send,
@@ -148,7 +119,11 @@ impl PyCounts {
         calls::run(py, self.work, |job| change(choice, job))
     }
 
-    fn chosen_terms(&self, py: Python<'_>) -> PyResult<PyTerms> {
+    pub fn are_text(&self, py: Python<'_>) -> bool {
+        self.foreign.bind(py).is_empty()
+    }
+
+    pub fn chosen_terms(&self, py: Python<'_>) -> PyResult<PyTerms> {
         Ok(PyTerms::of(self.read(py, Choice::vocabulary)?, self.foreign.bind(py).clone()))
     }
 }

@@ -9,7 +9,7 @@ use super::analyzer::PyAnalyzer;
 use super::arrow::ArrowColumn;
 use super::foreign::Foreign;
 use super::held::Held;
-use super::{callbacks, calls, threads};
+use super::{callbacks, calls, collections, threads};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, WORK_PER_THREAD};
 use crate::runtime::prefetch::prefetch_address;
@@ -36,20 +36,22 @@ pub fn feed<'py>(
     documents: &Bound<'py, PyAny>,
     add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
-    let (py, held) = (documents.py(), Held::new(analyzer, foreign));
-    let documents = &if documents.is_exact_instance_of::<PyList>() {
-        documents.clone()
-    } else {
-        let arguments = (documents, analyzer.steps.is_empty());
-        callbacks::guarded(|| analyzer.reader.bind(py).call_method1("open", arguments))?
-    };
-    if let Ok(column) = documents.cast_exact::<ArrowColumn>() {
+    let (py, list) = (documents.py(), documents.cast_exact::<PyList>().ok());
+    let mut column = None;
+    if list.is_none() {
+        collections::check_collection(documents)?;
+        if analyzer.reader.steps.is_empty() {
+            column = ArrowColumn::of(documents)?;
+        }
+    }
+    let held = Held::new(analyzer, foreign);
+    if let Some(column) = &column {
         let push = |held: &mut _, cell, row| Held::push_cell(held, py, &cell, row);
-        return in_batches(py, held, column.get().cells(), push, add);
+        return in_batches(py, held, column.cells(), push, add);
     }
     let push = |held: &mut _, document: PyResult<_>, row| Held::push(held, document?, row);
-    let Ok(list) = documents.cast_exact::<PyList>() else {
-        return in_batches(py, held, callbacks::iterate(documents)?, push, add);
+    let Some(list) = list else {
+        return in_batches(py, held, collections::items(documents)?, push, add);
     };
     let push_and_prefetch = |held: &mut _, document, row| {
         prefetch_item(list, row + ROWS_AHEAD);

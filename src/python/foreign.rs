@@ -59,6 +59,10 @@ impl Foreign<'_> {
     }
 }
 
+pub fn is_foreign(term: &[u8]) -> bool {
+    term.first() == Some(&MARK)
+}
+
 /// The term as Python has it. `originals` are the keys of the dict that numbered the foreign ones.
 pub fn restore<'py>(
     py: Python<'py>,

@@ -45,15 +45,15 @@ impl<'a, 'py> Held<'a, 'py> {
 
     #[inline]
     pub fn push(&mut self, mut document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
-        if !self.analyzer.steps.is_empty() {
-            document = self.analyzer.run_steps(document, row)?;
+        if !self.analyzer.reader.steps.is_empty() {
+            document = self.analyzer.reader.run_steps(document, row)?;
         }
         if self.analyzer.engine.takes_tokens() {
             return self.push_tokens(&document);
         }
         let string = match document.cast_into::<PyString>() {
             Ok(string) => string,
-            Err(other) => self.analyzer.ask("text_of", &other.into_inner(), row)?.cast_into()?,
+            Err(other) => self.analyzer.reader.text_of(&other.into_inner(), row)?,
         };
         self.owners.try_push(string)?;
         let text = strings::borrow(&self.owners[self.owners.len() - 1])?;

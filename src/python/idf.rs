@@ -1,12 +1,15 @@
 //! Works out idf arrays, and borrows the user's own so that edits to it are seen.
 
-use numpy::{Element, IntoPyArray, PyArray1, PyArrayDescr, PyArrayMethods, PyReadonlyArray1};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyArrayDescr, PyArrayMethods, PyReadonlyArray1, PyUntypedArray,
+    PyUntypedArrayMethods,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::weighting::is_float32;
-use super::{calls, logarithms};
-use crate::weight::{Idf, IdfFormula, Value};
+use super::formula::{float_dtype, precision};
+use super::{callbacks, calls, logarithms};
+use crate::weight::{Dtype, Idf, IdfFormula, Value};
 
 /// In float32 if that is the dtype, and else in float64.
 pub fn work_out<'py>(
@@ -35,8 +38,43 @@ pub fn work_out<'py>(
         "robertson" => IdfFormula::Robertson,
         other => return Err(PyValueError::new_err(format!("unknown idf {other:?}"))),
     };
-    let of_all = if is_float32(dtype) { of_all::<f32> } else { of_all::<f64> };
+    let of_all = if precision(dtype)? == Dtype::Float32 { of_all::<f32> } else { of_all::<f64> };
     of_all(dtype.py(), formula, (df, documents, base))
+}
+
+/// The idf of the drop-ins, which is infinite for a df of zero unless it is smooth.
+pub fn sklearns<'py>(
+    df: &[u32],
+    documents: usize,
+    smooth: bool,
+    dtype: &Bound<'py, PyArrayDescr>,
+) -> PyResult<Bound<'py, PyAny>> {
+    if !smooth && df.contains(&0) {
+        // scikit-learn divides by it, so numpy warns unless it has been told not to.
+        callbacks::call(&dtype.py().import("numpy")?.getattr("divide")?, (1.0, 0.0))?;
+    }
+    work_out(
+        if smooth { "smooth" } else { "unsmoothed" },
+        df,
+        documents,
+        dtype,
+        std::f64::consts::E,
+    )
+}
+
+/// An array that the engine can read: the same one, if it can.
+#[pyfunction]
+pub fn as_idf<'py>(values: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let numpy = values.py().import("numpy")?;
+    let array =
+        callbacks::call(&numpy.getattr("asarray")?, (values,))?.cast_into::<PyUntypedArray>()?;
+    if array.ndim() != 1 {
+        return Err(PyValueError::new_err(format!(
+            "idf_ must have one dimension, not {}",
+            array.ndim()
+        )));
+    }
+    callbacks::call(&numpy.getattr("require")?, (&array, float_dtype(&array.dtype())?, "CA"))
 }
 
 pub enum IdfArray<'py> {

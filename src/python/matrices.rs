@@ -1,90 +1,112 @@
-//! Work on the arrays of a matrix that the user gave.
+//! Work on a CSR matrix that the user gave.
 
 use numpy::{
-    Element, IntoPyArray, PyArray1, PyArrayDescr, PyArrayMethods, PyReadonlyArray1,
-    PyReadwriteArray1,
+    Element, PyArray1, PyArrayDescr, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
-use super::calls;
+use super::formula::{parse_norm, precision};
 use super::idf::{self, IdfArray, borrow_idf};
-use super::weighting::parse_norm;
+use super::terms::PyTerms;
+use super::{arrays, callbacks, calls};
 use crate::matrix::top::{Top, top};
 use crate::matrix::{Index, given};
-use crate::weight::{Idf, Norm, Value};
+use crate::weight::{Dtype, Idf, Norm, Value};
 
-fn is_array_of<T: Element>(array: &Bound<'_, PyAny>) -> bool {
-    array.is_instance_of::<PyArray1<T>>()
+type Object<'py> = Bound<'py, PyAny>;
+
+fn has_narrow_indices(matrix: &Object<'_>) -> PyResult<bool> {
+    let is_narrow =
+        |name| matrix.getattr(name).map(|array| array.is_instance_of::<PyArray1<i32>>());
+    Ok(is_narrow("indices")? && is_narrow("indptr")?)
+}
+
+fn dtype_of<'py>(matrix: &Object<'py>) -> PyResult<Bound<'py, PyArrayDescr>> {
+    Ok(matrix.getattr("data")?.cast::<PyUntypedArray>()?.dtype())
 }
 
 #[pyfunction]
-pub fn idf_of_columns<'py>(
-    indices: &Bound<'py, PyAny>,
-    shape: (usize, usize),
-    formula: &str,
-    dtype: &Bound<'py, PyArrayDescr>,
-) -> PyResult<Bound<'py, PyAny>> {
-    fn count<I: Index + Element>(indices: &Bound<'_, PyAny>, columns: usize) -> PyResult<Vec<u32>> {
-        let (py, indices) = (indices.py(), indices.extract::<PyReadonlyArray1<'_, I>>()?);
-        let indices = indices.as_slice()?;
-        calls::run(py, indices.len(), |job| given::count_columns(indices, columns, job))
+pub fn idf_of_columns<'py>(matrix: &Object<'py>, smooth: bool) -> PyResult<Object<'py>> {
+    fn count<I: Index + Element>(matrix: &Object<'_>, columns: usize) -> PyResult<Vec<u32>> {
+        let (indices, stored) = (
+            arrays::required::<I>(&matrix.getattr("indices")?)?,
+            matrix.getattr("nnz")?.extract()?,
+        );
+        let indices = &indices.as_slice()?[..indices.len().min(stored)];
+        calls::run(matrix.py(), indices.len(), |job| given::count_columns(indices, columns, job))
     }
-    let count = if is_array_of::<i32>(indices) { count::<i32> } else { count::<i64> };
-    idf::work_out(formula, &count(indices, shape.1)?, shape.0, dtype, std::f64::consts::E)
+    let (rows, columns) = matrix.getattr("shape")?.extract()?;
+    let count = if has_narrow_indices(matrix)? { count::<i32> } else { count::<i64> };
+    idf::sklearns(&count(matrix, columns)?, rows, smooth, &dtype_of(matrix)?)
 }
 
 #[pyfunction]
 #[allow(clippy::needless_pass_by_value)]
 pub fn weigh_in_place<'py>(
-    data: &Bound<'py, PyAny>,
-    indices: &Bound<'py, PyAny>,
-    indptr: &Bound<'py, PyAny>,
+    matrix: &Object<'py>,
     idf: Option<IdfArray<'py>>,
     norm: Option<&str>,
 ) -> PyResult<()> {
-    let weigh = match (is_array_of::<f64>(data), is_array_of::<i32>(indices)) {
-        (true, true) => weigh::<f64, i32>,
-        (true, false) => weigh::<f64, i64>,
-        (false, true) => weigh::<f32, i32>,
-        (false, false) => weigh::<f32, i64>,
+    fn weigh<V: Value + Element, I: Index + Element>(
+        matrix: &Object<'_>,
+        idf: Idf<'_>,
+        norm: Norm,
+    ) -> PyResult<()> {
+        let mut data = matrix.getattr("data")?.cast::<PyArray1<V>>()?.try_readwrite()?;
+        let indices = arrays::required::<I>(&matrix.getattr("indices")?)?;
+        let indptr = arrays::required::<I>(&matrix.getattr("indptr")?)?;
+        let (data, indices, indptr) =
+            (data.as_slice_mut()?, indices.as_slice()?, indptr.as_slice()?);
+        calls::run(matrix.py(), 3 * data.len(), |job| {
+            given::weigh_in_place(data, indices, indptr, idf, norm, job)
+        })
+    }
+    let weigh = match (precision(&dtype_of(matrix)?)?, has_narrow_indices(matrix)?) {
+        (Dtype::Float32, true) => weigh::<f32, i32>,
+        (Dtype::Float32, false) => weigh::<f32, i64>,
+        (_, true) => weigh::<f64, i32>,
+        (_, false) => weigh::<f64, i64>,
     };
-    weigh([data, indices, indptr], borrow_idf(idf.as_ref())?, parse_norm(norm)?)
+    weigh(matrix, borrow_idf(idf.as_ref())?, parse_norm(norm)?)
 }
 
-fn weigh<V: Value + Element, I: Index + Element>(
-    [data, indices, indptr]: [&Bound<'_, PyAny>; 3],
-    idf: Idf<'_>,
-    norm: Norm,
-) -> PyResult<()> {
-    let py = data.py();
-    let mut data: PyReadwriteArray1<'_, V> = data.cast::<PyArray1<V>>()?.try_readwrite()?;
-    let indices = indices.cast::<PyArray1<I>>()?.try_readonly()?;
-    let indptr = indptr.cast::<PyArray1<I>>()?.try_readonly()?;
-    let (data, indices, indptr) = (data.as_slice_mut()?, indices.as_slice()?, indptr.as_slice()?);
-    calls::run(py, 3 * data.len(), |job| {
-        given::weigh_in_place(data, indices, indptr, idf, norm, job)
-    })
+/// The columns and the values, row after row, and how many each row has.
+#[pyfunction]
+pub fn top_entries<'py>(
+    matrix: &Object<'py>,
+    k: usize,
+) -> PyResult<(Object<'py>, Object<'py>, Vec<i64>)> {
+    fn find<V: Value + Element>(matrix: &Object<'_>, k: usize) -> PyResult<Top> {
+        let data = arrays::required::<V>(&matrix.getattr("data")?)?;
+        let indptr = arrays::required::<i64>(&matrix.getattr("indptr")?)?;
+        let (data, indptr) = (data.as_slice()?, indptr.as_slice()?);
+        calls::run(matrix.py(), 6 * data.len(), |job| top(data, indptr, k, job))
+    }
+    let find =
+        if precision(&dtype_of(matrix)?)? == Dtype::Float32 { find::<f32> } else { find::<f64> };
+    let Top { positions, lengths } = find(matrix, k)?;
+    let positions = PyArray1::from_vec(matrix.py(), positions);
+    let pick = |name| callbacks::guarded(|| matrix.getattr(name)?.get_item(&positions));
+    Ok((pick("indices")?, pick("data")?, lengths))
 }
-
-type Integers<'py> = Bound<'py, PyArray1<i64>>;
 
 #[pyfunction]
-#[allow(clippy::needless_pass_by_value)]
-pub fn top_entries<'py>(
-    data: &Bound<'py, PyAny>,
-    indptr: PyReadonlyArray1<'py, i64>,
+pub fn top_terms<'py>(
+    terms: &PyTerms,
+    matrix: &Object<'py>,
     k: usize,
-) -> PyResult<(Integers<'py>, Integers<'py>)> {
-    fn find<V: Value + Element>(
-        data: &Bound<'_, PyAny>,
-        indptr: &[i64],
-        k: usize,
-    ) -> PyResult<Top> {
-        let (py, data) = (data.py(), data.cast::<PyArray1<V>>()?.try_readonly()?);
-        let data = data.as_slice()?;
-        calls::run(py, 6 * data.len(), |job| top(data, indptr, k, job))
+) -> PyResult<Bound<'py, PyList>> {
+    let (py, (columns, weights, lengths)) = (matrix.py(), top_entries(matrix, k)?);
+    let names = terms.take(py, Some(&columns))?.call_method0("tolist")?;
+    let pairs =
+        py.import("builtins")?.call_method1("zip", (names, weights.call_method0("tolist")?))?;
+    let (mut pairs, rows) = (pairs.try_iter()?, PyList::empty(py));
+    for (nth, length) in lengths.into_iter().enumerate() {
+        let row = PyList::empty(py);
+        pairs.by_ref().take(length as usize).try_for_each(|pair| row.append(pair?))?;
+        rows.append(row)?;
+        callbacks::check_signals_at(py, nth)?;
     }
-    let find = if is_array_of::<f32>(data) { find::<f32> } else { find::<f64> };
-    let Top { positions, lengths } = find(data, indptr.as_slice()?, k)?;
-    Ok((positions.into_pyarray(data.py()), lengths.into_pyarray(data.py())))
+    Ok(rows)
 }

@@ -7,21 +7,25 @@ mod arrays;
 mod arrow;
 mod callbacks;
 mod calls;
+mod collections;
 mod counts;
 mod documents;
 mod foreign;
+mod formula;
 mod held;
 mod idf;
 mod logarithms;
 mod matrices;
 mod model;
 mod pattern;
+mod reader;
+mod selection;
 mod statistics;
+mod storage;
 mod strings;
 mod terms;
 mod threads;
 mod turns;
-mod weighting;
 
 use pyo3::prelude::*;
 
@@ -30,19 +34,23 @@ use pyo3::prelude::*;
 mod _core {
     use numpy::{IntoPyArray, PyArrayMethods};
     use pyo3::prelude::*;
+    use pyo3::types::PyFrozenSet;
 
     #[pymodule_export]
     use super::{
-        analyzer::{PyAnalyzer, normalize, stem},
-        arrow::ArrowColumn,
+        analyzer::{PyAnalyzer, normalize, script_words, stem},
+        arrow::is_borrowed,
+        collections::check_collection,
         counts::PyCounts,
-        matrices::{idf_of_columns, top_entries, weigh_in_place},
+        formula::{checked_dtype, float_dtype},
+        idf::as_idf,
+        matrices::{idf_of_columns, top_entries, top_terms, weigh_in_place},
         model::{PyHasher, PyModel},
         pattern::PyPattern,
         statistics::PyStatistics,
+        storage::{read_file, write_file},
         terms::PyTerms,
         threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
-        weighting::PyWeighting,
     };
 
     use crate::analyze::stem::{SNOWBALL_VERSION, Stemmer};
@@ -60,6 +68,8 @@ mod _core {
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("UNICODE_VERSION", crate::text::unicode::VERSION)?;
         module.add("SNOWBALL_VERSION", SNOWBALL_VERSION)?;
+        let english = crate::analyze::stop_words::ENGLISH.split_whitespace();
+        module.add("ENGLISH_STOP_WORDS", PyFrozenSet::new(module.py(), english)?)?;
         module.add("STEMMERS", Stemmer::languages().collect::<Vec<_>>())?;
         module.add("SIMD_BACKEND", crate::analyze::scan::Scanner::backend_name())
     }

@@ -8,10 +8,10 @@ use pyo3::{PyTraverseError, PyVisit};
 use super::analyzer::PyAnalyzer;
 use super::counts::PyCounts;
 use super::foreign::Foreign;
+use super::formula::Output;
 use super::held::Held;
 use super::idf::{IdfArray, borrow_idf};
 use super::terms::PyTerms;
-use super::weighting::PyWeighting;
 use super::{arrays, calls, documents};
 use crate::count::rows::CountedRows;
 use crate::count::{Columns, Hasher};
@@ -38,10 +38,12 @@ impl PyHasher {
 pub struct PyModel {
     /// Its idf is the user's own array, which each call borrows afresh so that edits are seen.
     model: Model<Option<Py<PyAny>>>,
-    // These add to the model's three parts what concerns Python alone.
+    // These add to the model's parts what concerns Python alone.
     analyzer: Py<PyAnalyzer>,
     terms: Option<Py<PyTerms>>,
-    weighting: Py<PyWeighting>,
+    output: Output,
+    /// Past this many entries or rows, indices are 64 bits wide.
+    index_limit: usize,
 }
 
 #[pymethods]
@@ -50,8 +52,9 @@ impl PyModel {
     fn new(
         analyzer: Py<PyAnalyzer>,
         columns: Bound<'_, PyAny>,
-        weighting: Py<PyWeighting>,
-        idf: Option<Py<PyAny>>,
+        formula: &Bound<'_, PyAny>,
+        weights: &Bound<'_, PyAny>,
+        index_limit: usize,
     ) -> PyResult<Self> {
         let (columns, terms) = if let Ok(hasher) = columns.cast::<PyHasher>() {
             (Columns::Hashed(hasher.get().0), None)
@@ -59,13 +62,14 @@ impl PyModel {
             let terms = columns.cast_into::<PyTerms>()?.unbind();
             (Columns::Vocabulary(terms.get().table.clone()), Some(terms))
         };
+        let output = Output::of(formula, weights)?;
         let model = Model {
             analyzer: analyzer.get().engine.clone(),
             columns,
-            weighting: weighting.get().engine.clone(),
-            idf,
+            weighting: output.weighting.clone(),
+            idf: weights.getattr("idf")?.extract()?,
         };
-        Ok(Self { model, analyzer, terms, weighting })
+        Ok(Self { model, analyzer, terms, output, index_limit: index_limit.min(i32::MAX as usize) })
     }
 
     fn transform<'py>(&self, documents: &Bound<'py, PyAny>) -> PyResult<(Arrays<'py>, usize)> {
@@ -138,19 +142,17 @@ impl PyModel {
     }
 
     fn weigh<'py>(&self, py: Python<'py>, rows: CountedRows) -> PyResult<Arrays<'py>> {
-        let (idf, weighting) = (self.idf(py)?, self.weighting.get());
+        let idf = self.idf(py)?;
         let model = self.model.with_idf(borrow_idf(idf.as_ref())?);
-        let is_unsigned = weighting.is_unsigned && self.terms.is_none();
-        let (data, indices, indptr) =
-            assemble(py, &model, rows, weighting.index_limit, is_unsigned)?;
-        match &weighting.convert_to {
+        let is_unsigned = self.output.is_unsigned && self.terms.is_none();
+        let (data, indices, indptr) = assemble(py, &model, rows, self.index_limit, is_unsigned)?;
+        match &self.output.convert_to {
             None => Ok((data, indices, indptr)),
             Some(dtype) => Ok((arrays::converted(&data, dtype.bind(py))?, indices, indptr)),
         }
     }
 }
 
-/// Past `index_limit` entries or rows, indices are 64 bits wide.
 fn assemble<'py>(
     py: Python<'py>,
     model: &Model<Idf<'_>>,

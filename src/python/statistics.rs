@@ -69,21 +69,45 @@ impl PyStatistics {
     }
 
     fn counts(&self, py: Python<'_>) -> PyResult<PyCounts> {
-        self.counts_over(py, self.fixed.as_ref().map(|terms| terms.clone_ref(py)))
+        self.counts_over(py, self.fixed_table())
     }
 
     fn figures<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let mut counts = self.counts_over(py, None)?;
-        counts.prune(py, 1, u64::MAX)?;
-        counts.put_in_order(py, if self.keeps_order { "first_seen" } else { "sorted" })?;
-        let (text, lengths) = counts.terms(py)?.pack(py)?;
+        counts.change(py, |choice, job| choice.prune(&(1..=u64::MAX), job))?;
+        if self.keeps_order {
+            counts.change(py, Choice::order_by_first_place)?;
+        }
+        let (text, lengths) = counts.chosen_terms(py)?.pack(py)?;
         let figures =
             [("text", text.into_any()), ("lengths", lengths.into_any())].into_py_dict(py)?;
         figures.set_item("df", counts.read(py, Choice::df)?.into_pyarray(py))?;
-        figures.set_item("totals", counts.totals(py)?)?;
+        figures.set_item("totals", counts.read(py, Choice::totals)?.into_pyarray(py))?;
         figures.set_item("n_documents", counts.n_documents)?;
         figures.set_item("length", counts.length)?;
         Ok(figures)
+    }
+
+    fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let state = self.figures(py)?;
+        state.set_item("keeps_order", self.keeps_order)?;
+        if let Some(fixed) = &self.fixed {
+            let (text, lengths) = fixed.get().pack(py)?;
+            state.set_item("fixed_text", text)?;
+            state.set_item("fixed_lengths", lengths)?;
+        }
+        Ok(state)
+    }
+
+    #[staticmethod]
+    fn from_state(state: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let (py, part) = (state.py(), |name| state.as_any().get_item(name));
+        let unpack = |text| {
+            Py::new(py, PyTerms::unpack(&py.get_type::<PyTerms>(), &text, &part("fixed_lengths")?)?)
+        };
+        let fixed = state.get_item("fixed_text")?.map(unpack).transpose()?;
+        let statistics = Self::new(py, fixed, part("keeps_order")?.extract()?)?;
+        statistics.add_figures(state).map(|()| statistics)
     }
 
     fn add_figures(&self, figures: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -113,10 +137,9 @@ impl PyStatistics {
         Ok(())
     }
 
-    fn counts_over(&self, py: Python<'_>, fixed: Option<Py<PyTerms>>) -> PyResult<PyCounts> {
-        let (ledger, table) =
-            (&*self.ledger.take(py)?, fixed.as_ref().map(|terms| &*terms.get().table));
-        let counts = calls::run(py, ledger.work(), |job| ledger.counts(table, job))?;
-        PyCounts::of(counts, fixed, PyDict::new(py), ledger.work())
+    fn counts_over(&self, py: Python<'_>, fixed: Option<&TermTable>) -> PyResult<PyCounts> {
+        let ledger = &*self.ledger.take(py)?;
+        let counts = calls::run(py, ledger.work(), |job| ledger.counts(fixed, job))?;
+        PyCounts::of(counts, fixed.is_some(), PyDict::new(py), ledger.work())
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple, PyType};
+use pyo3::types::{PyDict, PyFrozenSet, PyList, PySet, PyTuple, PyType};
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::foreign::{self, Foreign};
-use super::{arrays, callbacks, calls};
+use super::{arrays, callbacks, calls, strings};
 use crate::matrix::given::COLUMN_OUT_OF_RANGE;
 use crate::runtime::error::Error;
 use crate::terms::{Term, TermTable, packed};
@@ -34,6 +34,60 @@ impl PyTerms {
         }
     }
 
+    #[staticmethod]
+    fn fixed(given: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let py = given.py();
+        let mapping = py.import("collections.abc")?.getattr("Mapping")?;
+        let terms = if callbacks::guarded(|| given.is_instance(&mapping))? {
+            Self::in_column_order(given)?
+        } else if given.is_instance_of::<PySet>() || given.is_instance_of::<PyFrozenSet>() {
+            Self::new(&callbacks::call(&py.import("builtins")?.getattr("sorted")?, (given,))?)?
+        } else {
+            Self::new(given)?
+        };
+        if terms.table.terms().is_empty() {
+            return Err(PyValueError::new_err(
+                "empty vocabulary: the vocabulary parameter has no terms",
+            ));
+        }
+        Ok(terms)
+    }
+
+    #[staticmethod]
+    fn in_column_order(columns: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let (py, len) = (columns.py(), columns.len()?);
+        let by_column = PyDict::new(py);
+        for (nth, item) in callbacks::iterate(&columns.call_method0("items")?)?.enumerate() {
+            let (term, column): (Bound<'_, PyAny>, Bound<'_, PyAny>) = item?.extract()?;
+            by_column.set_item(column, term)?;
+            callbacks::check_signals_at(py, nth)?;
+        }
+        if by_column.len() != len {
+            return Err(PyValueError::new_err(
+                "The vocabulary has repeated indices: each term needs its own column",
+            ));
+        }
+        let terms = PyList::empty(py);
+        for column in 0..len {
+            terms.append(by_column.get_item(column)?.ok_or_else(|| {
+                PyValueError::new_err(format!(
+                    "The vocabulary doesn't contain index {column}: its {len} terms must fill the \
+                     columns from 0"
+                ))
+            })?)?;
+        }
+        Self::new(&terms)
+    }
+
+    fn fill(&self, columns: &Bound<'_, PyDict>) -> PyResult<()> {
+        let (py, originals) = (columns.py(), self.foreign.bind(columns.py()).keys());
+        for (column, term) in self.table.terms().iter().enumerate() {
+            columns.set_item(foreign::restore(py, term, &originals)?, column)?;
+            callbacks::check_signals_at(py, column)?;
+        }
+        Ok(())
+    }
+
     #[classmethod]
     pub fn unpack(
         class: &Bound<'_, PyType>,
@@ -55,6 +109,32 @@ impl PyTerms {
     #[getter]
     pub fn are_text(&self, py: Python<'_>) -> bool {
         self.foreign.bind(py).is_empty()
+    }
+
+    /// Only Python knows what it calls upper case beyond ASCII.
+    fn have_upper_case(&self, py: Python<'_>) -> PyResult<bool> {
+        let has_any = |bytes: &[u8]| {
+            if bytes.is_ascii() || foreign::is_foreign(bytes) {
+                return Ok(bytes.iter().any(u8::is_ascii_uppercase));
+            }
+            let text = strings::to_str(py, bytes)?;
+            if text.call_method0("islower")?.is_truthy()? {
+                return Ok(false);
+            }
+            for character in text.try_iter()? {
+                if character?.call_method0("isupper")?.is_truthy()? {
+                    return Ok(true);
+                }
+            }
+            Ok::<_, PyErr>(false)
+        };
+        for (nth, term) in self.table.terms().iter().enumerate() {
+            callbacks::check_signals_at(py, nth)?;
+            if term.with_bytes(has_any)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     #[pyo3(signature = (columns=None))]

@@ -109,6 +109,11 @@ impl Choice {
         self.gather(|list, at| list.tallies[at].df, job)
     }
 
+    /// The same, as numpy's usual integers.
+    pub fn wide_df(&self, job: &Job<'_>) -> Result<Vec<i64>> {
+        self.gather(|list, at| list.tallies[at].df.into(), job)
+    }
+
     /// How often each chosen term occurs in all.
     pub fn totals(&self, job: &Job<'_>) -> Result<Vec<i64>> {
         self.gather(|list, at| list.tallies[at].total as i64, job)

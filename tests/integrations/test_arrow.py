@@ -9,7 +9,6 @@ import rapidtfidf
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidtfidf import CountVectorizer, HashingVectorizer, TextVectorizer, TfidfVectorizer
-from rapidtfidf._analysis import columns
 
 from support import strategies
 from support.code_points import ASSIGNED
@@ -49,8 +48,7 @@ both_paths = pytest.mark.parametrize("parameters", [{}, {"preprocessor": str.upp
 
 @pytest.mark.parametrize("name", COLUMNS)
 def test_only_text_in_arrows_buffers_is_borrowed(name):
-    prepared = columns.for_engine(COLUMNS[name](TEXTS))
-    assert isinstance(prepared, rapidtfidf._core.ArrowColumn) == (name in ARROW_BACKED)
+    assert rapidtfidf._core.is_borrowed(COLUMNS[name](TEXTS)) == (name in ARROW_BACKED)
 
 
 @every_column

@@ -119,7 +119,7 @@ def test_indices_widen_together_past_the_limit(name, monkeypatch):
     _, narrow = agreed(name, SPORT)
     assert narrow.indices.dtype == narrow.indptr.dtype == np.int32
     for limit, dtype in (narrow.nnz, np.int32), (narrow.nnz - 1, np.int64):
-        monkeypatch.setattr("rapidtfidf._model.formulas.INDEX_LIMIT", limit)
+        monkeypatch.setattr("rapidtfidf._model.model.INDEX_LIMIT", limit)
         vectorizer = getattr(rapidtfidf, name)()
         for matrix in vectorizer.fit_transform(SPORT), vectorizer.transform(SPORT):
             assert_same_values(matrix.indices, narrow.indices.astype(dtype))

@@ -1,1 +1,1 @@
-"""From parameters to an `Analysis`, and from what users pass to documents."""
+"""From parameters to an `Analysis`: the stages that run in Python, and those in the engine."""

@@ -8,7 +8,6 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from .. import _core
-from .documents import Reader
 from .hooks import BUILDERS, NGRAM_HOOKS, ngram_unit, overridden_on, word_stages
 from .settings import Settings
 from .steps import require_text
@@ -39,11 +38,11 @@ class Analysis:
         return self if self.is_reusable else Analysis(self.settings, self.owner)
 
     def _hand_over(self, hooks: Any) -> _core.Analyzer:
-        settings, reader = self.settings, Reader(missing=self.settings.missing)
+        settings = self.settings
 
         def all_in_python(reason: str) -> _core.Analyzer:
             self.reasons = {"analyzer": reason}
-            return _core.Analyzer("tokens", reader, [hooks.build_analyzer()])
+            return _core.Analyzer("tokens", [hooks.build_analyzer()], missing=settings.missing)
 
         whole = (self._reason("build_analyzer", "analyzer"), *map(self._reason, NGRAM_HOOKS))
         if reason := next(filter(None, whole), None):
@@ -52,7 +51,7 @@ class Analysis:
         if not (sizes := _ngram_sizes(settings.ngram_range, unit)):
             return all_in_python("ngram_range is not a rising pair of positive integers")
 
-        options: dict[str, Any] = {"ngram_range": sizes}
+        options: dict[str, Any] = {"ngram_range": sizes, "missing": settings.missing}
         why_tokenize, splitting = None, []
         if unit == "word":
             tokenize, stop_words = word_stages(hooks, preprocess)
@@ -72,19 +71,13 @@ class Analysis:
         reasons = {"decode": why_decode, "preprocessor": why_preprocess, "tokenizer": why_tokenize}
         self.reasons = {stage: reason for stage, reason in reasons.items() if reason}
         if why_tokenize:
-            return _core.Analyzer(
-                "tokens", reader, [hooks.decode, preprocess, *splitting], **options
-            )
+            return _core.Analyzer("tokens", [hooks.decode, preprocess, *splitting], **options)
         if why_preprocess:
-            return _core.Analyzer(unit, reader, [hooks.decode, preprocess], **options)
-        options |= {
-            "lowercase": bool(settings.lowercase),
-            "accents": settings.strip_accents or None,
-        }
+            return _core.Analyzer(unit, [hooks.decode, preprocess], **options)
+        options |= {"lowercase": bool(hooks.lowercase), "accents": hooks.strip_accents or None}
         if why_decode:
-            return _core.Analyzer(unit, reader, [hooks.decode], **options)
-        decoding = settings.encoding, settings.decode_error
-        return _core.Analyzer(unit, Reader(decoding, settings.missing), **options)
+            return _core.Analyzer(unit, [hooks.decode], **options)
+        return _core.Analyzer(unit, decoding=(hooks.encoding, hooks.decode_error), **options)
 
     def _reason(self, hook: str, *parameters: str) -> str | None:
         if hook in self._overridden:

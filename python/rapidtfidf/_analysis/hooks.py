@@ -11,7 +11,6 @@ from .. import _core
 from .._errors import InvalidParameterError, invalid_document, warn
 from .._types import Step
 from . import steps
-from .stop_words import ENGLISH_STOP_WORDS
 
 DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
 
@@ -71,7 +70,7 @@ class Hooks:
             return None if self.stop_words is None else frozenset(self.stop_words)
         if self.stop_words != "english":
             raise ValueError(f"{self.stop_words!r} is not a built-in stop list; 'english' is")
-        return ENGLISH_STOP_WORDS
+        return _core.ENGLISH_STOP_WORDS
 
     def build_analyzer(self: Any) -> Step:
         """Return the function that turns a document into its terms."""

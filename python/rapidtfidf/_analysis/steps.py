@@ -1,6 +1,5 @@
 """The steps of analysis as Python functions, for users' own code to call and combine."""
 
-import functools
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from .. import _core
 from .._errors import invalid_document
 from .._types import Step
-from .documents import Reader
 
 
 def strip_accents_unicode(s: str) -> str:
@@ -64,12 +62,7 @@ def preprocess(lowercase: bool, strip_accents: Step | None, doc: Any) -> Any:
 
 
 def script_words(text: str) -> list[str]:
-    return _script_analyzer().terms(require_text(text))
-
-
-@functools.cache
-def _script_analyzer() -> _core.Analyzer:
-    return _core.Analyzer("script", Reader())
+    return _core.script_words(require_text(text))
 
 
 def run_all(steps: Sequence[Step], doc: Any) -> Any:

@@ -5,25 +5,10 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any, get_args
 
-import numpy as np
-
-from .._analysis.hooks import DEFAULT_PATTERN
 from .._analysis.settings import picked
 from .._model.formulas import BM25, Formula
 from .._output.matrices import csr
-from .._types import (
-    Analyzer,
-    DecodeError,
-    Input,
-    Matrix,
-    Missing,
-    Order,
-    Segmenter,
-    Step,
-    StopWords,
-    StripAccents,
-    VariantName,
-)
+from .._types import Matrix, VariantName
 from . import frozen, parameters
 from .parameters import named, number
 
@@ -34,6 +19,7 @@ _RULES = {
 }
 
 
+@parameters.with_constructor(_RULES)
 class BM25Vectorizer(frozen.FrozenVectorizer):
     """Weigh documents by BM25, so that the scores of queries are ``Q @ X.T``.
 
@@ -64,40 +50,13 @@ class BM25Vectorizer(frozen.FrozenVectorizer):
     array([[0.42, 0.09]])
     """
 
-    def __init__(
-        self,
-        *,
-        k1: float = 1.5,
-        b: float = 0.75,
-        variant: VariantName | str = "lucene",
-        input: Input = "content",
-        encoding: str = "utf-8",
-        decode_error: DecodeError = "strict",
-        strip_accents: StripAccents = None,
-        lowercase: bool = True,
-        preprocessor: Step | None = None,
-        tokenizer: Step | None = None,
-        stop_words: StopWords = None,
-        token_pattern: str | None = DEFAULT_PATTERN,
-        ngram_range: tuple[int, int] = (1, 1),
-        analyzer: Analyzer = "word",
-        max_df: float = 1.0,
-        min_df: float = 1,
-        max_features: int | None = None,
-        vocabulary: Iterable[Any] | None = None,
-        dtype: Any = np.float64,
-        order: Order = "sorted",
-        stemmer: str | None = None,
-        segmenter: Segmenter = "pattern",
-        missing: Missing = "error",
-    ) -> None:
-        parameters.store(self, BM25Vectorizer.__init__, locals())
-
-    _parameter_rules = parameters.rules_for(__init__) | frozen.RULES | _RULES
+    k1: float = 1.5
+    b: float = 0.75
+    variant: VariantName | str = "lucene"
 
     def transform_queries(self, raw_documents: Iterable[Any]) -> Matrix:
         """Return a sparse matrix of how often each query has each term."""
         return csr(*self._current_model(counting=True).engine.transform(raw_documents))
 
-    def _formula(self, params: dict[str, Any]) -> Formula:
+    def _formula_for(self, params: dict[str, Any]) -> Formula:
         return picked(BM25, params)

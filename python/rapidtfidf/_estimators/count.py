@@ -5,25 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._analysis.hooks import DEFAULT_PATTERN
 from .._analysis.settings import picked
 from .._model.formulas import Counting, Formula
-from .._model.selection import Selection
+from .._model.model import Selection
 from .._output.matrices import csr
-from .._types import (
-    Analyzer,
-    DecodeError,
-    Input,
-    Matrix,
-    Step,
-    StopWords,
-    StripAccents,
-)
+from .._types import Matrix
 from . import fitting, parameters, terms
 from .learnt import Frozen
 from .vectorizer import Vectorizer
 
 
+@parameters.with_constructor()
 class CountVectorizer(Vectorizer):
     r"""Turn documents into a sparse matrix of term counts.
 
@@ -80,40 +72,15 @@ class CountVectorizer(Vectorizer):
     {'fox': 0, 'grey': 1, 'hen': 2, 'red': 3}
     """
 
-    def __init__(
-        self,
-        *,
-        input: Input = "content",
-        encoding: str = "utf-8",
-        decode_error: DecodeError = "strict",
-        strip_accents: StripAccents = None,
-        lowercase: bool = True,
-        preprocessor: Step | None = None,
-        tokenizer: Step | None = None,
-        stop_words: StopWords = None,
-        token_pattern: str | None = DEFAULT_PATTERN,
-        ngram_range: tuple[int, int] = (1, 1),
-        analyzer: Analyzer = "word",
-        max_df: float = 1.0,
-        min_df: float = 1,
-        max_features: int | None = None,
-        vocabulary: Iterable[Any] | None = None,
-        binary: bool = False,
-        dtype: Any = np.int64,
-    ) -> None:
-        parameters.store(self, CountVectorizer.__init__, locals())
+    max_df: float = 1.0
+    min_df: float = 1
+    max_features: int | None = None
+    vocabulary: Iterable[Any] | None = None
+    binary: bool = False
+    dtype: Any = np.int64
 
-    _parameter_rules = parameters.rules_for(__init__)
-    _needs_fit = False
-
-    max_df: float
-    min_df: float
-    max_features: int | None
-    vocabulary: Iterable[Any] | None
-    binary: bool
-
-    vocabulary_: dict[Any, int] = terms.vocabulary_
-    fixed_vocabulary_: bool = terms.fixed_vocabulary_
+    vocabulary_ = terms.vocabulary_
+    fixed_vocabulary_ = terms.fixed_vocabulary_
     get_feature_names_out = terms.get_feature_names_out
     inverse_transform = terms.inverse_transform
     top_terms = terms.top_terms
@@ -127,7 +94,7 @@ class CountVectorizer(Vectorizer):
     def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Learn the vocabulary of the documents, which are read once. ``y`` is not used."""
         if type(self).fit_transform is CountVectorizer.fit_transform:
-            fitting.fit(self, raw_documents)
+            fitting.learn_from(raw_documents, self, keep_rows=False)
         else:
             # Subclasses written for scikit-learn count on this call.
             self.fit_transform(raw_documents)
@@ -135,7 +102,7 @@ class CountVectorizer(Vectorizer):
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
         """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
-        return fitting.fit_transform(self, raw_documents, counting=True)
+        return csr(*fitting.learn_from(raw_documents, self, keep_rows=True, counting=True))
 
     def transform(self, raw_documents: Iterable[Any]) -> Matrix:
         """Return a sparse matrix of counts, a row for each document. Unknown terms are left out."""
@@ -148,10 +115,10 @@ class CountVectorizer(Vectorizer):
     def _params_to_freeze(self) -> Frozen:
         return None
 
-    def _selection(self, params: dict[str, Any]) -> Selection:
+    def _selection_for(self, params: dict[str, Any]) -> Selection:
         return picked(Selection, params, sklearn_ties=_counting(params))
 
-    def _formula(self, params: dict[str, Any]) -> Formula:
+    def _formula_for(self, params: dict[str, Any]) -> Formula:
         return _counting(params)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from .._analysis.documents import check_collection
-from .._core import Terms
+from .._core import Terms, check_collection
 from .._errors import warn
 from .._model import formulas
+from .._model.formulas import Weights
 from .._model.model import Model, Recipe
-from .._model.vocabulary import Vocabulary, fixed_terms
+from .._model.vocabulary import Vocabulary
 from .._output.matrices import csr
 from .._types import Matrix
 from . import parameters
@@ -20,26 +20,36 @@ from .vectorizer import Entry, Vectorizer
 V = TypeVar("V", bound=Vectorizer)
 
 
-def fit(vectorizer: Any, documents: Iterable[Any]) -> None:
-    _fit(vectorizer, documents, keep_rows=False, counting=False)
+def fit(self: V, raw_documents: Iterable[Any], y: Any = None) -> V:
+    """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
+    learn_from(raw_documents, self, keep_rows=False)
+    return self
 
 
-def fit_transform(vectorizer: Any, documents: Iterable[Any], counting: bool = False) -> Matrix:
-    return csr(*_fit(vectorizer, documents, keep_rows=True, counting=counting))
+def fit_transform(self: Any, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
+    """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
+    return csr(*learn_from(raw_documents, self, keep_rows=True))
 
 
-def _fit(vectorizer: Any, documents: Iterable[Any], keep_rows: bool, counting: bool) -> Any:
+def transform(self: Vectorizer, raw_documents: Iterable[Any]) -> Matrix:
+    """Return a sparse matrix of weights, a row for each document."""
+    return csr(*self._current_model().engine.transform(raw_documents))
+
+
+def learn_from(documents: Any, vectorizer: Any, keep_rows: bool, counting: bool = False) -> Any:
+    """Fit. Return the matrix's parts if rows are kept: with `counting`, those of plain counts."""
     check_collection(documents)
     cache, (recipe, frozen) = vectorizer._current_cache(), recipe_of(vectorizer)
-    counts = recipe.count(documents, keep_rows)
-    model = recipe.model_of(counts)
-    learnt, wanted = learnt_of(model, recipe, frozen), model.counting() if counting else model
-    matrix = wanted.engine.matrix_of(counts) if keep_rows else None
+    model = recipe.model_of(counts := recipe.count(documents, keep_rows))
+    learnt = learnt_of(model, recipe, frozen)
+    if counting:
+        model = Model(model.analysis, model.columns, formulas.counting(model.formula), Weights())
+    parts = model.engine.matrix_of(counts) if keep_rows else None
     # This does not drop the cache. If anything else has, the entry goes into one that nobody reads.
     vars(vectorizer)["_fit_result"] = learnt
     assert learnt.vocabulary is not None
-    vectorizer._remember(cache, counting, Entry(learnt, learnt.vocabulary.latest, wanted))
-    return matrix
+    vectorizer._remember_model(cache, counting, Entry(learnt, learnt.vocabulary.latest, model))
+    return parts
 
 
 def recipe_of(vectorizer: Any, fixed: Terms | None = None) -> tuple[Recipe, Frozen]:
@@ -53,16 +63,16 @@ def recipe_of(vectorizer: Any, fixed: Terms | None = None) -> tuple[Recipe, Froz
 
 
 def _recipe(vectorizer: Any, fixed: Terms | None, frozen: Frozen, is_for_fit: bool) -> Recipe:
-    params, analysis = (
-        vectorizer._params_with(frozen),
-        vectorizer._current_analysis(frozen, is_for_fit),
+    params = vectorizer._params_with(frozen)
+    analysis = vectorizer._current_analysis(frozen, is_for_fit)
+    return Recipe(
+        analysis, fixed, vectorizer._selection_for(params), vectorizer._formula_for(params)
     )
-    return Recipe(analysis, fixed, vectorizer._selection(params), vectorizer._formula(params))
 
 
 def _checked_fixed_terms(vectorizer: Any) -> Terms | None:
-    fixed = None if vectorizer.vocabulary is None else fixed_terms(vectorizer.vocabulary)
-    if fixed and vectorizer.lowercase and any(map(_has_upper_case, fixed.take())):
+    fixed = None if vectorizer.vocabulary is None else Terms.fixed(vectorizer.vocabulary)
+    if fixed and vectorizer.lowercase and fixed.have_upper_case():
         warn(
             "Upper case characters found in vocabulary, but lowercase=True: "
             "such terms will never match"
@@ -91,10 +101,6 @@ def copy_with_fit(vectorizer: V, learnt: Learnt) -> V:
     return vectorizer._copy_with(_fit_result=learnt)
 
 
-def empty_matrix(vectorizer: Vectorizer) -> Matrix:
-    return csr(*vectorizer._current_model().engine.transform([]))
-
-
 def assign(vectorizer: Any, **parts: Any) -> None:
     vectorizer._fit_result = replace(learnt_by(vectorizer), **parts)
 
@@ -103,7 +109,7 @@ def adopt_fixed_vocabulary(self: Any) -> None:
     if self.vocabulary is None:
         assign(self, is_fixed=False)
     else:
-        assign(self, vocabulary=Vocabulary(fixed_terms(self.vocabulary)), is_fixed=True)
+        assign(self, vocabulary=Vocabulary(Terms.fixed(self.vocabulary)), is_fixed=True)
 
 
 def usable_fit(vectorizer: Any) -> tuple[Learnt, Learnt, Vocabulary]:
@@ -123,9 +129,9 @@ def usable_fit(vectorizer: Any) -> tuple[Learnt, Learnt, Vocabulary]:
 
 def make_entry(self: Any, counting: bool) -> Entry:
     stored, learnt, vocabulary = usable_fit(self)
-    formula, weights = self._formula(self._params_with(learnt.frozen)), learnt.weights
+    formula, weights = self._formula_for(self._params_with(learnt.frozen)), learnt.weights
     if counting or isinstance(formula, formulas.Counting):
-        formula, weights = formulas.counting(formula), formulas.Weights()
+        formula, weights = formulas.counting(formula), Weights()
     elif learnt.frozen is None:
         raise unfitted(self)
     model = Model(self._current_analysis(learnt.frozen), vocabulary.terms(), formula, weights)
@@ -147,7 +153,3 @@ def check_usable(self: Any) -> None:
 
 def learnt_of(model: Model, recipe: Recipe, frozen: Frozen) -> Learnt:
     return Learnt(Vocabulary(model.columns), recipe.fixed is not None, model.weights, frozen)
-
-
-def _has_upper_case(term: Any) -> bool:
-    return isinstance(term, str) and not term.islower() and any(map(str.isupper, term))

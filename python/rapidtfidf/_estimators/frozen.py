@@ -2,27 +2,18 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from .. import _core
 from .._analysis.settings import picked
 from .._errors import InvalidParameterError
-from .._model.selection import Selection
-from .._output.matrices import csr
-from .._types import (
-    Array,
-    Matrix,
-    Missing,
-    Order,
-    Segmenter,
-)
-from . import fitting, protocol, streaming, terms
+from .._model.model import Selection
+from .._types import Array, Missing, Order, Segmenter
+from . import fitting, parameters, protocol, streaming, terms
 from .parameters import NONE, Rule, named
 from .vectorizer import Vectorizer
-
-T = TypeVar("T")
 
 # Later releases must stem as earlier ones did, so only Snowball's released languages are offered.
 LANGUAGES = sorted(set(_core.STEMMERS) - {"earlymodernenglish", "lovins"})
@@ -35,7 +26,7 @@ def _is_float_dtype(dtype: Any) -> bool:
         return False
 
 
-RULES = {
+_RULES = {
     "dtype": Rule("np.float64 or np.float32", _is_float_dtype),
     "order": named(["sorted", "first_seen", "frequency"]),
     "stemmer": named(LANGUAGES) | NONE,
@@ -44,20 +35,25 @@ RULES = {
 }
 
 
+@parameters.with_constructor(_RULES)
 class FrozenVectorizer(Vectorizer):
     _needs_fit = True
 
-    max_df: float
-    min_df: float
-    max_features: int | None
-    vocabulary: Iterable[Any] | None
-    order: Order
-    stemmer: str | None
-    segmenter: Segmenter
-    missing: Missing
+    max_df: float = 1.0
+    min_df: float = 1
+    max_features: int | None = None
+    vocabulary: Iterable[Any] | None = None
+    dtype: Any = np.float64
+    order: Order = "sorted"
+    stemmer: str | None = None
+    segmenter: Segmenter = "pattern"
+    missing: Missing = "error"
 
-    vocabulary_: dict[Any, int] = terms.vocabulary_
-    fixed_vocabulary_: bool = terms.fixed_vocabulary_
+    fit = fitting.fit
+    fit_transform = fitting.fit_transform
+    transform = fitting.transform
+    vocabulary_ = terms.vocabulary_
+    fixed_vocabulary_ = terms.fixed_vocabulary_
     get_feature_names_out = terms.get_feature_names_out
     inverse_transform = terms.inverse_transform
     top_terms = terms.top_terms
@@ -71,32 +67,19 @@ class FrozenVectorizer(Vectorizer):
     @property
     def idf_(self) -> Array:
         """The idf of each column."""
-        return self._if_fitted(fitting.learnt_by(self).weights.idf)
+        return protocol.if_fitted(self, fitting.learnt_by(self).weights.idf)
 
     @property
     def df_(self) -> Array:
         """How many of the fitted documents hold each column's term."""
-        return self._if_fitted(fitting.learnt_by(self).weights.df)
+        return protocol.if_fitted(self, fitting.learnt_by(self).weights.df)
 
     @property
     def n_documents_(self) -> int:
         """How many documents were fitted."""
         stored = self._stored_fit()
         counted = stored.stream.statistics if stored.stream else stored.weights
-        return self._if_fitted(counted.n_documents)
-
-    def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
-        """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
-        fitting.fit(self, raw_documents)
-        return self
-
-    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
-        """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
-        return fitting.fit_transform(self, raw_documents)
-
-    def transform(self, raw_documents: Iterable[Any]) -> Matrix:
-        """Return a sparse matrix of weights, a row for each document. Zeros are not stored."""
-        return csr(*self._current_model().engine.transform(raw_documents))
+        return protocol.if_fitted(self, counted.n_documents)
 
     def partial_fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Add a batch. The model then equals one ``fit`` on all the batches, in order.
@@ -138,11 +121,6 @@ class FrozenVectorizer(Vectorizer):
     def __sklearn_is_fitted__(self) -> bool:
         return self._stored_fit().frozen is not None
 
-    def _if_fitted(self, value: T | None) -> T:
-        if value is None:
-            raise protocol.unfitted(self)
-        return value
-
     def _validate_params(self) -> None:
         super()._validate_params()
         if self.analyzer != "word" and (self.stemmer or self.segmenter != "pattern"):
@@ -154,7 +132,7 @@ class FrozenVectorizer(Vectorizer):
     def _params_to_freeze(self) -> dict[str, Any]:
         """They are safe from later edits. The model itself has the vocabulary's terms."""
         params = self._params_with(self.get_params(deep=False)) | {"vocabulary": None}
-        return {k: v.copy() if isinstance(v, list) else v for k, v in params.items()}
+        return {k: parameters.snapshot(v) for k, v in params.items()}
 
-    def _selection(self, params: dict[str, Any]) -> Selection:
+    def _selection_for(self, params: dict[str, Any]) -> Selection:
         return picked(Selection, params)

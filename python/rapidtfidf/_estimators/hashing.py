@@ -5,27 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._analysis.documents import check_collection
-from .._analysis.hooks import DEFAULT_PATTERN
-from .._core import Hasher
+from .._core import Hasher, check_collection
 from .._model.formulas import Counting, SklearnTfidf, Weights
 from .._model.model import Model
 from .._model.vocabulary import Latest
 from .._output.matrices import csr
-from .._types import (
-    Analyzer,
-    DecodeError,
-    Input,
-    Matrix,
-    Norm,
-    Step,
-    StopWords,
-    StripAccents,
-)
+from .._types import Matrix, Norm
 from . import parameters
 from .vectorizer import Entry, Vectorizer
 
 
+@parameters.with_constructor()
 class HashingVectorizer(Vectorizer):
     """Turn documents into a sparse matrix whose columns are hashes of terms. It needs no fit.
 
@@ -53,34 +43,11 @@ class HashingVectorizer(Vectorizer):
     (array([ 37289, 694262], dtype=int32), array([ 2., -1.]))
     """
 
-    def __init__(
-        self,
-        *,
-        input: Input = "content",
-        encoding: str = "utf-8",
-        decode_error: DecodeError = "strict",
-        strip_accents: StripAccents = None,
-        lowercase: bool = True,
-        preprocessor: Step | None = None,
-        tokenizer: Step | None = None,
-        stop_words: StopWords = None,
-        token_pattern: str | None = DEFAULT_PATTERN,
-        ngram_range: tuple[int, int] = (1, 1),
-        analyzer: Analyzer = "word",
-        n_features: int = 2**20,
-        binary: bool = False,
-        norm: Norm = "l2",
-        alternate_sign: bool = True,
-        dtype: Any = np.float64,
-    ) -> None:
-        parameters.store(self, HashingVectorizer.__init__, locals())
-
-    _parameter_rules = parameters.rules_for(__init__)
-
-    n_features: int
-    binary: bool
-    norm: Norm
-    alternate_sign: bool
+    n_features: int = 2**20
+    binary: bool = False
+    norm: Norm = "l2"
+    alternate_sign: bool = True
+    dtype: Any = np.float64
 
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Check the parameters. There is nothing to learn, so the documents are not read."""

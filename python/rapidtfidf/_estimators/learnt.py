@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from .._core import Statistics, Terms
-from .._model.formulas import Weights, as_idf
+from .._core import Statistics, as_idf
+from .._model.formulas import Weights
 from .._model.vocabulary import Vocabulary
 
 # The parameters that wait for the next fit, as they were at the last.
@@ -37,20 +37,14 @@ class Learnt:
         """Return it all as builtins and numpy arrays."""
         learnt, figures = self, None
         if self.stream:
-            statistics = self.stream.statistics
-            figures = statistics.figures() | {"keeps_order": statistics.keeps_order}
-            if statistics.fixed:
-                figures["fixed_text"], figures["fixed_lengths"] = statistics.fixed.pack()
+            figures = self.stream.statistics.state()
             # Another thread may have added to the statistics since their terms were chosen.
             made = (m for m in self.stream.made if m.weights.n_documents == figures["n_documents"])
             learnt = next(made, self)
         weights, scheme = learnt.weights, learnt.frozen
         if weights.n_documents is not None:
-            scheme = {
-                "params": scheme,
-                "n_documents": weights.n_documents,
-                "length": weights.length,
-            }
+            scheme = {"n_documents": weights.n_documents, "length": weights.length}
+            scheme["params"] = learnt.frozen
         return {
             "is_fixed": learnt.is_fixed,
             "idf": weights.idf,
@@ -76,9 +70,5 @@ def learnt_from_state(state: dict[str, Any]) -> Learnt:
     )
     if (figures := state.get("statistics")) is None:
         return learnt
-    is_fixed = "fixed_text" in figures
-    fixed = Terms.unpack(figures["fixed_text"], figures["fixed_lengths"]) if is_fixed else None
-    statistics = Statistics(fixed, figures["keeps_order"])
-    statistics.add_figures(figures)
-    made = [] if terms is None else [learnt]
-    return Learnt(frozen=learnt.frozen, stream=Stream(statistics, made=made))
+    stream = Stream(Statistics.from_state(figures), made=[] if terms is None else [learnt])
+    return Learnt(frozen=learnt.frozen, stream=stream)

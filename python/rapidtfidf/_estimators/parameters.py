@@ -4,13 +4,16 @@ import functools
 import inspect
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import Field, field, make_dataclass
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, dataclass_transform
 
 import numpy as np
 
 from .._analysis.hooks import DEFAULT_PATTERN
 from .._errors import InvalidParameterError, warn
+
+T = TypeVar("T")
 
 
 class Rule(NamedTuple):
@@ -80,14 +83,36 @@ def defaults(constructor: Any) -> dict[str, Any]:
     return {p.name: p.default for p in sorted(listed, key=lambda p: p.name)}
 
 
-def rules_for(constructor: Any) -> dict[str, Rule]:
-    return {name: RULES.get(name, ANYTHING) for name in defaults(constructor)}
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
+def with_constructor(
+    rules: Mapping[str, Rule] = {}, ahead: tuple[str, ...] = ()
+) -> Callable[[T], T]:
+    """Make the constructor of an estimator from the parameters that it and its bases declare.
+
+    As in scikit-learn, that stores each argument unchecked. `rules` add to the common ones, and
+    `ahead` names parameters that come first. A `field` declares a fitted attribute. The class
+    does not become a dataclass.
+    """
+
+    def complete(cls: Any) -> Any:
+        declared = dict(getattr(cls, "_own_fields", {}))
+        for name, kind in inspect.get_annotations(cls).items():
+            if not name.startswith("_"):
+                if not isinstance(default := vars(cls)[name], Field):
+                    declared[name] = name, kind, default
+                delattr(cls, name)
+        cls._own_fields = {name: declared[name] for name in (*ahead, *declared)}
+        made = make_dataclass(cls.__name__, cls._own_fields.values(), kw_only=True, eq=False)
+        cls.__init__ = vars(made)["__init__"]
+        inherited = RULES | getattr(cls, "_parameter_rules", {}) | dict(rules)
+        cls._parameter_rules = {name: inherited.get(name, ANYTHING) for name in sorted(declared)}
+        return cls
+
+    return complete
 
 
-def store(estimator: object, constructor: Any, arguments: Mapping[str, Any]) -> None:
-    """Keep each argument of the constructor, unchecked, under its name."""
-    for name in defaults(constructor):
-        setattr(estimator, name, arguments[name])
+def snapshot(value: Any) -> Any:
+    return value.copy() if isinstance(value, list) else value
 
 
 def check(estimator: object, name: str, rule: Rule) -> None:

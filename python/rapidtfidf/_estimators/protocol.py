@@ -101,6 +101,12 @@ def unfitted(estimator: object) -> NotFittedError:
     return not_fitted(f"This {type(estimator).__name__} is not fitted yet; call fit first")
 
 
+def if_fitted(estimator: object, value: E | None) -> E:
+    if value is None:
+        raise unfitted(estimator)
+    return value
+
+
 def methods_overridden_on(instance: object) -> list[str]:
     """Return the methods that the instance's own attributes hide."""
     return [name for name in vars(instance) if callable(getattr(type(instance), name, None))]

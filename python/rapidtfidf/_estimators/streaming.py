@@ -40,9 +40,8 @@ def _add(vectorizer: Any, add: Callable[[Statistics, Recipe, Frozen], None]) -> 
     if stored.frozen is None:
         add(statistics := recipe.new_statistics(), recipe, frozen)
         begun = Learnt(frozen=frozen, stream=Stream(statistics, given))
-        if (
-            first := vars(vectorizer).setdefault("_fit_result", begun)
-        ) is begun or not first.stream:
+        first = vars(vectorizer).setdefault("_fit_result", begun)
+        if first is begun or not first.stream:
             vars(vectorizer)["_fit_result"] = begun
         else:
             # Another thread has begun the model meanwhile.

@@ -1,6 +1,6 @@
 """The attributes and methods of every vectorizer that has a vocabulary."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,14 +11,12 @@ from .._output import frames, keywords
 from .._types import Array
 from .fitting import assign, learnt_by, usable_fit
 from .parameters import POSITIVE
-from .protocol import unfitted
+from .protocol import if_fitted
 
 
 def _get_vocabulary(self: Any) -> dict[Any, int]:
     """The column of each term. Edits to it apply at the next call."""
-    if (vocabulary := learnt_by(self).vocabulary) is None:
-        raise unfitted(self)
-    return vocabulary.mapping()
+    return if_fitted(self, learnt_by(self).vocabulary).mapping()
 
 
 def _set_vocabulary(self: Any, columns: dict[Any, int] | None = None) -> None:
@@ -27,17 +25,16 @@ def _set_vocabulary(self: Any, columns: dict[Any, int] | None = None) -> None:
 
 def _get_is_fixed(self: Any) -> bool:
     """Whether the terms came from the ``vocabulary`` parameter."""
-    if (is_fixed := learnt_by(self).is_fixed) is None:
-        raise unfitted(self)
-    return is_fixed
+    return if_fitted(self, learnt_by(self).is_fixed)
 
 
 def _set_is_fixed(self: Any, is_fixed: bool | None = None) -> None:
     assign(self, is_fixed=is_fixed)
 
 
-vocabulary_: Any = property(_get_vocabulary, _set_vocabulary, _set_vocabulary)
-fixed_vocabulary_: Any = property(_get_is_fixed, _set_is_fixed, _set_is_fixed)
+# Type checkers are told what these give, as they take no property that stands outside a class.
+vocabulary_ = cast(dict[Any, int], property(_get_vocabulary, _set_vocabulary, _set_vocabulary))
+fixed_vocabulary_ = cast(bool, property(_get_is_fixed, _set_is_fixed, _set_is_fixed))
 
 
 def get_feature_names_out(self: Any, input_features: Any = None) -> Array:

@@ -1,30 +1,13 @@
 """Any textbook TF-IDF."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from numbers import Real
 from typing import Any, get_args
 
-import numpy as np
-
-from .._analysis.hooks import DEFAULT_PATTERN
 from .._analysis.settings import picked
 from .._model.formulas import Formula, Textbook
-from .._types import (
-    Analyzer,
-    Array,
-    DecodeError,
-    IdfName,
-    Input,
-    Missing,
-    Norm,
-    Order,
-    Segmenter,
-    Step,
-    StopWords,
-    StripAccents,
-    TfName,
-)
+from .._types import Array, IdfName, Norm, TfName
 from . import frozen, parameters
 from .parameters import CALLABLE, NONE, named, number
 
@@ -38,6 +21,7 @@ _RULES = {
 }
 
 
+@parameters.with_constructor(_RULES)
 class TextVectorizer(frozen.FrozenVectorizer):
     """Turn documents into a sparse matrix of TF-IDF weights, by the formulas that you choose.
 
@@ -86,38 +70,11 @@ class TextVectorizer(frozen.FrozenVectorizer):
     [[('hen', 2.0), ('chase', 1.0)], [('sleep', 1.0)]]
     """
 
-    def __init__(
-        self,
-        *,
-        tf: TfName | str = "count",
-        idf: IdfName | str | Callable[[Array, int], Any] | None = "smooth",
-        tf_base: float = math.e,
-        idf_base: float = math.e,
-        norm: Norm = "l2",
-        input: Input = "content",
-        encoding: str = "utf-8",
-        decode_error: DecodeError = "strict",
-        strip_accents: StripAccents = None,
-        lowercase: bool = True,
-        preprocessor: Step | None = None,
-        tokenizer: Step | None = None,
-        stop_words: StopWords = None,
-        token_pattern: str | None = DEFAULT_PATTERN,
-        ngram_range: tuple[int, int] = (1, 1),
-        analyzer: Analyzer = "word",
-        max_df: float = 1.0,
-        min_df: float = 1,
-        max_features: int | None = None,
-        vocabulary: Iterable[Any] | None = None,
-        dtype: Any = np.float64,
-        order: Order = "sorted",
-        stemmer: str | None = None,
-        segmenter: Segmenter = "pattern",
-        missing: Missing = "error",
-    ) -> None:
-        parameters.store(self, TextVectorizer.__init__, locals())
+    tf: TfName | str = "count"
+    idf: IdfName | str | Callable[[Array, int], Any] | None = "smooth"
+    tf_base: float = math.e
+    idf_base: float = math.e
+    norm: Norm = "l2"
 
-    _parameter_rules = parameters.rules_for(__init__) | frozen.RULES | _RULES
-
-    def _formula(self, params: dict[str, Any]) -> Formula:
+    def _formula_for(self, params: dict[str, Any]) -> Formula:
         return picked(Textbook, params)

@@ -1,33 +1,25 @@
 """The drop-in for scikit-learn's TfidfVectorizer."""
 
-from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from .._analysis.hooks import DEFAULT_PATTERN
 from .._analysis.settings import picked
+from .._core import Terms, as_idf
 from .._errors import warn
-from .._model.formulas import Formula, SklearnTfidf, Weights, as_idf
-from .._model.vocabulary import Vocabulary, fixed_terms
-from .._output.matrices import csr
-from .._types import (
-    Analyzer,
-    Array,
-    DecodeError,
-    Input,
-    Matrix,
-    Norm,
-    Step,
-    StopWords,
-    StripAccents,
-)
+from .._model.formulas import Formula, SklearnTfidf, Weights
+from .._model.vocabulary import Vocabulary
+from .._types import Array, Norm
 from . import fitting, parameters
 from .count import CountVectorizer
 from .learnt import Frozen, Learnt
 from .protocol import unfitted
 
+# scikit-learn lists `analyzer` earlier in this class than in the others.
+_AS_IN_SKLEARN = (*list(CountVectorizer._own_fields)[:7], "analyzer")
 
+
+@parameters.with_constructor(ahead=_AS_IN_SKLEARN)
 class TfidfVectorizer(CountVectorizer):
     """Turn documents into a sparse matrix of TF-IDF weights.
 
@@ -66,39 +58,15 @@ class TfidfVectorizer(CountVectorizer):
     ['fox', 'grey', 'hen', 'red']
     """
 
-    def __init__(
-        self,
-        *,
-        input: Input = "content",
-        encoding: str = "utf-8",
-        decode_error: DecodeError = "strict",
-        strip_accents: StripAccents = None,
-        lowercase: bool = True,
-        preprocessor: Step | None = None,
-        tokenizer: Step | None = None,
-        analyzer: Analyzer = "word",
-        stop_words: StopWords = None,
-        token_pattern: str | None = DEFAULT_PATTERN,
-        ngram_range: tuple[int, int] = (1, 1),
-        max_df: float = 1.0,
-        min_df: float = 1,
-        max_features: int | None = None,
-        vocabulary: Iterable[Any] | None = None,
-        binary: bool = False,
-        dtype: Any = np.float64,
-        norm: Norm = "l2",
-        use_idf: bool = True,
-        smooth_idf: bool = True,
-        sublinear_tf: bool = False,
-    ) -> None:
-        parameters.store(self, TfidfVectorizer.__init__, locals())
+    dtype: Any = np.float64
+    norm: Norm = "l2"
+    use_idf: bool = True
+    smooth_idf: bool = True
+    sublinear_tf: bool = False
 
-    _parameter_rules = parameters.rules_for(__init__)
-
-    norm: Norm
-    use_idf: bool
-    smooth_idf: bool
-    sublinear_tf: bool
+    fit = fitting.fit
+    fit_transform = fitting.fit_transform
+    transform = fitting.transform
 
     @property
     def idf_(self) -> Array:
@@ -114,24 +82,11 @@ class TfidfVectorizer(CountVectorizer):
         if not self.use_idf:
             raise ValueError("`idf_` cannot be set when use_idf=False")
         old, idf, given = self._stored_fit(), as_idf(values), self.vocabulary
-        terms = old.vocabulary if given is None else Vocabulary(fixed_terms(given))
+        terms = old.vocabulary if given is None else Vocabulary(Terms.fixed(given))
         if terms is not None and len(terms) != len(idf):
             raise ValueError(f"idf_ has {len(idf)} values, but there are {len(terms)} terms")
         frozen = old.frozen or self._params_to_freeze()
         self._fit_result = Learnt(terms, given is not None, Weights(idf), frozen)
-
-    def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
-        """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
-        fitting.fit(self, raw_documents)
-        return self
-
-    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
-        """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
-        return fitting.fit_transform(self, raw_documents)
-
-    def transform(self, raw_documents: Iterable[Any]) -> Matrix:
-        """Return a sparse matrix of weights, a row for each document."""
-        return csr(*self._current_model().engine.transform(raw_documents))
 
     def __sklearn_is_fitted__(self) -> bool:
         return super().__sklearn_is_fitted__() and self._stored_fit().frozen is not None
@@ -152,5 +107,5 @@ class TfidfVectorizer(CountVectorizer):
     def _params_to_freeze(self) -> Frozen:
         return {"norm": self.norm, "sublinear_tf": bool(self.sublinear_tf)}
 
-    def _formula(self, params: dict[str, Any]) -> Formula:
-        return picked(SklearnTfidf, params, dtype=super()._formula(params).dtype)
+    def _formula_for(self, params: dict[str, Any]) -> Formula:
+        return picked(SklearnTfidf, params, dtype=super()._formula_for(params).dtype)

@@ -1,13 +1,12 @@
 """The drop-in for scikit-learn's TfidfTransformer."""
 
-from functools import partial
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
 
 from .. import _core
 from .._errors import warn
-from .._model.formulas import as_idf, float_dtype, sklearn_idf
 from .._output.matrices import as_csr, csr
 from .._types import Array, Matrix, Norm
 from . import parameters, protocol
@@ -15,6 +14,7 @@ from . import parameters, protocol
 FITTED_ATTRIBUTES = ("idf_", "n_features_in_", "feature_names_in_")
 
 
+@parameters.with_constructor()
 class TfidfTransformer:
     """Turn a matrix of counts into a sparse matrix of TF-IDF weights.
 
@@ -40,25 +40,14 @@ class TfidfTransformer:
            [1.  , 0.  ]])
     """
 
-    def __init__(
-        self,
-        *,
-        norm: Norm = "l2",
-        use_idf: bool = True,
-        smooth_idf: bool = True,
-        sublinear_tf: bool = False,
-    ) -> None:
-        parameters.store(self, TfidfTransformer.__init__, locals())
+    norm: Norm = "l2"
+    use_idf: bool = True
+    smooth_idf: bool = True
+    sublinear_tf: bool = False
 
-    _parameter_rules = parameters.rules_for(__init__)
-
-    norm: Norm
-    use_idf: bool
-    smooth_idf: bool
-    sublinear_tf: bool
-    idf_: Array
-    n_features_in_: int
-    feature_names_in_: Array
+    idf_: Array = field(init=False)
+    n_features_in_: int = field(init=False)
+    feature_names_in_: Array = field(init=False)
 
     get_params = protocol.get_params
     set_params = protocol.set_params
@@ -82,9 +71,7 @@ class TfidfTransformer:
         if names is not None:
             fitted["feature_names_in_"] = names
         if self.use_idf:
-            columns = np.require(counts.indices[: counts.nnz], requirements=["C", "A"])
-            work_out = partial(_core.idf_of_columns, columns, counts.shape)
-            fitted["idf_"] = sklearn_idf(work_out, self.smooth_idf, float_dtype(counts.dtype))
+            fitted["idf_"] = _core.idf_of_columns(counts, bool(self.smooth_idf))
         self.__dict__ = {k: v for k, v in vars(self).items() if k not in FITTED_ATTRIBUTES} | fitted
         return self
 
@@ -101,7 +88,7 @@ class TfidfTransformer:
                 f"X has {matrix.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{n_columns} features as input"
             )
-        matrix = matrix.astype(float_dtype(matrix.dtype), copy=copy or matrix is not X)
+        matrix = matrix.astype(_core.float_dtype(matrix.dtype), copy=copy or matrix is not X)
         self._weigh(matrix)
         result = csr((matrix.data, matrix.indices, matrix.indptr), n_columns)
         return matrix if isinstance(matrix, type(result)) else result
@@ -150,10 +137,10 @@ class TfidfTransformer:
 
     def _fitted_state(self) -> dict[str, Any]:
         state = {name: vars(self)[name] for name in FITTED_ATTRIBUTES if name in vars(self)}
-        return {"idf": as_idf(state.pop("idf_"))} | state if "idf_" in state else state
+        return {"idf": _core.as_idf(state.pop("idf_"))} | state if "idf_" in state else state
 
     def _weigh(self, matrix: Any) -> None:
-        idf = as_idf(self.idf_) if hasattr(self, "idf_") else None
+        idf = _core.as_idf(self.idf_) if hasattr(self, "idf_") else None
         if idf is not None and len(idf) != matrix.shape[1]:
             raise ValueError(f"idf_ has {len(idf)} values, but X has {matrix.shape[1]} features")
         data = matrix.data = np.require(matrix.data, requirements=["C", "A", "W"])
@@ -162,11 +149,7 @@ class TfidfTransformer:
             data += 1
         if idf is not None and np.may_share_memory(idf, data):
             idf = idf.copy()
-        index_dtype = np.result_type(matrix.indices, matrix.indptr)
-        indices, indptr = (
-            np.require(a, index_dtype, ["C", "A"]) for a in (matrix.indices, matrix.indptr)
-        )
-        _core.weigh_in_place(data, indices, indptr, idf, self.norm)
+        _core.weigh_in_place(matrix, idf, self.norm)
 
     def _check_names(self, names: Array | None) -> None:
         fitted, me = getattr(self, "feature_names_in_", None), type(self).__name__

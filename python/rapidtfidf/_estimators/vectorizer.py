@@ -1,10 +1,11 @@
 """What every vectorizer shares: the hooks, and the one cache of the model that it works with."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
 from .._analysis.analysis import Analysis
-from .._analysis.hooks import Hooks, overridden_on
+from .._analysis.hooks import DEFAULT_PATTERN, Hooks, overridden_on
 from .._analysis.settings import Settings, picked
 from .._model.model import Model
 from .._model.vocabulary import Latest
@@ -26,32 +27,36 @@ class Entry(NamedTuple):
 class Cache:
     """It is dropped and never emptied, so a thread that is still filling it does no harm."""
 
-    analysis: Analysis | None = None
+    # With the frozen parameters, if any, that it was made for.
+    analysis: tuple[Analysis, Frozen] | None = None
     # By whether the model gives plain counts.
     entries: dict[bool, Entry] = field(default_factory=dict)
 
 
+@parameters.with_constructor()
 class Vectorizer:
     # In a slot, the cache stays out of every copy and pickle.
     __slots__ = ("__dict__", "__weakref__", "_model_cache")
 
     # What each of the class's own parameters may be. A subclass's further ones are not checked.
     _parameter_rules: ClassVar[dict[str, parameters.Rule]]
+    _own_fields: ClassVar[dict[str, Any]]
     _make_entry: ClassVar[Any]
+    # Whether only a fit can make a model, and the parameters all wait for the next.
+    _needs_fit: ClassVar[bool] = False
     _fit_result = Learnt()
 
-    input: Input
-    encoding: str
-    decode_error: DecodeError
-    strip_accents: StripAccents
-    lowercase: bool
-    preprocessor: Step | None
-    tokenizer: Step | None
-    stop_words: StopWords
-    token_pattern: str | None
-    ngram_range: tuple[int, int]
-    analyzer: Analyzer
-    dtype: Any
+    input: Input = "content"
+    encoding: str = "utf-8"
+    decode_error: DecodeError = "strict"
+    strip_accents: StripAccents = None
+    lowercase: bool = True
+    preprocessor: Step | None = None
+    tokenizer: Step | None = None
+    stop_words: StopWords = None
+    token_pattern: str | None = DEFAULT_PATTERN
+    ngram_range: tuple[int, int] = (1, 1)
+    analyzer: Analyzer = "word"
 
     get_params = protocol.get_params
     set_params = protocol.set_params
@@ -103,16 +108,10 @@ class Vectorizer:
             self._fit_result = learnt_from_state(ours)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._change(super().__setattr__, name, value)
+        _drop_cache_around(self, super().__setattr__, name, value)
 
     def __delattr__(self, name: str) -> None:
-        self._change(super().__delattr__, name)
-
-    def _change(self, change: Any, *arguments: Any) -> None:
-        # Ctrl-C can come just after the change, and another thread just before it.
-        _set_cache(self, None)
-        change(*arguments)
-        _set_cache(self, None)
+        _drop_cache_around(self, super().__delattr__, name)
 
     def _current_model(self, counting: bool = False) -> Model:
         """A model holds until an attribute is set, a fit ends or `vocabulary_` is edited."""
@@ -122,37 +121,38 @@ class Vectorizer:
                 return model  # type: ignore[no-any-return]
         except (AttributeError, KeyError):
             pass
-        return self._remember(self._current_cache(), counting, self._make_entry(counting))
+        return self._remember_model(self._current_cache(), counting, self._make_entry(counting))
 
-    def _remember(self, cache: Cache, counting: bool, entry: Entry) -> Model:
+    def _remember_model(self, cache: Cache, counting: bool, entry: Entry) -> Model:
         """The cache must have been taken before any parameter was read for the entry."""
         if entry.model.analysis.is_reusable:
             cache.entries[counting] = entry
         return entry.model
 
     def _current_cache(self) -> Cache:
-        try:
-            cache: Cache | None = _get_cache(self)
-        except AttributeError:
-            cache = None
+        cache: Cache | None = None
+        with suppress(AttributeError):
+            cache = _get_cache(self)
         if cache is None:
             _set_cache(self, cache := Cache())
         return cache
 
     def _current_analysis(self, frozen: Frozen, is_for_fit: bool = False) -> Analysis:
         """Return the analysis of the present parameters, or of any that a fit has frozen."""
-        cache, params = self._current_cache(), self._params_with(frozen)
-        is_frozen, owner = not is_for_fit and "analyzer" in (frozen or ()), None
+        cache = self._current_cache()
+        known, made_for = cache.analysis or (None, None)
+        if known and known.is_reusable and made_for is frozen and not is_for_fit:
+            return known
+        params, is_live, owner = self._params_with(frozen), is_for_fit or not self._needs_fit, None
         if overridden_on(self):
             # A user's hooks read the parameters from `self`, so theirs must have the frozen ones.
-            owner = self._copy_with(**frozen) if frozen and is_frozen else self
-        is_new = not (owner or is_frozen) and self.analyzer == "word" and self._is_new_stop_list()
-        if isinstance(stop_words := params["stop_words"], list):
-            stop_words = list(stop_words)
-        settings = picked(Settings, params, stop_words=stop_words, has_new_stop_list=is_new)
-        known = cache.analysis
-        if owner or known is None or known.owner or known.settings != settings:
-            known = cache.analysis = Analysis(settings, owner)
+            owner = self if is_live or not frozen else self._copy_with(**frozen)
+        params["stop_words"] = parameters.snapshot(params["stop_words"])
+        is_new = is_live and owner is None and self.analyzer == "word" and self._is_new_stop_list()
+        settings = picked(Settings, params, has_new_stop_list=is_new)
+        if not known or known.settings != settings or (owner, known.owner) != (None, None):
+            known = Analysis(settings, owner)
+        cache.analysis = known, frozen
         return known
 
     def _params_with(self, frozen: Frozen) -> dict[str, Any]:
@@ -180,6 +180,13 @@ class Vectorizer:
         is_new = vars(self).get("_stop_words_id") != id(self.stop_words)
         vars(self)["_stop_words_id"] = id(self.stop_words)
         return is_new
+
+
+def _drop_cache_around(vectorizer: Vectorizer, change: Any, *arguments: Any) -> None:
+    # Ctrl-C can come just after the change, and another thread just before it.
+    _set_cache(vectorizer, None)
+    change(*arguments)
+    _set_cache(vectorizer, None)
 
 
 # The slot's own accessors, which pass through neither `__setattr__` nor a subclass's `__getattr__`.

@@ -6,37 +6,33 @@ from typing import Any
 
 from .. import _core
 from .._analysis.analysis import Analysis
-from .formulas import Formula, Weights, counting
-from .selection import Selection
+from .formulas import Counting, Formula, Weights, learn
+
+# Past this many entries, indices are 64 bits wide.
+INDEX_LIMIT = 2**31 - 1
 
 
 class Model:
     """Analysis, columns and weighting. It never changes, and its `engine` turns text into rows."""
 
-    def __init__(
-        self, analysis: Analysis, columns: Any, formula: Formula, weights: Weights
-    ) -> None:
-        self.analysis, self.columns, self.formula, self.weights = (
-            analysis,
-            columns,
-            formula,
-            weights,
-        )
-        self.engine = _core.Model(
-            analysis.engine, columns, formula.for_engine(weights), weights.idf
-        )
+    def __init__(self, analysis: Analysis, columns: Any, formula: Formula, learnt: Weights) -> None:
+        self.analysis, self.columns, self.formula, self.weights = analysis, columns, formula, learnt
+        self.engine = _core.Model(analysis.engine, columns, formula, learnt, INDEX_LIMIT)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.analysis, self.columns, self.formula, self.weights)
 
-    def counting(self) -> "Model":
-        """Return the model that gives this one's counts, unweighted."""
-        formula = counting(self.formula)
-        return (
-            self
-            if formula is self.formula
-            else Model(self.analysis, self.columns, formula, Weights())
-        )
+
+@dataclass(frozen=True)
+class Selection:
+    """Which of the counted terms become columns, and in what order."""
+
+    min_df: float
+    max_df: float
+    max_features: int | None
+    order: str = "sorted"
+    # If given, ties at `max_features` fall as they do for such counts in scikit-learn.
+    sklearn_ties: Counting | None = None
 
 
 @dataclass(frozen=True)
@@ -57,5 +53,5 @@ class Recipe:
 
     def model_of(self, counts: _core.Counts) -> Model:
         """The counts come from `count`, or from statistics that were gathered in parts."""
-        terms = self.fixed or self.selection.choose(counts)
-        return Model(self.analysis, terms, self.formula, self.formula.learn(counts))
+        terms = self.fixed or counts.choose(self.selection)
+        return Model(self.analysis, terms, self.formula, learn(self.formula, counts))

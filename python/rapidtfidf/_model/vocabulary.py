@@ -1,15 +1,11 @@
 """A vocabulary that users may edit: terms in the engine, and a dict once somebody asks for one."""
 
 import functools
-import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 from .._core import Terms
-
-# How many items a call into C may pass before Python looks for Ctrl-C.
-_SLICE = 1 << 14
 
 
 @dataclass(slots=True)
@@ -62,16 +58,14 @@ class Vocabulary:
     def terms(self) -> Terms:
         terms: Terms | None = self.latest.columns
         if terms is None:
-            terms = self.latest.columns = _in_column_order(self.mapping().copy())
+            terms = self.latest.columns = Terms.in_column_order(self.mapping().copy())
         return terms
 
     def mapping(self) -> dict[Any, int]:
         # Only an edit clears this, so it is read before any other thread can have the dict.
         terms = self.latest.columns
         if "_mapping" not in vars(self):
-            names, mapping = terms.take(), WatchedDict()
-            for start in range(0, len(names), _SLICE):
-                mapping.update(zip(names[start : start + _SLICE].tolist(), itertools.count(start)))
+            terms.fill(mapping := WatchedDict())
             self._adopt(mapping)
         return vars(self)["_mapping"]  # type: ignore[no-any-return]
 
@@ -93,27 +87,3 @@ class Vocabulary:
     def from_state(cls, state: Mapping[str, Any]) -> Self:
         is_packed = "columns" not in state
         return cls(Terms.unpack(state["text"], state["lengths"]) if is_packed else state["columns"])
-
-
-def fixed_terms(given: Iterable[Any]) -> Terms:
-    """Check and take the `vocabulary` parameter."""
-    if isinstance(given, Mapping):
-        terms = _in_column_order(given)
-    else:
-        terms = Terms(sorted(given) if isinstance(given, set | frozenset) else given)
-    if not terms:
-        raise ValueError("empty vocabulary: the vocabulary parameter has no terms")
-    return terms
-
-
-def _in_column_order(columns: Mapping[Any, Any]) -> Terms:
-    by_column = {column: term for term, column in columns.items()}
-    if len(by_column) != len(columns):
-        raise ValueError("The vocabulary has repeated indices: each term needs its own column")
-    try:
-        return Terms([by_column[column] for column in range(len(columns))])
-    except KeyError as column:
-        raise ValueError(
-            f"The vocabulary doesn't contain index {column}: "
-            f"its {len(columns)} terms must fill the columns from 0"
-        ) from None

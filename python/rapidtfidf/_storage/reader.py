@@ -12,17 +12,17 @@ from .._errors import warn
 from .._estimators import parameters, protocol
 from .._estimators.bm25 import BM25Vectorizer
 from .._estimators.count import CountVectorizer
-from .._estimators.frozen import FrozenVectorizer
 from .._estimators.hashing import HashingVectorizer
 from .._estimators.text import TextVectorizer
 from .._estimators.tfidf import TfidfVectorizer
 from .._estimators.transformer import TfidfTransformer
 from .._types import Array
-from . import container, plain
+from . import plain
 from .writer import STATISTICS, VERSION, encode_params
 
-_DROP_INS = (CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer)
-_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_DROP_INS, BM25Vectorizer, TextVectorizer)}
+_DROP_INS = CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer
+_FROZEN = BM25Vectorizer, TextVectorizer
+_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_DROP_INS, *_FROZEN)}
 
 # What goes wrong when a header's values have the wrong types, or are missing.
 _WRONG_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
@@ -46,24 +46,18 @@ def load(path: str | os.PathLike[str]) -> Any:
     """
     name = os.fspath(path)
     try:
-        header, body = container.read(path)
+        with open(path, "rb") as file:
+            metadata, arrays = _core.read_file(file, VERSION)
     except ValueError as error:
         raise ValueError(f"{name} {error}") from None
     try:
-        entries = json.loads(header)
-        metadata = entries.pop("__metadata__")
-        if (version := int(metadata["version"])) <= VERSION:
-            return _rebuild(metadata, container.arrays_in(entries, body))
+        return _rebuild(metadata, arrays)
     except _MALFORMED as error:
         raise ValueError(f"{name} was altered, and is no valid model: {error!r:.300}") from error
-    raise ValueError(
-        f"{name} has format version {version}, from a newer rapidtfidf; this release reads "
-        f"versions up to {VERSION}, so upgrade it"
-    )
 
 
 def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Any:
-    _require(int(metadata["version"]) >= 1, "the version")
+    _require(1 <= int(metadata["version"]) <= VERSION, "the version")
     _require("idf" not in arrays or arrays["idf"].dtype.kind == "f", "idf")
     kind, fitted = _CLASSES[metadata["class"]], json.loads(metadata["fitted"])
     estimator = _construct(kind, json.loads(metadata["params"]))
@@ -73,7 +67,7 @@ def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Any:
         state = _vectorizer_state(kind, fitted, arrays)
         state["version"] = protocol.STATE_VERSION
         estimator.__setstate__({protocol.STATE_KEY: state})
-        stemmer = issubclass(kind, FrozenVectorizer) and state["scheme"]["params"]["stemmer"]
+        stemmer = kind in _FROZEN and state["scheme"]["params"]["stemmer"]
         if stemmer and metadata["snowball"] != _core.SNOWBALL_VERSION:
             warn(
                 f"the model was stemmed by Snowball {metadata['snowball']!r:.40}, but this release "
@@ -95,7 +89,7 @@ def _transformer_state(fitted: dict[str, Any], arrays: dict[str, Array]) -> dict
 def _vectorizer_state(
     kind: Any, fitted: dict[str, Any], arrays: dict[str, Array]
 ) -> dict[str, Any]:
-    is_frozen, scheme = issubclass(kind, FrozenVectorizer), fitted["scheme"]
+    is_frozen, scheme = kind in _FROZEN, fitted["scheme"]
     statistics = fitted.get("statistics") if is_frozen else None
     has_terms = "text" in arrays or not statistics
     _require(fitted["is_fixed"] in (None, False, True), "is_fixed")

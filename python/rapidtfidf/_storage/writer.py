@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _core
 from .._errors import InvalidParameterError
-from . import atomic, container, plain
+from . import atomic, plain
 
 VERSION = 1
 STATISTICS = "statistics."
@@ -43,7 +43,7 @@ def write(record: Record, path: str | os.PathLike[str]) -> None:
         "fitted": json.dumps(fitted, sort_keys=True, default=plain.encode),
     }
     with atomic.replacing(path) as file:
-        container.write(file, metadata, arrays)
+        _core.write_file(file, metadata, arrays)
 
 
 def unsavable(reason: str) -> Exception:

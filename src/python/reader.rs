@@ -1,0 +1,104 @@
+//! What happens to a document in Python, before the engine has it.
+
+use pyo3::exceptions::{PyRuntimeError, PyStopIteration, PyUnicodeError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyFloat, PyList, PyString};
+
+use super::{callbacks, calls, collections};
+
+type Object<'py> = Bound<'py, PyAny>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Missing {
+    /// Missing documents are left to the steps, as in scikit-learn.
+    Unheeded,
+    Error,
+    Empty,
+}
+
+pub struct Reader {
+    /// The stages that run in Python.
+    pub steps: Vec<Py<PyAny>>,
+    /// The arguments of `bytes.decode`, unless a step decodes.
+    pub decoding: Option<(Py<PyAny>, Py<PyAny>)>,
+    pub missing: Missing,
+}
+
+impl Reader {
+    pub fn run_steps<'py>(&self, document: Object<'py>, row: usize) -> PyResult<Object<'py>> {
+        let py = document.py();
+        if !document.is_instance_of::<PyString>() && self.counts_as_empty(&document, row)? {
+            // No text is also no tokens.
+            return Ok(PyString::new(py, "").into_any());
+        }
+        let run = |document, step: &Py<PyAny>| callbacks::call(step.bind(py), (document,));
+        self.steps.iter().try_fold(document, run).or_else(|error| {
+            if error.is_instance_of::<PyStopIteration>(py) {
+                // As in a generator, it must not pass for the end of the caller's own loop.
+                let replacement = PyRuntimeError::new_err("a callback raised StopIteration");
+                replacement.set_cause(py, Some(error));
+                return Err(replacement);
+            }
+            if error.is_instance(py, calls::error_class(py, "InvalidDocumentError")?.as_any()) {
+                let (found, known, advice): (Object<'_>, Option<usize>, Object<'_>) =
+                    error.value(py).getattr("args")?.extract()?;
+                error.value(py).setattr("args", (found, known.unwrap_or(row), advice))?;
+            }
+            Err(error)
+        })
+    }
+
+    /// For a document that is not a string.
+    pub fn text_of<'py>(
+        &self,
+        document: &Object<'py>,
+        row: usize,
+    ) -> PyResult<Bound<'py, PyString>> {
+        let py = document.py();
+        if let Some((encoding, errors)) =
+            self.decoding.as_ref().filter(|_| document.is_instance_of::<PyBytes>())
+        {
+            let text = callbacks::guarded(|| document.call_method1("decode", (encoding, errors)));
+            if let Some(error) =
+                text.as_ref().err().filter(|error| error.is_instance_of::<PyUnicodeError>(py))
+            {
+                error.add_note(
+                    py,
+                    format!("The document is in row {row}. See `encoding` and `decode_error`."),
+                )?;
+            }
+            return Ok(text?.cast_into()?);
+        }
+        if self.counts_as_empty(document, row)? {
+            return Ok(PyString::new(py, ""));
+        }
+        let describe = py.import("rapidtfidf._errors")?.getattr("invalid_document")?;
+        Err(PyErr::from_value(callbacks::call(&describe, (document, row))?))
+    }
+
+    fn counts_as_empty(&self, document: &Object<'_>, row: usize) -> PyResult<bool> {
+        if self.missing == Missing::Unheeded || !is_missing(document)? {
+            return Ok(false);
+        }
+        if self.missing == Missing::Empty {
+            return Ok(true);
+        }
+        let advice = r#"pass missing="empty" to take it as empty"#;
+        let class = calls::error_class(document.py(), "InvalidDocumentError")?;
+        Err(PyErr::from_type(class, (document.repr()?.unbind(), row, advice)))
+    }
+}
+
+fn is_missing(document: &Object<'_>) -> PyResult<bool> {
+    let py = document.py();
+    if document.is_none() || document.is_exact_instance_of::<PyList>() {
+        return Ok(document.is_none());
+    }
+    if document.is_instance_of::<PyFloat>()
+        || document.is_instance(&py.import("numpy")?.getattr("floating")?)?
+    {
+        return Ok(document.extract::<f64>()?.is_nan());
+    }
+    let Some(pandas) = collections::imported(py, "pandas")? else { return Ok(false) };
+    Ok(document.is(pandas.getattr("NA")?) || document.is(pandas.getattr("NaT")?))
+}

@@ -1,0 +1,87 @@
+//! Writes and reads a model file's parts through Python's file objects.
+
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyBytes, PyDict};
+
+use super::callbacks;
+use crate::runtime::memory;
+use crate::storage::{self, Array, File};
+
+#[pyfunction]
+pub fn write_file(
+    file: &Bound<'_, PyAny>,
+    metadata: &Bound<'_, PyDict>,
+    arrays: &Bound<'_, PyDict>,
+) -> PyResult<()> {
+    let (py, mut held) = (file.py(), Vec::new());
+    let require = py.import("numpy")?.getattr("require")?;
+    for (name, array) in arrays {
+        let dtype = array.getattr("dtype")?.call_method1("newbyteorder", ("<",))?;
+        let code = dtype.getattr("str")?;
+        let kind = storage::TYPES.into_iter().find(|kind| code.eq(kind.numpy).unwrap_or(false));
+        let kind = kind
+            .ok_or_else(|| PyValueError::new_err(format!("{name} cannot be stored as {dtype}")))?;
+        let bytes =
+            callbacks::call(&require, (array, dtype, "C"))?.call_method1("view", ("u1",))?;
+        held.push((name.extract::<String>()?, kind, bytes.extract::<PyReadonlyArray1<'_, u8>>()?));
+    }
+    let mut arrays = Vec::new();
+    for (name, kind, bytes) in &held {
+        arrays.push(Array { name: name.clone(), kind: *kind, bytes: bytes.as_slice()? });
+    }
+    let metadata = metadata.items().extract()?;
+    let [lead, trailer] =
+        py.detach(|| storage::frame(metadata, &mut arrays)).map_err(PyValueError::new_err)?;
+
+    let parts = [&lead[..]].into_iter().chain(arrays.iter().map(|array| array.bytes));
+    for mut rest in parts.chain([&trailer[..]]) {
+        while !rest.is_empty() {
+            let piece = &rest[..rest.len().min(1 << 20)];
+            let bytes = PyBytes::new_with(py, piece.len(), |room| {
+                room.copy_from_slice(piece);
+                Ok(())
+            })?;
+            // A file without a buffer may take less than it is given. Some do not say how much.
+            let taken: Option<usize> =
+                callbacks::call(&file.getattr("write")?, (bytes,))?.extract()?;
+            rest = &rest
+                [taken.filter(|&len| len > 0).map_or(piece.len(), |len| len.min(piece.len()))..];
+            callbacks::check_signals(py)?;
+        }
+    }
+    Ok(())
+}
+
+/// Returns the metadata and the arrays.
+#[pyfunction]
+pub fn read_file<'py>(
+    file: &Bound<'py, PyAny>,
+    newest: u64,
+) -> PyResult<(Bound<'py, PyDict>, Bound<'py, PyDict>)> {
+    let (py, read) = (file.py(), file.getattr("read")?);
+    let lead = callbacks::call(&read, (storage::LEAD,))?.cast_into::<PyBytes>()?;
+    storage::check_start(lead.as_bytes()).map_err(PyValueError::new_err)?;
+    let data = lead.add(callbacks::call(&read, ())?)?.cast_into::<PyBytes>()?;
+    let data = data.as_bytes();
+    let file = py.detach(|| File::new(data)).map_err(PyValueError::new_err)?;
+
+    let version =
+        file.metadata().find(|&(key, _)| key == "version").and_then(|(_, text)| text.parse().ok());
+    if let Some(version) = version.filter(|&version: &u64| version > newest) {
+        return Err(PyValueError::new_err(format!(
+            "has format version {version}, from a newer rapidtfidf; this release reads versions \
+             up to {newest}, so upgrade it"
+        )));
+    }
+    let (arrays, numpy) = (PyDict::new(py), py.import("numpy")?);
+    for Array { name, kind, bytes } in file.arrays().map_err(PyValueError::new_err)? {
+        let stored = numpy.call_method1("dtype", (kind.numpy,))?;
+        let array = memory::copy(bytes)?.into_pyarray(py).call_method1("view", (&stored,))?;
+        let native = stored.call_method1("newbyteorder", ("=",))?;
+        arrays
+            .set_item(name, callbacks::call(&numpy.getattr("require")?, (array, native, "AO"))?)?;
+    }
+    Ok((file.metadata().into_py_dict(py)?, arrays))
+}
