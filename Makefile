@@ -27,6 +27,7 @@ lint: $(VENV)/installed-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 
 # make bench ARGS=--help lists the options and the cases.
 bench: build $(VENV)/installed-bench

@@ -39,7 +39,7 @@ jobs:
       - name: Compare with scikit-learn and with this Python's Unicode
         run: |
           python -m pip install hypothesis pytest scikit-learn
-          python -m pytest tests/test_properties.py tests/test_unicode.py tests/test_stored_models.py
+          python -m pytest tests/parity/test_properties.py tests/parity/test_unicode.py tests/storage/test_stored_models.py
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}-${{ matrix.python }}

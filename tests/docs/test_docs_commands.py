@@ -31,12 +31,13 @@ def output_of(*command, cwd=ROOT):
 
 
 def test_no_other_page_has_commands():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")]
+    folders = "docs", "examples", "benches"
+    pages = [ROOT / "README.md", *(page for name in folders for page in ROOT.glob(f"{name}/*.md"))]
     assert {page.relative_to(ROOT).as_posix() for page in pages if commands_in(page)} == {
         "README.md",
         "docs/command-line.md",
         "docs/large-corpora.md",
-        "docs/performance.md",
+        "benches/README.md",
         "examples/README.md",
     }
 
@@ -70,7 +71,7 @@ def test_the_example_scripts(tmp_path):
 
 def test_the_benchmark_commands_are_understood(tmp_path):
     """A whole run takes many minutes, so test_benchmark.py runs it on little text."""
-    *runs, (_, *report) = commands_in("docs/performance.md")
+    *runs, (_, *report) = commands_in("benches/README.md")
     assert runs
     for corpus in "20newsgroups", "tweets", "multilingual_news", "place_names":
         (tmp_path / f"{corpus}.jsonl.gz").touch()
