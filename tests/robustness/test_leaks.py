@@ -56,6 +56,8 @@ def call_a_million_times():
     def measure(call, times):
         for _ in range(times):
             call()
+        # The interpreter keeps up to 4,096 names that it has looked up, by their chance addresses.
+        sys._clear_type_cache()
         gc.collect()
         return resident_bytes(), sys.getallocatedblocks(), list(map(sys.getrefcount, shared))
 
