@@ -9,7 +9,7 @@ use std::io::{self, IsTerminal, Read};
 use std::time::Instant;
 
 use rapidtfidf::analyze::scan::{ByteClass, Scanner};
-use rapidtfidf::analyze::{Analysis, Analyzer, Scratch};
+use rapidtfidf::analyze::{Analyzer, AnalyzerOptions, Scratch};
 use rapidtfidf::count::{Fit, Keep};
 use rapidtfidf::matrix::Unsorted;
 use rapidtfidf::runtime::error::Result;
@@ -79,7 +79,7 @@ fn floors(documents: &[Document<'_>], padded: &[u8], best: &mut Best) {
 ///
 /// The first three stages take turns on each batch, so each is timed with those before it.
 fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)> {
-    let (analyzer, job) = (Analyzer::new(Analysis::default())?, &Job::uninterrupted(1));
+    let (analyzer, job) = (Analyzer::new(AnalyzerOptions::default())?, &Job::uninterrupted(1));
     best.time("split", || {
         analyzer.analyze(documents, &mut Scratch::default(), job, &mut |batch| {
             black_box(batch);

@@ -3,8 +3,8 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use rapidtfidf::text::batch::PADDING;
 use rapidtfidf::analyze::scan::twin::check_every_backend;
+use rapidtfidf::text::batch::PADDING;
 
 fuzz_target!(|input: (u128, bool, u8, u8, &[u8])| {
     let (members, singles, skipped, filler, text) = input;

@@ -44,7 +44,7 @@ pub enum Unit {
     Token,
 }
 
-pub struct Analysis {
+pub struct AnalyzerOptions {
     pub lowercase: bool,
     pub accents: Accents,
     pub unit: Unit,
@@ -53,7 +53,7 @@ pub struct Analysis {
     pub ngram_sizes: Sizes,
 }
 
-impl Default for Analysis {
+impl Default for AnalyzerOptions {
     fn default() -> Self {
         Self {
             lowercase: true,
@@ -111,9 +111,9 @@ pub struct Scratch {
 }
 
 impl Analyzer {
-    pub fn new(analysis: Analysis) -> Result<Self> {
-        let Analysis { lowercase, accents, unit, stop_words, stemmer, ngram_sizes: sizes } =
-            analysis;
+    pub fn new(options: AnalyzerOptions) -> Result<Self> {
+        let AnalyzerOptions { lowercase, accents, unit, stop_words, stemmer, ngram_sizes: sizes } =
+            options;
         if *sizes.start() == 0 || sizes.is_empty() {
             return Err(Error::Invalid("n-gram sizes must be a rising range from 1 or more"));
         }

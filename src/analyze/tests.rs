@@ -24,7 +24,7 @@ fn terms_of(analyzer: &Analyzer, documents: &[String]) -> Vec<Vec<String>> {
 }
 
 fn analyzer(unit: Unit, ngram_sizes: Sizes) -> Analyzer {
-    Analyzer::new(Analysis { unit, ngram_sizes, ..Analysis::default() }).unwrap()
+    Analyzer::new(AnalyzerOptions { unit, ngram_sizes, ..AnalyzerOptions::default() }).unwrap()
 }
 
 fn sets() -> impl Strategy<Value = CharSet> {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use crate::analyze::Analyzer;
 use crate::count::{Columns, Transform};
 use crate::matrix::{Csr, Index, Unsorted};
-use crate::runtime::error::Result;
+use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::text::document::Document;
 use crate::weight::{AsIdf, Value, Weighting};
@@ -57,6 +57,9 @@ impl<I: AsIdf> Model<I> {
 
     /// The second half of [`Self::transform`]. The rows may also be those of the model's own fit.
     pub fn weigh<V: Value, X: Index>(&self, rows: Unsorted, job: &Job<'_>) -> Result<Csr<V, X>> {
+        if V::DTYPE != self.weighting.options().dtype {
+            return Err(Error::Invalid("the model's weighting names another type of value"));
+        }
         let (idf, max_count) = (self.idf.as_idf(), rows.max_count());
         self.weighting.with_scales(idf, max_count, job, |scales| rows.assemble(scales, job))
     }

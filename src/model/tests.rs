@@ -1,5 +1,5 @@
 use super::*;
-use crate::analyze::Analysis;
+use crate::analyze::AnalyzerOptions;
 use crate::count::{Fit, Keep};
 use crate::vocabulary::Choice;
 use crate::weight::{Dtype, IdfFormula, Libm, Logarithm, Norm, TfFormula, WeightingOptions};
@@ -7,7 +7,8 @@ use crate::weight::{Dtype, IdfFormula, Libm, Logarithm, Norm, TfFormula, Weighti
 #[test]
 fn rust_alone_can_fit_a_model_and_call_it() -> Result<()> {
     let documents = ["Red fox, red hen", "grey fox"].map(|text| Document::Utf8(text.as_bytes()));
-    let (analyzer, job) = (Arc::new(Analyzer::new(Analysis::default())?), &Job::uninterrupted(1));
+    let (analyzer, job) =
+        (Arc::new(Analyzer::new(AnalyzerOptions::default())?), &Job::uninterrupted(1));
     let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false });
     fit.add(&documents, job)?;
     let mut choice = Choice::new(fit.finish(job)?);
@@ -31,6 +32,7 @@ fn rust_alone_can_fit_a_model_and_call_it() -> Result<()> {
     // The columns are fox, grey, hen and red. Every document has fox, whose idf is therefore zero.
     let expected = Csr { data: vec![1.0, 2.0, 1.0], indices: vec![2, 3, 1], indptr: vec![0, 2, 3] };
     assert_eq!(model.transform::<f64>(&documents, job)?, expected);
+    assert!(matches!(model.transform::<f32>(&documents, job), Err(Error::Invalid(_))));
     assert_eq!(model.weigh(Unsorted::new(choice.into_rows(job)?, job)?, job)?, expected);
     Ok(())
 }

@@ -14,7 +14,7 @@ use super::terms::table_of;
 use super::{callbacks, calls, strings};
 use crate::analyze::normalize::{Accents, Normalizer};
 use crate::analyze::stem::Stemmer;
-use crate::analyze::{Analysis, Analyzer, Scratch, Unit};
+use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Unit};
 use crate::runtime::memory::Grow;
 use crate::text::batch::{Batch, Text};
 use crate::text::document::{push_token, token_ranges};
@@ -53,7 +53,7 @@ impl PyAnalyzer {
             ("tokens", _) => Unit::Token,
             _ => return Err(PyValueError::new_err(format!("cannot analyze by {unit:?}"))),
         };
-        let engine = Analyzer::new(Analysis {
+        let engine = Analyzer::new(AnalyzerOptions {
             lowercase,
             accents: parse_accents(accents)?,
             unit,
@@ -87,10 +87,10 @@ pub fn script_words<'py>(text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyL
     let analyzer = if let Some(analyzer) = ANALYZER.get() {
         analyzer
     } else {
-        let made = Analyzer::new(Analysis {
+        let made = Analyzer::new(AnalyzerOptions {
             lowercase: false,
             unit: Unit::ScriptWord,
-            ..Analysis::default()
+            ..AnalyzerOptions::default()
         })?;
         ANALYZER.get_or_init(|| made)
     };

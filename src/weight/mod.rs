@@ -5,16 +5,17 @@
 
 mod idf;
 mod logarithm;
+mod norm;
 mod tf;
 mod weighting;
 
 use bytemuck::Pod;
 pub use idf::IdfFormula;
 pub use logarithm::{Libm, Log, Logarithm, Logarithms};
+pub use norm::Norm;
 pub use tf::{Bm25, RowTf, Tf};
 pub use weighting::{Dtype, TfFormula, Weighting, WeightingOptions};
 
-use crate::runtime::error::{Error, Result};
 use crate::runtime::prefetch::prefetch;
 
 /// A type that a matrix stores.
@@ -72,13 +73,6 @@ impl AsIdf for Vec<f64> {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Norm {
-    None,
-    L1,
-    L2,
-}
-
-#[derive(Debug, Clone, Copy)]
 pub struct Scales<'a> {
     pub tf: Tf<'a>,
     pub idf: Idf<'a>,
@@ -122,26 +116,5 @@ impl Idf<'_> {
             Self::Single(idf) => scale(idf, columns, values),
             Self::Double(idf) => scale(idf, columns, values),
         }
-    }
-}
-
-impl Norm {
-    #[inline]
-    pub fn apply<V: Value>(self, row: &mut [V]) -> Result<()> {
-        let values = row.iter().map(|value| value.widen());
-        let length = match self {
-            Self::None => return Ok(()),
-            Self::L1 => values.fold(0.0, |sum, x| sum + x.abs()),
-            Self::L2 => values.fold(0.0, |sum, x| sum + V::round(x * x).widen()).sqrt(),
-        };
-        if !length.is_finite() && row.iter().any(|value| !value.widen().is_finite()) {
-            return Err(Error::NotFinite);
-        }
-        if length != 0.0 {
-            for value in row {
-                *value = V::round(value.widen() / length);
-            }
-        }
-        Ok(())
     }
 }

@@ -229,3 +229,21 @@ def exit_while_daemons_work():
 
 def test_the_interpreter_may_exit_while_daemon_threads_are_in_the_engine():
     run_apart(exit_while_daemons_work)
+
+
+def test_an_edit_is_not_lost_while_an_earlier_one_is_being_taken_in():
+    class Meddling(int):
+        """Stands in for a thread that edits while the engine reads a copy of the dict."""
+
+        def __hash__(self):
+            if pending:
+                columns["owl"] = columns.pop(pending.pop())
+            return super().__hash__()
+
+    vectorizer, pending = CountVectorizer().fit(["fox hen"]), []
+    columns = vectorizer.vocabulary_
+    columns[Meddling(7)] = 2
+    pending.append("hen")
+    vectorizer.transform(["owl"])
+    assert not pending
+    assert vectorizer.transform(["owl"]).toarray().tolist() == [[0, 1, 0]]

@@ -2,19 +2,18 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Sized
-from typing import Any
+from dataclasses import fields
+from typing import Any, get_args
 
 from .._core import Statistics
-from .._model.model import Recipe
+from .._model.formulas import Formula
+from .._model.model import Recipe, Selection
 from .fitting import recipe_of
 from .learnt import Frozen, Learnt, Stream
 
 # Batches may differ in how documents are read, and in what is made of the statistics.
-_FREE = {
-    *("input", "encoding", "decode_error", "missing", "dtype"),
-    *("min_df", "max_df", "max_features", "order"),
-    *("tf", "idf", "tf_base", "idf_base", "norm", "k1", "b", "variant"),
-}
+_FREE = {"input", "encoding", "decode_error", "missing"}
+_FREE |= {field.name for kind in (Selection, *get_args(Formula)) for field in fields(kind)}
 
 
 def add_documents(vectorizer: Any, documents: Iterable[Any]) -> None:

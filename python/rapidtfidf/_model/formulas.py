@@ -56,6 +56,7 @@ class BM25:
     variant: str
 
 
+# The engine knows these by the names of the classes and of their fields.
 Formula: TypeAlias = Counting | SklearnTfidf | Textbook | BM25
 
 
@@ -74,14 +75,15 @@ def learn(formula: Formula, counts: Counts) -> Weights:
         idf = counts.sklearn_idf(bool(formula.smooth_idf), dtype) if formula.use_idf else None
         return Weights(idf)
     df = counts.df()
-    if isinstance(formula, BM25):
-        idf = counts.idf(formula.variant, dtype)
-    elif isinstance(formula.idf, str):
-        idf = counts.idf(formula.idf, dtype, formula.idf_base)
-    else:
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            given = np.ones(len(df)) if formula.idf is None else formula.idf(df.copy(), n_documents)
-            idf = np.array(given, dtype)
+    match formula:
+        case BM25(variant=variant):
+            idf = counts.idf(variant, dtype)
+        case Textbook(idf=str(name), idf_base=base):
+            idf = counts.idf(name, dtype, base)
+        case Textbook(idf=given):
+            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                values = np.ones(len(df)) if given is None else given(df.copy(), n_documents)
+                idf = np.array(values, dtype)
     return Weights(_finite(idf, df), df, n_documents, counts.length)
 
 

@@ -13,6 +13,7 @@ class Latest:
     """The engine's form of a vocabulary, or None from an edit until it is next needed."""
 
     columns: Any
+    edits: int = 0
 
 
 def _edit(method: Any) -> Callable[..., Any]:
@@ -21,7 +22,7 @@ def _edit(method: Any) -> Callable[..., Any]:
         try:
             return method(self, *args, **kwargs)
         finally:
-            self.latest.columns = None
+            self.latest.columns, self.latest.edits = None, self.latest.edits + 1
 
     return edit
 
@@ -56,9 +57,13 @@ class Vocabulary:
         return len(self.latest.columns or self.mapping())
 
     def terms(self) -> Terms:
+        edits = self.latest.edits
         terms: Terms | None = self.latest.columns
         if terms is None:
-            terms = self.latest.columns = Terms.in_column_order(self.mapping().copy())
+            terms = Terms.in_column_order(self.mapping().copy())
+            # Another thread may have edited the dict since it was copied.
+            if self.latest.edits == edits:
+                self.latest.columns = terms
         return terms
 
     def mapping(self) -> dict[Any, int]:
