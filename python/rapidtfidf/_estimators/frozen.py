@@ -104,9 +104,12 @@ class FrozenVectorizer(Vectorizer):
         streaming.add_model(self, other._stored_fit())
         return self
 
-    def save(self, path: str | os.PathLike[str], statistics: bool = True) -> None:
+    def save(
+        self, path: str | os.PathLike[str] | protocol.Writable, statistics: bool = True
+    ) -> None:
         """Write the model to a file, whole or not at all. ``rapidtfidf.load`` reads it.
 
+        ``path`` may also be a binary file object, which is written at its position and left open.
         Without ``statistics``, the file has no trace of pruned terms, and ``partial_fit`` cannot
         continue it. The file holds no code, so a subclass or a callable is refused: pickle those.
         """

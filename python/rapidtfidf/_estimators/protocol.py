@@ -1,7 +1,7 @@
 """scikit-learn's estimator protocol, pickling and saving: the methods that all six classes have."""
 
 import os
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from .._errors import NotFittedError, not_fitted
 from . import display, parameters
@@ -41,9 +41,14 @@ def set_params(self: E, **params: Any) -> E:
     return self
 
 
-def save(self: Any, path: str | os.PathLike[str]) -> None:
+class Writable(Protocol):
+    def write(self, data: bytes, /) -> object: ...
+
+
+def save(self: Any, path: str | os.PathLike[str] | Writable) -> None:
     """Write the model to a file, whole or not at all. ``rapidtfidf.load`` reads it.
 
+    ``path`` may also be a binary file object, which is written at its position and left open.
     The file holds no code, so a subclass or a callable is refused: pickle those.
     """
     from .._storage.writer import Record, unsavable, write

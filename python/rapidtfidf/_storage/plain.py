@@ -1,74 +1,122 @@
 """Parameters as JSON. What JSON lacks is an object of one member, whose name gives the type."""
 
+import re
+import reprlib
 from collections.abc import Callable, Collection, Mapping
-from numbers import Integral, Real
+from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
 
 _BUILTIN_TYPES = {kind.__name__: kind for kind in (bool, int, float, complex)}
-
-
-def _dtype(name: str) -> np.dtype[Any]:
-    # A dtype that numpy is given as text can ask for any amount of memory.
-    if name not in {np.dtype(code).name for code in "?bBhHiIlLqQefdgFDG"}:
-        raise ValueError(f"{name!r} is not a type of number")
-    return np.dtype(name)
-
-
-_DECODERS: dict[str, Callable[[Any], Any]] = {
-    "tuple": tuple,
-    "set": set,
-    "frozenset": frozenset,
-    "dict": dict,
-    "array": lambda terms: np.fromiter(terms, object),
-    "dtype": _dtype,
-    "numpy": lambda name: _dtype(name).type,
-    "builtin": lambda name: _BUILTIN_TYPES[name],
+_NUMBER_DTYPES = {
+    name: np.dtype(name)
+    for dtype in map(np.dtype, "?bBhHiIlLqQefdgFDG")
+    for name in (dtype.name, dtype.str, dtype.newbyteorder().str)
 }
+
+# JSON reads two such surrogates as the one character that they stand for in UTF-16.
+_WITHIN_PAIR = re.compile("(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")
+
+
+def number_dtype(name: str) -> np.dtype[Any]:
+    # A dtype that numpy is given as text can ask for any amount of memory.
+    if name not in _NUMBER_DTYPES:
+        raise TypeError(f"is {name!r:.80}, which is not a type of number")
+    return _NUMBER_DTYPES[name]
 
 
 def encode(value: Any) -> Any:
     """Raise a TypeError for what is not plain data."""
     match value:
-        case None | str():
-            return value
+        case str():
+            return _text(value)
+        case np.dtype():
+            number_dtype(name := value.name if value.isnative else value.str)
+            return {"dtype": name}
+        case type() if issubclass(value, np.number | np.bool_):
+            return {"numpy": number_dtype(np.dtype(value).name).name}
+        case type() if value in _BUILTIN_TYPES.values():
+            return {"builtin": value.__name__}
+        case Mapping():
+            pairs = zip(_terms(list(value)), map(_scalar, value.values()), strict=True)
+            return {"dict": list(map(list, pairs))}
+        case set() | frozenset():
+            terms = _terms(sorted(_only_text(list(value))))
+            return {"set" if isinstance(value, set) else "frozenset": terms}
+        case tuple():
+            return {"tuple": list(map(_scalar, value))}
+        case np.ndarray() if value.ndim:
+            return {"array": _terms(value.tolist())}
+        case _ if hasattr(value, "to_pylist"):
+            # Arrow's arrays would give their own scalars.
+            return _terms(value.to_pylist())
+        case Collection():
+            return _terms(list(value))
+    return _scalar(value)
+
+
+def _scalar(value: Any) -> Any:
+    if value is None or type(value) is int:
+        return value
+    match value:
+        case str():
+            return _text(value)
         case bool() | np.bool_():
             return bool(value)
         case Integral():
             return int(value)
-        case Real():
+        # `scalars` keeps what a float loses of the first two.
+        case Real() if isinstance(value, np.floating | Rational | float) or float(value) == value:
             return float(value)
-        case np.dtype():
-            return {"dtype": value.name}
-        case type() if issubclass(value, np.number | np.bool_):
-            return {"numpy": np.dtype(value).name}
-        case type() if value in _BUILTIN_TYPES.values():
-            return {"builtin": value.__name__}
-        case Mapping():
-            return {"dict": [[_term(term), encode(column)] for term, column in value.items()]}
-        case set() | frozenset():
-            return {"set" if isinstance(value, set) else "frozenset": sorted(map(_term, value))}
-        case tuple():
-            return {"tuple": list(map(_size_or_term, value))}
-        case Collection():
-            terms = list(map(_term, value))
-            return {"array": terms} if isinstance(value, np.ndarray) else terms
-    raise TypeError(f"is a {type(value).__name__}")
+    raise TypeError(f"holds a {type(value).__name__:.80}")
+
+
+def _only_text(terms: list[Any]) -> list[str]:
+    for term in terms:
+        if not isinstance(term, str):
+            raise TypeError(f"has a term that is not a string, {reprlib.repr(term):.80}")
+    return terms
+
+
+def _terms(terms: list[Any]) -> list[Any]:
+    try:
+        # One quick pass shows that all are strings, and that none has a surrogate.
+        "".join(terms).encode()
+    except (TypeError, UnicodeEncodeError):
+        return list(map(_text, _only_text(terms)))
+    return terms
+
+
+def _text(text: str) -> Any:
+    if text.isascii() or len(pieces := _WITHIN_PAIR.split(text)) == 1:
+        return text
+    return {"str": pieces}
+
+
+def _joined(item: Any) -> Any:
+    return "".join(item["str"]) if type(item) is dict else item
+
+
+def _items(items: list[Any]) -> list[Any]:
+    return list(map(_joined, items)) if dict in set(map(type, items)) else items
+
+
+_DECODERS: dict[str, Callable[[Any], Any]] = {
+    "str": "".join,
+    "tuple": lambda items: tuple(_items(items)),
+    "set": lambda terms: set(_items(terms)),
+    "frozenset": lambda terms: frozenset(_items(terms)),
+    "dict": lambda pairs: {_joined(term): _joined(column) for term, column in pairs},
+    "array": lambda terms: np.fromiter(_items(terms), object),
+    "dtype": number_dtype,
+    "numpy": lambda name: number_dtype(name).type,
+    "builtin": lambda name: _BUILTIN_TYPES[name],
+}
 
 
 def decode(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    ((kind, contents),) = value.items()
-    return _DECODERS[kind](contents)
-
-
-def _term(term: Any) -> str:
-    if isinstance(term, str):
-        return term
-    raise TypeError(f"has a term that is not a string, {term!r}")
-
-
-def _size_or_term(item: Any) -> Any:
-    return int(item) if isinstance(item, Integral) else _term(item)
+    if isinstance(value, dict):
+        ((kind, contents),) = value.items()
+        return _DECODERS[kind](contents)
+    return _items(value) if isinstance(value, list) else value

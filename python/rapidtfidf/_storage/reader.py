@@ -17,8 +17,8 @@ from .._estimators.text import TextVectorizer
 from .._estimators.tfidf import TfidfVectorizer
 from .._estimators.transformer import TfidfTransformer
 from .._types import Array
-from . import plain
-from .writer import STATISTICS, VERSION, encode_params
+from . import files, plain, scalars
+from .writer import STATISTICS, VERSION, encode_params, is_count
 
 _DROP_INS = CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer
 _FROZEN = BM25Vectorizer, TextVectorizer
@@ -29,8 +29,13 @@ _WRONG_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticE
 _MALFORMED = (*_WRONG_VALUES, RecursionError, re.error)
 
 
-def load(path: str | os.PathLike[str]) -> Any:
+def load(path: str | os.PathLike[str] | files.Readable) -> Any:
     """Return the estimator that ``save`` wrote to a file. No code in the file is run.
+
+    Parameters
+    ----------
+    path : path or binary file object
+        A file object is read from its position to its end, and left open.
 
     Raises
     ------
@@ -44,23 +49,25 @@ def load(path: str | os.PathLike[str]) -> Any:
     >>> load("foxes.model").vocabulary_
     {'fox': 0, 'grey': 1, 'red': 2}
     """
-    name = os.fspath(path)
-    try:
-        with open(path, "rb") as file:
+    name = files.name_of(path)
+    with files.reading(path) as file:
+        try:
             metadata, arrays = _core.read_file(file, VERSION)
-    except ValueError as error:
-        raise ValueError(f"{name} {error}") from None
+        except ValueError as error:
+            raise ValueError(f"{name} {error}") from None
     try:
         return _rebuild(metadata, arrays)
     except _MALFORMED as error:
-        raise ValueError(f"{name} was altered, and is no valid model: {error!r:.300}") from error
+        # A traceback would show the cause in full, and that can quote any amount of the file.
+        raise ValueError(f"{name} was altered, and is no valid model: {error!r:.300}") from None
 
 
 def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Any:
     _require(1 <= int(metadata["version"]) <= VERSION, "the version")
     _require("idf" not in arrays or arrays["idf"].dtype.kind == "f", "idf")
     kind, fitted = _CLASSES[metadata["class"]], json.loads(metadata["fitted"])
-    estimator = _construct(kind, json.loads(metadata["params"]))
+    numbers = json.loads(metadata.get("numbers", "{}"))
+    estimator = _construct(kind, json.loads(metadata["params"]), numbers)
     if kind is TfidfTransformer:
         estimator.__setstate__(_transformer_state(fitted, arrays))
     elif kind is not HashingVectorizer:
@@ -96,7 +103,8 @@ def _vectorizer_state(
     if is_frozen:
         _require(not has_terms or {"idf", "df"} <= arrays.keys(), "idf or df")
         figures = {key: _count(scheme[key]) for key in ("n_documents", "length") if has_terms}
-        scheme = {"params": _construct(kind, scheme["params"]).get_params(deep=False)} | figures
+        as_fitted = _construct(kind, scheme["params"], scheme.get("numbers", {}))
+        scheme = {"params": as_fitted.get_params(deep=False)} | figures
     elif kind is TfidfVectorizer:
         _require(parameters.RULES["norm"].allows(scheme["norm"]), "the norm")
         scheme = {"norm": scheme["norm"], "sublinear_tf": bool(scheme["sublinear_tf"])}
@@ -111,15 +119,16 @@ def _vectorizer_state(
     }
 
 
-def _construct(kind: Any, encoded: dict[str, Any]) -> Any:
+def _construct(kind: Any, encoded: dict[str, Any], numbers: dict[str, Any]) -> Any:
     params = {name: plain.decode(value) for name, value in encoded.items()}
+    params |= scalars.restore(numbers)
     _require(encode_params(params) == encoded, "a parameter")
     parameters.check_all(estimator := kind(**params))
     return estimator
 
 
 def _count(value: Any) -> int:
-    _require(isinstance(value, int) and 0 <= value < 2**63, "a count")
+    _require(is_count(value), "a count")
     return int(value)
 
 

@@ -1,17 +1,18 @@
 """Writes a plain record of an estimator. It knows no estimator."""
 
 import json
-import os
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _core
 from .._errors import InvalidParameterError
-from . import atomic, plain
+from .._types import Array
+from . import files, plain, scalars
 
 VERSION = 1
 STATISTICS = "statistics."
+_ASSIGNABLE = {"is_fixed", "n_features_in_", "feature_names_in_"}
 
 
 class Record(NamedTuple):
@@ -21,8 +22,26 @@ class Record(NamedTuple):
     state: dict[str, Any]
 
 
-def write(record: Record, path: str | os.PathLike[str]) -> None:
-    params, fitted = encode_params(record.params), dict(record.state)
+def write(record: Record, destination: Any) -> None:
+    params = encode_params(record.params)
+    fitted, arrays = _split(record.state)
+    metadata = {
+        "version": str(VERSION),
+        "class": record.kind,
+        "unicode": _core.UNICODE_VERSION,
+        "snowball": _core.SNOWBALL_VERSION,
+        "params": json.dumps(params, sort_keys=True),
+        "fitted": json.dumps(fitted, sort_keys=True),
+    }
+    if numbers := scalars.describe(record.params):
+        metadata["numbers"] = json.dumps(numbers, sort_keys=True)
+    with files.writing(destination) as file:
+        _core.write_file(file, metadata, arrays)
+
+
+def _split(state: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Array]]:
+    """Return what goes into the header, ready for JSON, and the arrays."""
+    fitted = dict(state)
     arrays = fitted.pop("vocabulary", None) or {}
     if "columns" in arrays:
         raise unsavable("some terms are not strings")
@@ -34,16 +53,25 @@ def write(record: Record, path: str | os.PathLike[str]) -> None:
             fitted.setdefault("statistics", {})[name] = value
     if (scheme := fitted.get("scheme")) and "params" in scheme:
         fitted["scheme"] = scheme | {"params": encode_params(scheme["params"])}
-    metadata = {
-        "version": str(VERSION),
-        "class": record.kind,
-        "unicode": _core.UNICODE_VERSION,
-        "snowball": _core.SNOWBALL_VERSION,
-        "params": json.dumps(params, sort_keys=True),
-        "fitted": json.dumps(fitted, sort_keys=True, default=plain.encode),
-    }
-    with atomic.replacing(path) as file:
-        _core.write_file(file, metadata, arrays)
+        if numbers := scalars.describe(scheme["params"]):
+            fitted["scheme"]["numbers"] = numbers
+    return fitted | _assignable(fitted), arrays
+
+
+def _assignable(fitted: dict[str, Any]) -> dict[str, Any]:
+    """Encode the attributes to which a user can have assigned anything."""
+    encoded = {name: _encoded(name, fitted[name]) for name in fitted.keys() & _ASSIGNABLE}
+    if encoded.get("is_fixed") not in (None, False, True):
+        raise unsavable("fixed_vocabulary_ is neither True nor False")
+    if not is_count(encoded.get("n_features_in_", 0)):
+        raise unsavable("n_features_in_ is not a count")
+    if not isinstance(encoded.get("feature_names_in_", []), list | dict):
+        raise unsavable("feature_names_in_ is not a collection of names")
+    return encoded
+
+
+def is_count(value: Any) -> bool:
+    return isinstance(value, int) and 0 <= value < 2**63
 
 
 def unsavable(reason: str) -> Exception:
@@ -52,13 +80,14 @@ def unsavable(reason: str) -> Exception:
 
 def encode_params(params: dict[str, Any]) -> dict[str, Any]:
     if params.get("input", "content") != "content":
-        raise unsavable(f"input={params['input']!r} would let a loaded model read files")
-    encoded = {}
-    for name, value in params.items():
-        if callable(value) and name != "dtype":
-            raise unsavable(f"{name} is a callable")
-        try:
-            encoded[name] = plain.encode(value)
-        except TypeError as error:
-            raise unsavable(f"{name} {error}") from None
-    return encoded
+        raise unsavable(f"input={params['input']!r:.40} would let a loaded model read files")
+    return {name: _encoded(name, value) for name, value in params.items()}
+
+
+def _encoded(name: str, value: Any) -> Any:
+    if callable(value) and name != "dtype":
+        raise unsavable(f"{name} is a callable")
+    try:
+        return plain.encode(value)
+    except TypeError as error:
+        raise unsavable(f"{name} {error}") from None
