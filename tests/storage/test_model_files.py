@@ -4,6 +4,7 @@ import json
 import os
 import random
 import stat
+import traceback
 import zlib
 
 import numpy as np
@@ -279,6 +280,10 @@ def replace_in(key, old, new):
     return edit
 
 
+def with_numbers(**numbers):
+    return lambda header: header["__metadata__"].update(numbers=json.dumps(numbers))
+
+
 @pytest.mark.parametrize(
     "edit",
     [
@@ -295,12 +300,28 @@ def replace_in(key, old, new):
         lambda header: header["idf"].update(dtype="I64"),
         lambda header: header["text"].update(data_offsets=[0, 8]),
         lambda header: header.pop("df"),
+        replace_in("params", '"word"', '{"str": [1]}'),
+        with_numbers(min_df=["int8", "2"]),
+        with_numbers(min_df=["Fraction", "1e999999999"]),
+        with_numbers(min_df=["Fraction", "1/0"]),
+        with_numbers(min_df=["(99999,99999)f8", "1"]),
+        with_numbers(tf_base=["float16", "1e9"]),
+        with_numbers(unknown=["int8", "1"]),
     ],
 )
 def test_a_file_with_a_right_checksum_is_still_checked(saved, path, edit):
     path.write_bytes(edited(saved, edit))
     with pytest.raises(ValueError, match="no valid model"):
         load(path)
+
+
+@pytest.mark.parametrize("old", ["TextVectorizer", "content", "float64", "lowercase", "english"])
+def test_no_message_repeats_a_long_part_of_the_file(saved, path, old):
+    key = "class" if old == "TextVectorizer" else "params"
+    path.write_bytes(edited(saved, replace_in(key, old, "x" * 100_000)))
+    with pytest.raises(ValueError, match="no valid model") as caught:
+        load(path)
+    assert len("".join(traceback.format_exception(caught.value.with_traceback(None)))) < 1000
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")

@@ -29,8 +29,8 @@ def number_dtype(name: str) -> np.dtype[Any]:
 def encode(value: Any) -> Any:
     """Raise a TypeError for what is not plain data."""
     match value:
-        case str():
-            return _text(value)
+        case None | str() | int() | float():
+            return _scalar(value)
         case np.dtype():
             number_dtype(name := value.name if value.isnative else value.str)
             return {"dtype": name}
@@ -45,7 +45,7 @@ def encode(value: Any) -> Any:
             terms = _terms(sorted(_only_text(list(value))))
             return {"set" if isinstance(value, set) else "frozenset": terms}
         case tuple():
-            return {"tuple": list(map(_scalar, value))}
+            return {"tuple": list(value if _is_plain_text(value) else map(_scalar, value))}
         case np.ndarray() if value.ndim:
             return {"array": _terms(value.tolist())}
         case _ if hasattr(value, "to_pylist"):
@@ -59,6 +59,9 @@ def encode(value: Any) -> Any:
 def _scalar(value: Any) -> Any:
     if value is None or type(value) is int:
         return value
+    if isinstance(value, np.integer):
+        # A vocabulary may have millions, and the abstract classes below are slow to ask.
+        return int(value)
     match value:
         case str():
             return _text(value)
@@ -79,19 +82,22 @@ def _only_text(terms: list[Any]) -> list[str]:
     return terms
 
 
-def _terms(terms: list[Any]) -> list[Any]:
+def _is_plain_text(items: Collection[Any]) -> bool:
+    """Whether all are strings, and none has a surrogate."""
     try:
-        # One quick pass shows that all are strings, and that none has a surrogate.
-        "".join(terms).encode()
+        "".join(items).encode()
     except (TypeError, UnicodeEncodeError):
-        return list(map(_text, _only_text(terms)))
-    return terms
+        return False
+    return True
+
+
+def _terms(terms: list[Any]) -> list[Any]:
+    return terms if _is_plain_text(terms) else list(map(_text, _only_text(terms)))
 
 
 def _text(text: str) -> Any:
-    if text.isascii() or len(pieces := _WITHIN_PAIR.split(text)) == 1:
-        return text
-    return {"str": pieces}
+    pieces = _WITHIN_PAIR.split(text)
+    return text if len(pieces) == 1 else {"str": pieces}
 
 
 def _joined(item: Any) -> Any:
