@@ -1,25 +1,35 @@
-//! Asks the interpreter we are built for to write out its Unicode data.
+//! Has the interpreter we are built for write out its Unicode data, and the wheel's licence notices.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SCRIPT: &str = "build/unicode_tables.py";
-
 fn main() {
-    println!("cargo::rerun-if-changed={SCRIPT}");
     println!("cargo::rerun-if-env-changed=PYO3_PYTHON");
     println!("cargo::rerun-if-env-changed=PYO3_ENVIRONMENT_SIGNATURE");
 
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let tables = run("build/unicode_tables.py", &[]);
+    fs::write(folder.join("unicode.rs"), tables).expect("OUT_DIR is writable");
+
+    if env::var_os("CARGO_FEATURE_PYTHON").is_some() {
+        println!("cargo::rerun-if-changed=Cargo.lock");
+        // pyproject.toml has maturin take it from there.
+        run("build/notices.py", &[&folder.join("THIRD-PARTY-NOTICES.txt")]);
+    }
+}
+
+/// Returns what the script prints.
+fn run(script: &str, arguments: &[&Path]) -> Vec<u8> {
+    println!("cargo::rerun-if-changed={script}");
     let usual = if cfg!(windows) { "python" } else { "python3" };
     let python = env::var("PYO3_PYTHON").unwrap_or_else(|_| usual.into());
     let output = Command::new(&python)
-        .arg(SCRIPT)
+        .arg(script)
+        .args(arguments)
         .output()
         .unwrap_or_else(|error| panic!("cannot run {python} (set PYO3_PYTHON): {error}"));
     let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{SCRIPT} failed: {complaint}");
-
-    let folder = env::var("OUT_DIR").expect("cargo sets OUT_DIR");
-    fs::write(Path::new(&folder).join("unicode.rs"), output.stdout).expect("OUT_DIR is writable");
+    assert!(output.status.success(), "{script} failed: {complaint}");
+    output.stdout
 }
