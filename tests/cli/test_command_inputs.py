@@ -1,14 +1,14 @@
 """The command reads files as users save them, or says what stands in the way."""
 
+import bz2
 import gzip
-import io
 import json
-import sys
+import lzma
+import zlib
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from rapidtfidf._cli import _arguments, _inputs
+from command_files import parquet, read, zipped
 
 TEXTS = ["Café, au lait; noir", "", "NA", 'two\n"lines"']
 TABLE = 'id,text\n1,"Café, au lait; noir"\n2,\n3,NA\n4,"two\n""lines"""\n'
@@ -16,35 +16,6 @@ ROWS = TABLE.removeprefix("id,text\n")
 SEMICOLONS = 'id;text\n1;"Café, au lait; noir"\n2;\n3;NA\n4;"two\n""lines"""\n'
 TABS = 'id\ttext\n1\tCafé, au lait; noir\n2\t\n3\tNA\n4\t"two\n""lines"""\n'
 JSON_LINES = "".join(json.dumps({"id": 1, "text": text or None}) + "\n" for text in TEXTS)
-
-
-def parquet(**columns):
-    pq.write_table(pa.table(columns), sink := io.BytesIO(), row_group_size=3)
-    return sink.getvalue()
-
-
-@pytest.fixture
-def put(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def put(name, content):
-        data = content.encode() if isinstance(content, str) else content
-        if name == "-":
-            monkeypatch.setattr(
-                sys, "stdin", io.TextIOWrapper(pipe := io.BufferedReader(io.BytesIO(data)))
-            )
-            pipe.seekable = lambda: False
-        else:
-            (tmp_path / name).parent.mkdir(exist_ok=True)
-            (tmp_path / name).write_bytes(data)
-        return name
-
-    return put
-
-
-def read(*arguments):
-    return list(_inputs.documents(_arguments.parse(["keywords", *map(str, arguments)])))
-
 
 FORMS = {
     "clean": ("a.csv", TABLE, ""),
@@ -62,7 +33,7 @@ FORMS = {
     "title": ("a.csv", "Messages\nDecember,\n\n" + TABLE, ""),
     "title-like-the-column": ("a.csv", "Text,\n" + TABLE, ""),
     "title-skipped": ("a.csv", "Messages, December\n" + TABLE, "--skip-lines 1"),
-    "one-column": ("a.csv", 'text\n"Café, au lait; noir"\n""\n\nNA\n"two\n""lines"""\n', ""),
+    "one-column": ("a.csv", 'text\n"Café, au lait; noir"\n""\nNA\n"two\n""lines"""\n', ""),
     "no-header": ("a.csv", ROWS, "--no-header --column 2"),
     "no-header-semicolons": ("a.csv", SEMICOLONS[8:], "--no-header --column 2"),
     "other-quote": (
@@ -73,6 +44,29 @@ FORMS = {
     "utf-16": ("a.csv", TABLE.encode("utf-16"), "--encoding utf-16"),
     "latin-1": ("a.csv", TABLE.encode("latin-1"), "--encoding latin-1"),
     "gzip": ("a.csv.gz", gzip.compress(TABLE.encode()), ""),
+    "gzip-in-full": ("a.csv.gzip", gzip.compress(TABLE.encode()), ""),
+    "bzip2": ("a.tsv.bz2", bz2.compress(TABS.encode()), ""),
+    "xz": ("a.jsonl.XZ", lzma.compress(JSON_LINES.encode()), ""),
+    "zip": ("a.csv.zip", zipped({"in/": "", "in/a": TABLE, "__MACOSX/._a": "fork"}), ""),
+    "zstd": ("a.jsonl.zst", pa.compress(JSON_LINES.encode(), "zstd", asbytes=True), ""),
+    "lz4": ("a.csv.lz4", pa.compress(TABLE.encode(), "lz4", asbytes=True), ""),
+    "deflate": ("a.csv.deflate", zlib.compress(TABLE.encode()), ""),
+    **{
+        name: (name, parquet(text=TEXTS), "")
+        for name in (
+            *("a.parquet.gzip", "a.parquet.gz", "a.parquet.snappy", "a.parquet.zstd"),
+            *("a.pq.br", "a.gz.parquet", "a.csv.parquet", "a.parq"),
+        )
+    },
+    "doubled-returns": ("a.csv", TABLE.replace("\n", "\r\r\n"), ""),
+    "excel-for-mac": ("a.csv", TABLE.replace("\n", "\r").replace("two\r", "two\n"), ""),
+    "escaped-by-spark": ("a.csv", TABLE.replace('""lines""', r"\"lines\""), "--escape \\"),
+    "escaped-by-mysql": (
+        "a.csv",
+        '1,Café\\, au lait; noir\n2,\\N\n3,"NA"\n4,"two\\\n\\"lines\\""\n',
+        "--escape \\ --no-header --column 2",
+    ),
+    "escaped-by-quotes": ("a.csv", TABLE, '--escape "'),
     "json-lines": ("a.jsonl", "\ufeff" + JSON_LINES.replace("\n", "\r\n \n"), "--column TEXT"),
     "parquet": ("a.parquet", parquet(id=range(4), Text=[t or None for t in TEXTS]), ""),
     "piped-table": ("-", SEMICOLONS, "--column text"),
@@ -88,12 +82,8 @@ def test_each_form_gives_the_same_documents(put, name, content, flags):
 
 @pytest.mark.parametrize("name", ["a.txt", "notes", "-"])
 def test_each_line_of_plain_text_is_a_document(put, name):
-    assert read(put(name, "\ufeffa,b\r\n\nnull\x0cc\u2028d\n\n")) == [
-        "a,b",
-        "",
-        "null\x0cc\u2028d",
-        "",
-    ]
+    content = "\ufeffa,b\r\n\nnull\x0cc\u2028d\n"
+    assert read(put(name, content)) == ["a,b", "", "null\x0cc\u2028d"]
 
 
 def test_each_visible_file_of_a_folder_is_a_document_in_order_of_path(put):
@@ -144,13 +134,18 @@ def test_a_column_flag_reaches_every_input_that_has_the_column(put):
     )
 
 
-def test_a_folder_of_tables_is_refused(put, refusal):
-    put("in/a.csv", TABLE)
-    assert "as in in/*" in refusal("keywords in --column text")
-
-
 def test_only_a_quoted_blank_is_a_record_in_one_column(put):
-    assert read(put("a.csv", 'text\n" "\n \n"\n"\nfox\0\n')) == [" ", "\n", "fox\0"]
+    put("a.csv", 'text\n" "\n \n"\n"\nfox\0\n')
+    assert read("a.csv", "--blank-lines", "skip") == [" ", "\n", "fox\0"]
+
+
+def test_an_escape_before_anything_else_is_text(put):
+    put("a.csv", "text\n" + r"C:\new" + "\n" + r'"ends in \\"' + "\na\\\rb\n")
+    assert read("a.csv", "--escape", "\\") == [r"C:\new", "ends in \\", "a\nb"]
+
+
+def test_a_last_suffix_may_be_a_language(put):
+    assert read(put("train.br", "demat\n")) == ["demat"]
 
 
 def test_what_may_be_a_title_gets_a_warning_without_a_header(put):
@@ -191,6 +186,19 @@ FAULTS = {
     "utf-16": ("a.txt", "fox".encode("utf-16-le"), "", "--encoding"),
     "cut-gzip": ("a.txt.gz", gzip.compress(b"fox" * 99)[:-9], "", "not a whole gzip file"),
     "not-gzip": ("a.txt.gz", "fox", "", "not a whole gzip file"),
+    "cut-bzip2": ("a.txt.bz2", bz2.compress(b"fox")[:-9], "", "not a whole bzip2 file"),
+    "not-xz": ("a.txt.xz", "fox" * 99, "", "not a whole xz file"),
+    "not-zip": ("a.csv.zip", "fox", "", "not a whole zip file"),
+    "two-in-a-zip": ("a.csv.zip", zipped({"a": "", "b": ""}), "", "holds 2 files"),
+    "cut-zstd": ("a.zst", pa.compress(b"fox" * 99, "zstd", asbytes=True)[:-3], "", "not a whole"),
+    "cut-deflate": ("a.deflate", zlib.compress(b"fox" * 99)[:-5], "", "not a whole zlib"),
+    "snappy": ("a.csv.snappy", "fox", "", "unpack it"),
+    "unnamed-parquet": ("a", parquet(text=TEXTS), "", "--input-format parquet"),
+    "gzipped-parquet": ("a.parquet.gz", gzip.compress(parquet(text=TEXTS)), "", "unpack it"),
+    "escaped-quote": ("a.csv", 'id,text\n1,"a \\"red\\" fox"\n', "", "--escape"),
+    "escaped-in-line-1": ("a.csv", '1,"a \\"b\\""\n', "--no-header --column 2", "--escape"),
+    "escaped-delimiter": ("a.csv", "id,text\n1,a\\, b\n", "", "--escape"),
+    "escape-as-delimiter": ("a.csv", TABLE, "--escape , --delimiter ,", "must differ"),
     "cut-json": ("a.jsonl", JSON_LINES[:-3], "", "line 4 is not JSON"),
     "json-array": ("a.json", '[{"text": "a"}]', "", "one object a line"),
     "no-key": ("a.jsonl", '{"body": "a"}', "", "line 1 has no key 'text'; --column can be 'body'"),

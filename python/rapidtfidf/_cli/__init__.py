@@ -1,47 +1,53 @@
 """The ``rapidtfidf`` command."""
 
 import io
-import os
 import sys
 import warnings
 from typing import Any
 
 from . import _arguments, _commands
-from ._terminal import printable
+from ._source import InputWarning
+from ._terminal import flush_results, say
 
 
 def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        args = _arguments.parse(argv)
-        with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
-            _commands.COMMANDS[args.command](args)
-        sys.stdout.flush()
+        _run(argv)
     except BrokenPipeError:
-        # The reader has had enough. Python's own last flush must not complain of it.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has had enough.
         return 141
     except KeyboardInterrupt:
         return 130
     except _arguments.UsageError as error:
-        return _say(f"error: {error}", status=2)
+        return _fail(error, status=2)
     except OSError as error:
-        return _say(
-            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
-        )
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
     except MemoryError:
-        return _say("error: not enough memory; try fewer documents or a smaller --ngram-range")
+        return _fail("not enough memory; try fewer documents or a smaller --ngram-range")
     except (ValueError, OverflowError) as error:
-        return _say(f"error: {error}")
+        return _fail(error)
     return 0
 
 
+def _run(argv: list[str] | None) -> None:
+    try:
+        args = _arguments.parse(argv)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            _commands.COMMANDS[args.command](args)
+    finally:
+        flush_results()
+
+
 def _show_warning(message: Any, *origin: Any, **more: Any) -> None:
-    _say(f"warning: {_arguments.in_terms_of_flags(str(message))}")
+    if isinstance(message, InputWarning):
+        say(f"warning: {message.file}: {message}")
+    else:
+        say(f"warning: {_arguments.in_terms_of_flags(str(message))}")
 
 
-def _say(message: str, status: int = 1) -> int:
-    print(f"rapidtfidf: {printable(message)}", file=sys.stderr)
+def _fail(cause: object, status: int = 1) -> int:
+    say(f"error: {cause}")
     return status

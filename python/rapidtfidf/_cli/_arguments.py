@@ -112,7 +112,7 @@ def _add_input(command: argparse.ArgumentParser) -> None:
         "files",
         nargs="+",
         metavar="FILE",
-        help="CSV, TSV, JSON Lines or plain text, perhaps gzipped; Parquet; a folder; "
+        help="CSV, TSV, JSON Lines or plain text, perhaps compressed; Parquet; a folder; "
         "or - for standard input",
     )
     add = command.add_argument_group("reading").add_argument
@@ -121,6 +121,17 @@ def _add_input(command: argparse.ArgumentParser) -> None:
     add("--encoding", type=encoding, default="utf-8", help="default: utf-8")
     add("--delimiter", type=character, metavar="CHAR", help="between a table's cells, or 'tab'")
     add("--quote", type=quote, metavar="CHAR", help="round a cell, or 'none'")
+    add("--escape", type=character, metavar="CHAR", help="before a quote in a cell, such as \\")
+    add(
+        "--blank-lines",
+        choices=["keep", "skip"],
+        help="whether each is an empty document (default: only in plain text)",
+    )
+    add(
+        "--folder",
+        choices=["documents", "parts"],
+        help="what a folder's files are (default: by their names)",
+    )
     add(
         "--skip-lines",
         type=lines,

@@ -1,7 +1,7 @@
 """What each command does."""
 
 import json
-import os
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,31 +14,36 @@ from .._estimators.text import TextVectorizer
 from .._estimators.transformer import TfidfTransformer
 from .._storage import atomic
 from .._storage.reader import load
-from . import _arguments
+from . import _arguments, _output
 from ._arguments import UsageError
-from ._inputs import InputError, documents, files_in
+from ._inputs import documents
+from ._source import InputError
 from ._terminal import printable
 
 _ROWS_AT_A_TIME = 4096
 
 
 def fit(args: Namespace) -> None:
-    _check_output(args.output, args.files)
+    _output.check(args.output, args.files)
     with _in_terms_of_flags():
-        _vectorizer(args).fit(documents(args)).save(args.output)
+        model = _vectorizer(args).fit(documents(args))
+    with _output.writing(args.output):
+        model.save(args.output)
 
 
 def transform(args: Namespace) -> None:
-    _check_output(args.output, [args.model, *args.files])
+    _output.check(args.output, [args.model, *args.files])
     model = load(args.model)
     if isinstance(model, TfidfTransformer):
         raise ValueError(f"{args.model} is a TfidfTransformer, which takes counts and not text")
     matrix = model.transform(documents(args))
-    with atomic.replacing(args.output) as file:
+    with _output.writing(args.output), atomic.replacing(args.output) as file:
         sp.save_npz(file, matrix, compressed=False)
 
 
 def keywords(args: Namespace) -> None:
+    if sys.stdout is None:
+        raise OSError("standard output is closed")
     vectorizer = _vectorizer(args)
     with _in_terms_of_flags():
         matrix = vectorizer.fit_transform(documents(args))
@@ -87,18 +92,3 @@ def _in_terms_of_flags() -> Iterator[None]:
         raise
     except ValueError as error:
         raise ValueError(_arguments.in_terms_of_flags(str(error))) from None
-
-
-def _check_output(output: str, inputs: list[str]) -> None:
-    """Find out now, and not after a long run."""
-    if output == "-" or os.path.isdir(output) or not os.path.basename(output):
-        raise UsageError(f"-o needs the name of a file, not a folder or a stream: {output!r}")
-    if not os.path.isdir(folder := os.path.dirname(output) or "."):
-        raise UsageError(f"-o {output}: there is no folder {folder}")
-    files = (
-        file for name in inputs for file in (files_in(name) if os.path.isdir(name) else [name])
-    )
-    if os.path.exists(output) and any(
-        os.path.exists(file) and os.path.samefile(file, output) for file in files
-    ):
-        raise UsageError(f"-o {output} would overwrite an input")

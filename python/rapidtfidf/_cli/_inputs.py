@@ -1,158 +1,113 @@
 """Opens what the user named, and streams its documents."""
 
-import gzip
-import io
 import os
 import re
 import sys
-import zlib
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO
 
-from . import _records, _tables
+from . import _folders, _lines, _records
+from ._formats import format_of, unpacked
+from ._source import InputError, Source
+from ._tables import Table
 from ._terminal import with_progress
 
 _SAMPLE_LINES = 10
-_FORMATS = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-}
-
-
-class InputError(ValueError):
-    """Its message names the file."""
 
 
 def documents(args: Namespace) -> Iterator[str]:
-    if args.files.count("-") > 1:
+    names = _folders.without_markers(args.files)
+    if names.count("-") > 1:
         raise InputError("standard input can be read only once")
-    for name in args.files:
+    if "-" in names and sys.stdin is None:
+        raise InputError("standard input is closed")
+    for name in names:
         if name != "-":
             os.stat(name)
-    any_is_table = any(map(_format_by_name, args.files))
-    for name in args.files:
-        is_folder = name != "-" and os.path.isdir(name)
-        yield from _folder(name, args) if is_folder else _file(name, args, any_is_table)
+    any_is_table = any(map(format_of, names))
+    warned: set[str] = set()
+    for name in names:
+        source = Source(name, args, warned)
+        if name != "-" and os.path.isdir(name):
+            yield from _folder(source, any_is_table)
+        else:
+            yield from _Reader(args.input_format or format_of(name), any_is_table).read(source)
 
 
-def _has_table_options(args: Namespace) -> bool:
-    return bool(args.column or args.delimiter or args.no_header)
+def _folder(folder: Source, any_is_table: bool) -> Iterator[str]:
+    files = _folders.files_in(folder.name)
+    with folder.named_in_errors():
+        parts = _folders.parts_among(files, folder)
+    if parts is None:
+        if folder.has_table_options and len(folder.args.files) == 1 and not folder.args.folder:
+            folder.warn("each file is read as one document; for tables, pass --folder parts")
+        yield from with_progress((_whole(path, folder) for path in files), folder.name, len(files))
+        return
+    reader = _Reader(folder.args.input_format or parts.form, any_is_table)
+    for path in parts.paths:
+        yield from reader.read(replace(folder, name=str(path), is_part=True))
+        if not parts.are_one_table:
+            reader.table = Table()
 
 
-def _format_by_name(name: str) -> str | None:
-    return _FORMATS.get(Path(name.lower().removesuffix(".gz")).suffix)
+def _whole(path: Path, folder: Source) -> str:
+    source = Source(str(path), folder.args, folder.warned)
+    with source.named_in_errors(), open(path, "rb") as file, unpacked(file, path.name) as stream:
+        return _lines.whole(stream, source)
 
 
-def files_in(name: str) -> list[Path]:
-    """The files of a folder that are documents, in the same order on every system."""
+@dataclass
+class _Reader:
+    """Reads one file, or parts in turn. The first that is not empty settles the format."""
 
-    def fail(error: OSError) -> None:
-        raise error
+    form: str | None
+    any_is_table: bool
+    table: Table = field(default_factory=Table)
 
-    paths = []
-    for folder, folders, files in os.walk(name, onerror=fail):
-        folders[:] = (inner for inner in folders if not inner.startswith("."))
-        paths += [Path(folder, file) for file in files if not file.startswith(".")]
-    return sorted((path for path in paths if not path.is_fifo()), key=lambda path: path.parts)
-
-
-def _folder(name: str, args: Namespace) -> Iterator[str]:
-    paths = files_in(name)
-    formats = {_format_by_name(path.name) for path in paths} - {None}
-    if (
-        "parquet" in formats
-        or (formats and _has_table_options(args))
-        or args.input_format not in (None, "text")
-    ):
-        raise InputError(
-            f"{name}: each file of a folder is one document; name tables, as in {name}/*"
-        )
-
-    def read(path: Path) -> str:
+    def read(self, source: Source) -> Iterator[str]:
+        is_piped = source.name == "-" and not source.is_part
         with (
-            _naming(str(path)),
-            open(path, "rb") as file,
-            _decoded(file, path.name, args.encoding) as text,
+            source.named_in_errors(),
+            nullcontext(sys.stdin.buffer) if is_piped else open(source.name, "rb") as file,
         ):
-            return "".join(islice(_lines(text), args.skip_lines, None))
+            if self.form == "parquet":
+                n_rows, texts = _records.parquet(file, source.args.column or "text")
+                yield from with_progress(texts, source.label, n_rows)
+                return
+            may_be_table = self.form in ("csv", "tsv") if self.form else source.has_table_options
+            with unpacked(file, source.name) as stream:
+                lines = _lines.lines_of(stream, source, source.quote if may_be_table else "")
+                texts = self._parse(lines, source)
+                if file.seekable():
+                    size = os.fstat(file.fileno()).st_size
+                    yield from with_progress(texts, source.label, size, file.tell)
+                else:
+                    yield from with_progress(texts, source.label, None)
 
-    return with_progress(map(read, paths), name, len(paths))
+    def _parse(self, lines: Iterator[str], source: Source) -> Iterator[str]:
+        form = self.form
+        if form is None:
+            sample = list(islice(lines, _SAMPLE_LINES))
+            form, lines = self._format_by_options("\n".join(sample), source), chain(sample, lines)
+            self.form = form if any(sample) else None
+        if form == "text":
+            return _records.plain_text(lines, source)
+        if form == "jsonl":
+            return _records.json_lines(lines, source)
+        return self.table.column_of(lines, "\t" if form == "tsv" else ",", source)
 
-
-def _file(name: str, args: Namespace, any_is_table: bool) -> Iterator[str]:
-    form = args.input_format or _format_by_name(name)
-    label = "standard input" if name == "-" else name
-    with _naming(label), nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
-        if form == "parquet":
-            n_rows, texts = _records.parquet(file, args.column or "text")
-            yield from with_progress(texts, label, n_rows)
-            return
-        with _decoded(file, name, args.encoding) as text:
-            texts = _parse(islice(_lines(text), args.skip_lines, None), form, args, any_is_table)
-            if file.seekable():
-                yield from with_progress(texts, label, os.fstat(file.fileno()).st_size, file.tell)
-            else:
-                yield from with_progress(texts, label, None)
-
-
-def _parse(
-    lines: Iterator[str], form: str | None, args: Namespace, any_is_table: bool
-) -> Iterator[str]:
-    if form is None:
-        sample = list(islice(lines, _SAMPLE_LINES))
-        form, lines = _format_by_options("".join(sample), args, any_is_table), chain(sample, lines)
-    if form == "text":
-        return (line.removesuffix("\n") for line in lines)
-    if form == "jsonl":
-        return _records.json_lines(lines, args.column or "text", args.skip_lines)
-    return _tables.column_of(lines, "\t" if form == "tsv" else ",", args)
-
-
-def _format_by_options(start: str, args: Namespace, any_is_table: bool) -> str:
-    if not _has_table_options(args):
-        return "text"
-    if args.delimiter or args.no_header:
-        return "csv"
-    # The --column may be meant for other files, unless this one has it too.
-    is_named = re.search(rf'(?im)(^|[,;\t|"]) *{re.escape(args.column)} *($|[,;\t|"])', start)
-    if not is_named and any_is_table:
-        return "text"
-    return "jsonl" if start.lstrip().startswith("{") else "csv"
-
-
-def _decoded(file: BinaryIO, name: str, encoding: str) -> io.TextIOWrapper:
-    """Every kind of line break will come as a newline."""
-    source: Any = gzip.GzipFile(fileobj=file, mode="rb") if name.lower().endswith(".gz") else file
-    return io.TextIOWrapper(source, encoding)
-
-
-def _lines(text: io.TextIOWrapper) -> Iterator[str]:
-    for number, line in enumerate(text, 1):
-        if number == 1 and "\0" in line:
-            raise ValueError("it begins with NULs; if it is text, try --encoding utf-16-le")
-        yield line.removeprefix("\ufeff")
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError:
-        raise InputError(
-            f"{name}: cannot be decoded; if it is text, give its --encoding, such as cp1252, "
-            "latin-1 or utf-16; if it is compressed and not named .gz, unpack it"
-        ) from None
-    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise InputError(f"{name}: not a whole gzip file ({error})") from None
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
+    def _format_by_options(self, start: str, source: Source) -> str:
+        if not source.has_table_options:
+            return "text"
+        if source.args.delimiter or source.args.no_header:
+            return "csv"
+        # The --column may be meant for other files, unless this one has it too.
+        column = re.escape(source.args.column)
+        is_named = re.search(rf'(?im)(^|[,;\t|"]) *{column} *($|[,;\t|"])', start)
+        if not is_named and self.any_is_table and not source.is_part:
+            return "text"
+        return "jsonl" if start.lstrip().startswith("{") else "csv"

@@ -2,25 +2,16 @@
 
 from typing import NamedTuple
 
-from .._errors import warn
-from ._records import find, listed
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(1 for cell in self.cells if cell.strip())
-
-    def could_be_title_of(self, below: "Row") -> bool:
-        return bool(self.cells[0].strip()) and self.filled < below.filled
+from ._records import find, folded, listed
+from ._rows import Row
+from ._source import Source
 
 
 class Layout(NamedTuple):
     delimiter: str
     column: int
+    width: int
+    # A header at line 0 is that of an earlier part.
     header: Row | None = None
 
 
@@ -51,7 +42,7 @@ def by_name(readings: Readings, name: str) -> Layout:
             f"line {header.line} names the column {name!r}, but the lines above it may be no "
             f"title; pass --skip-lines {header.line - 1} if they are, else --column or --no-header"
         )
-    return Layout(delimiter, column, header)
+    return Layout(delimiter, column, len(header.cells), header)
 
 
 def _header(rows: list[Row], name: str) -> tuple[Row, int] | None:
@@ -65,7 +56,8 @@ def _header(rows: list[Row], name: str) -> tuple[Row, int] | None:
     return None
 
 
-def by_number(readings: Readings, number: str) -> Layout:
+def by_number(readings: Readings, source: Source) -> Layout:
+    number = source.args.column or ""
     if not number.isdecimal() or int(number) < 1:
         raise ValueError("with --no-header, --column must be a number, counting from 1")
     usual = next(iter(readings))
@@ -80,5 +72,27 @@ def by_number(readings: Readings, number: str) -> Layout:
         )
     first, *later = readings[delimiter] or [Row(0, [""])]
     if later and first.filled == 1 and all(first.could_be_title_of(row) for row in later):
-        warn(f"line {first.line} is read as a record; for a title, pass --skip-lines {first.line}")
-    return Layout(delimiter, int(number) - 1)
+        source.warn(
+            "line {line} is read as a record; for a title, pass --skip-lines {line}", first.line
+        )
+    return Layout(delimiter, int(number) - 1, max(len(first.cells), int(number)))
+
+
+def continued(earlier: Layout, rows: list[Row], source: Source) -> Layout:
+    """The layout of a later part. Some writers repeat the header there, and some do not."""
+    if earlier.header is None:
+        return earlier
+    names = set(map(folded, earlier.header.cells))
+    for row in rows[: earlier.header.line]:
+        if 2 * len(names.intersection(map(folded, row.cells))) > len(names):
+            return by_name({earlier.delimiter: rows}, source.args.column or "text")
+    if rows and (names - {""}).intersection(map(folded, rows[0].cells)):
+        raise ValueError(
+            f"line {rows[0].line} has {listed(rows[0].cells)}, but the first part's header has "
+            f"{listed(earlier.header.cells)}; pass different tables as separate files"
+        )
+    if rows:
+        source.warn(
+            "line {line} is not the first part's header, so it is read as a record", rows[0].line
+        )
+    return earlier._replace(header=earlier.header._replace(line=0))

@@ -1,4 +1,4 @@
-"""Reads one field from records that name their fields: JSON Lines and Parquet."""
+"""Reads the formats whose records need no layout: plain text, JSON Lines and Parquet."""
 
 import io
 import json
@@ -6,12 +6,18 @@ import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
+from ._source import Source
+
 _ROWS_AT_A_TIME = 1024
+
+
+def folded(name: str) -> str:
+    return name.strip().casefold()
 
 
 def find(column: str, names: Sequence[str]) -> int | None:
     """Return where the column is: by its exact name, else without regard to case and spaces."""
-    for fold in (str, lambda name: name.strip().casefold()):
+    for fold in (str, folded):
         found = [at for at, name in enumerate(names) if fold(name) == fold(column)]
         if len(found) > 1:
             raise ValueError(
@@ -26,13 +32,33 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(map(reprlib.repr, names[:12])) + (", ..." if len(names) > 12 else "")
 
 
-def json_lines(lines: Iterable[str], column: str, skipped: int) -> Iterator[str]:
-    for number, line in enumerate(lines, skipped + 1):
+def plain_text(lines: Iterable[str], source: Source) -> Iterator[str]:
+    if source.args.blank_lines:
+        yield from lines if source.args.blank_lines == "keep" else filter(str.strip, lines)
+        return
+    number = last_filled = source.args.skip_lines
+    for number, line in enumerate(lines, source.args.skip_lines + 1):
+        if line and not line.isspace():
+            last_filled = number
+        yield line
+    if number > last_filled:
+        source.warn(
+            "line {line} to the end is blank, and each blank line is an empty document, which "
+            "changes every idf; pass --blank-lines skip or --blank-lines keep",
+            last_filled + 1,
+        )
+
+
+def json_lines(lines: Iterable[str], source: Source) -> Iterator[str]:
+    column = source.args.column or "text"
+    for number, line in enumerate(lines, source.args.skip_lines + 1):
         if line.strip():
             try:
                 yield _text_of(_json_object(line), column)
             except ValueError as error:
                 raise ValueError(f"line {number} {error}") from None
+        elif source.args.blank_lines == "keep":
+            yield ""
 
 
 def _json_object(line: str) -> dict[str, Any]:
@@ -74,14 +100,17 @@ def parquet(file: BinaryIO, column: str) -> tuple[int, Iterator[str]]:
         ) from None
 
     def damaged(error: Exception) -> ValueError:
-        return ValueError(f"not a whole Parquet file ({error}); --input-format names other formats")
+        return ValueError(
+            f"not a whole Parquet file ({error}); if it was compressed afterwards, unpack it; "
+            "--input-format names other formats"
+        )
 
     try:
         # Given an open file, pyarrow cannot take its name for an address. It reads the end first.
         source = file if file.seekable() else io.BytesIO(file.read())
         table = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
         names = table.schema_arrow.names
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise damaged(error) from None
     if (at := find(column, names)) is None:
         raise ValueError(f"no column {column!r}; --column can be {listed(names)}")
@@ -95,7 +124,7 @@ def parquet(file: BinaryIO, column: str) -> tuple[int, Iterator[str]]:
                             f"{names[at]!r} holds {batch.column(0).type}, not text; see --column"
                         )
                     yield text or ""
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, UnicodeError) as error:
             raise damaged(error) from None
 
     return table.metadata.num_rows, texts()

@@ -1,111 +1,114 @@
 """Reads one column of CSV or TSV. A row that could be read in two ways is an error."""
 
-import csv
-from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from .._errors import warn
 from . import _layout
-from ._layout import Layout, Row
+from ._layout import Layout
+from ._rows import Row, rows_of
+from ._source import Source
 
 # The delimiter and the header are looked for in this many lines.
 _SAMPLE_LINES = 100
 _DELIMITERS = ",;\t|"
-_LONGEST_CELL = 2**31 - 1
-_MEND = "check --delimiter and --quote"
+_MEND = "check --delimiter, --quote and --escape"
+_BLANK_LINE = (
+    "line {line} is blank and is left out, so later rows move up; pass --blank-lines keep if "
+    "such lines are nulls, else --blank-lines skip"
+)
+_EMPTY_ROW = (
+    "line {line} has only empty cells and is left out, so later rows move up; pass --blank-lines "
+    "keep if such rows are nulls, else --blank-lines skip"
+)
 
 
-def column_of(lines: Iterator[str], usual_delimiter: str, args: Namespace) -> Iterator[str]:
-    csv.field_size_limit(_LONGEST_CELL)
-    if args.delimiter == _quote(args):
-        raise ValueError("--delimiter and --quote must differ")
-    sample = list(islice(lines, _SAMPLE_LINES))
-    delimiters = args.delimiter or dict.fromkeys(usual_delimiter + _DELIMITERS)
-    readings = {each: _readable(sample, each, args) for each in delimiters if each != args.quote}
+class Table:
+    """One file, or parts in turn. The first part that has a row settles the layout."""
+
+    def __init__(self) -> None:
+        self._layout: Layout | None = None
+
+    def column_of(self, lines: Iterator[str], usual: str, source: Source) -> Iterator[str]:
+        """`usual` is the delimiter that the format leads one to expect."""
+        args = source.args
+        if args.delimiter and args.delimiter in (source.quote, args.escape):
+            raise ValueError("--delimiter must differ from --quote and --escape")
+        sample = list(islice(lines, _SAMPLE_LINES))
+        if self._layout:
+            rows = _readable(sample, self._layout.delimiter, source)
+            layout = _layout.continued(self._layout, rows, source)
+        elif any(map(str.strip, sample)):
+            layout = self._layout = _first_layout(sample, usual, source)
+        elif args.no_header:
+            layout = _first_layout(sample, usual, source)
+        elif source.is_part and not any(map(str.strip, lines)):
+            return iter(())
+        else:
+            raise ValueError("it is empty, and a table needs a header")
+        rows_below = rows_of(chain(sample, lines), layout.delimiter, source)
+        if layout.delimiter == "\t" and args.quote is None:
+            rows_below = map(_check_no_rows_within, rows_below)
+        texts = _texts(rows_below, layout, source)
+        if args.escape == "\\":
+            return ("" if text == r"\N" else text for text in texts)
+        return texts
+
+
+def _first_layout(sample: list[str], usual: str, source: Source) -> Layout:
+    args = source.args
+    readings = {
+        each: _readable(sample, each, source)
+        for each in args.delimiter or dict.fromkeys(usual + _DELIMITERS)
+        if each not in (args.quote, args.escape)
+    }
     if args.no_header:
-        layout = _layout.by_number(readings, args.column or "")
-    elif any(map(str.strip, sample)):
-        layout = _layout.by_name(readings, args.column or "text")
-    else:
-        raise ValueError("it is empty, and a table needs a header")
-    rows = _rows(chain(sample, lines), layout.delimiter, args)
-    rows = _below_header(_without_empty_rows(rows, layout), layout)
-    if layout.delimiter == "\t" and args.quote is None:
-        rows = map(_check_no_rows_within, rows)
-    return (row.cells[layout.column] for row in rows)
+        return _layout.by_number(readings, source)
+    return _layout.by_name(readings, args.column or "text")
 
 
-def _quote(args: Namespace) -> str:
-    return '"' if args.quote is None else str(args.quote)
-
-
-def _rows(lines: Iterable[str], delimiter: str, args: Namespace) -> Iterator[Row]:
-    """Leave out blank lines, but not `""`, which is how a table of one column has an empty cell."""
-    latest = ""
-    reader = csv.reader(
-        (latest := line for line in lines),
-        delimiter=delimiter,
-        quotechar=_quote(args) or None,
-        quoting=csv.QUOTE_MINIMAL if _quote(args) else csv.QUOTE_NONE,
-        skipinitialspace=delimiter != " ",
-        strict=True,
-    )
-    number = args.skip_lines + 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)) or latest.strip() or len(cells) > 1:
-                yield Row(number, cells)
-            number = args.skip_lines + reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(
-            f"the row at line {number} has a stray or unclosed quote ({error}); "
-            f"{_MEND}, which may be 'none'"
-        ) from None
-
-
-def _readable(sample: list[str], delimiter: str, args: Namespace) -> list[Row]:
+def _readable(sample: list[str], delimiter: str, source: Source) -> list[Row]:
     """The rows before any error. The sample's end may be one, if it falls within a cell."""
     rows: list[Row] = []
     with suppress(ValueError):
-        rows.extend(_rows(sample, delimiter, args))
+        rows.extend(rows_of(sample, delimiter, source))
     return [row for row in rows if row.filled]
 
 
-def _without_empty_rows(rows: Iterator[Row], layout: Layout) -> Iterator[Row]:
-    """A spreadsheet saves a gap as bare delimiters, but so does pandas a record of nulls."""
-    top, gap, is_told = layout.header.line if layout.header else 0, None, False
+def _texts(rows: Iterator[Row], layout: Layout, source: Source) -> Iterator[str]:
+    """A gap in a spreadsheet and a record of nulls are saved alike, so a gap gets a warning."""
+    header, first, gap = layout.header, None, 0
+    top = header.line if header else 0
     for row in rows:
-        if len(row.cells) > 1 and not any(map(str.strip, row.cells)):
-            gap = gap or (row.line if row.line > top else None)
+        line, cells = row
+        if line <= top:
             continue
-        if gap and not is_told:
-            warn(f"line {gap} has only empty cells; such rows are left out, so later ones move up")
-            is_told = True
-        yield row
-
-
-def _below_header(rows: Iterator[Row], layout: Layout) -> Iterator[Row]:
-    header, first = layout.header, None
-    for row in rows:
-        model = header or first or row
-        if header and row.line <= header.line:
+        if not any(map(str.strip, cells)) and not len(cells) == layout.width == 1:
+            if source.args.blank_lines == "keep":
+                yield ""
+            elif source.args.blank_lines is None and len(cells) > 1:
+                gap = gap or line
+            elif source.args.blank_lines is None and layout.width == 1:
+                source.warn(_BLANK_LINE, line)
             continue
-        if len(row.cells) == 1 and (layout.column or len(model.cells) > 1) and not row.filled:
-            continue
+        if gap:
+            source.warn(_EMPTY_ROW, gap)
+            gap = 0
         first = first or row
-        if not len(row.cells) == len(model.cells) == len(first.cells):
+        model = header or first
+        if not len(cells) == len(model.cells) == len(first.cells):
             _check_width(row, model, first)
-        if layout.column >= len(row.cells):
+        if layout.column >= len(cells):
             raise ValueError(
-                f"line {row.line} has no column {layout.column + 1}; {_MEND}, and --column"
+                f"line {line} has no column {layout.column + 1}; {_MEND}, and --column"
             )
-        if header and row.cells == header.cells and header.filled > 1:
+        if header and cells == header.cells and header.filled > 1:
             raise ValueError(
-                f"line {row.line} repeats the header; pass joined tables as separate files"
+                f"line {line} repeats the header; pass joined tables as separate files"
             )
-        yield row
+        yield cells[layout.column]
+    if gap and (source.is_part or source.name != source.args.files[-1]):
+        source.warn(_EMPTY_ROW, gap)
 
 
 def _check_width(row: Row, model: Row, first: Row) -> None:
@@ -117,8 +120,9 @@ def _check_width(row: Row, model: Row, first: Row) -> None:
     )
     if is_cut or is_uneven:
         other = model if is_cut else first
+        where = f"line {other.line}" if other.line else "the header of an earlier part"
         raise ValueError(
-            f"line {row.line} has {len(row.cells)} cells, but line {other.line} has "
+            f"line {row.line} has {len(row.cells)} cells, but {where} has "
             f"{len(other.cells)}; {_MEND}, or --skip-lines for a title"
         )
 

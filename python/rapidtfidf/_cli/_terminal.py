@@ -1,10 +1,13 @@
-"""What is shown on a terminal besides results."""
+"""What is shown besides results. Standard output and error may each be closed or full."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
+from typing import TextIO
 
 _DOCUMENTS_BETWEEN_UPDATES = 64
+_LONGEST_MESSAGE = 1000
 # They are part of how Persian and Indic words are spelt.
 _JOINERS = "\u200c\u200d"
 
@@ -18,6 +21,33 @@ def printable(text: str) -> str:
     )
 
 
+def say(message: str) -> None:
+    """Write one line to standard error. If that cannot be done, the work goes on without it."""
+    message = printable(message)
+    if len(message) > _LONGEST_MESSAGE:
+        message = f"{message[: _LONGEST_MESSAGE // 2]}...{message[-_LONGEST_MESSAGE // 2 :]}"
+    if sys.stderr is not None:
+        try:
+            print(f"rapidtfidf: {message}", file=sys.stderr, flush=True)
+        except OSError:
+            _abandon(sys.stderr)
+
+
+def flush_results() -> None:
+    if sys.stdout is not None:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _abandon(sys.stdout)
+            raise
+
+
+def _abandon(stream: TextIO) -> None:
+    """Python's own last flush would fail again, complain, and change the exit status."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
 def with_progress(
     documents: Iterable[str],
     name: str,
@@ -25,7 +55,7 @@ def with_progress(
     bytes_read: Callable[[], int] | None = None,
 ) -> Iterator[str]:
     """Show a bar that counts bytes if it can, else documents."""
-    if not sys.stderr.isatty() or not find_spec("tqdm"):
+    if sys.stderr is None or not sys.stderr.isatty() or not find_spec("tqdm"):
         yield from documents
         return
     from tqdm import tqdm

@@ -1,0 +1,90 @@
+"""Guards the file that -o names: before the long run, and while it is written."""
+
+import errno
+import os
+import signal
+import stat
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from .._storage import atomic
+from ._arguments import UsageError
+from ._folders import files_in
+
+_STOPS = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+
+
+class _RehearsalOver(Exception):
+    pass
+
+
+def check(output: str, inputs: list[str]) -> None:
+    """Find out now, and not after a long run."""
+    if output == "-" or os.path.isdir(output) or not os.path.basename(output):
+        raise UsageError(f"-o needs the name of a file, not a folder or a stream: {output!r}")
+    if not os.path.isdir(folder := os.path.dirname(output) or "."):
+        raise UsageError(f"-o {output}: there is no folder {folder}")
+    files = (
+        file for name in inputs for file in (files_in(name) if os.path.isdir(name) else [name])
+    )
+    if os.path.exists(output) and any(
+        os.path.exists(file) and os.path.samefile(file, output) for file in files
+    ):
+        raise UsageError(f"-o {output} would overwrite an input")
+    try:
+        _rehearse(output)
+    except OSError as error:
+        raise OSError(f"-o {output} cannot be written: {error.strerror}") from None
+
+
+def _rehearse(output: str) -> None:
+    with suppress(FileNotFoundError):
+        mode = os.stat(output).st_mode
+        if not os.access(output, os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        if not stat.S_ISREG(mode):
+            # To open a pipe and close it would end its reader.
+            return
+    with _stopping(at_once=False), suppress(_RehearsalOver), atomic.replacing(output):
+        raise _RehearsalOver
+
+
+@contextmanager
+def writing(output: str) -> Iterator[None]:
+    """Within this, a signal to stop leaves no draft, and an error names the file."""
+    try:
+        with _stopping(at_once=True):
+            yield
+    except OSError as error:
+        if error.strerror and not error.filename:
+            error.filename = output
+        raise
+
+
+@contextmanager
+def _stopping(at_once: bool) -> Iterator[None]:
+    """Let a signal kill the process only after the block has ended, or has been unwound at once.
+
+    A signal that is ignored, as under nohup, or that the caller handles, is left alone.
+    """
+    received: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        received.append(number)
+        # A second signal must not interrupt the removal of the draft.
+        if at_once and len(received) == 1:
+            raise SystemExit(128 + number)
+
+    may_handle = threading.current_thread() is threading.main_thread()
+    fatal = [each for each in _STOPS if may_handle and signal.getsignal(each) == signal.SIG_DFL]
+    try:
+        for each in fatal:
+            signal.signal(each, note)
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])

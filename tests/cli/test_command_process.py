@@ -1,0 +1,146 @@
+"""The command as a process: closed and full streams, signals, and outputs it cannot write."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import scipy.sparse as sp
+from rapidtfidf import TextVectorizer, _cli, load
+
+from support.children import on_linux
+
+pytestmark = on_linux
+
+WRITERS = ["fit", "transform model"]
+# Sends itself the signal at the nth opening of a draft, just after the draft has been made.
+SIGNALLED = """
+import os, sys
+from contextlib import contextmanager
+from rapidtfidf import _cli
+from rapidtfidf._storage import atomic
+
+replacing, opened = atomic.replacing, []
+
+@contextmanager
+def signalled(path):
+    with replacing(path) as file:
+        opened.append(path)
+        if len(opened) == {nth}:
+            os.kill(os.getpid(), {number})
+        yield file
+
+atomic.replacing = signalled
+sys.exit(_cli.main())
+"""
+
+
+@pytest.fixture(autouse=True)
+def files(put):
+    put("a.txt", "red fox\n")
+    put("blank.txt", "red fox\n\n")
+    TextVectorizer().fit(["red fox"]).save("model")
+
+
+def shell(line, before="", program=("-m", "rapidtfidf")):
+    return subprocess.run(
+        ["sh", "-c", f'{before} exec "$@" {line}', "sh", sys.executable, *program],
+        env=os.environ | {"PYTHONUNBUFFERED": ""},
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+    )
+
+
+@pytest.mark.parametrize("streams", [">&-", "2>&-", "<&- >&- 2>&-", "2>/dev/full"])
+def test_files_are_written_whatever_the_streams(streams):
+    for line in "fit blank.txt -o fitted", "transform fitted blank.txt -o out":
+        run = shell(f"{line} {streams}")
+        assert (run.returncode, run.stdout) == (0, "")
+    assert load("fitted").vocabulary_ == {"fox": 0, "red": 1}
+    assert sp.load_npz("out").shape == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("keywords a.txt >&-", "standard output is closed"),
+        ("keywords a.txt >/dev/full", "No space left"),
+        ("--help >/dev/full", "No space left"),
+        ("fit - -o out <&-", "standard input is closed"),
+        ("fit a.txt -o /dev/full", "/dev/full: No space left"),
+        ("transform model a.txt -o /dev/full", "/dev/full: No space left"),
+    ],
+)
+def test_a_stream_that_is_needed_gives_one_line_of_error(line, cause):
+    run = shell(line)
+    (message,) = run.stderr.splitlines()
+    assert run.returncode == 1
+    assert cause in message
+
+
+@pytest.mark.parametrize("stream", ["2>&-", "2>/dev/full"])
+def test_messages_never_join_the_results(stream):
+    run = shell(f"keywords blank.txt -k 1 {stream}")
+    assert (run.returncode, run.stdout) == (0, "row  keywords\n  1  fox 0.707\n  2\n")
+    run = shell(f"keywords absent {stream}")
+    assert (run.returncode, run.stdout) == (1, "")
+
+
+def test_a_warning_names_its_file_as_it_is(put, capsys):
+    assert _cli.main(["fit", put("stop_words.txt", "fox\n\n"), "-o", "out"]) == 0
+    assert capsys.readouterr().err.startswith("rapidtfidf: warning: stop_words.txt: line 2 ")
+
+
+def test_no_message_repeats_a_long_argument(refusal):
+    assert len(refusal("keywords a.txt --column " + "x" * 50_000)) < 1100
+
+
+@pytest.mark.parametrize("nth", [1, 2], ids=["checking", "writing"])
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("verb", WRITERS)
+def test_a_signal_leaves_the_earlier_output_and_no_draft(put, verb, name, nth):
+    put("out/file", "earlier")
+    number = int(signal.Signals[name])
+    program = ["-c", SIGNALLED.format(nth=nth, number=number)]
+    run = shell(f"{verb} a.txt -o out/file", program=program)
+    assert (run.returncode, run.stderr) == (-number, "")
+    assert [path.read_text() for path in Path("out").iterdir()] == ["earlier"]
+
+
+def test_a_hangup_that_is_ignored_stays_so():
+    program = ["-c", SIGNALLED.format(nth=2, number=int(signal.SIGHUP))]
+    assert shell("fit a.txt -o out", "trap '' HUP;", program).returncode == 0
+    assert load("out").vocabulary_ == {"fox": 0, "red": 1}
+
+
+@pytest.mark.parametrize("verb", WRITERS)
+@pytest.mark.parametrize(
+    "output", ["/proc/out", "loop", "dangling", "x" * 300], ids=lambda x: x[:9]
+)
+def test_an_unwritable_output_is_found_before_any_input_is_read(put, refusal, verb, output):
+    os.symlink("loop", "loop")
+    os.symlink("absent/out", "dangling")
+    put("bad.txt", b"\xff")
+    assert f"-o {output} cannot be written" in refusal(f"{verb} bad.txt -o {output}")
+
+
+@pytest.mark.parametrize("verb", WRITERS)
+def test_a_read_only_output_is_found_before_any_input_is_read(put, refusal, monkeypatch, verb):
+    os.chmod(put("out", "earlier"), 0o444)
+    if os.geteuid() == 0:
+        monkeypatch.setattr(os, "access", lambda path, mode: path != "out")
+    put("bad.txt", b"\xff")
+    assert os.strerror(errno.EACCES) in refusal(f"{verb} bad.txt -o out")
+    assert Path("out").read_text() == "earlier"
+
+
+def test_the_check_of_a_pipe_does_not_end_its_reader():
+    os.mkfifo("pipe")
+    with open("copy", "wb") as copy, subprocess.Popen(["cat", "pipe"], stdout=copy):
+        assert shell("fit a.txt -o pipe").returncode == 0
+    assert load("copy").vocabulary_ == {"fox": 0, "red": 1}
