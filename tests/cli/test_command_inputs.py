@@ -8,7 +8,7 @@ import zlib
 
 import pyarrow as pa
 import pytest
-from command_files import parquet, read, zipped
+from command_files import parquet, read, read_and_warnings, zipped
 
 TEXTS = ["Café, au lait; noir", "", "NA", 'two\n"lines"']
 TABLE = 'id,text\n1,"Café, au lait; noir"\n2,\n3,NA\n4,"two\n""lines"""\n'
@@ -114,6 +114,23 @@ def test_empty_rows_among_records_get_one_warning(put, recwarn):
     assert not recwarn
     assert read(put("a.csv", "id,text\n1,fox\n,\n3,hen\n,\n5,owl\n")) == ["fox", "hen", "owl"]
     assert [str(each.message)[:27] for each in recwarn] == ["line 3 has only empty cells"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected", "lines"),
+    [
+        (",,kg 1,fox,2 2,hen,3", ["", "fox", "hen"], [2]),
+        ("1,fox,2 2,hen,3 Gesamt,,5", ["fox", "hen", ""], [4]),
+        ("a,fox,2 b,hen,3 Total:,,5", ["fox", "hen", ""], [4]),
+        ("1,,2 2,hen,3 3,,", ["", "hen", ""], []),
+    ],
+)
+def test_a_row_of_units_or_totals_gets_a_warning(put, rows, expected, lines):
+    documents, warnings = read_and_warnings(put("a.csv", "\n".join(["id,text,n", *rows.split()])))
+    assert documents == expected
+    assert [each.partition(" is read as a record")[0] for each in warnings] == [
+        f"a.csv: line {line}" for line in lines
+    ]
 
 
 def test_inputs_of_several_formats_follow_one_another(put):

@@ -50,7 +50,7 @@ def shell(line, before="", program=("-m", "rapidtfidf")):
         ["sh", "-c", f'{before} exec "$@" {line}', "sh", sys.executable, *program],
         env=os.environ | {"PYTHONUNBUFFERED": ""},
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         timeout=120,
         check=False,
     )
@@ -89,6 +89,12 @@ def test_messages_never_join_the_results(stream):
     assert (run.returncode, run.stdout) == (0, "row  keywords\n  1  fox 0.707\n  2\n")
     run = shell(f"keywords absent {stream}")
     assert (run.returncode, run.stdout) == (1, "")
+
+
+@pytest.mark.parametrize(("chosen", "term"), [("", "café"), ("ascii", r"caf\xe9")])
+def test_the_c_locale_gets_utf_8_unless_ascii_is_chosen(put, chosen, term):
+    variables = f"export LC_ALL=C PYTHONUTF8=0 PYTHONIOENCODING={chosen};"
+    assert term in shell(f"keywords {put('a.txt', 'café')}", variables).stdout
 
 
 def test_a_warning_names_its_file_as_it_is(put, capsys):

@@ -1,18 +1,15 @@
 """The ``rapidtfidf`` command."""
 
-import io
-import sys
 import warnings
 from typing import Any
 
 from . import _arguments, _commands
 from ._source import InputWarning
-from ._terminal import flush_results, say
+from ._terminal import flush_results, prepare_results, say
 
 
 def main(argv: list[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_results()
     try:
         _run(argv)
     except BrokenPipeError:

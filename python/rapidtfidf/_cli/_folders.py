@@ -52,22 +52,23 @@ def parts_among(files: list[Path], folder: Source) -> Parts | None:
         return None
     depth = len(Path(folder.name).parts)
     paths = [path for path in files if not any(map(_is_bookkeeping, path.parts[depth:]))]
-    forms = set(map(format_of, paths))
-    is_marked = any(_MARKER.fullmatch(path.name) for path in files)
-    are_parts = all(map(_is_part, paths)) and (bool(paths) or is_marked)
+    forms = {format_of(path.name) for path in paths}
     own_form = format_of(os.path.abspath(folder.name))
     has_tables = bool(own_form or forms - {None})
-    has_parts = is_marked or any(map(_is_part, paths))
-    if not (
+    is_marked = any(_MARKER.fullmatch(path.name) for path in files)
+    are_parts = all(map(_is_part, paths)) and (bool(paths) or is_marked)
+
+    by_flags = (
         folder.args.folder == "parts"
         or folder.args.input_format not in (None, "text")
-        or "parquet" in forms
-        or (folder.has_table_options and (has_tables or has_parts))
-        or (are_parts and (is_marked or (has_tables and not folder.args.input_format)))
-    ):
-        if are_parts or is_marked or (forms and None not in forms):
+        or (folder.has_table_options and (has_tables or is_marked or any(map(_is_part, paths))))
+    )
+    by_names = are_parts and (is_marked or (has_tables and not folder.args.input_format))
+    if not (by_flags or by_names or "parquet" in forms):
+        is_flag_idle = folder.has_table_options and len(folder.args.files) == 1
+        if are_parts or is_marked or is_flag_idle or (forms and None not in forms):
             folder.warn(
-                "each file is read as one document, though they look like parts of a table; "
+                "each file is read as one document, though they may be parts of a table; "
                 "pass --folder parts or --folder documents"
             )
         return None
@@ -80,7 +81,9 @@ def parts_among(files: list[Path], folder: Source) -> Parts | None:
 
 
 def _is_part(path: PurePath) -> bool:
-    return bool(_PART.fullmatch(path.name) or (_PART_IF_TABLE.match(path.name) and format_of(path)))
+    return bool(
+        _PART.fullmatch(path.name) or (_PART_IF_TABLE.match(path.name) and format_of(path.name))
+    )
 
 
 def _is_bookkeeping(name: str) -> bool:
@@ -91,7 +94,7 @@ def _is_bookkeeping(name: str) -> bool:
 def _check_alike(paths: list[Path], folder: str) -> None:
     if any(Path(folder, log).is_dir() for log in ("_delta_log", ".hoodie")):
         raise ValueError("a Delta or Hudi table keeps the files of deleted rows; export it first")
-    kinds = {format_of(path) or _is_part(path): path for path in paths}
+    kinds = {format_of(path.name) or _is_part(path): path for path in paths}
     if len(kinds) > 1:
         one, other, *_ = (path.relative_to(folder) for path in kinds.values())
         raise ValueError(

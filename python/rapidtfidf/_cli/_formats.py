@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import PurePath
+from os.path import splitext
 from typing import Any, BinaryIO, NoReturn
 
 _FORMATS = {
@@ -22,19 +22,19 @@ _FORMATS = {
 }
 
 
-def format_of(name: str | PurePath) -> str | None:
-    path = PurePath(str(name).lower())
-    if path.suffix in _COMPRESSIONS:
-        return _FORMATS.get(PurePath(path.stem).suffix)
+def format_of(name: str) -> str | None:
+    stem, suffix = splitext(name.lower())
+    if suffix in _COMPRESSIONS:
+        return _FORMATS.get(splitext(stem)[1])
     # Parquet is compressed within, and a last suffix may say how.
-    if path.suffix in (".br", ".brotli", ".lzo") and format_of(path.stem) == "parquet":
+    if suffix in (".br", ".brotli", ".lzo") and format_of(stem) == "parquet":
         return "parquet"
-    return _FORMATS.get(path.suffix)
+    return _FORMATS.get(suffix)
 
 
 @contextmanager
 def unpacked(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
-    if (compression := _COMPRESSIONS.get(PurePath(name).suffix.lower())) is None:
+    if (compression := _COMPRESSIONS.get(splitext(name)[1].lower())) is None:
         yield file
         return
     kind, opened = compression

@@ -28,7 +28,7 @@ def documents(args: Namespace) -> Iterator[str]:
     for name in names:
         if name != "-":
             os.stat(name)
-    any_is_table = any(map(format_of, names))
+    any_is_table = any(format_of(os.path.normpath(name)) for name in names)
     warned: set[str] = set()
     for name in names:
         source = Source(name, args, warned)
@@ -43,8 +43,6 @@ def _folder(folder: Source, any_is_table: bool) -> Iterator[str]:
     with folder.named_in_errors():
         parts = _folders.parts_among(files, folder)
     if parts is None:
-        if folder.has_table_options and len(folder.args.files) == 1 and not folder.args.folder:
-            folder.warn("each file is read as one document; for tables, pass --folder parts")
         yield from with_progress((_whole(path, folder) for path in files), folder.name, len(files))
         return
     reader = _Reader(folder.args.input_format or parts.form, any_is_table)

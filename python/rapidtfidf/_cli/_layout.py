@@ -1,10 +1,14 @@
 """Finds a table's delimiter, header and column from its first rows, unless that is ambiguous."""
 
+import re
 from typing import NamedTuple
 
 from ._records import find, folded, listed
 from ._rows import Row
 from ._source import Source
+
+_DIGIT = re.compile(r"\d")
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?")
 
 
 class Layout(NamedTuple):
@@ -96,3 +100,16 @@ def continued(earlier: Layout, rows: list[Row], source: Source) -> Layout:
             "line {line} is not the first part's header, so it is read as a record", rows[0].line
         )
     return earlier._replace(header=earlier.header._replace(line=0))
+
+
+def check_edge(edge: Row, neighbour: Row, layout: Layout, source: Source) -> None:
+    """A spreadsheet may have units in its first row, and totals in its last."""
+    is_total = edge.filled < len(edge.cells) and _TOTAL.fullmatch(folded(edge.cells[0]))
+    has_word_for_number = any(
+        cell.strip() and not _DIGIT.search(cell) and _DIGIT.search(beside)
+        for cell, beside in zip(edge.cells, neighbour.cells, strict=False)
+    )
+    if is_total or (has_word_for_number and not edge.cells[layout.column].strip()):
+        source.warn(
+            "line {line} is read as a record; if it holds units or totals, remove it", edge.line
+        )

@@ -49,7 +49,7 @@ class Table:
         rows_below = rows_of(chain(sample, lines), layout.delimiter, source)
         if layout.delimiter == "\t" and args.quote is None:
             rows_below = map(_check_no_rows_within, rows_below)
-        texts = _texts(rows_below, layout, source)
+        texts = _texts(_records(rows_below, layout, source), layout, source)
         if args.escape == "\\":
             return ("" if text == r"\N" else text for text in texts)
         return texts
@@ -75,26 +75,40 @@ def _readable(sample: list[str], delimiter: str, source: Source) -> list[Row]:
     return [row for row in rows if row.filled]
 
 
-def _texts(rows: Iterator[Row], layout: Layout, source: Source) -> Iterator[str]:
-    """A gap in a spreadsheet and a record of nulls are saved alike, so a gap gets a warning."""
-    header, first, gap = layout.header, None, 0
-    top = header.line if header else 0
+def _records(rows: Iterator[Row], layout: Layout, source: Source) -> Iterator[Row]:
+    """The rows below the header. A blank one that is kept has no cells.
+
+    A gap in a spreadsheet and a record of nulls are saved alike, so only the user can tell.
+    """
+    top, gap, choice = layout.header.line if layout.header else 0, 0, source.args.blank_lines
     for row in rows:
+        if row.line <= top:
+            continue
+        if any(map(str.strip, row.cells)) or len(row.cells) == layout.width == 1:
+            if gap:
+                source.warn(_EMPTY_ROW, gap)
+                gap = 0
+            yield row
+        elif choice == "keep":
+            yield Row(row.line, [])
+        elif choice is None and len(row.cells) > 1:
+            gap = gap or row.line
+        elif choice is None and layout.width == 1:
+            source.warn(_BLANK_LINE, row.line)
+    if gap and (source.is_part or source.name != source.args.files[-1]):
+        source.warn(_EMPTY_ROW, gap)
+
+
+def _texts(records: Iterator[Row], layout: Layout, source: Source) -> Iterator[str]:
+    header, first, last, before_last = layout.header, None, None, None
+    for row in records:
         line, cells = row
-        if line <= top:
+        if not cells:
+            yield ""
             continue
-        if not any(map(str.strip, cells)) and not len(cells) == layout.width == 1:
-            if source.args.blank_lines == "keep":
-                yield ""
-            elif source.args.blank_lines is None and len(cells) > 1:
-                gap = gap or line
-            elif source.args.blank_lines is None and layout.width == 1:
-                source.warn(_BLANK_LINE, line)
-            continue
-        if gap:
-            source.warn(_EMPTY_ROW, gap)
-            gap = 0
-        first = first or row
+        if last is first and header and first:
+            _layout.check_edge(first, row, layout, source)
+        first, before_last, last = first or row, last, row
         model = header or first
         if not len(cells) == len(model.cells) == len(first.cells):
             _check_width(row, model, first)
@@ -107,8 +121,8 @@ def _texts(rows: Iterator[Row], layout: Layout, source: Source) -> Iterator[str]
                 f"line {line} repeats the header; pass joined tables as separate files"
             )
         yield cells[layout.column]
-    if gap and (source.is_part or source.name != source.args.files[-1]):
-        source.warn(_EMPTY_ROW, gap)
+    if last and before_last:
+        _layout.check_edge(last, before_last, layout, source)
 
 
 def _check_width(row: Row, model: Row, first: Row) -> None:

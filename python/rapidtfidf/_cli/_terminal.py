@@ -1,5 +1,6 @@
 """What is shown besides results. Standard output and error may each be closed or full."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -31,6 +32,13 @@ def say(message: str) -> None:
             print(f"rapidtfidf: {message}", file=sys.stderr, flush=True)
         except OSError:
             _abandon(sys.stderr)
+
+
+def prepare_results() -> None:
+    """The C locale, which cron and containers have, names ASCII for want of any choice."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        is_unchosen = sys.stdout.encoding == "ascii" and not os.environ.get("PYTHONIOENCODING")
+        sys.stdout.reconfigure(encoding="utf-8" if is_unchosen else None, errors="backslashreplace")
 
 
 def flush_results() -> None:
