@@ -11,6 +11,7 @@ from ._estimators.hashing import HashingVectorizer
 from ._estimators.text import TextVectorizer
 from ._estimators.tfidf import TfidfVectorizer
 from ._estimators.transformer import TfidfTransformer
+from ._output.matrices import set_sparse_interface
 from ._storage.reader import load
 from ._threads import get_num_threads, set_num_threads, threads
 
@@ -26,6 +27,7 @@ __all__ = [
     "get_num_threads",
     "load",
     "set_num_threads",
+    "set_sparse_interface",
     "strip_accents_ascii",
     "strip_accents_unicode",
     "strip_tags",

@@ -179,6 +179,9 @@ def script_words(text: str) -> list[str]: ...
 def check_collection(documents: Any) -> None:
     """Refuse a str or a table, whose items would be mistaken for documents."""
 
+def list_of_terms(collection: Iterable[Any]) -> list[Any]:
+    """Return its items, with the value of each Arrow scalar in its place."""
+
 def is_borrowed(column: Any) -> bool:
     """Say whether the engine reads this collection's text in Arrow's buffers."""
 

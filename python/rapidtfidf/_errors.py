@@ -36,8 +36,13 @@ class InvalidDocumentError(ValueError, AttributeError, TypeError):
         return f"{found} is an invalid document{where}: {advice or 'expected str or bytes'}"
 
 
+def brief(value: object) -> str:
+    """Return a `repr` that is short enough for a message, whatever the value."""
+    return f"{reprlib.repr(value):.200}"
+
+
 def invalid_document(document: object, row: int | None = None) -> InvalidDocumentError:
-    found = f"{reprlib.repr(document)} ({type(document).__name__})"
+    found = f"{brief(document)} ({type(document).__name__})"
     found = "None" if document is None else "np.nan" if document is np.nan else found
     return InvalidDocumentError(found, row)
 

@@ -11,12 +11,13 @@ pub mod stop_words;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use crate::text::batch::{Batch, Emitter, Pending, Sink, Span, Text};
 use charset::CharSet;
 use ngrams::{Joiner, Sizes};
 use normalize::{Accents, Normalizer};
 use pattern::{Matcher, Pattern, Runs};
-use scripts::Scripts;
 use stem::{Stemmer, Stems};
 use stop_words::StopFilter;
 
@@ -48,7 +49,7 @@ pub struct AnalyzerOptions {
     pub lowercase: bool,
     pub accents: Accents,
     pub unit: Unit,
-    pub stop_words: Option<TermTable>,
+    pub stop_words: Option<Arc<TermTable>>,
     pub stemmer: Option<Stemmer>,
     pub ngram_sizes: Sizes,
 }
@@ -81,10 +82,10 @@ enum Expansion {
 }
 
 pub struct Analyzer {
-    normalizer: Normalizer,
+    normalizer: Arc<Normalizer>,
     splitter: Splitter,
-    scripts: Option<Scripts>,
-    stop_words: Option<TermTable>,
+    by_script: bool,
+    stop_words: Option<Arc<TermTable>>,
     stemmer: Option<Stemmer>,
     expansion: Expansion,
     sizes: Sizes,
@@ -127,11 +128,10 @@ impl Analyzer {
             Some((runs, blanking)) => Ok((Splitter::Runs(Box::new(runs)), Some(blanking))),
             None => Matcher::new(pattern).map(|matcher| (Splitter::Matcher(matcher), None)),
         };
-        let mut scripts = None;
+        let by_script = matches!(unit, Unit::ScriptWord);
         let (splitter, blanking) = match &unit {
             Unit::ScriptWord => {
-                let (segmenter, runs, blanking) = Scripts::new()?;
-                scripts = Some(segmenter);
+                let (runs, blanking) = scripts::runs();
                 (Splitter::Runs(Box::new(runs)), Some(blanking))
             }
             Unit::Word(pattern) => by_pattern(pattern)?,
@@ -143,8 +143,8 @@ impl Analyzer {
             Unit::Token => (Splitter::Tokens, None),
         };
         let (stop_words, stemmer) = if is_words { (stop_words, stemmer) } else { (None, None) };
-        let normalizer = Normalizer::new(lowercase, accents, blanking)?;
-        Ok(Self { normalizer, splitter, scripts, stop_words, stemmer, expansion, sizes })
+        let normalizer = Normalizer::shared(lowercase, accents, blanking)?;
+        Ok(Self { normalizer, splitter, by_script, stop_words, stemmer, expansion, sizes })
     }
 
     pub fn takes_tokens(&self) -> bool {
@@ -207,9 +207,12 @@ impl Analyzer {
             None => stem(tokens),
             Some(stop_words) => stop_filter.filter(stop_words, tokens, &mut stem),
         };
-        let mut segment = |tokens: Batch<'_>| match &self.scripts {
-            None => filter(tokens),
-            Some(scripts) => scripts.segment(tokens, segments, &mut filter, job),
+        let mut segment = |tokens: Batch<'_>| {
+            if self.by_script {
+                scripts::segment(tokens, segments, &mut filter, job)
+            } else {
+                filter(tokens)
+            }
         };
         let mut rest = documents;
         while !rest.is_empty() {

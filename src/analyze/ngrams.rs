@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::runtime::error::Result;
+use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, STRETCH};
 use crate::runtime::memory::Grow;
 use crate::text::batch::{Batch, Emitter, Pending, Sink, Text};
@@ -148,6 +148,10 @@ pub fn may_have_whitespace_run(text: &[u8]) -> bool {
 #[inline]
 fn push_ngrams(bounds: &[u32], sizes: &Sizes, gap: u32, out: &mut Emitter<'_, '_>) -> Result<()> {
     let limit = bounds.len().min(sizes.end().saturating_add(1));
+    if bounds.len() > STRETCH / 2 {
+        let count: usize = (*sizes.start()..limit).map(|n| bounds.len() - n).sum();
+        i32::try_from(count).map_err(|_| Error::DocumentTooLong)?;
+    }
     (*sizes.start()..limit).try_for_each(|n| out.push_windows(bounds, n, gap))
 }
 

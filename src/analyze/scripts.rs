@@ -8,7 +8,6 @@ use super::normalize::Blanking;
 use super::pattern::Runs;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
-use crate::runtime::memory;
 use crate::text::batch::{Batch, Emitter, Pending, Sink, Span};
 use crate::text::unicode::{self, MARK, WORD};
 use crate::text::utf8;
@@ -35,83 +34,87 @@ const SPACED: u8 = 0;
 const NO_SPACES: u8 = 1;
 const A_MARK: u8 = 2;
 
-pub struct Scripts {
-    /// The kind of each word character or mark in the basic plane.
-    kinds: Vec<u8>,
+/// The kind of each word character or mark in the basic plane.
+static KINDS: [u8; 0x1_0000] = {
+    const fn paint(kinds: &mut [u8], mut ranges: &[(u32, u32)], kind: u8) {
+        while let [(first, last), rest @ ..] = ranges {
+            let mut c = *first as usize;
+            while c <= *last as usize && c < kinds.len() {
+                kinds[c] = kind;
+                c += 1;
+            }
+            ranges = rest;
+        }
+    }
+    let mut kinds = [SPACED; _];
+    paint(&mut kinds, UNSPACED, NO_SPACES);
+    paint(&mut kinds, MARK, A_MARK);
+    kinds
+};
+
+/// The runs of word characters and marks, which [`segment`] cuts further.
+pub fn runs() -> (Runs, Blanking) {
+    let class = CharSet::new(&[WORD, MARK].concat());
+    let (runs, blanking) = Runs::new(&class, 1..=usize::MAX, &class).expect("a space is blank");
+    (runs, Blanking { skip: SKIPPED, ..blanking })
 }
 
-impl Scripts {
-    /// Also returns the runs of word characters and marks, which [`Self::segment`] cuts further.
-    pub fn new() -> Result<(Self, Runs, Blanking)> {
-        let mut kinds: Vec<u8> = memory::zeroed(0x1_0000)?;
-        for (ranges, kind) in [(UNSPACED, NO_SPACES), (MARK, A_MARK)] {
-            for &(first, last) in ranges {
-                kinds.get_mut(first as usize..=last as usize).unwrap_or_default().fill(kind);
-            }
-        }
-        let class = CharSet::new(&[WORD, MARK].concat());
-        let (runs, blanking) = Runs::new(&class, 1..=usize::MAX, &class).expect("a space is blank");
-        Ok((Self { kinds }, runs, Blanking { skip: SKIPPED, ..blanking }))
+pub fn segment(
+    runs: Batch<'_>,
+    pending: &mut Pending,
+    sink: Sink<'_>,
+    job: &Job<'_>,
+) -> Result<()> {
+    let (Some(first), Some(last)) = (runs.spans.first(), runs.spans.last()) else {
+        return sink(runs);
+    };
+    if runs.text[first.start as usize..last.end as usize].is_ascii() {
+        return sink(runs);
     }
-
-    pub fn segment(
-        &self,
-        runs: Batch<'_>,
-        pending: &mut Pending,
-        sink: Sink<'_>,
-        job: &Job<'_>,
-    ) -> Result<()> {
-        let (Some(first), Some(last)) = (runs.spans.first(), runs.spans.last()) else {
-            return sink(runs);
-        };
-        if runs.text[first.start as usize..last.end as usize].is_ascii() {
-            return sink(runs);
+    let mut out = Emitter::new(runs.text, pending, sink, job);
+    for (spans, ended) in runs.documents() {
+        runs.spans[spans].iter().try_for_each(|&run| cut(run, &mut out))?;
+        if ended {
+            out.end_document()?;
         }
-        let mut out = Emitter::new(runs.text, pending, sink, job);
-        for (spans, ended) in runs.documents() {
-            runs.spans[spans].iter().try_for_each(|&run| self.cut(run, &mut out))?;
-            if ended {
-                out.end_document()?;
-            }
-        }
-        out.flush()
     }
+    out.flush()
+}
 
-    fn cut(&self, run: Span, out: &mut Emitter<'_, '_>) -> Result<()> {
-        // Where the token in the making starts, where its last unit does, and their kind.
-        let (mut start, mut last_unit, mut current) = (0, 0, A_MARK);
-        let mut next = run.start as usize;
-        while next < run.end as usize {
-            let (at, c);
-            (at, (c, next)) = (next, utf8::decode(out.text(), next));
-            match self.kind(c) {
-                A_MARK => continue,
-                SPACED if current == SPACED => {}
-                NO_SPACES if current == NO_SPACES => {
-                    if start < last_unit {
-                        out.push(Span::new(start..at))?;
-                    }
-                    start = last_unit;
+fn cut(run: Span, out: &mut Emitter<'_, '_>) -> Result<()> {
+    // Where the token in the making starts, where its last unit does, and their kind.
+    let (mut start, mut last_unit, mut current) = (0, 0, A_MARK);
+    let mut next = run.start as usize;
+    while next < run.end as usize {
+        let (at, c);
+        (at, (c, next)) = (next, utf8::decode(out.text(), next));
+        match kind(c) {
+            A_MARK => continue,
+            SPACED if current == SPACED => {}
+            NO_SPACES if current == NO_SPACES => {
+                if start < last_unit {
+                    out.push(Span::new(start..at))?;
                 }
-                kind => {
-                    if current != A_MARK {
-                        out.push(Span::new(start..at))?;
-                    }
-                    (start, current) = (at, kind);
-                }
+                start = last_unit;
             }
-            last_unit = at;
+            kind => {
+                if current != A_MARK {
+                    out.push(Span::new(start..at))?;
+                }
+                (start, current) = (at, kind);
+            }
         }
-        if current == A_MARK { Ok(()) } else { out.push(Span::new(start..next)) }
+        last_unit = at;
     }
+    if current == A_MARK { Ok(()) } else { out.push(Span::new(start..next)) }
+}
 
-    #[inline]
-    fn kind(&self, c: u32) -> u8 {
-        match self.kinds.get(c as usize) {
-            Some(&kind) => kind,
-            None if unicode::in_ranges(MARK, c) => A_MARK,
-            None if unicode::in_ranges(UNSPACED, c) => NO_SPACES,
-            None => SPACED,
-        }
+#[inline]
+fn kind(c: u32) -> u8 {
+    match KINDS.get(c as usize) {
+        Some(&kind) => kind,
+        None if unicode::in_ranges(MARK, c) => A_MARK,
+        None if unicode::in_ranges(UNSPACED, c) => NO_SPACES,
+        None => SPACED,
     }
 }

@@ -3,7 +3,8 @@
 use super::murmur3;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::memory;
-use crate::text::batch::Batch;
+use crate::text::batch::{Batch, Span};
+use crate::text::document::FOREIGN;
 use crate::text::utf8;
 
 #[derive(Debug, Clone, Copy)]
@@ -26,8 +27,11 @@ impl Hasher {
 
     /// Replaces `placed` by the column of each term, with the top bit set if it adds -1.
     pub(super) fn place_all(self, batch: Batch<'_>, placed: &mut Vec<u32>) -> Result<()> {
-        refuse_surrogates(batch)?;
-        murmur3::hash_all(batch.text, batch.spans, placed)?;
+        if is_ascii(batch) {
+            murmur3::hash_all(batch.text, batch.spans, placed)?;
+        } else {
+            murmur3::hash_all(batch.text, &spans_to_hash(batch)?, placed)?;
+        }
         let sign = u32::from(self.signed) << 31;
         let size = |hash: u32| (hash as i32).unsigned_abs();
         if self.columns.is_power_of_two() {
@@ -49,15 +53,22 @@ impl Hasher {
     }
 }
 
-fn refuse_surrogates(batch: Batch<'_>) -> Result<()> {
+fn is_ascii(batch: Batch<'_>) -> bool {
     let (start, end) = batch.spans.iter().fold((i32::MAX, 0), |(start, end), span| {
         (start.min(span.start as i32), end.max(span.end as i32))
     });
-    if batch.text.get(start as usize..end as usize).is_none_or(<[u8]>::is_ascii) {
-        return Ok(());
+    batch.text.get(start as usize..end as usize).is_none_or(<[u8]>::is_ascii)
+}
+
+/// A token of bytes is hashed as it is, without its mark. Text must have a UTF-8 form.
+fn spans_to_hash(batch: Batch<'_>) -> Result<Vec<Span>> {
+    let mut spans = memory::copy(batch.spans)?;
+    for span in &mut spans {
+        match &batch.text[span.range()] {
+            [FOREIGN, ..] => span.start += 1,
+            text if utf8::has_surrogate(text) => return Err(Error::Surrogate(memory::copy(text)?)),
+            _ => {}
+        }
     }
-    let mut terms = batch.spans.iter().map(|span| &batch.text[span.range()]);
-    terms
-        .find(|term| utf8::has_surrogate(term))
-        .map_or(Ok(()), |term| Err(Error::Surrogate(memory::copy(term)?)))
+    Ok(spans)
 }

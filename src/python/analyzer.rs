@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyString};
 use pyo3::{PyTraverseError, PyVisit};
 
@@ -16,6 +17,7 @@ use crate::analyze::normalize::{Accents, Normalizer};
 use crate::analyze::stem::Stemmer;
 use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Unit};
 use crate::runtime::memory::Grow;
+use crate::terms::TermTable;
 use crate::text::batch::{Batch, Text};
 use crate::text::document::{push_token, token_ranges};
 
@@ -57,12 +59,7 @@ impl PyAnalyzer {
             lowercase,
             accents: parse_accents(accents)?,
             unit,
-            stop_words: stop_words
-                .map(|words| {
-                    table_of(words, &Foreign::Refuse("stop words must be str"))
-                        .map(|(table, _)| table)
-                })
-                .transpose()?,
+            stop_words: stop_words.map(stop_table).transpose()?,
             stemmer: stemmer.map(Stemmer::new).transpose()?,
             ngram_sizes: ngram_range.0..=ngram_range.1,
         })?;
@@ -131,11 +128,21 @@ pub fn normalize<'py>(
     strings::to_str(text.py(), &result.padded()[..result.end()])
 }
 
+/// All models have one table of the built-in list between them.
+fn stop_table(words: &Bound<'_, PyAny>) -> PyResult<Arc<TermTable>> {
+    static ENGLISH: PyOnceLock<Arc<TermTable>> = PyOnceLock::new();
+    let make = || Ok(table_of(words, &Foreign::Refuse("stop words must be str"))?.0.into());
+    if words.is(words.py().import("rapidtfidf._core")?.getattr("ENGLISH_STOP_WORDS")?) {
+        return ENGLISH.get_or_try_init(words.py(), make).cloned();
+    }
+    make()
+}
+
 fn parse_accents(name: Option<&str>) -> PyResult<Accents> {
     match name {
         None => Ok(Accents::Keep),
         Some("unicode") => Ok(Accents::Unicode),
         Some("ascii") => Ok(Accents::Ascii),
-        Some(other) => Err(PyValueError::new_err(format!("unknown accent mode {other:?}"))),
+        Some(other) => Err(PyValueError::new_err(format!("unknown accent mode '{other:.80}'"))),
     }
 }

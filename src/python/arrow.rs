@@ -15,7 +15,7 @@ use arrow_array::{
 };
 use arrow_buffer::ArrowNativeType;
 use arrow_schema::DataType;
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
@@ -37,15 +37,18 @@ pub fn is_borrowed(column: &Bound<'_, PyAny>) -> PyResult<bool> {
 impl ArrowColumn {
     /// None unless the collection is text that lies in Arrow's buffers. A table is an error.
     pub fn of(collection: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
-        let Some(exporter) = callbacks::guarded(|| collections::exporter(collection))? else {
-            return Ok(None);
-        };
-        let export = |method| callbacks::guarded(|| exporter.call_method0(method));
-        if exporter.hasattr("__arrow_c_stream__")? {
-            Self::of_stream(&export("__arrow_c_stream__")?.cast_into()?)
-        } else {
-            let (schema, array) = export("__arrow_c_array__")?.extract()?;
-            Self::of_array(&schema, &array)
+        let (py, kind) = (collection.py(), collection.get_type());
+        match callbacks::guarded(|| export(collection)) {
+            Ok(None) => Ok(None),
+            Ok(Some(Export::Stream(stream))) => Self::of_stream(&stream),
+            Ok(Some(Export::Array(schema, array))) => Self::of_array(&schema, &array),
+            // An export may need a newer pyarrow, or a conversion that some item does not allow.
+            Err(error)
+                if error.is_instance_of::<PyException>(py) && kind.hasattr("__iter__")? =>
+            {
+                Ok(None)
+            }
+            Err(error) => Err(error),
         }
     }
 
@@ -95,6 +98,21 @@ impl ArrowColumn {
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         self.0.iter().flat_map(|chunk| (0..chunk.array.len()).map(|at| chunk.get(at)))
     }
+}
+
+enum Export<'py> {
+    Stream(Bound<'py, PyCapsule>),
+    /// A schema, and an array.
+    Array(Bound<'py, PyCapsule>, Bound<'py, PyCapsule>),
+}
+
+fn export<'py>(collection: &Bound<'py, PyAny>) -> PyResult<Option<Export<'py>>> {
+    let Some(exporter) = collections::exporter(collection)? else { return Ok(None) };
+    if exporter.hasattr("__arrow_c_stream__")? {
+        return Ok(Some(Export::Stream(exporter.call_method0("__arrow_c_stream__")?.cast_into()?)));
+    }
+    let (schema, array) = exporter.call_method0("__arrow_c_array__")?.extract()?;
+    Ok(Some(Export::Array(schema, array)))
 }
 
 /// What a capsule holds can be taken only once. After that its pointers dangle.

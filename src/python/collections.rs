@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyList, PyString};
 
 use super::callbacks;
 
@@ -59,9 +59,9 @@ pub fn exporter<'py>(column: &Object<'py>) -> PyResult<Option<Object<'py>>> {
 pub fn items<'py>(
     collection: &Object<'py>,
 ) -> PyResult<Box<dyn Iterator<Item = PyResult<Object<'py>>> + 'py>> {
-    if !callbacks::guarded(|| {
-        Ok::<_, PyErr>(collection.hasattr("to_pylist")? && collection.hasattr("slice")?)
-    })? {
+    let kind = collection.get_type();
+    if !callbacks::guarded(|| Ok::<_, PyErr>(kind.hasattr("to_pylist")? && kind.hasattr("slice")?))?
+    {
         return Ok(Box::new(callbacks::iterate(collection)?));
     }
     let (array, starts) = (collection.clone(), (0..collection.len()?).step_by(ROWS_AT_A_TIME));
@@ -77,6 +77,29 @@ pub fn items<'py>(
             Err(error) => vec![Err(error)],
         }
     })))
+}
+
+/// The terms that a parameter lists. An Arrow scalar stands for its value, wherever it is found.
+pub fn terms<'py>(
+    collection: &Object<'py>,
+) -> PyResult<impl Iterator<Item = PyResult<Object<'py>>> + use<'py>> {
+    Ok(items(collection)?.map(|item| {
+        let item = item?;
+        if item.is_instance_of::<PyString>() || !item.get_type().hasattr("as_py")? {
+            return Ok(item);
+        }
+        callbacks::guarded(|| item.call_method0("as_py"))
+    }))
+}
+
+#[pyfunction]
+pub fn list_of_terms<'py>(collection: &Object<'py>) -> PyResult<Bound<'py, PyList>> {
+    let list = PyList::empty(collection.py());
+    for (nth, term) in terms(collection)?.enumerate() {
+        list.append(term?)?;
+        callbacks::check_signals_at(collection.py(), nth)?;
+    }
+    Ok(list)
 }
 
 pub fn imported<'py>(py: Python<'py>, name: &str) -> PyResult<Option<Object<'py>>> {

@@ -7,9 +7,7 @@ use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 use super::{callbacks, strings};
 use crate::runtime::memory::Grow;
 use crate::terms::Term;
-
-/// Begins the bytes that stand for a numbered term. UTF-8 never has it.
-const MARK: u8 = 0xF8;
+use crate::text::document::FOREIGN;
 
 /// What becomes of a term that is not a string.
 pub enum Foreign<'py> {
@@ -42,6 +40,7 @@ impl Foreign<'_> {
     }
 
     fn append_foreign(&self, term: &Bound<'_, PyAny>, out: &mut Vec<u8>) -> PyResult<()> {
+        out.try_push(FOREIGN)?;
         let number = match self {
             Self::Add(numbers) => Some(numbers.call_method1("setdefault", (term, numbers.len()))?),
             Self::Find(numbers) => numbers.get_item(term)?,
@@ -51,7 +50,6 @@ impl Foreign<'_> {
             },
             Self::Refuse(need) => return Err(Self::refusal(need, term)),
         };
-        out.try_push(MARK)?;
         if let Some(number) = number {
             out.try_append(number.extract::<usize>()?.to_string().as_bytes())?;
         }
@@ -60,7 +58,7 @@ impl Foreign<'_> {
 }
 
 pub fn is_foreign(term: &[u8]) -> bool {
-    term.first() == Some(&MARK)
+    term.first() == Some(&FOREIGN)
 }
 
 /// The term as Python has it. `originals` are the keys of the dict that numbered the foreign ones.
@@ -70,7 +68,7 @@ pub fn restore<'py>(
     originals: &Bound<'py, PyList>,
 ) -> PyResult<Bound<'py, PyAny>> {
     term.with_bytes(|bytes| match bytes {
-        [MARK, digits @ ..] => {
+        [FOREIGN, digits @ ..] => {
             originals.get_item(digits.iter().fold(0, |n, digit| 10 * n + usize::from(digit - b'0')))
         }
         _ => strings::to_str(py, bytes),

@@ -103,7 +103,7 @@ fn textbook_tf(name: &str, base: f64) -> PyResult<TfFormula> {
         "log" => TfFormula::Log(log),
         "log1p" => TfFormula::Log1p(log),
         "log_average" => TfFormula::LogAverage(log),
-        other => return Err(PyValueError::new_err(format!("unknown tf {other:?}"))),
+        other => return Err(PyValueError::new_err(format!("unknown tf '{other:.80}'"))),
     })
 }
 
@@ -146,6 +146,6 @@ pub fn parse_norm(name: Option<&str>) -> PyResult<Norm> {
         None => Ok(Norm::None),
         Some("l1") => Ok(Norm::L1),
         Some("l2") => Ok(Norm::L2),
-        Some(other) => Err(PyValueError::new_err(format!("unknown norm {other:?}"))),
+        Some(other) => Err(PyValueError::new_err(format!("unknown norm '{other:.80}'"))),
     }
 }

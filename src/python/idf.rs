@@ -36,7 +36,7 @@ pub fn work_out<'py>(
         "probabilistic" => IdfFormula::Probabilistic,
         "lucene" => IdfFormula::Lucene,
         "robertson" => IdfFormula::Robertson,
-        other => return Err(PyValueError::new_err(format!("unknown idf {other:?}"))),
+        other => return Err(PyValueError::new_err(format!("unknown idf '{other:.80}'"))),
     };
     let of_all = if precision(dtype)? == Dtype::Float32 { of_all::<f32> } else { of_all::<f64> };
     of_all(dtype.py(), formula, (df, documents, base))

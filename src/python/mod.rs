@@ -40,7 +40,7 @@ mod _core {
     use super::{
         analyzer::{PyAnalyzer, normalize, script_words, stem},
         arrow::is_borrowed,
-        collections::check_collection,
+        collections::{check_collection, list_of_terms},
         counts::PyCounts,
         formula::{checked_dtype, float_dtype},
         idf::as_idf,

@@ -53,12 +53,6 @@ impl Selection<'_> {
         if documents == 0 {
             return refuse("empty vocabulary: there are no documents");
         }
-        if counts.length == 0 {
-            return refuse(
-                "empty vocabulary: the documents have no terms. They may hold only stop words, or \
-                 nothing that token_pattern matches",
-            );
-        }
         let (least, most) =
             (in_documents(&self.min_df, documents)?, in_documents(&self.max_df, documents)?);
         if most.lt(&least)? {

@@ -40,6 +40,8 @@ impl PyStatistics {
         {
             return Err(Foreign::refusal(NEED, &term));
         }
+        // The cost falls here, with that of making the terms, and not on the first merge.
+        let _ = fixed.as_ref().map(|terms| terms.get().fingerprint());
         Ok(Self {
             ledger: Shared::new(Ledger::new(keeps_order)),
             documents: 0.into(),

@@ -1,6 +1,6 @@
 //! A vocabulary's terms, in column order.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
@@ -9,7 +9,7 @@ use pyo3::types::{PyDict, PyFrozenSet, PyList, PySet, PyTuple, PyType};
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::foreign::{self, Foreign};
-use super::{arrays, callbacks, calls, strings};
+use super::{arrays, callbacks, calls, collections, strings};
 use crate::matrix::given::COLUMN_OUT_OF_RANGE;
 use crate::runtime::error::Error;
 use crate::terms::{Term, TermTable, packed};
@@ -21,6 +21,7 @@ pub struct PyTerms {
     pub table: Arc<TermTable>,
     /// The number of each term that is not a string.
     pub foreign: Py<PyDict>,
+    fingerprint: OnceLock<[u64; 2]>,
 }
 
 #[pymethods]
@@ -41,7 +42,10 @@ impl PyTerms {
         let terms = if callbacks::guarded(|| given.is_instance(&mapping))? {
             Self::in_column_order(given)?
         } else if given.is_instance_of::<PySet>() || given.is_instance_of::<PyFrozenSet>() {
-            Self::new(&callbacks::call(&py.import("builtins")?.getattr("sorted")?, (given,))?)?
+            Self::new(&callbacks::call(
+                &py.import("builtins")?.getattr("sorted")?,
+                (collections::list_of_terms(given)?,),
+            )?)?
         } else {
             Self::new(given)?
         };
@@ -165,9 +169,7 @@ impl PyTerms {
     }
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
-        let (ours, theirs) = (&self.table, &other.table);
-        let is_alike = Arc::ptr_eq(ours, theirs) || ours.terms().iter().eq(theirs.terms().iter());
-        Ok(is_alike && self.foreign.bind(py).eq(&other.foreign)?)
+        Ok(self.fingerprint() == other.fingerprint() && self.foreign.bind(py).eq(&other.foreign)?)
     }
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
@@ -187,7 +189,12 @@ impl PyTerms {
 
 impl PyTerms {
     pub fn of(table: TermTable, foreign: Bound<'_, PyDict>) -> Self {
-        Self { table: table.into(), foreign: foreign.unbind() }
+        Self { table: table.into(), foreign: foreign.unbind(), fingerprint: OnceLock::new() }
+    }
+
+    /// It is made once, under the GIL, so that a merge need not compare whole vocabularies.
+    pub fn fingerprint(&self) -> [u64; 2] {
+        *self.fingerprint.get_or_init(|| self.table.terms().fingerprint())
     }
 
     pub fn finder<'py>(&self, py: Python<'py>) -> Foreign<'py> {
@@ -199,7 +206,7 @@ impl PyTerms {
 pub fn table_of(terms: &Bound<'_, PyAny>, foreign: &Foreign<'_>) -> PyResult<(TermTable, usize)> {
     let (mut table, mut given, mut bytes) = (TermTable::default(), 0, Vec::new());
     table.reserve(callbacks::guarded(|| terms.len()).unwrap_or(0))?;
-    for term in callbacks::iterate(terms)? {
+    for term in collections::terms(terms)? {
         callbacks::check_signals_at(terms.py(), given)?;
         bytes.clear();
         foreign.append(&term?, &mut bytes)?;

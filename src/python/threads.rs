@@ -68,6 +68,9 @@ fn from_environment(py: Python<'_>) -> PyResult<Option<usize>> {
 fn cores(py: Python<'_>) -> PyResult<usize> {
     // Finding the quota means reading several files, so it is done once.
     static AT_FIRST_USE: AtomicUsize = AtomicUsize::new(0);
+    if let Some(count) = cores_told_to_python(py)? {
+        return Ok(count.min(MAX_THREADS));
+    }
     if AT_FIRST_USE.load(Relaxed) == 0 {
         AT_FIRST_USE.store(thread::available_parallelism().map_or(1, usize::from), Relaxed);
     }
@@ -78,8 +81,20 @@ fn cores(py: Python<'_>) -> PyResult<usize> {
     Ok(AT_FIRST_USE.load(Relaxed).min(allowed))
 }
 
+/// From 3.13 on, Python can be told how many cores to assume, and the new function reports it.
+fn cores_told_to_python(py: Python<'_>) -> PyResult<Option<usize>> {
+    let Some(count) = py.import("os")?.getattr_opt("process_cpu_count")? else { return Ok(None) };
+    let option = py.import("sys")?.getattr("_xoptions")?.call_method1("get", ("cpu_count",))?;
+    let told = option.extract::<String>().or_else(|_| env::var("PYTHON_CPU_COUNT"));
+    let Some(told) = told.ok().and_then(|text| text.trim().parse().ok()) else { return Ok(None) };
+    // Python passes over the variable under -E, and if it was set after the start.
+    Ok(callbacks::call(&count, ())?.eq(told)?.then_some(told))
+}
+
 fn refusal(name: &str, value: &Bound<'_, PyAny>) -> PyErr {
-    let message = format!("{name} must be an integer from 1 to {MAX_THREADS}, not {value:?}");
+    let value_text = format!("{value:?}");
+    let message =
+        format!("{name} must be an integer from 1 to {MAX_THREADS}, not {value_text:.80}");
     match calls::error_class(value.py(), "InvalidParameterError") {
         Ok(class) => PyErr::from_type(class, message),
         Err(error) => error,

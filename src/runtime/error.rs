@@ -50,7 +50,10 @@ impl fmt::Display for Error {
             Self::PatternTooLarge => "the token pattern is too large",
             Self::Surrogate(_) => "a term with a lone surrogate cannot be hashed",
             Self::NotUtf8 => "a document is not valid UTF-8",
-            Self::NotFinite => "cannot normalise a row that contains infinity or NaN; check idf_",
+            Self::NotFinite => {
+                "cannot normalise a row that contains infinity or NaN: idf_ has such a value, or a \
+                 count times its idf overflows"
+            }
             Self::Invalid(reason) => reason,
             Self::CountOverflow(count, dtype) => {
                 return write!(

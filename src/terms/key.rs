@@ -143,6 +143,7 @@ pub struct Seed {
     low: u64,
     high: u64,
     long: RandomState,
+    pub(super) strong: std::hash::RandomState,
 }
 
 pub fn seed() -> &'static Seed {
@@ -150,7 +151,12 @@ pub fn seed() -> &'static Seed {
         let random = std::hash::RandomState::new();
         // No short key has these high bytes, so none can make a factor of its hash zero.
         let draw = |n: u8| random.hash_one(n) | 0xFC << 56;
-        Seed { low: draw(0), high: draw(1), long: RandomState::default() }
+        Seed {
+            low: draw(0),
+            high: draw(1),
+            long: RandomState::default(),
+            strong: std::hash::RandomState::new(),
+        }
     });
     &SEED
 }

@@ -1,6 +1,8 @@
 //! A numbered list of terms.
 
-use super::key::{Key, Term};
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use super::key::{Key, Term, seed};
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, SLICE, carve};
 use crate::runtime::memory::{self, Grow};
@@ -65,6 +67,18 @@ impl Terms {
             }
         };
         self.keys.try_push(key)
+    }
+
+    /// Within one process, other lists have the same by a chance of about 1 in 2^128.
+    pub fn fingerprint(&self) -> [u64; 2] {
+        [0_u8, 1].map(|half| {
+            let mut hasher = seed().strong.build_hasher();
+            (half, self.len()).hash(&mut hasher);
+            // Long terms lie in the order of their keys, so equal lists have equal bytes.
+            hasher.write(bytemuck::cast_slice(&self.keys));
+            hasher.write(&self.long_terms);
+            hasher.finish()
+        })
     }
 
     pub fn try_clone(&self) -> Result<Self> {

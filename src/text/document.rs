@@ -5,6 +5,9 @@ use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
 use crate::text::utf8;
 
+/// Begins the bytes that stand for a token that is not a string. UTF-8 never has it.
+pub const FOREIGN: u8 = 0xF8;
+
 /// Text in one of Python's three layouts, one code point a unit, or in Arrow's.
 #[derive(Debug, Clone, Copy)]
 pub enum Document<'a> {

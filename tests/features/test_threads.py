@@ -50,6 +50,14 @@ print(rapidtfidf.get_num_threads())
     assert run_python(code) == "1"
 
 
+def test_a_count_of_cores_that_python_heeds_is_heeded():
+    code = "import os, rapidtfidf; {}print(rapidtfidf.get_num_threads())"
+    as_in_new_pythons = "os.process_cpu_count = getattr(os, 'process_cpu_count', lambda: 77); "
+    assert int(run_python(code.format(as_in_new_pythons), PYTHON_CPU_COUNT="77")) == 77
+    is_heeded = int(run_python(code.format(""), PYTHON_CPU_COUNT="77")) == 77
+    assert is_heeded == hasattr(os, "process_cpu_count")
+
+
 def test_set_num_threads_holds_for_the_process_and_yields_to_a_context():
     code = """
 import threading, rapidtfidf

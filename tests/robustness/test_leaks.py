@@ -109,3 +109,30 @@ def test_a_model_keeps_no_document_and_is_collected_with_its_callbacks(kind):
     gc.collect()
     assert owner() is None
     assert matrix.nnz == 2
+
+
+def hold_many_models(kind, params):
+    def make():
+        model = getattr(rapidtfidf, kind)(**params).fit(["red fox", "café 狐"])
+        model.transform(["red café"])
+        return model
+
+    models = [make() for _ in range(200)]
+    before = resident_bytes()
+    models += [make() for _ in range(2000)]
+    assert (each := (resident_bytes() - before) / 2000) < 10_000, each
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("kind", "params"),
+    [
+        ("TfidfVectorizer", {}),
+        ("TfidfVectorizer", {"stop_words": "english", "sublinear_tf": True}),
+        ("CountVectorizer", {"token_pattern": r"[#@]\w+|\w+(?:'\w+)?", "strip_accents": "ascii"}),
+        ("HashingVectorizer", {"analyzer": "char_wb"}),
+        ("BM25Vectorizer", {"segmenter": "script", "stemmer": "english"}),
+    ],
+)
+def test_a_small_model_is_small(kind, params):
+    run_apart(hold_many_models, kind, params)

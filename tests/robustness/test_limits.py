@@ -10,8 +10,9 @@ import pytest
 import rapidtfidf
 from rapidtfidf import CountVectorizer, HashingVectorizer, TextVectorizer, TfidfVectorizer
 
-from support.children import run_apart
+from support.children import on_linux, run_apart
 from support.generated import random_words
+from support.memory import address_space, address_space_in_use
 
 
 def test_a_document_of_two_gibibytes_is_refused_with_its_row():
@@ -19,6 +20,21 @@ def test_a_document_of_two_gibibytes_is_refused_with_its_row():
     for call in TfidfVectorizer().fit, HashingVectorizer(analyzer="char").transform:
         with pytest.raises(ValueError, match="row 1 is too long: the limit is 2 GiB"):
             call(documents)
+
+
+def refuse_what_would_grow_too_long():
+    long_ligatures, words = "\ufdfa" * 70_000_000, "aa " * 100_000
+    with address_space(address_space_in_use() + (1 << 30)):
+        with pytest.raises(ValueError, match="at most 2 GiB"):
+            CountVectorizer(strip_accents="unicode").fit([long_ligatures])
+        for analyzer in "word", "char":
+            with pytest.raises(ValueError, match=r"2\*\*31 - 1 terms"):
+                CountVectorizer(analyzer=analyzer, ngram_range=(1, 100_000)).fit([words])
+
+
+@on_linux
+def test_a_document_that_would_grow_past_a_limit_is_refused_before_it_takes_the_memory():
+    run_apart(refuse_what_would_grow_too_long)
 
 
 def test_endless_tokens_are_refused_at_the_limit_of_a_document():

@@ -8,7 +8,7 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from .. import _core
-from .hooks import BUILDERS, NGRAM_HOOKS, ngram_unit, overridden_on, word_stages
+from .hooks import BUILDERS, DEFAULT_PATTERN, NGRAM_HOOKS, ngram_unit, overridden_on, word_stages
 from .settings import Settings
 from .steps import require_text
 
@@ -36,6 +36,30 @@ class Analysis:
 
     def renewed(self) -> "Analysis":
         return self if self.is_reusable else Analysis(self.settings, self.owner)
+
+    def why_no_terms(self) -> str:
+        """Say what these settings ask of a document, for a corpus in which none had it."""
+        settings = self.settings
+        if "analyzer" in self.reasons:
+            return f"the analyzer gave no term for any document ({self.reasons['analyzer']})"
+        least = 1 if settings.ngram_range[1] == 1 else settings.ngram_range[0]
+        if settings.analyzer == "char_wb":
+            return "every document is empty or white space"
+        if settings.analyzer == "char":
+            kind, advice = "character{}", ""
+        elif self._reason("build_tokenizer", "tokenizer") or settings.segmenter == "script":
+            kind, advice = "token{}", ""
+        elif settings.token_pattern != DEFAULT_PATTERN:
+            kind, advice = "token{} of the kind that token_pattern matches", ""
+        else:
+            kind = "word{} of two or more letters or digits"
+            advice = r'. The default token_pattern drops single letters; r"\b\w+\b" keeps them'
+        has_stop_words = settings.stop_words is not None or "get_stop_words" in self._overridden
+        if settings.analyzer == "word" and has_stop_words:
+            kind += ", apart from stop words"
+        if least == 1:
+            return f"no document has a {kind.format('')}{advice}"
+        return f"no document has {least} {kind.format('s')}, the least that ngram_range asks for"
 
     def _hand_over(self, hooks: Any) -> _core.Analyzer:
         settings = self.settings
@@ -65,18 +89,19 @@ class Analysis:
                 options["pattern"], why_tokenize = _translate(re.compile(hooks.token_pattern))
                 splitting = [require_text, tokenize]
 
+        decode = (hooks if "decode" in self._overridden else settings).decode
         in_files = None if settings.input == "content" else "documents are in files"
         why_decode = self._reason("decode") or in_files
         why_preprocess = self._reason("build_preprocessor", "preprocessor", "strip_accents")
         reasons = {"decode": why_decode, "preprocessor": why_preprocess, "tokenizer": why_tokenize}
         self.reasons = {stage: reason for stage, reason in reasons.items() if reason}
         if why_tokenize:
-            return _core.Analyzer("tokens", [hooks.decode, preprocess, *splitting], **options)
+            return _core.Analyzer("tokens", [decode, preprocess, *splitting], **options)
         if why_preprocess:
-            return _core.Analyzer(unit, [hooks.decode, preprocess], **options)
+            return _core.Analyzer(unit, [decode, preprocess], **options)
         options |= {"lowercase": bool(hooks.lowercase), "accents": hooks.strip_accents or None}
         if why_decode:
-            return _core.Analyzer(unit, [hooks.decode], **options)
+            return _core.Analyzer(unit, [decode], **options)
         return _core.Analyzer(unit, decoding=(hooks.encoding, hooks.decode_error), **options)
 
     def _reason(self, hook: str, *parameters: str) -> str | None:

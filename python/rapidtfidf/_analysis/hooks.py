@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._errors import InvalidParameterError, invalid_document, warn
+from .._errors import InvalidParameterError, brief, invalid_document, warn
 from .._types import Step
 from . import steps
 
@@ -43,7 +43,8 @@ class Hooks:
         if strip is not None and not callable(strip):
             if strip not in _ACCENT_STRIPPERS:
                 raise InvalidParameterError(
-                    f"strip_accents must be 'ascii', 'unicode', a callable or None, not {strip!r}"
+                    "strip_accents must be 'ascii', 'unicode', a callable or None, "
+                    f"not {brief(strip)}"
                 )
             strip = _ACCENT_STRIPPERS[strip]
         return partial(steps.preprocess, self.lowercase, strip)
@@ -66,10 +67,12 @@ class Hooks:
 
     def get_stop_words(self: Any) -> Collection[str] | None:
         """Return the set of stop words, or None."""
+        if self.stop_words is None:
+            return None
         if not isinstance(self.stop_words, str):
-            return None if self.stop_words is None else frozenset(self.stop_words)
+            return frozenset(_core.list_of_terms(self.stop_words))
         if self.stop_words != "english":
-            raise ValueError(f"{self.stop_words!r} is not a built-in stop list; 'english' is")
+            raise ValueError(f"{brief(self.stop_words)} is not a built-in stop list; 'english' is")
         return _core.ENGLISH_STOP_WORDS
 
     def build_analyzer(self: Any) -> Step:
@@ -122,7 +125,7 @@ def ngram_unit(analyzer: Any) -> str:
     if isinstance(analyzer, str) and analyzer in ("word", "char", "char_wb"):
         return analyzer
     raise InvalidParameterError(
-        f"analyzer must be 'word', 'char', 'char_wb' or a callable, not {analyzer!r}"
+        f"analyzer must be 'word', 'char', 'char_wb' or a callable, not {brief(analyzer)}"
     )
 
 
@@ -133,7 +136,7 @@ def word_stages(hooks: Any, preprocess: Step) -> tuple[Step, Collection[str] | N
     if is_unchecked and (strays := _strays(stop_words, preprocess, tokenize)):
         warn(
             "Your stop_words may be inconsistent with your preprocessing: analysing them "
-            f"gives {strays}, which are not stop words"
+            f"gives {strays!s:.500}, which are not stop words"
         )
     return tokenize, stop_words
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from .._analysis.analysis import Analysis
 from .._core import Terms, check_collection
-from .._errors import warn
+from .._errors import brief, warn
 from .._model import formulas
 from .._model.formulas import Weights
 from .._model.model import Model, Recipe
@@ -58,8 +59,13 @@ def recipe_of(vectorizer: Any, fixed: Terms | None = None) -> tuple[Recipe, Froz
     `fixed` spares the work of making terms of the `vocabulary` parameter.
     """
     parameters.check_for_fit(vectorizer)
-    fixed, frozen = fixed or _checked_fixed_terms(vectorizer), vectorizer._params_to_freeze()
-    return _recipe(vectorizer, fixed, frozen, is_for_fit=True), frozen
+    is_new, frozen = not fixed, vectorizer._params_to_freeze()
+    if is_new and vectorizer.vocabulary is not None:
+        fixed = Terms.fixed(vectorizer.vocabulary)
+    recipe = _recipe(vectorizer, fixed, frozen, is_for_fit=True)
+    if is_new and fixed:
+        _warn_of_terms_that_cannot_match(fixed, recipe.analysis)
+    return recipe, frozen
 
 
 def _recipe(vectorizer: Any, fixed: Terms | None, frozen: Frozen, is_for_fit: bool) -> Recipe:
@@ -70,14 +76,15 @@ def _recipe(vectorizer: Any, fixed: Terms | None, frozen: Frozen, is_for_fit: bo
     )
 
 
-def _checked_fixed_terms(vectorizer: Any) -> Terms | None:
-    fixed = None if vectorizer.vocabulary is None else Terms.fixed(vectorizer.vocabulary)
-    if fixed and vectorizer.lowercase and fixed.have_upper_case():
+def _warn_of_terms_that_cannot_match(fixed: Terms, analysis: Analysis) -> None:
+    if analysis.settings.lowercase and fixed.have_upper_case():
         warn(
             "Upper case characters found in vocabulary, but lowercase=True: "
             "such terms will never match"
         )
-    return fixed
+    if not fixed.are_text and analysis.reasons.keys().isdisjoint(["analyzer", "tokenizer"]):
+        stray = next(term for term in fixed.take() if not isinstance(term, str))
+        warn(f"The vocabulary has terms that are not str, such as {brief(stray)}: they never match")
 
 
 def learnt_by(vectorizer: Any, stored: Learnt | None = None) -> Learnt:

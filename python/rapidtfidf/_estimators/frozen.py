@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _core
 from .._analysis.settings import picked
-from .._errors import InvalidParameterError
+from .._errors import InvalidParameterError, brief
 from .._model.model import Selection
 from .._types import Array, Missing, Order, Segmenter
 from . import fitting, parameters, protocol, streaming, terms
@@ -128,14 +128,19 @@ class FrozenVectorizer(Vectorizer):
         super()._validate_params()
         if self.analyzer != "word" and (self.stemmer or self.segmenter != "pattern"):
             name = "stemmer" if self.stemmer else "segmenter"
-            raise InvalidParameterError(f"{name} needs analyzer='word', not {self.analyzer!r}")
+            raise InvalidParameterError(f"{name} needs analyzer='word', not {brief(self.analyzer)}")
         if self.segmenter != "pattern" and self.tokenizer is not None:
             raise InvalidParameterError("segmenter and tokenizer both split the text: give one")
 
     def _params_to_freeze(self) -> dict[str, Any]:
         """They are safe from later edits. The model itself has the vocabulary's terms."""
         params = self._params_with(self.get_params(deep=False)) | {"vocabulary": None}
-        return {k: parameters.snapshot(v) for k, v in params.items()}
+        earlier = (self._stored_fit().frozen or {}).get("stop_words")
+        stop_words = parameters.own_stop_words(params["stop_words"], earlier)
+        return {
+            k: stop_words if k == "stop_words" else parameters.snapshot(v)
+            for k, v in params.items()
+        }
 
     def _selection_for(self, params: dict[str, Any]) -> Selection:
         return picked(Selection, params)

@@ -80,6 +80,7 @@ class HashingVectorizer(Vectorizer):
 
     def _make_entry(self, counting: bool) -> Entry:
         parameters.check_ngram_range(self)
+        parameters.warn_of_unused_overrides(self)
         parameters.check(self, "norm", parameters.RULES["norm"])
         parameters.check(self, "n_features", parameters.POSITIVE)
         counts = Counting(self.dtype, self.binary)

@@ -16,8 +16,9 @@ class Stream:
     """The statistics of a fit in batches. Each batch gets a new stream, over the same ones."""
 
     statistics: Statistics
-    # The `vocabulary` parameter that is known to match the statistics' fixed terms.
+    # The `vocabulary` parameter that matched the statistics' fixed terms, and what it then held.
     given: Any = field(default_factory=object)
+    contents: Any = None
     # What is learnt from these statistics, once that has been needed. Only the first counts.
     made: list["Learnt"] = field(default_factory=list)
 

@@ -2,8 +2,7 @@
 
 import functools
 import inspect
-import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import Field, field, make_dataclass
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar, dataclass_transform
@@ -11,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar, dataclass_transform
 import numpy as np
 
 from .._analysis.hooks import DEFAULT_PATTERN
-from .._errors import InvalidParameterError, warn
+from .._core import list_of_terms
+from .._errors import InvalidParameterError, brief, warn
 
 T = TypeVar("T")
 
@@ -115,11 +115,19 @@ def snapshot(value: Any) -> Any:
     return value.copy() if isinstance(value, list) else value
 
 
+def own_stop_words(given: Any, earlier: Any = None) -> Any:
+    """Return any collection as a list that is safe from edits: `earlier`, if that is the same."""
+    if isinstance(given, list):
+        return earlier if given == earlier else given.copy()
+    is_column = isinstance(given, Collection) and not isinstance(given, str | frozenset)
+    return list_of_terms(given) if is_column else given
+
+
 def check(estimator: object, name: str, rule: Rule) -> None:
     if not rule.allows(value := getattr(estimator, name)):
         raise InvalidParameterError(
             f"The {name!r} parameter of {type(estimator).__name__} must be "
-            f"{rule.description}, not {reprlib.repr(value)}"
+            f"{rule.description}, not {brief(value)}"
         )
 
 
@@ -132,7 +140,25 @@ def check_all(self: Any) -> None:
 def check_ngram_range(vectorizer: Any) -> None:
     least, most = sizes = vectorizer.ngram_range
     if least > most:
-        raise ValueError(f"Invalid value for ngram_range={sizes}: the least n must come first")
+        raise ValueError(f"Invalid value for ngram_range={brief(sizes)}: the least n comes first")
+
+
+# scikit-learn's vectorizers use these, so subclasses that were written for them may override them.
+_UNUSED_PRIVATES = (
+    *("_check_params", "_check_stop_words_consistency", "_check_vocabulary", "_count_vocab"),
+    *("_get_hasher", "_limit_features", "_sort_features", "_validate_ngram_range"),
+    *("_validate_vocabulary", "_warn_for_unused_params", "_white_spaces"),
+)
+
+
+def warn_of_unused_overrides(vectorizer: Any) -> None:
+    theirs = [kind for kind in type(vectorizer).__mro__ if "_parameter_rules" not in vars(kind)]
+    defined = set(vars(vectorizer)).union(*map(vars, theirs))
+    if names := ", ".join(sorted(defined.intersection(_UNUSED_PRIVATES))):
+        warn(
+            f"{type(vectorizer).__name__} overrides {names}, which scikit-learn would use here but "
+            "rapidtfidf does not: the result may differ"
+        )
 
 
 def check_for_fit(vectorizer: Any) -> None:
@@ -141,6 +167,8 @@ def check_for_fit(vectorizer: Any) -> None:
 
     vectorizer._validate_params()
     check_ngram_range(vectorizer)
+    if "_fit_result" not in vars(vectorizer):
+        warn_of_unused_overrides(vectorizer)
     if vectorizer.tokenizer is not None and vectorizer.token_pattern is not None:
         unused("token_pattern", "'tokenizer' is not None")
     if callable(vectorizer.analyzer):

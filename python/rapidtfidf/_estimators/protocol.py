@@ -3,7 +3,7 @@
 import os
 from typing import Any, Protocol, TypeVar
 
-from .._errors import NotFittedError, not_fitted
+from .._errors import NotFittedError, brief, not_fitted
 from . import display, parameters
 
 STATE_KEY = "_rapidtfidf"
@@ -30,7 +30,8 @@ def set_params(self: E, **params: Any) -> E:
         name, _, inner = key.partition("__")
         if name not in valid:
             raise ValueError(
-                f"Invalid parameter {name!r} for {type(self).__name__}; it takes {', '.join(valid)}"
+                f"Invalid parameter {brief(name)} for {type(self).__name__}; "
+                f"it takes {', '.join(valid)}"
             )
         if inner:
             nested.setdefault(name, {})[inner] = value
@@ -65,13 +66,6 @@ def save(self: Any, path: str | os.PathLike[str] | Writable) -> None:
 def check_usable(estimator: Any) -> None:
     parameters.check_all(estimator)
     estimator._check_usable()
-
-
-def get_metadata_routing(self: Any) -> Any:
-    """Tell scikit-learn's routers that no method takes metadata."""
-    from sklearn.utils.metadata_routing import MetadataRequest
-
-    return MetadataRequest(owner=type(self).__name__)
 
 
 def as_call(self: Any) -> str:

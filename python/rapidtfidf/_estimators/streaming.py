@@ -1,15 +1,16 @@
 """Fits that come in batches: statistics grow, and become a model when one is needed."""
 
 import pickle
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from dataclasses import fields
 from typing import Any, get_args
 
-from .._core import Statistics
+from .._core import Statistics, list_of_terms
 from .._model.formulas import Formula
 from .._model.model import Recipe, Selection
 from .fitting import recipe_of
 from .learnt import Frozen, Learnt, Stream
+from .parameters import snapshot
 
 # Batches may differ in how documents are read, and in what is made of the statistics.
 _FREE = {"input", "encoding", "decode_error", "missing"}
@@ -17,7 +18,10 @@ _FREE |= {field.name for kind in (Selection, *get_args(Formula)) for field in fi
 
 
 def add_documents(vectorizer: Any, documents: Iterable[Any]) -> None:
-    _add(vectorizer, lambda ours, recipe, _: ours.add(recipe.analysis.engine, documents))
+    def count(ours: Statistics, recipe: Recipe, frozen: Frozen) -> None:
+        ours.add(recipe.analysis.engine, documents)
+
+    _add(vectorizer, count, is_counting=True)
 
 
 def add_model(vectorizer: Any, other: Learnt) -> None:
@@ -27,18 +31,21 @@ def add_model(vectorizer: Any, other: Learnt) -> None:
             raise ValueError("only one of the models was begun with order='first_seen'")
         ours.merge(theirs)
 
-    _add(vectorizer, merge)
+    _add(vectorizer, merge, is_counting=False)
 
 
-def _add(vectorizer: Any, add: Callable[[Statistics, Recipe, Frozen], None]) -> None:
-    stored, given, fixed = vectorizer._stored_fit(), vectorizer.vocabulary, None
-    if stored.stream and stored.stream.given is given:
-        fixed = stored.stream.statistics.fixed
-        fixed = None if isinstance(given, Sized) and len(given) != len(fixed or ()) else fixed
+def _add(
+    vectorizer: Any, add: Callable[[Statistics, Recipe, Frozen], None], is_counting: bool
+) -> None:
+    stored, given = vectorizer._stored_fit(), vectorizer.vocabulary
+    if stored.stream and _is_unchanged(given, stored.stream, is_counting):
+        fixed, contents = stored.stream.statistics.fixed, stored.stream.contents
+    else:
+        fixed, contents = None, snapshot(_contents_of(given))
     recipe, frozen = recipe_of(vectorizer, fixed)
     if stored.frozen is None:
         add(statistics := recipe.new_statistics(), recipe, frozen)
-        begun = Learnt(frozen=frozen, stream=Stream(statistics, given))
+        begun = Learnt(frozen=frozen, stream=Stream(statistics, given, contents))
         first = vars(vectorizer).setdefault("_fit_result", begun)
         if first is begun or not first.stream:
             vars(vectorizer)["_fit_result"] = begun
@@ -48,7 +55,7 @@ def _add(vectorizer: Any, add: Callable[[Statistics, Recipe, Frozen], None]) -> 
         return
     statistics = _statistics_of(stored, recipe, frozen, "the model")
     before, is_added = statistics.n_documents, False
-    continued = Learnt(frozen=frozen, stream=Stream(statistics, given))
+    continued = Learnt(frozen=frozen, stream=Stream(statistics, given, contents))
     try:
         add(statistics, recipe, frozen)
         is_added = True
@@ -56,6 +63,24 @@ def _add(vectorizer: Any, add: Callable[[Statistics, Recipe, Frozen], None]) -> 
         # Ctrl-C can also come just after the addition.
         if is_added or statistics.n_documents != before:
             vars(vectorizer)["_fit_result"] = continued
+
+
+def _is_unchanged(vocabulary: Any, stream: Stream, is_counting: bool) -> bool:
+    """A merge counts nothing with the parameter, and so need not take the time to read it."""
+    if vocabulary is not stream.given:
+        return False
+    if isinstance(vocabulary, Sized) and len(vocabulary) != len(stream.statistics.fixed or ()):
+        return False
+    return not is_counting or bool(_contents_of(vocabulary) == stream.contents)
+
+
+def _contents_of(vocabulary: Any) -> Any:
+    """Return what tells of an edit, far sooner than terms can be made. An iterator has nothing."""
+    if isinstance(vocabulary, Mapping):
+        return list(vocabulary), list(vocabulary.values())
+    if isinstance(vocabulary, list | tuple | frozenset):
+        return vocabulary if isinstance(vocabulary, list) else None
+    return list_of_terms(vocabulary) if isinstance(vocabulary, Collection) else None
 
 
 def _statistics_of(learnt: Learnt, recipe: Recipe, frozen: Frozen, whose: str) -> Statistics:
@@ -83,7 +108,7 @@ def _statistics_of(learnt: Learnt, recipe: Recipe, frozen: Frozen, whose: str) -
 
 def _are_alike(first: Any, second: Any) -> bool:
     if isinstance(first, list) and isinstance(second, list):
-        return first == second or set(first) == set(second)
+        return first is second or first == second or set(first) == set(second)
     try:
         # Copies of a callable are seldom equal.
         return bool(first == second) or pickle.dumps(first) == pickle.dumps(second)

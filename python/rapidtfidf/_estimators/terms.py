@@ -5,7 +5,7 @@ from typing import Any, cast
 import numpy as np
 
 from .._core import Terms
-from .._errors import InvalidParameterError
+from .._errors import InvalidParameterError, brief
 from .._model.vocabulary import Vocabulary
 from .._output import frames, keywords
 from .._types import Array
@@ -56,7 +56,7 @@ def top_terms(self: Any, matrix: Any, k: int = 10) -> list[list[tuple[Any, Any]]
     """
     terms = _terms_of(self)
     if not POSITIVE.allows(k):
-        raise InvalidParameterError(f"k must be {POSITIVE.description}, not {k!r}")
+        raise InvalidParameterError(f"k must be {POSITIVE.description}, not {brief(k)}")
     return keywords.top_terms(terms, matrix, k)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._analysis.settings import picked
 from .._core import Terms, as_idf
-from .._errors import warn
+from .._errors import brief, warn
 from .._model.formulas import Formula, SklearnTfidf, Weights
 from .._model.vocabulary import Vocabulary
 from .._types import Array, Norm
@@ -100,7 +100,7 @@ class TfidfVectorizer(CountVectorizer):
         super()._validate_params()
         if self.dtype not in (np.float64, np.float32, np.float16):
             warn(
-                f"dtype should be np.float64 or np.float32, not {self.dtype!r}: "
+                f"dtype should be np.float64 or np.float32, not {brief(self.dtype)}: "
                 "weights of any other type will be converted to np.float64"
             )
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from .. import _core
 from .._errors import warn
-from .._output.matrices import as_csr, csr
+from .._output.matrices import as_csr, csr, inherited_interface
 from .._types import Array, Matrix, Norm
-from . import parameters, protocol
+from . import parameters, protocol, routing
 
 FITTED_ATTRIBUTES = ("idf_", "n_features_in_", "feature_names_in_")
 
@@ -51,7 +51,11 @@ class TfidfTransformer:
 
     get_params = protocol.get_params
     set_params = protocol.set_params
-    get_metadata_routing = protocol.get_metadata_routing
+    get_metadata_routing = routing.get_metadata_routing
+    set_fit_request = routing.setter("fit")
+    set_partial_fit_request = routing.setter("partial_fit")
+    set_transform_request = routing.setter("transform")
+    set_inverse_transform_request = routing.setter("inverse_transform")
     save = protocol.save
     __repr__ = protocol.as_call
     _repr_html_ = protocol.as_html
@@ -88,9 +92,12 @@ class TfidfTransformer:
                 f"X has {matrix.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{n_columns} features as input"
             )
-        matrix = matrix.astype(_core.float_dtype(matrix.dtype), copy=copy or matrix is not X)
+        dtype = _core.float_dtype(matrix.dtype) if _declares_dtype(X) else np.float64
+        matrix = matrix.astype(dtype, copy=copy or matrix is not X)
         self._weigh(matrix)
-        result = csr((matrix.data, matrix.indices, matrix.indptr), n_columns)
+        result = csr(
+            (matrix.data, matrix.indices, matrix.indptr), n_columns, inherited_interface(X)
+        )
         return matrix if isinstance(matrix, type(result)) else result
 
     def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Matrix:
@@ -145,6 +152,11 @@ class TfidfTransformer:
             raise ValueError(f"idf_ has {len(idf)} values, but X has {matrix.shape[1]} features")
         data = matrix.data = np.require(matrix.data, requirements=["C", "A", "W"])
         if self.sublinear_tf:
+            if self.norm and (least := data.min(initial=1)) <= 0:
+                raise ValueError(
+                    f"sublinear_tf takes the logarithm of each stored count, which for {least} is "
+                    "infinity or NaN. Counts must be positive; eliminate_zeros() drops stored zeros"
+                )
             np.log(data, out=data)
             data += 1
         if idf is not None and np.may_share_memory(idf, data):
@@ -161,8 +173,15 @@ class TfidfTransformer:
             raise ValueError("The feature names should match those at the fit, in the same order")
 
 
+def _declares_dtype(table: Any) -> bool:
+    """scikit-learn keeps float32 only for arrays and pandas: not for lists, polars or Arrow."""
+    return hasattr(getattr(table, "dtype", None), "kind") or hasattr(type(table), "iloc")
+
+
 def _column_names(table: Any) -> Array | None:
-    names = list(getattr(table, "column_names" if hasattr(table, "num_rows") else "columns", ()))
+    # The class is asked, since a pandas table has an attribute for each of its columns.
+    is_arrow = hasattr(type(table), "column_names")
+    names = list(getattr(table, "column_names" if is_arrow else "columns", ()))
     are_text = [isinstance(name, str) for name in names]
     if any(are_text) and not all(are_text):
         raise TypeError("column names must all be strings, or none of them")

@@ -10,7 +10,7 @@ from .._analysis.settings import Settings, picked
 from .._model.model import Model
 from .._model.vocabulary import Latest
 from .._types import Analyzer, Array, DecodeError, Input, Step, StopWords, StripAccents
-from . import parameters, protocol
+from . import parameters, protocol, routing
 from .learnt import Frozen, Learnt, learnt_from_state
 from .protocol import STATE_KEY, STATE_VERSION
 
@@ -60,7 +60,11 @@ class Vectorizer:
 
     get_params = protocol.get_params
     set_params = protocol.set_params
-    get_metadata_routing = protocol.get_metadata_routing
+    get_metadata_routing = routing.get_metadata_routing
+    set_fit_request = routing.setter("fit")
+    set_partial_fit_request = routing.setter("partial_fit")
+    set_transform_request = routing.setter("transform")
+    set_inverse_transform_request = routing.setter("inverse_transform")
     save = protocol.save
     __repr__ = protocol.as_call
     _repr_html_ = protocol.as_html
@@ -147,7 +151,8 @@ class Vectorizer:
         if overridden_on(self):
             # A user's hooks read the parameters from `self`, so theirs must have the frozen ones.
             owner = self if is_live or not frozen else self._copy_with(**frozen)
-        params["stop_words"] = parameters.snapshot(params["stop_words"])
+        if "stop_words" not in (frozen or {}):
+            params["stop_words"] = parameters.own_stop_words(params["stop_words"])
         is_new = is_live and owner is None and self.analyzer == "word" and self._is_new_stop_list()
         settings = picked(Settings, params, has_new_stop_list=is_new)
         if not known or known.settings != settings or (owner, known.owner) != (None, None):

@@ -53,5 +53,7 @@ class Recipe:
 
     def model_of(self, counts: _core.Counts) -> Model:
         """The counts come from `count`, or from statistics that were gathered in parts."""
+        if not self.fixed and counts.n_documents and not counts.length:
+            raise ValueError(f"empty vocabulary: {self.analysis.why_no_terms()}")
         terms = self.fixed or counts.choose(self.selection)
         return Model(self.analysis, terms, self.formula, learn(self.formula, counts))

@@ -2,21 +2,48 @@
 
 import functools
 import sys
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import scipy.sparse as sp
 
+from .._errors import InvalidParameterError, brief
 from .._types import Matrix
 
+_chosen_interface: str | None = None
 
-def csr(arrays: tuple[Any, Any, Any], n_columns: int) -> Matrix:
+
+def set_sparse_interface(interface: Literal["sparray", "spmatrix"] | str | None) -> None:
+    """Choose scipy's ``csr_array`` or ``csr_matrix`` for every result in this process.
+
+    None restores the default: scikit-learn's setting of this name, or else ``csr_matrix``.
+
+    Examples
+    --------
+    >>> from rapidtfidf import CountVectorizer, set_sparse_interface
+    >>> set_sparse_interface("sparray")
+    >>> type(CountVectorizer().fit_transform(["red fox"])).__name__
+    'csr_array'
+    >>> set_sparse_interface(None)
+    """
+    global _chosen_interface
+    if not isinstance(interface, str | None) or interface not in ("sparray", "spmatrix", None):
+        raise InvalidParameterError(
+            f"the sparse interface must be 'sparray', 'spmatrix' or None, not {brief(interface)}"
+        )
+    if interface == "spmatrix" and not hasattr(sp, "csr_matrix"):
+        raise InvalidParameterError("this scipy has no csr_matrix: the interface must be 'sparray'")
+    _chosen_interface = interface
+
+
+def csr(arrays: tuple[Any, Any, Any], n_columns: int, default: str | None = None) -> Matrix:
     """Wrap (data, indices, indptr), which must be valid, in the class that the user wants.
 
     scipy's constructor checks them, which takes longer than vectorizing a short document.
     """
     get_config = getattr(sys.modules.get("sklearn"), "get_config", None)
-    empty = _empty_matrix(get_config and get_config().get("sparse_interface"))
+    wanted = _chosen_interface or (get_config and get_config().get("sparse_interface"))
+    empty = _empty_matrix(wanted or default)
     matrix = object.__new__(type(empty))
     matrix.__dict__ = empty.__dict__.copy()
     matrix.data, matrix.indices, matrix.indptr = arrays
@@ -26,13 +53,31 @@ def csr(arrays: tuple[Any, Any, Any], n_columns: int) -> Matrix:
 
 @functools.cache
 def _empty_matrix(interface: str | None) -> Any:
-    return (sp.csr_array if interface == "sparray" else sp.csr_matrix)((1, 1))
+    name = "csr_array" if interface == "sparray" else "csr_matrix"
+    return getattr(sp, name, sp.csr_array)((1, 1))
+
+
+def inherited_interface(table: Any) -> str | None:
+    """Before 1.9, scikit-learn's transformer gave a sparse array for a sparse array."""
+    return "sparray" if isinstance(table, sp.sparray) and _has_older_sklearn() else None
+
+
+@functools.cache
+def _has_older_sklearn() -> bool:
+    from importlib import metadata
+
+    try:
+        return metadata.version("scikit-learn").startswith(("1.6.", "1.7.", "1.8."))
+    except metadata.PackageNotFoundError:
+        return False
 
 
 def as_csr(table: Any) -> Any:
     """Check a table of numbers, and return it as CSR: the same object, if it is that already."""
     if not sp.issparse(table):
-        table = table.sparse.to_coo() if hasattr(table, "sparse") else _as_dense(table)
+        # Where pandas has no such accessor, it offers any column of that name.
+        to_coo = getattr(getattr(table, "sparse", None), "to_coo", None)
+        table = to_coo() if callable(to_coo) else _as_dense(table)
     if table.ndim != 2:
         raise ValueError(
             f"Expected a 2D array of numbers, but got {table.ndim}D. Reshape your data"

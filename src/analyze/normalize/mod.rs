@@ -3,14 +3,16 @@
 //! Apart from capital sigma, each code point's result depends on nothing else: NFKD reorders only
 //! combining marks, and both accent modes delete those. So results are remembered in a table.
 
+mod limit;
 mod rules;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::charset::CharSet;
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, STRETCH};
-use crate::runtime::memory;
+use crate::runtime::job::{Job, STRETCH, lock};
+use crate::runtime::memory::{self, Grow};
 use crate::text::batch::Text;
 use crate::text::document::Document;
 use crate::text::utf8;
@@ -34,6 +36,7 @@ pub enum Accents {
 
 /// Replaces the non-ASCII characters outside a set by one byte, so that a later stage can take
 /// every byte above 0x7F for a member.
+#[derive(PartialEq)]
 pub struct Blanking {
     pub keep: CharSet,
     pub blank: u8,
@@ -50,7 +53,28 @@ pub struct Normalizer {
 }
 
 impl Normalizer {
-    pub fn new(lowercase: bool, accents: Accents, blanking: Option<Blanking>) -> Result<Self> {
+    /// Its table takes 256 KB, so all the models that normalise alike have one between them.
+    ///
+    /// The bindings call this with the GIL, so no fork can find the lock held.
+    pub fn shared(
+        lowercase: bool,
+        accents: Accents,
+        blanking: Option<Blanking>,
+    ) -> Result<Arc<Self>> {
+        static IN_USE: Mutex<Vec<Weak<Normalizer>>> = Mutex::new(Vec::new());
+        let in_use = &mut *lock(&IN_USE);
+        in_use.retain(|known| known.strong_count() > 0);
+        let is_alike = |known: &Arc<Self>| {
+            (known.lowercase, known.accents, &known.blanking) == (lowercase, accents, &blanking)
+        };
+        if let Some(known) = in_use.iter().filter_map(Weak::upgrade).find(is_alike) {
+            return Ok(known);
+        }
+        let made = Arc::new(Self::new(lowercase, accents, blanking)?);
+        in_use.try_push(Arc::downgrade(&made)).map(|()| made)
+    }
+
+    fn new(lowercase: bool, accents: Accents, blanking: Option<Blanking>) -> Result<Self> {
         Ok(Self { lowercase, accents, blanking, remembered: memory::zeroed(0x1_0000)? })
     }
 
@@ -93,6 +117,7 @@ impl Normalizer {
         job: &Job<'_>,
     ) -> Result<bool> {
         text.reserve(document.size())?;
+        self.check_result_fits(document, job)?;
         let (Document::Latin1(bytes) | Document::Utf8(bytes)) = document else { return Ok(false) };
         let start = text.end();
         for stretch in bytes.chunks(STRETCH) {
