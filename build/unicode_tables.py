@@ -41,5 +41,9 @@ print_ranges("MARK", lambda c: unicodedata.category(c).startswith("M"))
 # Python does not expose these two properties, but its treatment of sigma reveals them.
 print_ranges("CASED", makes_sigma_final)
 print_ranges("CASE_IGNORABLE", lambda c: makes_sigma_final("a" + c) and not makes_sigma_final(c))
+WITH_CASE = {
+    d for c in EVERY_CHARACTER if c.lower() != c.upper() for d in c + c.lower() + c.upper()
+}
+print_ranges("HAS_CASE", WITH_CASE.__contains__)
 print_mapping("LOWER", str.lower)
 print_mapping("WITHOUT_MARKS", without_marks)

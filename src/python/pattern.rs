@@ -5,6 +5,7 @@
 use pyo3::exceptions::PyNotImplementedError;
 use pyo3::prelude::*;
 
+use super::callbacks;
 use crate::analyze::charset::CharSet;
 use crate::analyze::pattern::{Assertion, MAX_STEPS, Matcher, Pattern};
 use crate::text::unicode::{self, MAX_CODE_POINT};
@@ -28,9 +29,6 @@ pub struct PyPattern(pub Pattern);
 impl PyPattern {
     #[new]
     fn new(parsed: &Node<'_>, flags: u32, no_limit: u64) -> PyResult<Self> {
-        if may_be_empty(parsed)? {
-            return Err(unsupported("a match that may be empty"));
-        }
         let place = Place { flags, depth: 0, is_certain: true };
         let pattern = Translator { no_limit, sets: 0 }.sequence(parsed, place)?;
         Matcher::new(&pattern).map_err(|_| too_large())?;
@@ -61,9 +59,6 @@ struct Translator {
 
 impl Translator {
     fn sequence(&mut self, nodes: &Node<'_>, place: Place) -> PyResult<Pattern> {
-        if place.has(IGNORECASE) {
-            return Err(unsupported("the flag (?i)"));
-        }
         if place.depth > MAX_DEPTH {
             return Err(unsupported(&format!("nesting more than {MAX_DEPTH} deep")));
         }
@@ -77,13 +72,17 @@ impl Translator {
         let uncertain = Place { is_certain: false, ..place };
         self.sets +=
             usize::from(matches!(&op[..], "LITERAL" | "NOT_LITERAL" | "ANY" | "IN" | "AT"));
+        let one_of = |set| {
+            if place.has(IGNORECASE) { in_any_case(&set, node, place) } else { Ok(set) }
+                .map(Pattern::Set)
+        };
         Ok(match &op[..] {
             _ if self.sets > MAX_STEPS => return Err(too_large()),
-            "LITERAL" => Pattern::Set(only(argument.extract()?)),
-            "NOT_LITERAL" => Pattern::Set(only(argument.extract()?).complement()),
+            "LITERAL" => one_of(only(argument.extract()?))?,
+            "NOT_LITERAL" => one_of(only(argument.extract()?).complement())?,
             "ANY" => Pattern::Set(if place.has(DOTALL) { anything() } else { not_newline() }),
-            "IN" => Pattern::Set(class(&argument, place)?),
-            "AT" => Pattern::Assert(anchor(&name(&argument)?, place)?),
+            "IN" => one_of(class(&argument, place)?)?,
+            "AT" => Pattern::Assert(anchor(&argument, place)?),
             "BRANCH" => {
                 let choices = argument.get_item(1)?.try_iter()?;
                 Pattern::Either(
@@ -104,20 +103,7 @@ impl Translator {
                 Pattern::Repeat { body: body.into(), min, max, greedy: op == "MAX_REPEAT" }
             }
             "SUBPATTERN" => self.part(&argument, place)?,
-            "ASSERT" | "ASSERT_NOT" => {
-                let (direction, body): (i32, Node<'_>) = argument.extract()?;
-                let Pattern::Sequence(parts) = self.sequence(&body, uncertain)? else {
-                    unreachable!()
-                };
-                let Ok([Pattern::Set(set)]) = <[_; 1]>::try_from(parts) else {
-                    return Err(unsupported("a look-around of more than one character"));
-                };
-                Pattern::Assert(Assertion::Peek {
-                    set,
-                    behind: direction < 0,
-                    negated: op == "ASSERT_NOT",
-                })
-            }
+            "ASSERT" | "ASSERT_NOT" => self.look(&argument, op == "ASSERT_NOT", uncertain)?,
             "GROUPREF" => return Err(unsupported("a back-reference")),
             "GROUPREF_EXISTS" => return Err(unsupported("a conditional")),
             "POSSESSIVE_REPEAT" => return Err(unsupported("a possessive repeat")),
@@ -126,12 +112,25 @@ impl Translator {
         })
     }
 
+    /// `re` has made sure that whatever looks behind has one width.
+    fn look(&mut self, argument: &Node<'_>, negated: bool, place: Place) -> PyResult<Pattern> {
+        let (direction, nodes): (i32, Node<'_>) = argument.extract()?;
+        let (body, behind) = (self.sequence(&nodes, place)?, direction < 0);
+        if let Pattern::Sequence(parts) = &body
+            && let [Pattern::Set(set)] = &parts[..]
+        {
+            return Ok(Pattern::Assert(Assertion::Peek { set: set.clone(), behind, negated }));
+        }
+        let back = if behind { least_width(&nodes)? as usize } else { 0 };
+        Ok(Pattern::Look { body: body.into(), back, negated })
+    }
+
     /// A part in brackets that captures, or that changes the flags.
     fn part(&mut self, argument: &Node<'_>, place: Place) -> PyResult<Pattern> {
         let (group, added, removed, body): (Option<u32>, u32, u32, Node<'_>) =
             argument.extract()?;
         if group.is_some() && !place.is_certain {
-            return Err(unsupported("a group inside a repeat or an alternative"));
+            return Err(unsupported("a group inside a repeat, an alternative or a look-around"));
         }
         if added & (ASCII | UNICODE) != 0 {
             return Err(unsupported("the flag (?a) or (?u) on a part"));
@@ -142,7 +141,8 @@ impl Translator {
     }
 }
 
-fn anchor(name: &str, place: Place) -> PyResult<Assertion> {
+fn anchor(kind: &Node<'_>, place: Place) -> PyResult<Assertion> {
+    let name = &name(kind)?[..];
     let none_of = |set, behind| Assertion::Peek { set, behind, negated: true };
     Ok(match name {
         "AT_BOUNDARY" => Assertion::Boundary(category("CATEGORY_WORD", place)?),
@@ -152,9 +152,31 @@ fn anchor(name: &str, place: Place) -> PyResult<Assertion> {
         "AT_BEGINNING" | "AT_BEGINNING_STRING" => none_of(anything(), true),
         "AT_END_STRING" => none_of(anything(), false),
         "AT_END" => Assertion::LineEnd,
-        "AT_NON_BOUNDARY" => return Err(unsupported(r"\B")),
+        "AT_NON_BOUNDARY" => {
+            let search = kind.py().import("re")?.getattr("search")?;
+            let in_empty_text = callbacks::call(&search, (r"\B", ""))?.is_truthy()?;
+            Assertion::NoBoundary { word: category("CATEGORY_WORD", place)?, in_empty_text }
+        }
         other => return Err(unsupported(other)),
     })
+}
+
+/// What a node of one character matches under `(?i)`, given what it matches without.
+///
+/// The rules have many exceptions, so `re` itself is asked about each character that has a case.
+fn in_any_case(set: &CharSet, node: &Node<'_>, place: Place) -> PyResult<CharSet> {
+    let (parser, compiler) = (node.py().import("re._parser")?, node.py().import("re._compiler")?);
+    let cased = unicode::HAS_CASE.iter().flat_map(|&(first, last)| first..=last);
+    let cased: String = cased.filter_map(char::from_u32).collect();
+    let matched: Vec<char> = callbacks::guarded(|| {
+        let alone = parser.call_method1("SubPattern", (parser.call_method0("State")?, [node]))?;
+        let compiled = compiler.call_method1("compile", (alone, place.flags))?;
+        compiled.call_method1("findall", (cased,))?.extract()
+    })?;
+    let caseless =
+        CharSet::new(&[set.complement().ranges(), unicode::HAS_CASE].concat()).complement();
+    let matched: Vec<_> = matched.into_iter().map(|c| (c.into(), c.into())).collect();
+    Ok(CharSet::new(&[caseless.ranges(), &matched].concat()))
 }
 
 fn class(members: &Node<'_>, place: Place) -> PyResult<CharSet> {
@@ -204,7 +226,11 @@ fn name(constant: &Node<'_>) -> PyResult<String> {
 }
 
 fn may_be_empty(nodes: &Node<'_>) -> PyResult<bool> {
-    super::callbacks::guarded(|| nodes.call_method0("getwidth"))?.get_item(0)?.eq(0)
+    Ok(least_width(nodes)? == 0)
+}
+
+fn least_width(nodes: &Node<'_>) -> PyResult<u128> {
+    callbacks::guarded(|| nodes.call_method0("getwidth"))?.get_item(0)?.extract()
 }
 
 fn unsupported(feature: &str) -> PyErr {

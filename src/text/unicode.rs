@@ -8,7 +8,9 @@ mod tables {
     include!(concat!(env!("OUT_DIR"), "/unicode.rs"));
 }
 
-pub use tables::{CASE_IGNORABLE, CASED, DIGIT, LOWER, MARK, SPACE, VERSION, WITHOUT_MARKS, WORD};
+pub use tables::{
+    CASE_IGNORABLE, CASED, DIGIT, HAS_CASE, LOWER, MARK, SPACE, VERSION, WITHOUT_MARKS, WORD,
+};
 
 pub const MAX_CODE_POINT: u32 = 0x10_FFFF;
 

@@ -15,7 +15,7 @@ DOCUMENTS = [
     *ALPHABETS,
 ]
 
-LEFT_TO_RE = [r"(\w)\1", r"\w*", r"(a)?b", r"\w+(?=ing\b)", r"(?<=ab)\w+", r"(a)?(?(1)b|c)"]
+LEFT_TO_RE = [r"(\w)\1", r"(?:a*b*)+", r"(a)?b", r"(?=(\w\w))", r"\w++", r"(a)?(?(1)b|c)"]
 
 
 @pytest.mark.filterwarnings("ignore:Possible set intersection:FutureWarning")
@@ -71,6 +71,33 @@ def test_common_patterns_run_in_rust(pattern, lowercase):
 def test_a_pattern_is_judged_by_its_parse_and_not_its_spelling(pattern):
     vectorizer, _ = agreed("CountVectorizer", DOCUMENTS, token_pattern=pattern)
     assert vectorizer.python_stages() == {}
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *(r"\w*", r"\w*?", r"|a", r"\b|\w+", r"#(\w*)", r"(\d*)\w?", r"(?m)^|$", r"(?=\w\w)"),
+        *(r"\B", r"\B\w+", r"(?a)\B.", r"\w+(?=ing\b)", r"(?<=ab)\w+", r"(?<!not )\b\w+"),
+        *(r"\b(?!http|www)\w\w+\b", r"(?<=é.)\w(?!\w*(?<=b|c)$)", r"(\w+?)(?!\w{2})"),
+        *(r"(?i)[a-z]+", r"(?i)\b(?!THE\b)\w+", r"(?i:A)b", r"(?i)a(?-i:b)", r"(?ai)[^k]+"),
+    ],
+)
+def test_empty_matches_look_arounds_and_any_case_run_in_rust(pattern):
+    documents = [*DOCUMENTS, "", "seeing abba, not The www AB Ab aB", "\n"]
+    vectorizer, _ = agreed("CountVectorizer", documents, token_pattern=pattern, lowercase=False)
+    assert vectorizer.python_stages() == {}
+
+
+@pytest.mark.parametrize("flags", ["(?i)", "(?ai)"])
+@pytest.mark.parametrize(
+    "character",
+    ["s", "[^k]", "İ", "[ßΣµ]", "[A-z]", r"[^\Wa-z]", "[ǅΐﬅ]", "[𐐀-𐐐]", "[𐐀a]", r"[\d😀]"],
+)
+def test_any_case_takes_the_characters_that_re_takes(flags, character):
+    text, pattern = "".join(map(chr, range(0x2_0000))), f"{flags}{character}+"
+    assert counts(text, token_pattern=pattern, lowercase=False) == Counter(
+        re.findall(pattern, text)
+    )
 
 
 @pytest.mark.parametrize("pattern", LEFT_TO_RE)

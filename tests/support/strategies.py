@@ -118,7 +118,7 @@ FLAGS = ["(?u)", "(?a)", "(?s)", "(?m)"]
 
 # The first grammar keeps mostly to what runs in Rust; the second often needs `re`.
 grammar_patterns = patterns_from(ASSERTIONS, QUANTIFIERS, FLAGS) | patterns_from(
-    [*ASSERTIONS, r"\B", r"(?<!\S)", "(?=ab)"],
+    [*ASSERTIONS, r"\B", r"(?<!\S)", "(?=ab)", r"(?!\w+\s|a)", r"(?<!\b.\w)", "(?<=a.|é\\w)"],
     [*QUANTIFIERS, "*", "?", "{,2}", "*?", "++"],
     [*FLAGS, "(?i)", "(?ai)"],
 )

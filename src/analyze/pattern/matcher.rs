@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::program::{self, Step};
+use super::program::{self, ByteSet, Step};
 use super::{Assertion, Pattern};
 use crate::analyze::charset::CharSet;
 use crate::runtime::error::Result;
@@ -15,7 +15,8 @@ use crate::text::utf8;
 
 pub struct Matcher {
     steps: Vec<Step>,
-    first_bytes: Box<[bool; 256]>,
+    /// Whether a match might begin with each byte, unless a match may be empty.
+    first_bytes: Option<Box<[bool; 256]>>,
 }
 
 /// A way not yet tried: go on with `step` at `at`, and after that at each place back to `floor`.
@@ -31,12 +32,16 @@ struct Search<'a> {
     pace: Pace<'a>,
     retries: Vec<Retry>,
     work: usize,
+    /// Every way through the pattern passes its group, if it has one, so no retry restores this.
+    group: Option<Range<usize>>,
 }
 
 impl Matcher {
     pub fn new(pattern: &Pattern) -> Result<Self> {
         let steps = program::compile(pattern)?;
-        Ok(Self { first_bytes: Box::new(program::first_bytes(&steps)), steps })
+        let as_table =
+            |set: ByteSet| Box::new(std::array::from_fn(|byte| set.contains(byte as u8)));
+        Ok(Self { first_bytes: program::first_bytes(&steps, 0).map(as_table), steps })
     }
 
     /// Emits the tokens of one document.
@@ -48,19 +53,35 @@ impl Matcher {
             pace: out.job().pace(),
             retries: Vec::new(),
             work: 0,
+            group: None,
         };
-        let mut at = 0;
+        let emit = |token: Range<usize>| out.push(Span::new(base + token.start..base + token.end));
+        match &self.first_bytes {
+            Some(first_bytes) => search.find_all(first_bytes, emit),
+            None => search.find_all_even_empty(emit),
+        }
+    }
+}
+
+impl Search<'_> {
+    fn find_all(
+        &mut self,
+        first_bytes: &[bool; 256],
+        mut emit: impl FnMut(Range<usize>) -> Result<()>,
+    ) -> Result<()> {
+        let (text, mut at) = (self.text, 0);
         while at < text.len() {
             let ahead = &text[at..text.len().min(at + STRETCH)];
-            let Some(skipped) = ahead.iter().position(|&b| self.first_bytes[usize::from(b)]) else {
+            let Some(skipped) = ahead.iter().position(|&byte| first_bytes[usize::from(byte)])
+            else {
                 at += ahead.len();
-                search.spend(ahead.len())?;
+                self.spend(ahead.len())?;
                 continue;
             };
             at += skipped;
-            search.work += skipped;
-            if let Some((token, end)) = search.match_at(at)? {
-                out.push(Span::new(base + token.start..base + token.end))?;
+            self.work += skipped;
+            if let Some(end) = self.follow(0, at, 0)? {
+                emit(self.group.clone().unwrap_or(at..end))?;
                 at = end;
             } else {
                 at += 1;
@@ -68,17 +89,36 @@ impl Matcher {
         }
         Ok(())
     }
-}
 
-impl Search<'_> {
-    /// The token of the match that begins at `start`, and where the match ends.
-    #[inline]
-    fn match_at(&mut self, start: usize) -> Result<Option<(Range<usize>, usize)>> {
-        self.retries.clear();
-        // Every way through the pattern passes the group, so a retry need not restore these.
-        let (mut token_start, mut token_end) = (start, None);
-        let (mut next, mut at) = (0, start);
-        while let Some(step) = self.steps.get(next) {
+    /// A match may begin where an empty one was, but must then take something.
+    fn find_all_even_empty(
+        &mut self,
+        mut emit: impl FnMut(Range<usize>) -> Result<()>,
+    ) -> Result<()> {
+        let (mut at, mut least_end) = (0, 0);
+        while at <= self.text.len() {
+            self.spend(1)?;
+            if let Some(end) = self.follow_apart(0, at, least_end)? {
+                emit(self.group.clone().unwrap_or(at..end))?;
+                (at, least_end) = (end, if end == at { end + 1 } else { end });
+            } else {
+                at += self.text.get(at).map_or(1, |&lead| utf8::width(lead));
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows the steps from `next`. Returns the end of the first match that reaches `least_end`.
+    #[inline(always)]
+    fn follow(
+        &mut self,
+        mut next: usize,
+        mut at: usize,
+        least_end: usize,
+    ) -> Result<Option<usize>> {
+        let outer_retries = self.retries.len();
+        loop {
+            let step = &self.steps[next];
             next += 1;
             let mut passed = true;
             match *step {
@@ -99,17 +139,52 @@ impl Search<'_> {
                     self.spend(1)?;
                     next = to;
                 }
-                Step::TokenStart => token_start = at,
-                Step::TokenEnd => token_end = Some(at),
+                Step::Look { back, negated, exit, ref first_bytes } => {
+                    passed = self.sees(next, at, back, first_bytes.as_ref())? != negated;
+                    next = exit;
+                }
+                Step::Accept if at >= least_end => {
+                    self.retries.truncate(outer_retries);
+                    return Ok(Some(at));
+                }
+                Step::Accept => passed = false,
+                Step::TokenStart => self.group = Some(at..at),
+                Step::TokenEnd => self.group.iter_mut().for_each(|group| group.end = at),
             }
             if !passed {
                 self.spend(1)?;
-                let Some(retry) = self.retries.pop() else { return Ok(None) };
+                let is_left = self.retries.len() > outer_retries;
+                let Some(retry) = self.retries.pop_if(|_| is_left) else { return Ok(None) };
                 self.retry_before(retry.step, retry.at, retry.floor)?;
                 (next, at) = (retry.step, retry.at);
             }
         }
-        Ok(Some((token_start..token_end.unwrap_or(at), at)))
+    }
+
+    /// It recurs only as deep as look-arounds nest.
+    #[inline(never)]
+    fn follow_apart(&mut self, next: usize, at: usize, least_end: usize) -> Result<Option<usize>> {
+        self.follow(next, at, least_end)
+    }
+
+    /// Whether the steps from `first` match `back` characters before `at`.
+    #[inline]
+    fn sees(
+        &mut self,
+        first: usize,
+        mut at: usize,
+        back: usize,
+        first_bytes: Option<&ByteSet>,
+    ) -> Result<bool> {
+        for _ in 0..back {
+            if at == 0 {
+                return Ok(false);
+            }
+            at = utf8::previous(self.text, at);
+            self.spend(1)?;
+        }
+        let may_begin = |set: &ByteSet| self.text.get(at).is_some_and(|&byte| set.contains(byte));
+        Ok(first_bytes.is_none_or(may_begin) && self.follow_apart(first, at, 0)?.is_some())
     }
 
     #[inline]
@@ -149,6 +224,9 @@ impl Search<'_> {
             |set: &CharSet| at > 0 && set.contains(utf8::decode(text, utf8::previous(text, at)).0);
         match assertion {
             Assertion::Boundary(word) => before(word) != after(word),
+            Assertion::NoBoundary { word, in_empty_text } => {
+                before(word) == after(word) && (*in_empty_text || !text.is_empty())
+            }
             Assertion::Peek { set, behind: true, negated } => before(set) != *negated,
             Assertion::Peek { set, behind: false, negated } => after(set) != *negated,
             Assertion::LineEnd => matches!(text[at..], [] | [b'\n']),

@@ -13,8 +13,8 @@ pub use runs::Runs;
 
 use super::charset::CharSet;
 
-/// Neither a whole pattern nor the body of a repeat may match the empty string, and a group lies
-/// inside sequences only. Python's rules for the other cases are peculiar to its matcher.
+/// The body of a repeat may not match the empty string, and a group lies inside sequences only.
+/// Python's rules for the other cases are peculiar to its matcher.
 #[derive(Debug, Clone)]
 pub enum Pattern {
     Set(CharSet),
@@ -29,6 +29,12 @@ pub enum Pattern {
     /// The part of the match that is the token.
     Group(Box<Pattern>),
     Assert(Assertion),
+    /// The body matches from so many characters back, or, if `negated`, does not. It takes nothing.
+    Look {
+        body: Box<Pattern>,
+        back: usize,
+        negated: bool,
+    },
 }
 
 /// A condition on a position, which takes no character.
@@ -36,6 +42,8 @@ pub enum Pattern {
 pub enum Assertion {
     /// A member of the set is on one side only.
     Boundary(CharSet),
+    /// A member is on both sides or on neither. Versions of Python differ on the empty text.
+    NoBoundary { word: CharSet, in_empty_text: bool },
     /// There is a neighbour on that side and it is in the set, or, if `negated`, not so.
     Peek { set: CharSet, behind: bool, negated: bool },
     /// The text ends here, or after one newline.
@@ -52,6 +60,18 @@ impl Pattern {
         Self::Sequence(vec![boundary.clone(), letters, boundary])
     }
 
+    /// Whether a match might have this character in it.
+    pub fn may_take(&self, c: char) -> bool {
+        match self {
+            Self::Set(set) => set.contains(c.into()),
+            Self::Sequence(parts) | Self::Either(parts) => {
+                parts.iter().any(|part| part.may_take(c))
+            }
+            Self::Repeat { body, .. } | Self::Group(body) => body.may_take(c),
+            Self::Assert(_) | Self::Look { .. } => false,
+        }
+    }
+
     fn may_be_empty(&self) -> bool {
         match self {
             Self::Set(_) => false,
@@ -59,7 +79,7 @@ impl Pattern {
             Self::Either(choices) => choices.is_empty() || choices.iter().any(Self::may_be_empty),
             Self::Repeat { body, min, .. } => *min == 0 || body.may_be_empty(),
             Self::Group(body) => body.may_be_empty(),
-            Self::Assert(_) => true,
+            Self::Assert(_) | Self::Look { .. } => true,
         }
     }
 }

@@ -22,41 +22,62 @@ pub enum Step {
         second: usize,
     },
     Jump(usize),
+    /// Tries the steps that follow, up to their `Accept`, and then goes on from `exit`.
+    Look {
+        back: usize,
+        negated: bool,
+        exit: usize,
+        first_bytes: Option<ByteSet>,
+    },
+    Accept,
     TokenStart,
     TokenEnd,
 }
 
-/// The steps of a pattern. To pass the last one is to match.
 pub fn compile(pattern: &Pattern) -> Result<Vec<Step>> {
-    if pattern.may_be_empty() {
-        return Err(Error::Invalid("a token pattern must not match the empty string"));
-    }
     let mut program = Program(Vec::new());
     program.add(pattern)?;
+    program.0.push(Step::Accept);
     Ok(program.0)
 }
 
-/// For each byte, whether a match might begin with it.
-pub fn first_bytes(steps: &[Step]) -> [bool; 256] {
-    let mut firsts = [false; 256];
+/// For each byte, whether the steps from `first` on might match there. None if they may take nothing.
+pub fn first_bytes(steps: &[Step], first: usize) -> Option<ByteSet> {
+    let mut firsts = ByteSet::default();
     let mut seen = vec![false; steps.len()];
-    let mut reached = vec![0];
+    let mut reached = vec![first];
     while let Some(at) = reached.pop() {
-        if at == steps.len() || std::mem::replace(&mut seen[at], true) {
+        if std::mem::replace(&mut seen[at], true) {
             continue;
         }
         match &steps[at] {
             Step::Take { set, min, .. } => {
-                (0..0x80).for_each(|byte| firsts[byte] |= set.contains(byte as u32));
-                (0xC0..0x100).for_each(|lead| firsts[lead] |= !set.is_ascii());
+                let ascii = (0..0x80_u8).filter(|&byte| set.contains(byte.into()));
+                let leads = (0xC0..=0xFF).filter(|_| !set.is_ascii());
+                ascii.chain(leads).for_each(|byte| firsts.insert(byte));
                 reached.extend((*min == 0).then_some(at + 1));
             }
             Step::Fork { first, second } => reached.extend([first, second]),
-            Step::Jump(to) => reached.push(*to),
+            Step::Jump(to) | Step::Look { exit: to, .. } => reached.push(*to),
+            Step::Accept => return None,
             Step::Assert(_) | Step::TokenStart | Step::TokenEnd => reached.push(at + 1),
         }
     }
-    firsts
+    Some(firsts)
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct ByteSet([u64; 4]);
+
+impl ByteSet {
+    fn insert(&mut self, byte: u8) {
+        self.0[usize::from(byte / 64)] |= 1 << (byte % 64);
+    }
+
+    #[inline]
+    pub fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
+    }
 }
 
 struct Program(Vec<Step>);
@@ -93,6 +114,14 @@ impl Program {
                 self.push(Step::TokenEnd)
             }
             Pattern::Assert(assertion) => self.push(Step::Assert(assertion.clone())),
+            &Pattern::Look { ref body, back, negated } => {
+                let look = self.reserve()?;
+                self.add(body)?;
+                self.push(Step::Accept)?;
+                let first_bytes = first_bytes(&self.0, look + 1);
+                self.0[look] = Step::Look { back, negated, exit: self.next(), first_bytes };
+                Ok(())
+            }
         }
     }
 
