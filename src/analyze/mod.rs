@@ -15,7 +15,8 @@ use std::sync::Arc;
 
 use crate::text::batch::{Batch, Emitter, Pending, Sink, Span, Text};
 use charset::CharSet;
-use ngrams::{Joiner, Sizes};
+use ngrams::Joiner;
+pub use ngrams::Sizes;
 use normalize::{Accents, Normalizer};
 use pattern::{Matcher, Pattern, Runs};
 use stem::{Stemmer, Stems};
@@ -85,6 +86,8 @@ pub struct Analyzer {
     normalizer: Arc<Normalizer>,
     splitter: Splitter,
     by_script: bool,
+    /// Whether no token can have a space in it.
+    is_spaceless: bool,
     stop_words: Option<Arc<TermTable>>,
     stemmer: Option<Stemmer>,
     expansion: Expansion,
@@ -104,11 +107,17 @@ struct Group {
 /// One thread's buffers, which it keeps from call to call. After a failure they must be dropped.
 #[derive(Default)]
 pub struct Scratch {
+    words: WordScratch,
+    stems: Stems<Span>,
+    joiner: Joiner,
+}
+
+/// Those for the stages before stemming.
+#[derive(Default)]
+pub struct WordScratch {
     group: Group,
     segments: Pending,
     stop_filter: StopFilter,
-    stems: Stems<Span>,
-    joiner: Joiner,
 }
 
 impl Analyzer {
@@ -129,6 +138,7 @@ impl Analyzer {
             None => Matcher::new(pattern).map(|matcher| (Splitter::Matcher(matcher), None)),
         };
         let by_script = matches!(unit, Unit::ScriptWord);
+        let is_spaceless = by_script || matches!(&unit, Unit::Word(words) if !words.may_take(' '));
         let (splitter, blanking) = match &unit {
             Unit::ScriptWord => {
                 let (runs, blanking) = scripts::runs();
@@ -144,7 +154,39 @@ impl Analyzer {
         };
         let (stop_words, stemmer) = if is_words { (stop_words, stemmer) } else { (None, None) };
         let normalizer = Normalizer::shared(lowercase, accents, blanking)?;
-        Ok(Self { normalizer, splitter, by_script, stop_words, stemmer, expansion, sizes })
+        Ok(Self {
+            normalizer,
+            splitter,
+            by_script,
+            is_spaceless,
+            stop_words,
+            stemmer,
+            expansion,
+            sizes,
+        })
+    }
+
+    /// One that only joins ready tokens into n-grams.
+    pub fn of_tokens(sizes: Sizes) -> Self {
+        Self {
+            normalizer: Normalizer::forgetful(false, Accents::Keep).into(),
+            splitter: Splitter::Tokens,
+            by_script: false,
+            is_spaceless: false,
+            stop_words: None,
+            stemmer: None,
+            expansion: Expansion::WordNgrams,
+            sizes,
+        }
+    }
+
+    /// The sizes, if terms are n-grams of words that have no spaces of their own.
+    pub fn spaceless_word_ngrams(&self) -> Option<Sizes> {
+        (self.joins_tokens() && self.is_spaceless).then(|| self.sizes.clone())
+    }
+
+    pub fn stemmer(&self) -> Option<Stemmer> {
+        self.stemmer
     }
 
     pub fn takes_tokens(&self) -> bool {
@@ -191,7 +233,7 @@ impl Analyzer {
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        let Scratch { group, segments, stop_filter, stems, joiner } = scratch;
+        let Scratch { words, stems, joiner } = scratch;
         let mut expand = |tokens: Batch<'_>| match self.expansion {
             Expansion::None => sink(tokens),
             Expansion::WordNgrams => joiner.word_ngrams(&self.sizes, tokens, sink, job),
@@ -203,9 +245,20 @@ impl Analyzer {
             None => expand(tokens),
             Some(stemmer) => stems.replace(stemmer, tokens, &mut expand),
         };
+        self.split_words(documents, words, job, &mut stem)
+    }
+
+    /// The stages before stemming: it gives `sink` the tokens that are not stop words.
+    pub fn split_words(
+        &self,
+        documents: &[Document<'_>],
+        WordScratch { group, segments, stop_filter }: &mut WordScratch,
+        job: &Job<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
         let mut filter = |tokens: Batch<'_>| match &self.stop_words {
-            None => stem(tokens),
-            Some(stop_words) => stop_filter.filter(stop_words, tokens, &mut stem),
+            None => sink(tokens),
+            Some(stop_words) => stop_filter.filter(stop_words, tokens, sink),
         };
         let mut segment = |tokens: Batch<'_>| {
             if self.by_script {

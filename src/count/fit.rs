@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::grams::Stream;
 use super::ledger::Summary;
 use super::statistics::{Extent, Source, Statistics, Tally, WORK_PER_TERM};
 use super::worker::Worker;
@@ -34,6 +35,8 @@ pub struct Fit<'a> {
     wanted: Option<&'a TermTable>,
     keep: Keep,
     documents: usize,
+    /// Takes the place of the workers where n-grams are counted by sorting.
+    stream: Option<Stream<'a>>,
     workers: Vec<Worker>,
     /// Made at the first merge, and partitioned to suit the number of threads then.
     statistics: OnceLock<Statistics>,
@@ -47,6 +50,7 @@ impl<'a> Fit<'a> {
             wanted: None,
             keep,
             documents: 0,
+            stream: Stream::new(analyzer).filter(|_| keep.rows && !keep.order && fixed.is_none()),
             workers: Vec::new(),
             statistics: OnceLock::new(),
         }
@@ -57,11 +61,18 @@ impl<'a> Fit<'a> {
         Self { wanted, ..Self::new(analyzer, None, Keep { rows: false, order }) }
     }
 
+    pub fn sorts(&self) -> bool {
+        self.stream.is_some()
+    }
+
     pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
         let shares = Shares::new(self.analyzer, documents, self.documents, job);
         self.documents += documents.len();
         if self.documents > u32::MAX as usize {
             return Err(Error::TooManyDocuments);
+        }
+        if let Some(stream) = &mut self.stream {
+            return stream.add(shares, job);
         }
         let workers = shares.workers.max(self.workers.len());
         self.workers.resize_with(workers, Worker::default);
@@ -108,6 +119,9 @@ impl<'a> Fit<'a> {
     }
 
     pub fn finish(self, job: &Job<'_>) -> Result<Counts> {
+        if let Some(stream) = self.stream {
+            return stream.finish(self.documents, job);
+        }
         let extent = self.extent();
         let Self { fixed, keep, mut workers, statistics, .. } = self;
         if let Some(fixed) = fixed {
@@ -120,11 +134,7 @@ impl<'a> Fit<'a> {
         }
         if let ([only], None) = (&mut workers[..], statistics.get()) {
             let tallied = only.take_partition(keep.order)?.into();
-            return Ok(Counts {
-                extent,
-                lists: vec![tallied],
-                rows: std::mem::take(&mut only.merged),
-            });
+            return Ok(Counts::listed(extent, vec![tallied], std::mem::take(&mut only.merged)));
         }
         let statistics =
             statistics.into_inner().unwrap_or_else(|| Statistics::new(workers.len(), keep.order));
@@ -135,6 +145,6 @@ impl<'a> Fit<'a> {
         })?;
         let mut rows = Vec::new();
         merged.into_iter().try_for_each(|merged| rows.try_extend(merged.into_iter()))?;
-        Ok(Counts { extent, lists: statistics.into_partitions(), rows })
+        Ok(Counts::listed(extent, statistics.into_partitions(), rows))
     }
 }

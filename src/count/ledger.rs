@@ -101,7 +101,7 @@ impl Ledger {
     /// What one fit on all the documents would have counted.
     pub fn counts(&self, fixed: Option<&TermTable>, job: &Job<'_>) -> Result<Counts> {
         let Summary { extent, lists } = self.summary(job)?;
-        let Some(fixed) = fixed else { return Ok(Counts { extent, lists, rows: Vec::new() }) };
+        let Some(fixed) = fixed else { return Ok(Counts::listed(extent, lists, Vec::new())) };
         let mut tallies: Vec<Tally> = memory::zeroed(fixed.terms().len())?;
         for list in lists {
             for (nth, (term, tally)) in list.terms.iter().zip(list.tallies).enumerate() {
@@ -136,8 +136,7 @@ mod tests {
         merged.add(&one_document_of("owl"), None, job).unwrap();
         merged.add(&ledger.summary(job).unwrap(), None, job).unwrap();
         let counted = |ledger: &Ledger| {
-            let lists = ledger.counts(None, job).unwrap().lists;
-            lists.iter().flat_map(|list| &list.tallies).filter(|tally| tally.df > 0).count()
+            ledger.counts(None, job).unwrap().found.sorted_ids(&(1..=9), job).unwrap().len()
         };
         assert_eq!((counted(&ledger), counted(&merged)), (1, 2));
     }

@@ -3,6 +3,7 @@
 mod counters;
 mod counts;
 mod fit;
+pub mod grams;
 mod hashing;
 pub mod ledger;
 mod murmur3;
@@ -11,7 +12,7 @@ pub mod statistics;
 mod transform;
 mod worker;
 
-pub use counts::Counts;
+pub use counts::{Counts, Found};
 pub use fit::{Fit, Keep};
 pub use hashing::Hasher;
 pub use transform::{Columns, Transform};

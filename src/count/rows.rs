@@ -1,4 +1,4 @@
-//! Rows of counts as they are first made: unsorted, and in the ids of the thread that made them.
+//! Rows of counts as they are first made: mostly unsorted, and in the ids of the thread that made them.
 
 use std::ops::Range;
 
@@ -66,6 +66,8 @@ pub struct Rows {
     pub pieces: Vec<Piece>,
     /// The column of each id, or `ABSENT` if it has none. Without this, ids are columns.
     pub columns: Option<Vec<u32>>,
+    /// Whether the columns of each row rise already.
+    pub are_sorted: bool,
 }
 
 impl Rows {

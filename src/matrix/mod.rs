@@ -176,7 +176,9 @@ impl Unsorted {
                 if self.columns > CACHED_COLUMNS {
                     scales.idf.prefetch(block.columns());
                 }
-                block.sort(job)?;
+                if !part.rows.are_sorted {
+                    block.sort(job)?;
+                }
                 if block.write(document_lengths, scales, &mut room)? {
                     has_zeros.store(true, Relaxed);
                 }

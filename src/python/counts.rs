@@ -17,6 +17,7 @@ use crate::count::statistics::Extent;
 use crate::count::{Counts, Fit, Keep};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
+use crate::terms::TermTable;
 use crate::vocabulary::Choice;
 
 #[pyclass(name = "Counts", module = "rapidtfidf._core")]
@@ -49,7 +50,7 @@ impl PyCounts {
         let mut fit = Fit::new(&analyzer.engine, fixed.map(|terms| &*terms.table), keep);
         let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(py, work, |job| fit.finish(job))?;
-        Self::of(counts, fixed.is_some(), numbers, work)
+        Self::of(counts, fixed.map(|terms| &*terms.table), numbers, work)
     }
 
     #[allow(clippy::needless_pass_by_value)]
@@ -86,12 +87,15 @@ impl PyCounts {
 impl PyCounts {
     pub fn of(
         counts: Counts,
-        is_fixed: bool,
+        fixed: Option<&TermTable>,
         foreign: Bound<'_, PyDict>,
         work: usize,
     ) -> PyResult<Self> {
         let Extent { documents: n_documents, length } = counts.extent;
-        let choice = if is_fixed { Choice::fixed(counts)? } else { Choice::new(counts) };
+        let choice = match fixed {
+            Some(fixed) => Choice::fixed(counts, fixed.terms().len())?,
+            None => Choice::new(counts),
+        };
         Ok(Self { choice: Some(choice), foreign: foreign.unbind(), work, n_documents, length })
     }
 

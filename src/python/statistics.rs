@@ -142,6 +142,6 @@ impl PyStatistics {
     fn counts_over(&self, py: Python<'_>, fixed: Option<&TermTable>) -> PyResult<PyCounts> {
         let ledger = &*self.ledger.take(py)?;
         let counts = calls::run(py, ledger.work(), |job| ledger.counts(fixed, job))?;
-        PyCounts::of(counts, fixed.is_some(), PyDict::new(py), ledger.work())
+        PyCounts::of(counts, fixed, PyDict::new(py), ledger.work())
     }
 }

@@ -1,6 +1,8 @@
 //! Allocation that fails with an error, for every buffer that grows with the input.
 
-use bytemuck::Zeroable;
+use std::sync::atomic::AtomicU32;
+
+use bytemuck::{Pod, Zeroable};
 
 use crate::runtime::error::{Error, Result};
 
@@ -20,6 +22,26 @@ pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
 
 pub fn copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
     collect(items.iter().copied())
+}
+
+/// Makes scratch space at least `len` long. What it held may be lost.
+#[inline]
+pub fn renew<T: Zeroable>(scratch: &mut Vec<T>, len: usize) -> Result<()> {
+    if scratch.len() < len {
+        let len = len.max(scratch.len() + scratch.len() / 2);
+        *scratch = Vec::new();
+        *scratch = zeroed(len)?;
+    }
+    Ok(())
+}
+
+/// Lets threads write to scattered items, each of which is two numbers.
+pub fn shared_pairs<T: Pod>(items: &mut [T]) -> &[[AtomicU32; 2]] {
+    let pairs: &mut [[u32; 2]] = bytemuck::cast_slice_mut(items);
+    const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
+    // SAFETY: an `AtomicU32` is laid out as a `u32`, any bits are a valid `T`, and the borrow keeps
+    // every other access away for as long as the result lives.
+    unsafe { std::slice::from_raw_parts(pairs.as_mut_ptr().cast(), pairs.len()) }
 }
 
 /// Whether so many bytes can be had at this moment. None is touched or kept.

@@ -78,6 +78,17 @@ impl Key {
         (self.high >= LONG).then_some((self.high & !LONG) as usize)
     }
 
+    /// The bytes of a short term, and then some that mean nothing.
+    #[inline]
+    pub fn padded(self) -> [u8; MAX_SHORT] {
+        self.bits().to_le_bytes().map(|byte| byte.wrapping_sub(1))
+    }
+
+    #[inline]
+    fn bits(self) -> u128 {
+        u128::from(self.high) << 64 | u128::from(self.low)
+    }
+
     /// The first eight bytes, as a number that orders as they do.
     #[inline]
     pub fn prefix(self) -> u64 {
@@ -126,13 +137,17 @@ impl<'a> Term<'a> {
     }
 
     #[inline]
+    pub fn size(self) -> usize {
+        match self {
+            Self::Short(key) => MAX_SHORT - key.bits().leading_zeros() as usize / 8,
+            Self::Long(bytes) => bytes.len(),
+        }
+    }
+
+    #[inline]
     pub fn with_bytes<R>(self, read: impl FnOnce(&[u8]) -> R) -> R {
         match self {
-            Self::Short(Key { low, high }) => {
-                let bits = u128::from(high) << 64 | u128::from(low);
-                let len = MAX_SHORT - bits.leading_zeros() as usize / 8;
-                read(&bits.to_le_bytes().map(|byte| byte.wrapping_sub(1))[..len])
-            }
+            Self::Short(key) => read(&key.padded()[..self.size()]),
             Self::Long(bytes) => read(bytes),
         }
     }

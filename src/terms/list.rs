@@ -18,6 +18,11 @@ pub struct Terms {
 }
 
 impl Terms {
+    /// The keys must have come from [`keep`], with these long terms.
+    pub(super) fn of_parts(long_terms: Vec<u8>, keys: Vec<Key>) -> Self {
+        Self { keys, long_terms }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.keys.len()
@@ -57,15 +62,7 @@ impl Terms {
 
     #[inline]
     pub fn push(&mut self, term: Term<'_>) -> Result<()> {
-        let key = match term {
-            Term::Short(key) => key,
-            Term::Long(bytes) => {
-                let key = Key::of(bytes).kept_at(self.long_terms.len());
-                self.long_terms.try_append(&(bytes.len() as u32).to_le_bytes())?;
-                self.long_terms.try_append(bytes)?;
-                key
-            }
-        };
+        let key = keep(term, &mut self.long_terms)?;
         self.keys.try_push(key)
     }
 
@@ -92,6 +89,19 @@ impl Terms {
     pub fn clear(&mut self) {
         self.keys.clear();
         self.long_terms.clear();
+    }
+}
+
+/// The term's key. A long term is appended to `long_terms`.
+#[inline]
+pub(super) fn keep(term: Term<'_>, long_terms: &mut Vec<u8>) -> Result<Key> {
+    match term {
+        Term::Short(key) => Ok(key),
+        Term::Long(bytes) => {
+            let key = Key::of(bytes).kept_at(long_terms.len());
+            long_terms.try_append(&(bytes.len() as u32).to_le_bytes())?;
+            long_terms.try_append(bytes).map(|()| key)
+        }
     }
 }
 

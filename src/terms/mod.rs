@@ -1,5 +1,6 @@
 //! Terms as the engine stores them: numbered, findable by their text, and sortable.
 
+mod joining;
 mod key;
 mod list;
 mod numbering;
@@ -7,6 +8,7 @@ pub mod packed;
 pub mod sort;
 mod table;
 
+pub use joining::join;
 pub use key::{Term, seed};
 pub use list::{Terms, gather};
 pub use numbering::Numbering;

@@ -1,44 +1,35 @@
 //! Chooses which of the counted terms become columns, and in what order.
 
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use bytemuck::Zeroable;
-
-use crate::count::Counts;
-use crate::count::rows::{CountedRows, Rows};
-use crate::count::statistics::{Source, Tallied};
+use crate::count::rows::CountedRows;
+use crate::count::{Counts, Found};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, SLICE};
+use crate::runtime::job::Job;
 use crate::runtime::memory;
-use crate::terms::{self, Numbering, TermTable, sort};
+use crate::terms::TermTable;
 
 /// Counted terms, and those among them that are so far chosen as columns.
 pub struct Choice {
-    lists: Vec<Tallied>,
-    rows: Vec<Rows>,
+    found: Found,
     /// The id of each column.
     chosen: Vec<u32>,
 }
 
 impl Choice {
     /// Nothing is chosen until [`Self::prune`].
-    pub fn new(Counts { lists, rows, .. }: Counts) -> Self {
-        Self { lists, rows, chosen: Vec::new() }
+    pub fn new(counts: Counts) -> Self {
+        Self { found: counts.found, chosen: Vec::new() }
     }
 
-    /// For counts over a fixed vocabulary, all of which is chosen.
-    pub fn fixed(counts: Counts) -> Result<Self> {
-        let chosen = memory::collect(0..counts.lists[0].tallies.len() as u32)?;
-        Ok(Self { chosen, ..Self::new(counts) })
+    /// For counts over a fixed vocabulary of so many terms, all of which are chosen.
+    pub fn fixed(counts: Counts, terms: usize) -> Result<Self> {
+        Ok(Self { found: counts.found, chosen: memory::collect(0..terms as u32)? })
     }
 
     /// Chooses the terms whose df is in the range and not zero, in code point order. Returns how many.
     pub fn prune(&mut self, df: &RangeInclusive<u64>, job: &Job<'_>) -> Result<usize> {
-        let df = 1.max(*df.start())..=*df.end();
-        let wanted = |list: usize, at: usize| df.contains(&self.lists[list].tallies[at].df.into());
-        let terms: Vec<_> = self.lists.iter().map(|list| &list.terms).collect();
-        self.chosen = sort::sorted_ids(&terms, wanted, job)?;
+        self.chosen = self.found.sorted_ids(&(1.max(*df.start())..=*df.end()), job)?;
         Ok(self.chosen.len())
     }
 
@@ -59,7 +50,7 @@ impl Choice {
 
     /// Needs counts that kept the order of first appearance.
     pub fn order_by_first_place(&mut self, job: &Job<'_>) -> Result<()> {
-        self.order_by(Tallied::first, job)
+        self.order_by(Found::first, job)
     }
 
     pub fn order_by_falling_total(&mut self, job: &Job<'_>) -> Result<()> {
@@ -67,11 +58,7 @@ impl Choice {
     }
 
     /// Puts the chosen terms in rising order of a key. Equals keep their order.
-    fn order_by(
-        &mut self,
-        key: impl Fn(&Tallied, usize) -> u64 + Sync,
-        job: &Job<'_>,
-    ) -> Result<()> {
+    fn order_by(&mut self, key: impl Fn(&Found, u32) -> u64 + Sync, job: &Job<'_>) -> Result<()> {
         let mut keyed = self.keyed(key, job)?;
         job.sort_by_key(&mut keyed, |&pair| pair)?;
         self.choose(&keyed, job)
@@ -91,10 +78,10 @@ impl Choice {
     /// The key and the position of each chosen term.
     fn keyed(
         &self,
-        key: impl Fn(&Tallied, usize) -> u64 + Sync,
+        key: impl Fn(&Found, u32) -> u64 + Sync,
         job: &Job<'_>,
     ) -> Result<Vec<(u64, u32)>> {
-        let mut keyed = self.gather(|list, at| (key(list, at), 0), job)?;
+        let mut keyed = job.gather(&self.chosen, |id| (key(&self.found, id), 0))?;
         keyed.iter_mut().zip(0..).for_each(|((_, position), at)| *position = at);
         job.check().map(|()| keyed)
     }
@@ -106,78 +93,30 @@ impl Choice {
 
     /// How many documents have each chosen term.
     pub fn df(&self, job: &Job<'_>) -> Result<Vec<u32>> {
-        self.gather(|list, at| list.tallies[at].df, job)
+        job.gather(&self.chosen, |id| self.found.tally(id).df)
     }
 
     /// The same, as numpy's usual integers.
     pub fn wide_df(&self, job: &Job<'_>) -> Result<Vec<i64>> {
-        self.gather(|list, at| list.tallies[at].df.into(), job)
+        job.gather(&self.chosen, |id| self.found.tally(id).df.into())
     }
 
     /// How often each chosen term occurs in all.
     pub fn totals(&self, job: &Job<'_>) -> Result<Vec<i64>> {
-        self.gather(|list, at| list.tallies[at].total as i64, job)
-    }
-
-    /// Something of each chosen term, read from its list and its position there.
-    fn gather<R: Zeroable + Send>(
-        &self,
-        read: impl Fn(&Tallied, usize) -> R + Sync,
-        job: &Job<'_>,
-    ) -> Result<Vec<R>> {
-        job.gather(&self.chosen, |id| {
-            let (list, at) = self.locate(id);
-            read(list, at)
-        })
+        job.gather(&self.chosen, |id| self.found.tally(id).total as i64)
     }
 
     /// The chosen terms. Nothing of the others is in it.
     pub fn vocabulary(&self, job: &Job<'_>) -> Result<TermTable> {
-        let locate = |id| {
-            let (list, at) = self.locate(id);
-            (&list.terms, at)
-        };
-        TermTable::of_distinct(terms::gather(&self.chosen, locate, job)?, job)
-    }
-
-    #[inline]
-    fn locate(&self, id: u32) -> (&Tallied, usize) {
-        let (list, at) = Numbering::new(self.lists.len()).locate(id);
-        (&self.lists[list], at)
+        TermTable::of_distinct(self.found.terms(&self.chosen, job)?, job)
     }
 
     /// The rows, over the chosen terms.
     pub fn into_rows(self, job: &Job<'_>) -> Result<CountedRows> {
-        let Self { lists, mut rows, chosen } = self;
-        let id_limit = lists.len() * lists.iter().map(|list| list.tallies.len()).max().unwrap_or(0);
-        drop(lists);
-
-        // One more than each id's column, so that the zero of a pruned term becomes `ABSENT`.
-        let places: Vec<AtomicU32> = memory::zeroed(id_limit)?;
-        job.for_each(
-            4 * chosen.len(),
-            chosen.chunks(SLICE).enumerate(),
-            |(): &mut (), (nth, ids)| {
-                for (column, &id) in (nth * SLICE..).zip(ids) {
-                    places[id as usize].store(column as u32 + 1, Relaxed);
-                }
-                Ok(())
-            },
-        )?;
-        let slices = rows
-            .iter_mut()
-            .flat_map(|rows| &mut rows.columns)
-            .flat_map(|ids| ids.chunks_mut(SLICE));
-        job.for_each(2 * id_limit, slices, |(): &mut (), ids| {
-            for id in ids {
-                *id = places[*id as usize].load(Relaxed).wrapping_sub(1);
-            }
-            Ok(())
-        })?;
-        Ok(CountedRows { by_thread: rows, columns: chosen.len() })
+        self.found.into_rows(&self.chosen, job)
     }
 }
 
-fn falling_total(list: &Tallied, at: usize) -> u64 {
-    !list.tallies[at].total
+fn falling_total(found: &Found, id: u32) -> u64 {
+    !found.tally(id).total
 }

@@ -1,0 +1,193 @@
+//! Keeps documents as the ids of their words, and then turns the ids into ranks.
+
+use std::ops::Range;
+
+use super::{Corpus, END, MAX_N, sorting};
+use crate::analyze::stem::Stems;
+use crate::analyze::{Analyzer, Sizes, WordScratch};
+use crate::count::statistics::{Extent, Source, Statistics, Tally, WORK_PER_TERM};
+use crate::count::{Counts, Fit, Found, Keep, Shares};
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, STRETCH, carve};
+use crate::runtime::memory::{self, Grow};
+use crate::terms::{self, Numbering, Probes, Term, TermTable, Terms, sort};
+use crate::text::document::{self, Document};
+
+/// So many bytes of words at a time go to the table, if sorting cannot count them.
+const REPLAYED_BYTES: usize = 1 << 23;
+
+pub struct Stream<'a> {
+    analyzer: &'a Analyzer,
+    sizes: Sizes,
+    workers: Vec<Worker>,
+}
+
+#[derive(Default)]
+struct Worker {
+    scratch: WordScratch,
+    probes: Probes,
+    stems: Stems<u32>,
+    table: TermTable,
+    /// One more than each word's id in the table, and [`END`] after each document.
+    ids: Vec<u32>,
+    /// The first row of each chunk of documents, and its stretch of `ids`.
+    chunks: Vec<(usize, Range<usize>)>,
+}
+
+impl<'a> Stream<'a> {
+    /// None unless the analyzer's terms are such as sorting may count.
+    pub fn new(analyzer: &'a Analyzer) -> Option<Self> {
+        let sizes = analyzer.spaceless_word_ngrams().filter(|sizes| *sizes.end() <= MAX_N)?;
+        Some(Self { analyzer, sizes, workers: Vec::new() })
+    }
+
+    pub(in crate::count) fn add(&mut self, shares: Shares<'_>, job: &Job<'_>) -> Result<()> {
+        self.workers.resize_with(shares.workers.max(self.workers.len()), Worker::default);
+        job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
+            worker.add(self.analyzer, chunk, job)
+        })
+    }
+
+    pub fn finish(self, documents: usize, job: &Job<'_>) -> Result<Counts> {
+        let corpus = rank(self.workers, documents, job)?;
+        if !corpus.can_be_sorted(&self.sizes, job)? {
+            return corpus.count_by_table(self.sizes, job);
+        }
+        let grams = sorting::count(corpus, self.sizes, job)?;
+        let mut length = 0;
+        for row in 0..documents {
+            job.check_at(row)?;
+            length += grams.length_of(row) as u64;
+        }
+        Ok(Counts { extent: Extent { documents, length }, found: Found::Sorted(grams) })
+    }
+}
+
+impl Worker {
+    fn add(
+        &mut self,
+        analyzer: &Analyzer,
+        (first_row, documents): (usize, &[Document<'_>]),
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let Self { scratch, probes, stems, table, ids, chunks } = self;
+        let start = ids.len();
+        analyzer.split_words(documents, scratch, job, &mut |batch| {
+            let found = stems.ids(analyzer.stemmer(), batch, |text, spans| {
+                table.reserve_within(spans.len(), job)?;
+                table.intern_all(text, spans, probes)
+            })?;
+            ids.try_reserve(found.len() + batch.ends.len())?;
+            for (words, ended) in batch.documents() {
+                ids.extend(found[words].iter().map(|id| id + 1));
+                ids.extend(ended.then_some(END));
+            }
+            Ok(())
+        })?;
+        chunks.try_push((first_row, start..ids.len()))
+    }
+}
+
+/// Only the words are merged, and not their counts.
+impl Source for TermTable {
+    fn terms(&self) -> &Terms {
+        self.terms()
+    }
+
+    fn tally(&self, _: usize) -> Tally {
+        Tally { df: 1, total: 1 }
+    }
+
+    fn first(&self, _: usize) -> u64 {
+        0
+    }
+}
+
+fn rank(mut workers: Vec<Worker>, documents: usize, job: &Job<'_>) -> Result<Corpus> {
+    let tables = workers.iter_mut().map(|worker| std::mem::take(&mut worker.table));
+    let (words, ranks_by_worker) = rank_words(memory::collect(tables)?, job)?;
+
+    let mut chunks = Vec::new();
+    for (worker, rank_of) in workers.iter().zip(&ranks_by_worker) {
+        let chunk = |(row, ids): &(usize, Range<usize>)| (*row, &worker.ids[ids.clone()], rank_of);
+        chunks.try_extend(worker.chunks.iter().map(chunk))?;
+    }
+    chunks.sort_unstable_by_key(|&(first_row, ..)| first_row);
+
+    let mut ranks: Vec<u32> = memory::zeroed(workers.iter().map(|worker| worker.ids.len()).sum())?;
+    let (work, mut rest) = (2 * ranks.len(), &mut ranks[..]);
+    let stretches =
+        chunks.iter().flat_map(|&(_, ids, of)| ids.chunks(STRETCH).map(move |s| (s, of)));
+    let tasks = stretches.map(|(ids, rank_of)| (ids, rank_of, carve(&mut rest, ids.len())));
+    job.for_each(work, tasks, |(): &mut (), (ids, rank_of, room)| {
+        room.iter_mut().zip(ids).for_each(|(rank, &id)| *rank = rank_of[id as usize]);
+        Ok(())
+    })?;
+    Ok(Corpus { words, ranks, documents })
+}
+
+/// All the words in order, and for each table the rank of [`END`] and then of each of its words.
+fn rank_words(mut tables: Vec<TermTable>, job: &Job<'_>) -> Result<(Terms, Vec<Vec<u32>>)> {
+    let work = WORK_PER_TERM * tables.iter().map(|table| table.terms().len()).sum::<usize>();
+    let (lists, ids): (Vec<Terms>, _) = if let [only] = &mut tables[..] {
+        let ids = memory::collect(0..only.terms().len() as u32)?;
+        (vec![std::mem::take(only).into_terms()], vec![ids])
+    } else {
+        let merged = Statistics::new(tables.len(), false);
+        let ids =
+            job.map(work, tables.into_iter(), |table| merged.enter(&table, None, job)?.ids())?;
+        (merged.into_partitions().into_iter().map(|list| list.terms).collect(), ids)
+    };
+
+    let sorted = sort::sorted_ids(&lists.iter().collect::<Vec<_>>(), |_, _| true, job)?;
+    let mut rank_of: Vec<u32> =
+        memory::zeroed(lists.len() * lists.iter().map(Terms::len).max().unwrap_or(0))?;
+    for (nth, &id) in sorted.iter().enumerate() {
+        job.check_at(nth)?;
+        rank_of[id as usize] = nth as u32 + 1;
+    }
+    let ranks = job.map(work / 8, ids.into_iter(), |ids| {
+        let mut ranks = memory::collect([END].into_iter())?;
+        ranks.try_extend(ids.iter().map(|&id| rank_of[id as usize])).map(|()| ranks)
+    })?;
+    let locate = |id| {
+        let (list, at) = Numbering::new(lists.len()).locate(id);
+        (&lists[list], at)
+    };
+    Ok((terms::gather(&sorted, locate, job)?, ranks))
+}
+
+impl Corpus {
+    /// Whether ranks order as the joined words would, and 31 bits can number every term.
+    fn can_be_sorted(&self, sizes: &Sizes, job: &Job<'_>) -> Result<bool> {
+        let is_low = |word: Term<'_>| word.with_bytes(|b| b.iter().any(|&byte| byte <= b' '));
+        for (nth, word) in self.words.iter().enumerate() {
+            job.check_at(nth)?;
+            if is_low(word) {
+                return Ok(false);
+            }
+        }
+        Ok(self.ranks.len() * (sizes.clone().count() + 1) <= i32::MAX as usize)
+    }
+
+    fn count_by_table(&self, sizes: Sizes, job: &Job<'_>) -> Result<Counts> {
+        let analyzer = Analyzer::of_tokens(sizes);
+        let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false });
+        let (mut tokens, mut batch) = (Vec::new(), Vec::new());
+        for (at, &rank) in self.ranks.iter().enumerate() {
+            job.check_at(at)?;
+            if rank != END {
+                let word = self.words.get(rank as usize - 1);
+                document::push_token(&mut tokens, |out| word.with_bytes(|b| out.try_append(b)))?;
+                continue;
+            }
+            batch.try_push(batch.last().map_or(0, |last: &Range<usize>| last.end)..tokens.len())?;
+            if tokens.len() + 16 * batch.len() >= REPLAYED_BYTES || at + 1 == self.ranks.len() {
+                let documents = batch.drain(..).map(|range| Document::Tokens(&tokens[range]));
+                fit.add(&memory::collect(documents)?, job)?;
+                tokens.clear();
+            }
+        }
+        fit.finish(job)
+    }
+}

@@ -1,0 +1,45 @@
+//! Checks counting by sorting against the table of terms.
+
+use crate::analyze::charset::CharSet;
+use crate::analyze::pattern::Pattern;
+use crate::analyze::{Analyzer, AnalyzerOptions, Sizes, Unit};
+use crate::count::{Fit, Keep};
+use crate::matrix::Unsorted;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::text::document::Document;
+use crate::text::unicode::SPACE;
+use crate::vocabulary::Choice;
+use crate::weight::{Idf, Norm, RowTf, Scales, Tf};
+
+/// Words are parted by white space. Panics unless both ways give the same terms, figures and rows.
+pub fn check_against_the_table(texts: &[String], ngram_sizes: Sizes, min_df: u64, threads: usize) {
+    let body = Pattern::Set(CharSet::new(SPACE).complement()).into();
+    let unit = Unit::Word(Pattern::Repeat { body, min: 1, max: None, greedy: true });
+    let options = AnalyzerOptions { unit, ngram_sizes, ..AnalyzerOptions::default() };
+    let (analyzer, job) = (Analyzer::new(options).unwrap(), &Job::uninterrupted(threads));
+    let documents: Vec<_> = texts.iter().map(|text| Document::Utf8(text.as_bytes())).collect();
+
+    // Only the table keeps the order of first appearance.
+    let outcome = |order| -> Result<_> {
+        let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order });
+        assert_eq!(fit.sorts(), !order);
+        documents.chunks(7).try_for_each(|batch| fit.add(batch, job))?;
+        let counts = fit.finish(job)?;
+        let (length, mut choice) = (counts.extent.length, Choice::new(counts));
+        choice.prune(&(min_df..=u64::MAX), job)?;
+        if threads.is_multiple_of(2) {
+            choice.order_by_falling_total(job)?;
+        }
+        let table = choice.vocabulary(job)?;
+        let terms: Vec<_> =
+            table.terms().iter().map(|term| term.with_bytes(<[u8]>::to_vec)).collect();
+        let figures = (length, choice.df(job)?, choice.totals(job)?);
+        // Relative counts show the length of each document too.
+        let tf = Tf::OfRow(RowTf::Relative);
+        let scales = Scales { tf, idf: Idf::None, norm: Norm::None, drop_zeros: false };
+        let rows = Unsorted::new(choice.into_rows(job)?, job)?;
+        Ok((terms, figures, rows.max_count(), rows.assemble::<f64, i32>(scales, job)?))
+    };
+    assert_eq!(outcome(false).unwrap(), outcome(true).unwrap());
+}
