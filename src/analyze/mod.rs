@@ -185,6 +185,13 @@ impl Analyzer {
         (self.joins_tokens() && self.is_spaceless).then(|| self.sizes.clone())
     }
 
+    /// The size of the longest document whose words are those of its parts, if it is cut at spaces.
+    /// A longer one might pass the limit on its size, which only the whole would show.
+    pub fn longest_to_cut_at_spaces(&self) -> usize {
+        let is_cuttable = self.is_spaceless && matches!(self.splitter, Splitter::Runs(_));
+        if is_cuttable { self.normalizer.longest_sure_to_fit() } else { 0 }
+    }
+
     pub fn stemmer(&self) -> Option<Stemmer> {
         self.stemmer
     }

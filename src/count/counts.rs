@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::grams::Grams;
+use super::parts;
 use super::rows::{CountedRows, Rows};
 use super::statistics::{Extent, Source, Tallied, Tally};
 use crate::runtime::error::Result;
@@ -39,6 +40,18 @@ impl Counts {
 }
 
 impl Found {
+    /// A term was counted for its df in each part of a document, and must be so only once.
+    pub(super) fn join_parts(&mut self, job: &Job<'_>) -> Result<()> {
+        let Self::Listed { lists, rows } = self else { return Ok(()) };
+        let numbering = Numbering::new(lists.len());
+        let repeated = |id| {
+            let (list, at) = numbering.locate(id);
+            // Terms outside a fixed vocabulary have no tally.
+            lists[list].tallies.get_mut(at).into_iter().for_each(|tally| tally.df -= 1);
+        };
+        parts::join(rows, repeated, job)
+    }
+
     /// The ids of the terms whose df is in the range, in code point order.
     pub fn sorted_ids(&self, df: &RangeInclusive<u64>, job: &Job<'_>) -> Result<Vec<u32>> {
         match self {

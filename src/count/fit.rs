@@ -66,7 +66,10 @@ impl<'a> Fit<'a> {
     }
 
     pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
-        let shares = Shares::new(self.analyzer, documents, self.documents, job);
+        // The parts of a document are joined by their rows, and no n-gram of the table's spans two.
+        let is_joinable = self.keep.rows && !self.keep.order && !self.analyzer.joins_tokens();
+        let may_cut = is_joinable || self.sorts();
+        let shares = Shares::new(self.analyzer, documents, self.documents, may_cut, job);
         self.documents += documents.len();
         if self.documents > u32::MAX as usize {
             return Err(Error::TooManyDocuments);
@@ -79,9 +82,9 @@ impl<'a> Fit<'a> {
         let most_terms = (LOCAL_TERMS / workers).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
 
         job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
-            worker.count(self.analyzer, self.fixed, chunk, job)?;
+            worker.count(self.analyzer, self.fixed, &chunk, job)?;
             if self.keep.rows {
-                worker.rows.close_piece(chunk.0)?;
+                worker.rows.close_piece(chunk.first_row(), chunk.is_part())?;
             } else {
                 worker.rows.clear();
             }
@@ -122,6 +125,11 @@ impl<'a> Fit<'a> {
         if let Some(stream) = self.stream {
             return stream.finish(self.documents, job);
         }
+        let mut counts = self.merge(job)?;
+        counts.found.join_parts(job).map(|()| counts)
+    }
+
+    fn merge(self, job: &Job<'_>) -> Result<Counts> {
         let extent = self.extent();
         let Self { fixed, keep, mut workers, statistics, .. } = self;
         if let Some(fixed) = fixed {

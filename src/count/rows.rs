@@ -43,6 +43,8 @@ pub struct Piece {
     pub entries: Range<usize>,
     /// Taken while the entries are in the cache, and so before any term is pruned.
     pub survey: Survey,
+    /// Whether it is only a part of one row, yet to be joined with the others.
+    pub is_part: bool,
 }
 
 /// All the rows of a matrix, as the threads left them.
@@ -72,12 +74,12 @@ pub struct Rows {
 
 impl Rows {
     /// Declares the rows added since the last piece to be the matrix's from `first_row` on.
-    pub fn close_piece(&mut self, first_row: usize) -> Result<()> {
+    pub fn close_piece(&mut self, first_row: usize, is_part: bool) -> Result<()> {
         let (lengths, entries) =
             self.pieces.last().map_or((0, 0), |last| (last.lengths.end, last.entries.end));
         let survey = Survey::of(&self.entries[entries..], |id| id);
         let (lengths, entries) = (lengths..self.lengths.len(), entries..self.entries.len());
-        self.pieces.try_push(Piece { first_row, lengths, entries, survey })
+        self.pieces.try_push(Piece { first_row, lengths, entries, survey, is_part })
     }
 
     #[inline]

@@ -57,13 +57,14 @@ impl<'a> Transform<'a> {
     }
 
     pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
-        let shares = Shares::new(self.analyzer, documents, self.documents, job);
+        let may_cut = !self.analyzer.joins_tokens();
+        let shares = Shares::new(self.analyzer, documents, self.documents, may_cut, job);
         self.documents += documents.len();
         self.workers.resize_with(shares.workers.max(self.workers.len()), Worker::default);
         let is_dense = shares.work >= WORK_PER_DENSE_COLUMN * self.columns.count();
-        job.run(&mut self.workers[..shares.workers], shares, |worker, (first_row, chunk)| {
-            worker.count(self.analyzer, self.columns, is_dense, chunk, job)?;
-            worker.rows.close_piece(first_row)
+        job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
+            worker.count(self.analyzer, self.columns, is_dense, chunk.documents(), job)?;
+            worker.rows.close_piece(chunk.first_row(), chunk.is_part())
         })
     }
 

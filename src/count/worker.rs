@@ -7,6 +7,7 @@ use std::mem;
 
 use bytemuck::Zeroable;
 
+use super::Chunk;
 use super::counters::{Cell, DenseCounter};
 use super::rows::Rows;
 use super::statistics::{Partition, Source, Statistics, Tally};
@@ -16,7 +17,6 @@ use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
 use crate::terms::{Probes, TermTable, Terms};
-use crate::text::document::Document;
 
 #[derive(Default)]
 pub struct Worker {
@@ -60,15 +60,15 @@ impl Worker {
         &mut self,
         analyzer: &Analyzer,
         fixed: Option<&TermTable>,
-        (first_row, documents): (usize, &[Document<'_>]),
+        chunk: &Chunk<'_>,
         job: &Job<'_>,
     ) -> Result<()> {
         let Self { scratch, probes, stems, counter, table, chunks, length, rows, .. } = self;
         let known = table.terms().len() as u32;
         chunks.pop_if(|last| last.0 == known);
-        chunks.try_push((known, first_row as u32))?;
+        chunks.try_push((known, chunk.first_row() as u32))?;
         let stemmer = analyzer.last_stemmer();
-        analyzer.analyze_leaving(stemmer, documents, scratch, job, &mut |batch| {
+        analyzer.analyze_leaving(stemmer, chunk.documents(), scratch, job, &mut |batch| {
             let ids = stems.ids(stemmer, batch, |text, spans| match fixed {
                 Some(fixed) => fixed.find_all(text, spans, probes),
                 None => table

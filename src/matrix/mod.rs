@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use block::Block;
 use bytemuck::Pod;
 
+use crate::count::parts;
 use crate::count::rows::{CountedRows, Entry, Piece, Rows, Survey};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, carve};
@@ -98,7 +99,8 @@ pub struct Unsorted {
 
 impl Unsorted {
     pub fn new(counted: CountedRows, job: &Job<'_>) -> Result<Self> {
-        let CountedRows { by_thread: all_rows, columns } = counted;
+        let CountedRows { by_thread: mut all_rows, columns } = counted;
+        parts::join(&mut all_rows, |_| {}, job)?;
         let work = all_rows.iter().map(|rows| rows.entries.len()).sum();
         let is_pruned = all_rows.iter().flat_map(|rows| &rows.columns).any(|c| c.contains(&ABSENT));
         let mut parts = Vec::new();

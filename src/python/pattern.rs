@@ -170,8 +170,8 @@ fn in_any_case(set: &CharSet, node: &Node<'_>, place: Place) -> PyResult<CharSet
     let cased: String = cased.filter_map(char::from_u32).collect();
     let matched: Vec<char> = callbacks::guarded(|| {
         let alone = parser.call_method1("SubPattern", (parser.call_method0("State")?, [node]))?;
-        let compiled = compiler.call_method1("compile", (alone, place.flags))?;
-        compiled.call_method1("findall", (cased,))?.extract()
+        let regex = compiler.call_method1("compile", (alone, place.flags))?;
+        regex.call_method1("findall", (cased,))?.extract()
     })?;
     let caseless =
         CharSet::new(&[set.complement().ranges(), unicode::HAS_CASE].concat()).complement();

@@ -20,7 +20,30 @@ pub enum Document<'a> {
     Tokens(&'a [u8]),
 }
 
+/// How far from the wanted place a document may be cut.
+const SEARCH_FOR_SPACE: usize = 1 << 16;
+
 impl Document<'_> {
+    /// The text before and from a space that comes soon after so many units, if there is one.
+    pub fn split_at_space(self, after: usize) -> Option<(Self, Self)> {
+        fn split<'a, U: PartialEq + From<u8>>(
+            units: &'a [U],
+            after: usize,
+            wrap: fn(&'a [U]) -> Document<'a>,
+        ) -> Option<(Document<'a>, Document<'a>)> {
+            let mut near = units.get(after..)?.iter().take(SEARCH_FOR_SPACE);
+            let (front, back) = units.split_at(after + near.position(|unit| *unit == b' '.into())?);
+            Some((wrap(front), wrap(back)))
+        }
+        match self {
+            Self::Latin1(units) => split(units, after, Self::Latin1),
+            Self::Ucs2(units) => split(units, after, Self::Ucs2),
+            Self::Ucs4(units) => split(units, after, Self::Ucs4),
+            Self::Utf8(bytes) => split(bytes, after, Self::Utf8),
+            Self::Tokens(_) => None,
+        }
+    }
+
     /// About how many characters' worth of work the document is. Even an empty one is some.
     #[inline]
     pub fn size(&self) -> usize {

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import rapidtfidf
 from rapidtfidf import CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer
@@ -194,6 +195,33 @@ def test_one_huge_document_gives_the_same_bits(documents, analysis):
             vectorizer = CountVectorizer(**analysis)
             assert_same_matrix(vectorizer.fit_transform(huge), expected)
             assert_same_matrix(vectorizer.transform(huge), expected)
+
+
+@pytest.mark.parametrize("layout", ["", "é", "Σ", "😀", "arrow"])
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("TfidfVectorizer", {"min_df": 2, "stop_words": "english"}),
+        ("TfidfVectorizer", {"ngram_range": (1, 3), "max_df": 2}),
+        ("TfidfVectorizer", {"vocabulary": ["fox", "aς", "hen"], "token_pattern": r"\S+"}),
+        ("BM25Vectorizer", {"max_features": 50, "stemmer": "english", "segmenter": "script"}),
+        ("HashingVectorizer", {"n_features": 16, "norm": None}),
+    ],
+)
+def test_documents_that_are_cut_among_threads_give_the_same_bits(name, parameters, layout):
+    draw = np.random.default_rng(0)
+    words = [*(f"w{n}" for n in range(3000)), *["fox", "the", f"A{layout}"] * 300]
+    first, second = (" ".join(draw.choice(words, size)) for size in (150_000, 110_000))
+    texts = ["red hen", first, "", "w1 fox hen", second]
+    texts = pa.array(texts) if layout == "arrow" else texts
+
+    def matrices(n):
+        with rapidtfidf.threads(n):
+            vectorizer = getattr(rapidtfidf, name)(**parameters)
+            return vectorizer.fit_transform(texts), vectorizer.transform(texts)
+
+    for cut, whole in zip(matrices(7), matrices(1), strict=True):
+        assert_same_matrix(cut, whole)
 
 
 def test_the_transformer_gives_the_same_bits(documents):

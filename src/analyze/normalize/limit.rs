@@ -13,7 +13,7 @@ use crate::text::utf8;
 
 impl Normalizer {
     pub(super) fn check_result_fits(&self, document: Document<'_>, job: &Job<'_>) -> Result<()> {
-        if document.size() <= MAX_TEXT / self.longest_result() {
+        if document.size() <= self.longest_sure_to_fit() {
             return Ok(());
         }
         match document {
@@ -27,6 +27,10 @@ impl Normalizer {
             }
             Document::Tokens(_) => Ok(()),
         }
+    }
+
+    pub fn longest_sure_to_fit(&self) -> usize {
+        MAX_TEXT / self.longest_result()
     }
 
     /// The most bytes that one code point becomes.

@@ -48,7 +48,7 @@ pub struct Normalizer {
     lowercase: bool,
     accents: Accents,
     blanking: Option<Blanking>,
-    /// By code point. Threads that race to fill a place write the same value.
+    /// By [`place_of`]. Threads that race to fill a place write the same value.
     remembered: Vec<AtomicU32>,
 }
 
@@ -75,7 +75,7 @@ impl Normalizer {
     }
 
     fn new(lowercase: bool, accents: Accents, blanking: Option<Blanking>) -> Result<Self> {
-        Ok(Self { lowercase, accents, blanking, remembered: memory::zeroed(0x1_0000)? })
+        Ok(Self { lowercase, accents, blanking, remembered: memory::zeroed(0x1_1000)? })
     }
 
     /// One that remembers nothing, and so costs nothing to make.
@@ -198,7 +198,7 @@ impl Normalizer {
             leads &= leads - 1;
             let [lead, second, third] = [0, 1, 2].map(|nth| u32::from(window[at + nth]));
             let of_two = (lead & 0x1F) << 6 | second & 0x3F;
-            // A character of four bytes comes out above all that are remembered.
+            // A character of four bytes comes out beyond the basic plane, where no result fits.
             let (c, last) = if lead < 0xE0 { (of_two, 1) } else { (of_two << 6 | third & 0x3F, 2) };
             let result = self.remembered(c);
             if result & FITS == 0 {
@@ -267,20 +267,26 @@ impl Normalizer {
 
     #[inline]
     fn remembered(&self, c: u32) -> u32 {
-        self.remembered.get(c as usize).map_or(0, |result| result.load(Relaxed))
+        self.remembered.get(place_of(c)).map_or(0, |result| result.load(Relaxed))
     }
 
     fn remember(&self, c: u32, result: &[u8]) {
-        let (Some(place), 0..=3) = (self.remembered.get(c as usize), result.len()) else { return };
+        let (Some(place), 0..=3) = (self.remembered.get(place_of(c)), result.len()) else { return };
         // A blank only parts tokens, so it may be repeated to fill its character's place.
         let blank = self.blanking.as_ref().map(|blanking| blanking.blank);
         let blank = blank.filter(|&blank| result == [blank]);
         let mut bytes = [blank.unwrap_or(0); 4];
         bytes[..result.len()].copy_from_slice(result);
         bytes[3] = result.len() as u8;
-        let fits = blank.is_some() || result.len() == utf8::encode(c).1;
+        let fits = c < 0x1_0000 && (blank.is_some() || result.len() == utf8::encode(c).1);
         place.store(KNOWN | if fits { FITS } else { 0 } | u32::from_le_bytes(bytes), Relaxed);
     }
+}
+
+/// The basic plane, and after it U+1F000 to U+1FFFF, where the emoji are. The rest has no place.
+#[inline(always)]
+fn place_of(c: u32) -> usize {
+    (if c < 0x1_0000 { c } else { c ^ 0xF000 }) as usize
 }
 
 /// Returns the length of the remembered result. It needs four bytes of room.
@@ -301,7 +307,7 @@ mod tests {
 
         #[test]
         fn blocks_and_remembered_results_agree_with_one_code_point_at_a_time(
-            document in "([ -~]{0,40}[ΣİéÀ™ﷺ한\u{301}𝐀]{0,3}\\PC?){0,5}",
+            document in "([ -~]{0,40}[ΣİéÀ™ﷺ한\u{301}𝐀😀🄰𐐀]{0,3}\\PC?){0,5}",
             lowercase: bool,
             accents in prop::sample::select(&[Accents::Keep, Accents::Unicode, Accents::Ascii][..]),
         ) {

@@ -51,10 +51,10 @@ impl Grams {
         }
 
         let mut entries: Vec<Entry> = memory::zeroed(end as usize)?;
-        let shared = memory::shared_pairs(&mut entries);
+        let slots = memory::shared_pairs(&mut entries);
         job.for_each(work, shares.iter().zip(cursors), |(): &mut (), (share, mut cursors)| {
             self.deal(share, &mut cursors, job, |cursor| {
-                let [id, count] = &shared[cursor.end as usize - 1];
+                let [id, count] = &slots[cursor.end as usize - 1];
                 id.store(cursor.after_column - 1, Relaxed);
                 count.store(cursor.count, Relaxed);
             })
@@ -126,6 +126,7 @@ impl Grams {
                     lengths: first_row..row,
                     entries: start..end,
                     survey,
+                    is_part: false,
                 })?;
                 (first_row, start) = (row, end);
             }

@@ -52,7 +52,9 @@ fn deal(corpus: &Corpus, job: &Job<'_>) -> Result<(Vec<Place>, Vec<u32>)> {
         let mut counts: Vec<u32> = memory::zeroed(buckets)?;
         for stretch in ranks.chunks(STRETCH) {
             job.check()?;
-            stretch.iter().for_each(|&rank| counts[rank as usize] += 1);
+            for &rank in stretch {
+                counts[rank as usize] += 1;
+            }
         }
         Ok(counts)
     })?;

@@ -6,7 +6,7 @@ use super::{Corpus, END, MAX_N, sorting};
 use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Sizes, WordScratch};
 use crate::count::statistics::{Extent, Source, Statistics, Tally, WORK_PER_TERM};
-use crate::count::{Counts, Fit, Found, Keep, Shares};
+use crate::count::{Chunk, Counts, Fit, Found, Keep, Shares};
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, STRETCH, carve};
 use crate::runtime::memory::{self, Grow};
@@ -30,8 +30,8 @@ struct Worker {
     table: TermTable,
     /// One more than each word's id in the table, and [`END`] after each document.
     ids: Vec<u32>,
-    /// The first row of each chunk of documents, and its stretch of `ids`.
-    chunks: Vec<(usize, Range<usize>)>,
+    /// For each chunk, its first row and which part of it this is, and its stretch of `ids`.
+    chunks: Vec<((usize, usize), Range<usize>)>,
 }
 
 impl<'a> Stream<'a> {
@@ -44,7 +44,7 @@ impl<'a> Stream<'a> {
     pub(in crate::count) fn add(&mut self, shares: Shares<'_>, job: &Job<'_>) -> Result<()> {
         self.workers.resize_with(shares.workers.max(self.workers.len()), Worker::default);
         job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
-            worker.add(self.analyzer, chunk, job)
+            worker.add(self.analyzer, &chunk, job)
         })
     }
 
@@ -64,15 +64,10 @@ impl<'a> Stream<'a> {
 }
 
 impl Worker {
-    fn add(
-        &mut self,
-        analyzer: &Analyzer,
-        (first_row, documents): (usize, &[Document<'_>]),
-        job: &Job<'_>,
-    ) -> Result<()> {
+    fn add(&mut self, analyzer: &Analyzer, chunk: &Chunk<'_>, job: &Job<'_>) -> Result<()> {
         let Self { scratch, probes, stems, table, ids, chunks } = self;
         let start = ids.len();
-        analyzer.split_words(documents, scratch, job, &mut |batch| {
+        analyzer.split_words(chunk.documents(), scratch, job, &mut |batch| {
             let found = stems.ids(analyzer.stemmer(), batch, |text, spans| {
                 table.reserve_within(spans.len(), job)?;
                 table.intern_all(text, spans, probes)
@@ -84,7 +79,11 @@ impl Worker {
             }
             Ok(())
         })?;
-        chunks.try_push((first_row, start..ids.len()))
+        let Chunk::Part { row, nth, is_last, .. } = *chunk else {
+            return chunks.try_push(((chunk.first_row(), 0), start..ids.len()));
+        };
+        ids.pop_if(|_| !is_last);
+        chunks.try_push(((row, nth), start..ids.len()))
     }
 }
 
@@ -109,10 +108,10 @@ fn rank(mut workers: Vec<Worker>, documents: usize, job: &Job<'_>) -> Result<Cor
 
     let mut chunks = Vec::new();
     for (worker, rank_of) in workers.iter().zip(&ranks_by_worker) {
-        let chunk = |(row, ids): &(usize, Range<usize>)| (*row, &worker.ids[ids.clone()], rank_of);
+        let chunk = |(order, ids): &(_, Range<usize>)| (*order, &worker.ids[ids.clone()], rank_of);
         chunks.try_extend(worker.chunks.iter().map(chunk))?;
     }
-    chunks.sort_unstable_by_key(|&(first_row, ..)| first_row);
+    chunks.sort_unstable_by_key(|&(order, ..)| order);
 
     let mut ranks: Vec<u32> = memory::zeroed(workers.iter().map(|worker| worker.ids.len()).sum())?;
     let (work, mut rest) = (2 * ranks.len(), &mut ranks[..]);
@@ -167,7 +166,7 @@ impl Corpus {
                 return Ok(false);
             }
         }
-        Ok(self.ranks.len() * (sizes.clone().count() + 1) <= i32::MAX as usize)
+        Ok(i32::try_from(self.ranks.len() * (sizes.clone().count() + 1)).is_ok())
     }
 
     fn count_by_table(&self, sizes: Sizes, job: &Job<'_>) -> Result<Counts> {
