@@ -3,6 +3,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+HALF := tests/robustness tests/parity tests/storage
 
 export VIRTUAL_ENV := $(CURDIR)/$(VENV)
 # The build takes its Unicode tables from this interpreter.
@@ -17,13 +18,16 @@ demo: build
 
 test: build $(VENV)/installed-test
 	cargo test
-	$(BIN)/python -m pytest
+	@# The suite seldom uses more than one core, so its halves run side by side.
+	$(BIN)/python -m pytest $(HALF) >target/half.log 2>&1 & \
+	$(BIN)/python -m pytest $(addprefix --ignore=,$(HALF)); status=$$?; \
+	wait $$! || status=$$?; cat target/half.log; exit $$status
 
 lint: $(VENV)/installed-lint
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --all-targets --features python -- -D warnings
-	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir $${CARGO_TARGET_DIR:-target} --no-default-features -- -D warnings
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -37,7 +41,7 @@ build: $(VENV)/installed-build
 	$(BIN)/maturin develop --release
 
 $(VENV)/installed-%: pyproject.toml $(VENV)/ready
-	$(BIN)/python -m pip install --quiet --group $*
+	$(BIN)/python -m pip install --quiet --no-compile --group $*
 	@touch $@
 
 # Dependency groups need pip 25.1.

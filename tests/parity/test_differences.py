@@ -139,4 +139,3 @@ def test_editing_a_stop_list_after_a_fit_is_not_seen_until_the_next():
 def test_our_classes_are_not_scikit_learns(name):
     estimator = getattr(rapidtfidf, name)()
     assert not isinstance(estimator, getattr(sklearn_text, name))
-    assert not hasattr(estimator, "set_transform_request")

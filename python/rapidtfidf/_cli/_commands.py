@@ -2,10 +2,11 @@
 
 import json
 import sys
+import traceback
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, BinaryIO
 
 import scipy.sparse as sp
 
@@ -38,7 +39,20 @@ def transform(args: Namespace) -> None:
         raise ValueError(f"{args.model} is a TfidfTransformer, which takes counts and not text")
     matrix = model.transform(documents(args))
     with _output.writing(args.output), atomic.replacing(args.output) as file:
+        _write_matrix(matrix, file)
+
+
+def _write_matrix(matrix: Any, file: BinaryIO) -> None:
+    try:
         sp.save_npz(file, matrix, compressed=False)
+    except BaseException as error:
+        # An older numpy leaves its archive open, which fails again, aloud, when it is freed.
+        hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
+        while error:
+            traceback.clear_frames(error.__traceback__)
+            error = error.__context__  # type: ignore[assignment]
+        sys.unraisablehook = hook
+        raise
 
 
 def keywords(args: Namespace) -> None:
