@@ -275,12 +275,30 @@ impl Analyzer {
             }
         };
         let mut rest = documents;
-        while !rest.is_empty() {
-            self.normalize(rest, group, job)?;
-            rest = &rest[group.documents.len()..];
-            self.split(group, &mut segment, job)?;
+        while let [first, others @ ..] = rest {
+            if self.is_taken_in_parts(first) {
+                let mut back = *first;
+                while let Some((front, later)) = back.split_at_space(GROUP_SIZE) {
+                    job.check()?;
+                    self.normalize(&[front], group, job)?;
+                    self.split(group, false, &mut segment, job)?;
+                    back = later;
+                }
+                self.normalize(&[back], group, job)?;
+                rest = others;
+            } else {
+                self.normalize(rest, group, job)?;
+                rest = &rest[group.documents.len()..];
+            }
+            self.split(group, true, &mut segment, job)?;
         }
         Ok(())
+    }
+
+    /// In parts, a long document stays in the cache, and a rare accent slows only its own part.
+    #[inline]
+    fn is_taken_in_parts(&self, document: &Document<'_>) -> bool {
+        document.size() > 2 * GROUP_SIZE && document.size() <= self.longest_to_cut_at_spaces()
     }
 
     /// Fills the group from the front of `documents`.
@@ -295,6 +313,9 @@ impl Analyzer {
         text.room(0)?;
         group.documents.clear();
         for (nth, &document) in documents.iter().enumerate() {
+            if nth > 0 && self.is_taken_in_parts(&document) {
+                break;
+            }
             documents.get(nth + DOCUMENTS_AHEAD).inspect(|later| later.prefetch());
             let start = text.end();
             let is_ascii = self.normalizer.append(document, text, job)?;
@@ -311,7 +332,13 @@ impl Analyzer {
         Ok(())
     }
 
-    fn split(&self, group: &mut Group, sink: Sink<'_>, job: &Job<'_>) -> Result<()> {
+    fn split(
+        &self,
+        group: &mut Group,
+        are_ended: bool,
+        sink: Sink<'_>,
+        job: &Job<'_>,
+    ) -> Result<()> {
         let Group { text, documents, positions, pending } = group;
         let out = &mut Emitter::new(text.padded(), pending, sink, job);
         for &(document, is_ascii) in &*documents {
@@ -328,7 +355,9 @@ impl Analyzer {
                     }
                 }
             }
-            out.end_document()?;
+            if are_ended {
+                out.end_document()?;
+            }
         }
         out.flush()
     }

@@ -1,10 +1,10 @@
 //! Spells out terms that are known as runs of numbered words.
 
 use super::key::{Key, MAX_SHORT, Term};
-use super::list::{Terms, keep};
+use super::list::{HEADER, Terms};
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, SLICE, carve};
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory;
 use crate::runtime::prefetch::prefetch;
 
 const WORK_PER_TERM: usize = 30;
@@ -21,7 +21,7 @@ pub fn join<'a>(
     let mut keys: Vec<Key> = memory::zeroed(ids.len())?;
     let tasks = ids.chunks(SLICE).zip(keys.chunks_mut(SLICE));
     let long_terms = job.map(WORK_PER_TERM * ids.len(), tasks, |(ids, keys)| {
-        let (mut text, mut long_terms, mut pace) = (Vec::new(), Vec::new(), job.pace());
+        let (mut long_terms, mut pace) = (Vec::new(), job.pace());
         for (ids, keys) in ids.chunks(GROUP).zip(keys.chunks_mut(GROUP)) {
             let mut group = [&[][..]; GROUP];
             for (numbers, &id) in group.iter_mut().zip(ids) {
@@ -33,7 +33,7 @@ pub fn join<'a>(
             }
             for (key, numbers) in keys.iter_mut().zip(group) {
                 pace.reach(long_terms.len())?;
-                *key = keep(spell(words, numbers, &mut text)?, &mut long_terms)?;
+                *key = spell(words, numbers, &mut long_terms)?;
             }
         }
         Ok(long_terms)
@@ -41,25 +41,29 @@ pub fn join<'a>(
     Ok(Terms::of_parts(concatenate(&mut keys, long_terms, job)?, keys))
 }
 
+/// The key of the joined words. If they make a long term, that is appended to `long_terms`.
 #[inline]
-fn spell<'t>(words: &Terms, numbers: &[u32], text: &'t mut Vec<u8>) -> Result<Term<'t>> {
-    let mut end = 0;
-    for &number in numbers {
-        let word = words.get(number as usize - 1);
-        let len = word.size();
-        text.grow_to(end + len + 1 + MAX_SHORT)?;
+fn spell(words: &Terms, numbers: &[u32], long_terms: &mut Vec<u8>) -> Result<Key> {
+    let words = numbers.iter().map(|&number| words.get(number as usize - 1));
+    let len = words.clone().map(|word| word.size() + 1).sum::<usize>() - 1;
+    if len <= MAX_SHORT {
+        return Ok(Key::of_words(words));
+    }
+    let offset = long_terms.len();
+    long_terms.try_reserve(HEADER + len + 1 + MAX_SHORT)?;
+    long_terms.extend_from_slice(&(len as u32).to_le_bytes());
+    for word in words {
+        let end = long_terms.len() + word.size();
         match word {
             // A copy of fixed length is two instructions and no call.
-            Term::Short(key) => text[end..][..MAX_SHORT].copy_from_slice(&key.padded()),
-            Term::Long(bytes) => text[end..][..len].copy_from_slice(bytes),
+            Term::Short(key) => long_terms.extend_from_slice(&key.padded()),
+            Term::Long(bytes) => long_terms.extend_from_slice(bytes),
         }
-        text[end + len] = b' ';
-        end += len + 1;
+        long_terms.truncate(end);
+        long_terms.push(b' ');
     }
-    Ok(match (end - 1, text.first_chunk()) {
-        (len @ ..=MAX_SHORT, Some(bytes)) => Term::Short(Key::load(bytes, len)),
-        (len, _) => Term::Long(&text[..len]),
-    })
+    long_terms.pop();
+    Ok(Key::of(&long_terms[offset + HEADER..]).kept_at(offset))
 }
 
 /// Each slice of the keys has kept its long terms apart. Puts them end to end, and mends the keys.

@@ -66,6 +66,19 @@ impl Key {
         Self::load(&padded, bytes.len())
     }
 
+    /// The key of words parted by spaces, which must come to a short term.
+    #[inline]
+    pub fn of_words<'a>(words: impl DoubleEndedIterator<Item = Term<'a>>) -> Self {
+        let mut words = words.rev().map(|word| match word {
+            Term::Short(key) => (key.bits(), word.size()),
+            Term::Long(_) => unreachable!("the whole is short"),
+        });
+        let last = words.next().map_or(0, |(bits, _)| bits);
+        let space = u128::from(b' ' + 1);
+        let bits = words.fold(last, |later, (bits, len)| (later << 8 | space) << (8 * len) | bits);
+        Self { low: bits as u64, high: (bits >> 64) as u64 }
+    }
+
     /// The key of a long term that begins like this one and is kept at `offset`.
     #[inline]
     pub fn kept_at(self, offset: usize) -> Self {
@@ -81,7 +94,8 @@ impl Key {
     /// The bytes of a short term, and then some that mean nothing.
     #[inline]
     pub fn padded(self) -> [u8; MAX_SHORT] {
-        self.bits().to_le_bytes().map(|byte| byte.wrapping_sub(1))
+        // Borrows go upwards, from the bytes beyond the term.
+        self.bits().wrapping_sub(u128::from(ONES) << 64 | u128::from(ONES)).to_le_bytes()
     }
 
     #[inline]

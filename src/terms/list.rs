@@ -9,7 +9,7 @@ use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::prefetch;
 
 /// A long term is kept after its length, which takes this many bytes.
-const HEADER: usize = 4;
+pub(super) const HEADER: usize = 4;
 
 #[derive(Default)]
 pub struct Terms {
@@ -18,7 +18,7 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// The keys must have come from [`keep`], with these long terms.
+    /// Each long key must give the offset of its term's header.
     pub(super) fn of_parts(long_terms: Vec<u8>, keys: Vec<Key>) -> Self {
         Self { keys, long_terms }
     }
@@ -62,7 +62,15 @@ impl Terms {
 
     #[inline]
     pub fn push(&mut self, term: Term<'_>) -> Result<()> {
-        let key = keep(term, &mut self.long_terms)?;
+        let key = match term {
+            Term::Short(key) => key,
+            Term::Long(bytes) => {
+                let key = Key::of(bytes).kept_at(self.long_terms.len());
+                self.long_terms.try_append(&(bytes.len() as u32).to_le_bytes())?;
+                self.long_terms.try_append(bytes)?;
+                key
+            }
+        };
         self.keys.try_push(key)
     }
 
@@ -89,19 +97,6 @@ impl Terms {
     pub fn clear(&mut self) {
         self.keys.clear();
         self.long_terms.clear();
-    }
-}
-
-/// The term's key. A long term is appended to `long_terms`.
-#[inline]
-pub(super) fn keep(term: Term<'_>, long_terms: &mut Vec<u8>) -> Result<Key> {
-    match term {
-        Term::Short(key) => Ok(key),
-        Term::Long(bytes) => {
-            let key = Key::of(bytes).kept_at(long_terms.len());
-            long_terms.try_append(&(bytes.len() as u32).to_le_bytes())?;
-            long_terms.try_append(bytes).map(|()| key)
-        }
     }
 }
 

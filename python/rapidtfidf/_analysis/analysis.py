@@ -107,8 +107,10 @@ class Analysis:
     def _reason(self, hook: str, *parameters: str) -> str | None:
         if hook in self._overridden:
             return f"{hook} is overridden"
-        given = (name for name in parameters if callable(getattr(self.settings, name)))
-        return next((f"{name} is a callable" for name in given), None)
+        for name in parameters:
+            if callable(getattr(self.settings, name)):
+                return f"{name} is a callable"
+        return None
 
 
 @functools.lru_cache(maxsize=64)

@@ -115,10 +115,7 @@ _ORIGINALS = {name: getattr(Hooks, name) for name in ("decode", *BUILDERS, *NGRA
 
 
 def overridden_on(owner: Any) -> tuple[str, ...]:
-    def is_original(method: Any, function: Any) -> bool:
-        return getattr(method, "__func__", None) is function and method.__self__ is owner
-
-    return tuple(k for k, ours in _ORIGINALS.items() if not is_original(getattr(owner, k), ours))
+    return tuple([k for k, ours in _ORIGINALS.items() if getattr(owner, k) != ours.__get__(owner)])
 
 
 def ngram_unit(analyzer: Any) -> str:

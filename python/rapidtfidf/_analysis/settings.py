@@ -1,7 +1,7 @@
 """One reading of the parameters that decide a document's terms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from .._types import Analyzer, Step, StripAccents
@@ -38,5 +38,5 @@ class Settings(Hooks):
 
 def picked(kind: type[T], params: Mapping[str, Any], **more: Any) -> T:
     """Make a dataclass of those parameters that it has fields for."""
-    names = (each.name for each in fields(kind))  # type: ignore[arg-type]
+    names = kind.__dataclass_fields__  # type: ignore[attr-defined]
     return kind(**{name: params[name] for name in names if name in params} | more)

@@ -132,8 +132,10 @@ def check(estimator: object, name: str, rule: Rule) -> None:
 
 
 def check_all(self: Any) -> None:
+    own = self._own_fields
     for name in defaults(type(self).__init__):
-        if name in self._parameter_rules:
+        # Our own defaults need no check, and most parameters have them.
+        if name in own and getattr(self, name) is not own[name][2]:
             check(self, name, self._parameter_rules[name])
 
 
@@ -152,6 +154,10 @@ _UNUSED_PRIVATES = (
 
 
 def warn_of_unused_overrides(vectorizer: Any) -> None:
+    if "_parameter_rules" in vars(type(vectorizer)) and vars(vectorizer).keys().isdisjoint(
+        _UNUSED_PRIVATES
+    ):
+        return
     theirs = [kind for kind in type(vectorizer).__mro__ if "_parameter_rules" not in vars(kind)]
     defined = set(vars(vectorizer)).union(*map(vars, theirs))
     if names := ", ".join(sorted(defined.intersection(_UNUSED_PRIVATES))):

@@ -1,6 +1,5 @@
 """What every vectorizer shares: the hooks, and the one cache of the model that it works with."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -112,10 +111,15 @@ class Vectorizer:
             self._fit_result = learnt_from_state(ours)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        _drop_cache_around(self, super().__setattr__, name, value)
+        # Ctrl-C can come just after the change, and another thread just before it.
+        _set_cache(self, None)
+        super().__setattr__(name, value)
+        _set_cache(self, None)
 
     def __delattr__(self, name: str) -> None:
-        _drop_cache_around(self, super().__delattr__, name)
+        _set_cache(self, None)
+        super().__delattr__(name)
+        _set_cache(self, None)
 
     def _current_model(self, counting: bool = False) -> Model:
         """A model holds until an attribute is set, a fit ends or `vocabulary_` is edited."""
@@ -134,9 +138,10 @@ class Vectorizer:
         return entry.model
 
     def _current_cache(self) -> Cache:
-        cache: Cache | None = None
-        with suppress(AttributeError):
-            cache = _get_cache(self)
+        try:
+            cache: Cache | None = _get_cache(self)
+        except AttributeError:
+            cache = None
         if cache is None:
             _set_cache(self, cache := Cache())
         return cache
@@ -185,13 +190,6 @@ class Vectorizer:
         is_new = vars(self).get("_stop_words_id") != id(self.stop_words)
         vars(self)["_stop_words_id"] = id(self.stop_words)
         return is_new
-
-
-def _drop_cache_around(vectorizer: Vectorizer, change: Any, *arguments: Any) -> None:
-    # Ctrl-C can come just after the change, and another thread just before it.
-    _set_cache(vectorizer, None)
-    change(*arguments)
-    _set_cache(vectorizer, None)
 
 
 # The slot's own accessors, which pass through neither `__setattr__` nor a subclass's `__getattr__`.

@@ -34,6 +34,9 @@ const MAX_N: usize = 8;
 /// N-grams are kept in lists of at most `1 << LIST_BITS`, so that none is moved once its list is full.
 const LIST_BITS: u32 = 18;
 
+/// This many places may be read from any of them on.
+const FEW: usize = 4;
+
 /// All the documents, as the ranks of their words.
 struct Corpus {
     /// In order. The first has rank 1.
@@ -65,7 +68,7 @@ struct Gram {
 pub struct Grams {
     corpus: Corpus,
     sizes: Sizes,
-    /// Those of [`END`] come first, a document after another.
+    /// Those of [`END`] come first, a document after another. [`FEW`] that mean nothing come last.
     places: Vec<Place>,
     lists: Vec<Vec<Gram>>,
 }
@@ -74,12 +77,6 @@ impl Grams {
     #[inline]
     fn get(&self, id: u32) -> Gram {
         self.lists[(id >> LIST_BITS) as usize][id as usize % (1 << LIST_BITS)]
-    }
-
-    #[inline]
-    fn places_of(&self, id: u32) -> &[Place] {
-        let Gram { start, total, .. } = self.get(id);
-        &self.places[start as usize..][..total as usize]
     }
 
     /// How many terms a document has, repeats included.

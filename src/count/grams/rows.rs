@@ -5,14 +5,16 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Zeroable;
 
-use super::Grams;
+use super::{FEW, Gram, Grams};
 use crate::count::rows::{CountedRows, Entry, Piece, Rows, Survey};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, SLICE, STRETCH, carve};
+use crate::runtime::job::{Job, SLICE, carve};
 use crate::runtime::memory::{self, Grow};
+use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 use crate::terms::ABSENT;
 
 const WORK_PER_PLACE: usize = 5;
+const BATCH_LEN: usize = 2048;
 const PIECE_LEN: usize = 1 << 15;
 
 /// What one thread has so far made of a row.
@@ -22,6 +24,16 @@ struct Cursor {
     after_column: u32,
     count: u32,
     end: u32,
+}
+
+impl Cursor {
+    #[inline]
+    fn advance(&mut self, after_column: u32) -> Self {
+        let is_new = self.after_column != after_column;
+        let count = select_unpredictable(is_new, 0, self.count) + 1;
+        *self = Self { after_column, count, end: self.end + u32::from(is_new) };
+        *self
+    }
 }
 
 /// The neighbouring columns that one thread deals.
@@ -34,8 +46,13 @@ impl Grams {
     pub(in crate::count) fn into_rows(self, chosen: &[u32], job: &Job<'_>) -> Result<CountedRows> {
         let (shares, work) = self.share_out(chosen, job)?;
         let mut cursors = job.map(work, shares.iter(), |share| {
-            let mut cursors = memory::zeroed(self.corpus.documents)?;
-            self.deal(share, &mut cursors, job, |_| {}).map(|()| cursors)
+            let mut cursors: Vec<Cursor> = memory::zeroed(self.corpus.documents)?;
+            self.deal(share, job, |batch| {
+                for &(row, after_column) in batch {
+                    cursors[row as usize].advance(after_column);
+                }
+            })?;
+            Ok(cursors)
         })?;
 
         // Each row gets one entry more, for the terms that have no column.
@@ -53,10 +70,16 @@ impl Grams {
         let mut entries: Vec<Entry> = memory::zeroed(end as usize)?;
         let slots = memory::shared_pairs(&mut entries);
         job.for_each(work, shares.iter().zip(cursors), |(): &mut (), (share, mut cursors)| {
-            self.deal(share, &mut cursors, job, |cursor| {
-                let [id, count] = &slots[cursor.end as usize - 1];
-                id.store(cursor.after_column - 1, Relaxed);
-                count.store(cursor.count, Relaxed);
+            self.deal(share, job, |batch| {
+                for (nth, &(row, after_column)) in batch.iter().enumerate() {
+                    if let Some(&(later, _)) = batch.get(nth + LOOKAHEAD) {
+                        prefetch(slots, cursors[later as usize].end as usize);
+                    }
+                    let cursor = cursors[row as usize].advance(after_column);
+                    let [id, count] = &slots[cursor.end as usize - 1];
+                    id.store(after_column - 1, Relaxed);
+                    count.store(cursor.count, Relaxed);
+                }
             })
         })?;
         let pieces = self.close_rows(&mut entries, &lengths, job)?;
@@ -83,29 +106,37 @@ impl Grams {
         Ok((shares, WORK_PER_PLACE * places))
     }
 
-    /// Moves the cursor of each place's row, and shows it to `write`.
+    /// Gives `take` the row of each place and one more than its column, a batch at a time.
     #[inline]
     fn deal(
         &self,
         share: &Share<'_>,
-        cursors: &mut [Cursor],
         job: &Job<'_>,
-        write: impl Fn(Cursor),
+        mut take: impl FnMut(&[(u32, u32)]),
     ) -> Result<()> {
-        let (mut pace, mut dealt) = (job.pace(), 0);
+        let (mut batch, mut len) = ([(0, 0); BATCH_LEN + FEW], 0);
         for (after_column, &id) in (share.first_column + 1..).zip(share.ids) {
-            for places in self.places_of(id).chunks(STRETCH) {
-                dealt += places.len();
-                pace.reach(dealt)?;
-                for place in places {
-                    let cursor = &mut cursors[place.row as usize];
-                    let is_new = cursor.after_column != after_column;
-                    let count = select_unpredictable(is_new, 0, cursor.count) + 1;
-                    *cursor = Cursor { after_column, count, end: cursor.end + u32::from(is_new) };
-                    write(*cursor);
+            let Gram { start, total, .. } = self.get(id);
+            let (mut start, end) = (start as usize, (start + total) as usize);
+            // Most n-grams have few places. To copy a few, needed or not, spares a misprediction.
+            loop {
+                for (pair, place) in
+                    batch[len..][..FEW].iter_mut().zip(&self.places[start..][..FEW])
+                {
+                    *pair = (place.row, after_column);
+                }
+                len += FEW.min(end - start);
+                if len >= BATCH_LEN {
+                    job.check()?;
+                    take(&batch[..std::mem::take(&mut len)]);
+                }
+                start += FEW;
+                if start >= end {
+                    break;
                 }
             }
         }
+        take(&batch[..len]);
         Ok(())
     }
 

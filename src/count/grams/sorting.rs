@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Zeroable;
 
-use super::{Corpus, END, Gram, Grams, LIST_BITS, Place};
+use super::{Corpus, END, FEW, Gram, Grams, LIST_BITS, Place};
 use crate::analyze::Sizes;
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, STRETCH, carve};
@@ -68,7 +68,7 @@ fn deal(corpus: &Corpus, job: &Job<'_>) -> Result<(Vec<Place>, Vec<u32>)> {
         *bound = end;
     }
 
-    let mut places: Vec<Place> = memory::zeroed(ranks.len())?;
+    let mut places: Vec<Place> = memory::zeroed(ranks.len() + FEW)?;
     let shared = memory::shared_pairs(&mut places);
     let tasks = ranks.chunks(share).zip(nexts).enumerate();
     job.for_each(work, tasks, |(): &mut (), (nth, (ranks, mut next))| {
@@ -139,7 +139,7 @@ impl<'a> Sorter<'a> {
     }
 
     /// Lists the n-gram that has these places, in rising order, and then all that begin with it.
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, places: &mut [Place], start: u32, n: usize) -> Result<()> {
         if let [only] = places {
             return self.visit_only(*only, start, n);
@@ -152,7 +152,7 @@ impl<'a> Sorter<'a> {
         if n < self.most { self.visit_longer(places, start, n) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_only(&mut self, place: Place, start: u32, mut n: usize) -> Result<()> {
         loop {
             if n >= self.least {
@@ -190,7 +190,9 @@ impl<'a> Sorter<'a> {
         let (len, words) = (places.len(), &self.ranks[distance..]);
         memory::renew(&mut self.keyed, len)?;
         in_stretches(len, self.job, |stretch| {
-            for (keyed, &place) in self.keyed[stretch.clone()].iter_mut().zip(&places[stretch]) {
+            for (nth, keyed) in stretch.clone().zip(&mut self.keyed[stretch]) {
+                places.get(nth + 2 * LOOKAHEAD).inspect(|later| prefetch(words, later.at as usize));
+                let place = places[nth];
                 *keyed = Keyed { rank: words[place.at as usize], place };
             }
         })?;
@@ -233,7 +235,7 @@ impl<'a> Sorter<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, gram: Gram) -> Result<()> {
         if self.list.len() == 1 << LIST_BITS {
             self.full_lists.try_push(mem::take(&mut self.list))?;
