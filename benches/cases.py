@@ -75,6 +75,7 @@ SPEED = [
     Case("pattern", {"token_pattern": r"\b[a-zA-Z]{3,}\b"}, target=35),
     Case("alternation", {"token_pattern": r"[#@]\w+|\d+(?:\.\d+)?|\w+(?:'\w+)?"}, "tweets"),
     Case("python-pattern", {"token_pattern": r"\b(?!http|www)\w\w+\b"}, "tweets"),
+    Case("re-pattern", {"token_pattern": r"\b\w\w++"}, "tweets"),
     Case("tokenizer", {"tokenizer": str.split, "token_pattern": None}, target=5),
     Case("analyzer", {"analyzer": lower_and_split}, "tweets"),
     Case("hashing", call="transform", estimator="HashingVectorizer", target=40),
@@ -144,4 +145,7 @@ SCALE = [
     ScaleCase(Case("scale-token", corpus="one_token:20000000"), "one_token:200000000"),
     ScaleCase(Case("scale-prefix", corpus="one_prefix:100000"), "one_prefix:1000000"),
     ScaleCase(Case("scale-empty", corpus="empty:1000000"), "empty:10000000"),
+    ScaleCase(Case("scale-repeated", BIGRAMS, "one_word:1000000"), "one_word:10000000"),
+    ScaleCase(Case("scale-distinct", BIGRAMS, "distinct:500000"), "distinct:5000000"),
+    ScaleCase(Case("scale-leader", BIGRAMS, "one_leader:300000"), "one_leader:3000000"),
 ]

@@ -104,10 +104,19 @@ def one_prefix(n_words: int) -> list[str]:
     return [" ".join(f"{'p' * 200}{end}" for end in row) for row in ends]
 
 
+def distinct_words(n_words: int, before: str = "") -> list[str]:
+    """A hundred to a document, each after the same text."""
+    numbers = np.random.default_rng(0).permutation(n_words).reshape(-1, 100).tolist()
+    return [" ".join(f"{before}w{number}" for number in row) for row in numbers]
+
+
 # Made to the size that follows the name.
 EXTREMES = {
     "one_token": lambda size: ["a" * size],
     "one_prefix": one_prefix,
+    "one_word": lambda size: ["fox " * size],
+    "distinct": distinct_words,
+    "one_leader": lambda size: distinct_words(size, before="the "),
     "empty": lambda size: [""] * size + ["fox"],
 }
 

@@ -3,7 +3,7 @@
 mod counters;
 mod counts;
 mod fit;
-pub mod grams;
+mod grams;
 mod hashing;
 pub mod ledger;
 mod murmur3;

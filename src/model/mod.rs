@@ -5,6 +5,8 @@
 
 #[cfg(test)]
 mod tests;
+#[cfg(any(test, feature = "twins"))]
+pub mod twin;
 
 use std::sync::Arc;
 

@@ -112,7 +112,9 @@ def test_no_message_repeats_a_long_argument(refusal):
 def test_a_signal_leaves_the_earlier_output_and_no_draft(put, verb, name, nth):
     put("out/file", "earlier")
     number = int(signal.Signals[name])
-    program = ["-c", SIGNALLED.format(nth=nth, number=number)]
+    # Under nohup, the tests and their children start with the hangup ignored.
+    heeding = f"import signal; signal.signal({number}, signal.SIG_DFL)\n"
+    program = ["-c", heeding + SIGNALLED.format(nth=nth, number=number)]
     run = shell(f"{verb} a.txt -o out/file", program=program)
     assert (run.returncode, run.stderr) == (-number, "")
     assert [path.read_text() for path in Path("out").iterdir()] == ["earlier"]

@@ -111,11 +111,9 @@ def test_a_feature_held_to_another_formula_gets_no_figure(directory):
 
 
 def test_the_pattern_cases_take_the_paths_they_stand_for():
-    in_python = {
-        name: bool(rapidtfidf.TfidfVectorizer(**CASES[name].params).python_stages())
-        for name in ("pattern", "alternation", "python-pattern")
-    }
-    assert in_python == {"pattern": False, "alternation": False, "python-pattern": True}
+    cases = [case for case in CASES.values() if case.params.get("token_pattern")]
+    in_python = [c.name for c in cases if rapidtfidf.TfidfVectorizer(**c.params).python_stages()]
+    assert in_python == ["re-pattern"]
 
 
 @pytest.mark.parametrize(

@@ -122,8 +122,9 @@ def test_an_endless_call_is_stopped(threads):
         (TfidfVectorizer(), "", 3),
         (TfidfVectorizer(max_features=1000), "one_shared_prefix_", 1),
         (BM25Vectorizer(order="frequency", max_features=3_000_000), "", 1),
+        (TfidfVectorizer(ngram_range=(2, 2)), "the ", 1),
     ],
-    ids=["threads", "shared prefix", "ordered"],
+    ids=["threads", "shared prefix", "ordered", "sorted n-grams"],
 )
 def test_every_phase_of_a_fit_heeds_signals_and_keeps_the_old_model(vectorizer, prefix, threads):
     documents = random_words(5_000_000, prefix)

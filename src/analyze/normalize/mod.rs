@@ -53,7 +53,7 @@ pub struct Normalizer {
 }
 
 impl Normalizer {
-    /// Its table takes 256 KB, so all the models that normalise alike have one between them.
+    /// Its table takes 272 KB, so all the models that normalise alike have one between them.
     ///
     /// The bindings call this with the GIL, so no fork can find the lock held.
     pub fn shared(

@@ -10,8 +10,6 @@
 mod rows;
 mod sorting;
 mod stream;
-#[cfg(any(test, feature = "twins"))]
-pub mod twin;
 
 use std::ops::RangeInclusive;
 
@@ -124,31 +122,5 @@ impl Grams {
             &self.corpus.ranks[self.places[start as usize].at as usize..][..n.into()]
         };
         terms::join(&self.corpus.words, ids, ranks_of, job)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::twin::check_against_the_table;
-
-    proptest! {
-        #![proptest_config(crate::seeded::cases(150))]
-
-        #[test]
-        fn sorting_counts_what_the_table_counts(
-            documents in prop_oneof![
-                4 => prop::collection::vec("((a{15})?[abé]{0,2}[ \n]){0,12}", 0..40),
-                1 => prop::collection::vec("([a\x01!]{1,2} ){0,9}", 0..9),
-                1 => prop::collection::vec("(the [a-z]{1,3} ){200,2000}", 1..12),
-            ],
-            least in 1..=3_usize,
-            more in 0..=3_usize,
-            min_df in 1..=2_u64,
-            threads in 1..=5_usize,
-        ) {
-            check_against_the_table(&documents, least..=(least + more).max(2), min_df, threads);
-        }
     }
 }

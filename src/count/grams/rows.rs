@@ -14,7 +14,7 @@ use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 use crate::terms::ABSENT;
 
 const WORK_PER_PLACE: usize = 5;
-const BATCH_LEN: usize = 2048;
+const BATCH_LEN: usize = 1024;
 const PIECE_LEN: usize = 1 << 15;
 
 /// What one thread has so far made of a row.

@@ -20,7 +20,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory;
 
 /// The least work that pays for starting a thread. A unit of work is about a nanosecond.
-pub const WORK_PER_THREAD: usize = 100_000;
+pub const WORK_PER_THREAD: usize = 200_000;
 
 /// How long this process has had tasks shared among threads. Benchmarks find the serial part by it.
 pub static SHARED_NANOSECONDS: AtomicU64 = AtomicU64::new(0);

@@ -1,4 +1,4 @@
-//! Checks counting by sorting against the table of terms.
+//! Checks a whole fit that counts by sorting against one that uses the table of terms.
 
 use crate::analyze::charset::CharSet;
 use crate::analyze::pattern::Pattern;
@@ -42,4 +42,30 @@ pub fn check_against_the_table(texts: &[String], ngram_sizes: Sizes, min_df: u64
         Ok((terms, figures, rows.max_count(), rows.assemble::<f64, i32>(scales, job)?))
     };
     assert_eq!(outcome(false).unwrap(), outcome(true).unwrap());
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::check_against_the_table;
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(150))]
+
+        #[test]
+        fn sorting_counts_what_the_table_counts(
+            documents in prop_oneof![
+                4 => prop::collection::vec("((a{15})?[abé]{0,2}[ \n]){0,12}", 0..40),
+                1 => prop::collection::vec("([a\x01!]{1,2} ){0,9}", 0..9),
+                1 => prop::collection::vec("(the [a-z]{1,3} ){200,2000}", 1..12),
+            ],
+            least in 1..=3_usize,
+            more in 0..=3_usize,
+            min_df in 1..=2_u64,
+            threads in 1..=5_usize,
+        ) {
+            check_against_the_table(&documents, least..=(least + more).max(2), min_df, threads);
+        }
+    }
 }
