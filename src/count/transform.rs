@@ -1,6 +1,6 @@
 //! Counts documents into columns that are already known.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::Shares;
 use super::counters::{DenseCounter, SparseCounter};
@@ -16,6 +16,13 @@ use crate::text::document::Document;
 
 /// With less work than this for each column, a count for each costs more than it saves.
 const WORK_PER_DENSE_COLUMN: usize = 4;
+
+/// With no more work and entries than this, a call is small.
+const SMALL: usize = 1 << 12;
+
+/// The emptied buffers of a small call, which cost the next as much to make as its work does. Nobody
+/// waits for this lock, so a fork may find it held.
+static SPARE: Mutex<Option<Box<Worker>>> = Mutex::new(None);
 
 /// How a term finds its column.
 #[derive(Clone)]
@@ -38,7 +45,9 @@ pub struct Transform<'a> {
     analyzer: &'a Analyzer,
     columns: &'a Columns,
     documents: usize,
-    workers: Vec<Worker>,
+    work: usize,
+    #[allow(clippy::vec_box)]
+    workers: Vec<Box<Worker>>,
 }
 
 #[derive(Default)]
@@ -53,14 +62,18 @@ struct Worker {
 
 impl<'a> Transform<'a> {
     pub fn new(analyzer: &'a Analyzer, columns: &'a Columns) -> Self {
-        Self { analyzer, columns, documents: 0, workers: Vec::new() }
+        Self { analyzer, columns, documents: 0, work: 0, workers: Vec::new() }
     }
 
     pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
         let may_cut = !self.analyzer.joins_tokens();
         let shares = Shares::new(self.analyzer, documents, self.documents, may_cut, job);
         self.documents += documents.len();
-        self.workers.resize_with(shares.workers.max(self.workers.len()), Worker::default);
+        self.work += shares.work;
+        let is_small = self.is_small();
+        let spare = || SPARE.try_lock().ok().filter(|_| is_small)?.take();
+        let workers = shares.workers.max(self.workers.len());
+        self.workers.resize_with(workers, || spare().unwrap_or_default());
         let is_dense = shares.work >= WORK_PER_DENSE_COLUMN * self.columns.count();
         job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
             worker.count(self.analyzer, self.columns, is_dense, chunk.documents(), job)?;
@@ -68,8 +81,21 @@ impl<'a> Transform<'a> {
         })
     }
 
-    pub fn finish(self) -> CountedRows {
-        let by_thread = self.workers.into_iter().map(|worker| worker.rows).collect();
+    /// Stems are remembered for one model alone, so buffers that hold them never pass to another.
+    fn is_small(&self) -> bool {
+        self.work <= SMALL && self.analyzer.stemmer().is_none()
+    }
+
+    /// Not for use after a failure.
+    pub fn finish(mut self) -> CountedRows {
+        let by_thread: Vec<_> =
+            self.workers.iter_mut().map(|worker| std::mem::take(&mut worker.rows)).collect();
+        if self.is_small()
+            && matches!(&by_thread[..], [rows] if rows.entries.len() <= SMALL)
+            && let Ok(mut spare) = SPARE.try_lock()
+        {
+            *spare = self.workers.pop();
+        }
         CountedRows { by_thread, columns: self.columns.count() }
     }
 }

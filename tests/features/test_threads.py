@@ -264,3 +264,20 @@ def test_one_thread_that_outgrows_its_table_agrees_with_several(stemmer):
             results.append((matrix, vectorizer.get_feature_names_out().tolist()))
     assert_same_matrix(results[0][0], results[1][0])
     assert results[0][1] == results[1][1]
+
+
+def test_small_calls_of_different_models_leave_no_trace_on_one_another():
+    texts = ["the red foxes run", "running hens, red hens", "é", ""]
+    settings = [{}, {"ngram_range": (1, 3)}, {"analyzer": "char_wb"}, {"stop_words": "english"}]
+    models = [TfidfVectorizer(**each).fit(texts[nth % 2 :]) for nth, each in enumerate(settings)]
+    models += [
+        HashingVectorizer(n_features=4),
+        rapidtfidf.TextVectorizer(stemmer="english").fit(texts),
+    ]
+    expected = [model.transform(texts * 500)[:4] for model in models]
+    for nth in np.random.default_rng(0).integers(len(models), size=200):
+        with pytest.raises(UnicodeEncodeError):
+            HashingVectorizer(analyzer="char").transform(["red", "fox \ud800"])
+        for _ in range(2):
+            assert_same_matrix(models[nth].transform(texts), expected[nth])
+        assert_same_matrix(models[nth - 1].transform(texts), expected[nth - 1])
