@@ -8,12 +8,14 @@ use std::hint::black_box;
 use std::io::{self, IsTerminal, Read};
 use std::time::Instant;
 
-use rapidtfidf::analyze::scan::{ByteClass, Scanner};
+use rapidtfidf::analyze::scan::Scanner;
 use rapidtfidf::analyze::{Analyzer, AnalyzerOptions, Scratch};
 use rapidtfidf::count::{Fit, Keep};
 use rapidtfidf::matrix::Unsorted;
 use rapidtfidf::runtime::error::Result;
 use rapidtfidf::runtime::job::Job;
+use rapidtfidf::simd::Level;
+use rapidtfidf::simd::bytes::ByteSet;
 use rapidtfidf::terms::{Probes, TermTable};
 use rapidtfidf::text::batch::PADDING;
 use rapidtfidf::text::document::Document;
@@ -66,11 +68,18 @@ fn floors(documents: &[Document<'_>], padded: &[u8], best: &mut Best) {
     let fold = |document| bytes_of(document).iter().fold(0, |all, byte| all ^ byte);
     best.time("read", || documents.iter().fold(0, |all, document| all ^ fold(document)));
 
-    let scanner = Scanner::new(ByteClass::new(|b| b.is_ascii_alphanumeric() || b == b'_', false));
+    let members = ByteSet::new(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let (scanner, level) = (Scanner { members, singles: false }, Level::current());
     let (len, mut edges) = (padded.len() - PADDING, vec![0; Scanner::room_for(WINDOW)]);
     best.time("scan", || {
         for start in (0..len).step_by(WINDOW) {
-            black_box(scanner.runs(padded, start..len.min(start + WINDOW), &mut edges));
+            black_box(scanner.runs(
+                level,
+                padded,
+                start..len.min(start + WINDOW),
+                &mut [],
+                &mut edges,
+            ));
         }
     });
 }
@@ -94,7 +103,7 @@ fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)>
         })
     })?;
     drop(table);
-    let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false });
+    let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false, totals: false });
     best.time("count", || fit.add(documents, job))?;
 
     let mut choice = Choice::new(best.time("merge", || fit.finish(job))?);

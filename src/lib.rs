@@ -26,6 +26,8 @@ pub mod terms;
 
 pub mod text;
 
+pub mod simd;
+
 pub mod runtime;
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
-//! Every back end of the scanner finds the runs that its scalar twin finds.
+//! At every level, the scanner finds the runs that its scalar twin finds.
 
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use rapidtfidf::analyze::scan::twin::check_every_backend;
+use rapidtfidf::analyze::scan::twin::check_every_level;
 use rapidtfidf::text::batch::PADDING;
 
 fuzz_target!(|input: (u128, bool, u8, u8, &[u8])| {
@@ -11,5 +11,5 @@ fuzz_target!(|input: (u128, bool, u8, u8, &[u8])| {
     // No more padding than is promised, so that the sanitizer sees any read beyond it.
     let padded = [text, &[filler; PADDING]].concat().into_boxed_slice();
     let cut = usize::from(skipped).min(text.len());
-    check_every_backend(members, singles, &padded, [0..cut, cut..text.len()]);
+    check_every_level(members, singles, &padded, [0..cut, cut..text.len()]);
 });

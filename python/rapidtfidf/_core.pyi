@@ -97,6 +97,7 @@ class Counts:
         fixed: Terms | None,
         keep_rows: bool,
         keep_order: bool,
+        keep_totals: bool,
     ) -> Counts: ...
     @property
     def n_documents(self) -> int: ...

@@ -13,26 +13,22 @@ mod tests;
 
 use std::sync::Arc;
 
-use crate::text::batch::{Batch, Emitter, Pending, Sink, Span, Text};
 use charset::CharSet;
 use ngrams::Joiner;
 pub use ngrams::Sizes;
-use normalize::{Accents, Normalizer};
-use pattern::{Matcher, Pattern, Runs};
+use normalize::{Accents, Group, Normalizer};
+use pattern::{Matcher, Pattern, RunScratch, Runs};
 use stem::{Stemmer, Stems};
 use stop_words::StopFilter;
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::Grow;
+use crate::runtime::prefetch::LOOKAHEAD;
+use crate::simd::Level;
 use crate::terms::TermTable;
+use crate::text::batch::{Batch, Emitter, Pending, Sink, Span};
 use crate::text::document::{self, Document};
 use crate::text::unicode;
-
-/// Documents are normalised in groups of about this many bytes, which stay in the first cache.
-const GROUP_SIZE: usize = 8192;
-
-const DOCUMENTS_AHEAD: usize = 4;
 
 /// What n-grams are made of.
 pub enum Unit {
@@ -94,13 +90,11 @@ pub struct Analyzer {
     sizes: Sizes,
 }
 
-/// The buffers of the first two stages.
+/// The splitters' buffers.
 #[derive(Default)]
-struct Group {
-    text: Text,
-    /// Each document's place in the text, and whether it is known to be ASCII.
-    documents: Vec<(Span, bool)>,
-    positions: Vec<u32>,
+struct Splitting {
+    runs: RunScratch,
+    characters: Vec<u32>,
     pending: Pending,
 }
 
@@ -116,6 +110,7 @@ pub struct Scratch {
 #[derive(Default)]
 pub struct WordScratch {
     group: Group,
+    splitting: Splitting,
     segments: Pending,
     stop_filter: StopFilter,
 }
@@ -259,7 +254,7 @@ impl Analyzer {
     pub fn split_words(
         &self,
         documents: &[Document<'_>],
-        WordScratch { group, segments, stop_filter }: &mut WordScratch,
+        WordScratch { group, splitting, segments, stop_filter }: &mut WordScratch,
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
@@ -274,60 +269,27 @@ impl Analyzer {
                 filter(tokens)
             }
         };
-        let mut rest = documents;
-        while let [first, others @ ..] = rest {
-            if self.is_taken_in_parts(first) {
-                let mut back = *first;
-                while let Some((front, later)) = back.split_at_space(GROUP_SIZE) {
-                    job.check()?;
-                    self.normalize(&[front], group, job)?;
-                    self.split(group, false, &mut segment, job)?;
-                    back = later;
-                }
-                self.normalize(&[back], group, job)?;
-                rest = others;
-            } else {
-                self.normalize(rest, group, job)?;
-                rest = &rest[group.documents.len()..];
+        // In parts, a long document stays in the cache, and a rare accent slows only its own part.
+        let cut_sizes = 2 * Group::SIZE + 1..=self.longest_to_cut_at_spaces();
+        let (mut rest, mut remainder, mut done, mut pace) = (documents, None, 0, job.pace());
+        while let Some(&first) = remainder.as_ref().or(rest.first()) {
+            pace.reach(done)?;
+            let is_cut = remainder.is_some() || cut_sizes.contains(&first.size());
+            let halves = is_cut.then(|| first.split_at_space(Group::SIZE)).flatten();
+            let part = [halves.map_or(first, |(front, _)| front)];
+            let source = if is_cut { &part } else { rest };
+            self.normalizer.fill(Level::current(), group, source, job)?;
+            remainder = halves.map(|(_, back)| back);
+            if remainder.is_some() {
+                group.ends.clear();
             }
-            self.split(group, true, &mut segment, job)?;
-        }
-        Ok(())
-    }
-
-    /// In parts, a long document stays in the cache, and a rare accent slows only its own part.
-    #[inline]
-    fn is_taken_in_parts(&self, document: &Document<'_>) -> bool {
-        document.size() > 2 * GROUP_SIZE && document.size() <= self.longest_to_cut_at_spaces()
-    }
-
-    /// Fills the group from the front of `documents`.
-    fn normalize(
-        &self,
-        documents: &[Document<'_>],
-        group: &mut Group,
-        job: &Job<'_>,
-    ) -> Result<()> {
-        let text = &mut group.text;
-        text.clear();
-        text.room(0)?;
-        group.documents.clear();
-        for (nth, &document) in documents.iter().enumerate() {
-            if nth > 0 && self.is_taken_in_parts(&document) {
-                break;
-            }
-            documents.get(nth + DOCUMENTS_AHEAD).inspect(|later| later.prefetch());
-            let start = text.end();
-            let is_ascii = self.normalizer.append(document, text, job)?;
-            if matches!(self.splitter, Splitter::Characters)
-                && ngrams::may_have_whitespace_run(&text.padded()[start..text.end()])
-            {
-                text.rewrite(start, |text| ngrams::collapse_whitespace(text, job))?;
-            }
-            group.documents.try_push((Span::new(start..text.end()), is_ascii))?;
-            if text.end() >= GROUP_SIZE {
-                break;
-            }
+            rest = &rest[group.ends.len()..];
+            // The next group's text arrives while this one is counted.
+            let upcoming = if remainder.is_some() { remainder.as_slice() } else { rest };
+            let upcoming = upcoming.iter().take(LOOKAHEAD);
+            upcoming.fold(Group::SIZE, |left, next| left - next.prefetch(left));
+            done += group.text.end() * self.work_per_character();
+            self.split(group, splitting, &mut segment, job)?;
         }
         Ok(())
     }
@@ -335,30 +297,45 @@ impl Analyzer {
     fn split(
         &self,
         group: &mut Group,
-        are_ended: bool,
+        Splitting { runs: scratch, characters, pending }: &mut Splitting,
         sink: Sink<'_>,
         job: &Job<'_>,
     ) -> Result<()> {
-        let Group { text, documents, positions, pending } = group;
-        let out = &mut Emitter::new(text.padded(), pending, sink, job);
-        for &(document, is_ascii) in &*documents {
-            match &self.splitter {
-                Splitter::Runs(runs) => runs.split(document.range(), is_ascii, positions, out)?,
-                Splitter::Matcher(matcher) => matcher.split(document.range(), out)?,
-                Splitter::Characters => {
-                    ngrams::char_ngrams(&self.sizes, document.start, document.end, positions, out)?;
-                }
-                Splitter::Tokens => {
-                    let base = document.start as usize;
-                    for token in document::token_ranges(&text.padded()[document.range()]) {
-                        out.push(Span::new(base + token.start..base + token.end))?;
-                    }
-                }
+        match &self.splitter {
+            Splitter::Runs(runs) => {
+                runs.split((&group.text, group.is_ascii), &mut group.ends, scratch, sink, job)
             }
-            if are_ended {
-                out.end_document()?;
+            Splitter::Matcher(matcher) => {
+                split_each(group, pending, sink, job, |text, out| matcher.split(text.range(), out))
             }
+            Splitter::Characters => {
+                ngrams::collapse_whitespace(group, job)?;
+                split_each(group, pending, sink, job, |text, out| {
+                    ngrams::char_ngrams(&self.sizes, text, characters, out)
+                })
+            }
+            Splitter::Tokens => split_each(group, pending, sink, job, |text, out| {
+                let (base, tokens) = (text.start as usize, &out.text()[text.range()]);
+                document::token_ranges(tokens)
+                    .try_for_each(|token| out.push(Span::new(base + token.start..base + token.end)))
+            }),
         }
-        out.flush()
     }
+}
+
+#[inline]
+fn split_each(
+    group: &Group,
+    pending: &mut Pending,
+    sink: Sink<'_>,
+    job: &Job<'_>,
+    mut split: impl FnMut(Span, &mut Emitter<'_, '_>) -> Result<()>,
+) -> Result<()> {
+    let (mut out, mut start) = (Emitter::new(group.text.padded(), pending, sink, job), 0);
+    for &end in &group.ends {
+        split(Span { start, end }, &mut out)?;
+        out.end_document()?;
+        start = end + 1;
+    }
+    out.flush()
 }

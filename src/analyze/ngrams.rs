@@ -5,10 +5,11 @@
 
 use std::ops::RangeInclusive;
 
+use super::normalize::Group;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, STRETCH};
 use crate::runtime::memory::Grow;
-use crate::text::batch::{Batch, Emitter, Pending, Sink, Text};
+use crate::text::batch::{BATCH_LEN, Batch, Emitter, Pending, Sink, Span, Text};
 use crate::text::unicode::{self, SPACE};
 use crate::text::utf8;
 
@@ -48,10 +49,9 @@ impl Joiner {
     ) -> Result<()> {
         self.expand(batch, sink, job, |bounds, characters, out| {
             bounds.windows(2).try_for_each(|word| {
-                find_characters(out.text(), word[0] - 1, word[1], characters, job)?;
                 // A word too short for any n-gram comes once, whole.
-                let least = (characters.len() - 1).min(*sizes.start());
-                push_ngrams(characters, &(least..=*sizes.end()), 0, out)
+                let sizes = |len: usize| len.min(*sizes.start())..=*sizes.end();
+                push_char_ngrams(Span { start: word[0] - 1, end: word[1] }, sizes, characters, out)
             })
         })
     }
@@ -99,20 +99,65 @@ impl Joiner {
     }
 }
 
-/// N-grams of the characters from `start` to `end`.
 pub fn char_ngrams(
     sizes: &Sizes,
-    start: u32,
-    end: u32,
+    text: Span,
     characters: &mut Vec<u32>,
     out: &mut Emitter<'_, '_>,
 ) -> Result<()> {
-    find_characters(out.text(), start, end, characters, out.job())?;
-    push_ngrams(characters, sizes, 0, out)
+    push_char_ngrams(text, |_| sizes.clone(), characters, out)
 }
 
-/// Makes one space of each run of two or more whitespace characters. Returns the new length.
-pub fn collapse_whitespace(text: &mut [u8], job: &Job<'_>) -> Result<usize> {
+/// `sizes` are those for a text of so many characters.
+#[inline]
+fn push_char_ngrams(
+    text: Span,
+    sizes: impl Fn(usize) -> Sizes,
+    characters: &mut Vec<u32>,
+    out: &mut Emitter<'_, '_>,
+) -> Result<()> {
+    let len = text.size();
+    if len <= BATCH_LEN && is_ascii(out.text(), text) {
+        let mut sizes = sizes(len).take_while(|&n| n <= len);
+        return sizes.try_for_each(|n| out.push_byte_windows(text, n as u32));
+    }
+    find_characters(out.text(), text.start, text.end, characters, out.job())?;
+    push_ngrams(characters, &sizes(characters.len() - 1), 0, out)
+}
+
+/// Of a span of a padded text. Most are short, and take no loop.
+#[inline]
+fn is_ascii(text: &[u8], span: Span) -> bool {
+    match text[span.start as usize..].first_chunk() {
+        Some(&first) if span.size() <= 16 => {
+            let high_bits = u128::from_le_bytes(first) & u128::from_le_bytes([0x80; 16]);
+            high_bits.trailing_zeros() as usize / 8 >= span.size()
+        }
+        _ => text[span.range()].is_ascii(),
+    }
+}
+
+/// Makes one space of each run of two or more whitespace characters in each document.
+pub fn collapse_whitespace(group: &mut Group, job: &Job<'_>) -> Result<()> {
+    group.text.rewrite(0, |text| {
+        let (mut start, mut written) = (0, 0);
+        for end in &mut group.ends {
+            let document = std::mem::replace(&mut start, *end as usize + 1)..*end as usize;
+            let mut len = document.len();
+            if may_have_whitespace_run(&text[document.clone()]) {
+                len = collapsed_len(&mut text[document.clone()], job)?;
+            }
+            if written < document.start {
+                text.copy_within(document.start..document.start + len, written);
+            }
+            *end = (written + len) as u32;
+            written += len + 1;
+        }
+        Ok(written)
+    })
+}
+
+fn collapsed_len(text: &mut [u8], job: &Job<'_>) -> Result<usize> {
     let is_space = |c| matches!(c, 0..=0x20 | 0x80..) && unicode::in_ranges(SPACE, c);
     let (mut read, mut written) = (0, 0);
     let (mut run_start, mut pace) = (None, job.pace());
@@ -138,7 +183,7 @@ pub fn collapse_whitespace(text: &mut [u8], job: &Job<'_>) -> Result<usize> {
 
 /// Whether two neighbouring bytes could be the end of one whitespace character and the start of
 /// another. In most short documents none can.
-pub fn may_have_whitespace_run(text: &[u8]) -> bool {
+fn may_have_whitespace_run(text: &[u8]) -> bool {
     let may_end = |byte: u8| (byte <= b' ') | (byte >= 0x80);
     let may_start = |byte: u8| (byte <= b' ') | (byte == 0xC2) | (byte.wrapping_sub(0xE1) < 3);
     let pairs = text.iter().zip(text.get(1..).unwrap_or_default());

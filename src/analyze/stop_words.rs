@@ -4,6 +4,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
 use crate::terms::{ABSENT, Probes, TermTable};
 use crate::text::batch::{Batch, Pending, Sink};
+use crate::text::sieve::Sieve;
 
 /// The English stop list of the Glasgow Information Retrieval Group, parted by white space.
 pub const ENGLISH: &str = include_str!("english_stop_words.txt");
@@ -11,6 +12,7 @@ pub const ENGLISH: &str = include_str!("english_stop_words.txt");
 #[derive(Default)]
 pub struct StopFilter {
     probes: Probes,
+    sieve: Sieve,
     kept: Pending,
 }
 
@@ -25,16 +27,12 @@ impl StopFilter {
         let Pending { spans, ends } = &mut self.kept;
         spans.grow_to(batch.spans.len())?;
         ends.clear();
-        let mut kept = 0;
-        for (tokens, ended) in batch.documents() {
-            for (&span, &id) in batch.spans[tokens.clone()].iter().zip(&ids[tokens]) {
-                spans[kept] = span;
-                kept += usize::from(id == ABSENT);
-            }
-            if ended {
-                ends.try_push(kept as u32)?;
-            }
-        }
+        ends.try_append(batch.ends)?;
+        let room = &mut spans[..];
+        let kept = self.sieve.sift(ids.len(), ends, |from, to| {
+            room[to] = batch.spans[from];
+            ids[from] == ABSENT
+        })?;
         sink(Batch { text: batch.text, spans: &spans[..kept], ends })
     }
 }

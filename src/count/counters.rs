@@ -1,238 +1,219 @@
-//! Adds up the ids of one document after another, into rows.
+//! Adds up the ids of one document after another, into a block of rows.
+//!
+//! Ids come as a batch's spans do: with how many lie before the end of each document that ends.
+//! `decode` says which entry an id adds to, and how much.
 
 use std::hint::select_unpredictable;
-use std::mem;
 
 use bytemuck::Zeroable;
 
-use super::rows::{Entry, Rows};
-use crate::runtime::error::{Error, Result};
-use crate::runtime::memory::{self, Grow};
+use super::block::{Block, checked_size};
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, STRETCH};
+use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
-use crate::text::batch::Batch;
+use crate::simd::Level;
+use crate::simd::sort::{PADDING, sort_rows};
 
-/// How many terms the current document has had.
+/// Has a cell for every possible id, which only a long input pays for. Rows come out unsorted.
 #[derive(Default)]
-struct Length(usize);
-
-impl Length {
-    #[inline]
-    fn add(&mut self, terms: usize) -> Result<()> {
-        self.0 += terms;
-        if self.0 > i32::MAX as usize { Err(Error::DocumentTooLong) } else { Ok(()) }
-    }
-}
-
-/// What is kept for each id: its count in the current row, and perhaps more.
-pub trait Cell: Copy + Zeroable {
-    /// Returns whether this is the id's first time in the row.
-    fn add(&mut self, amount: i32) -> bool;
-    /// Takes the count of a row that has ended.
-    fn take(&mut self) -> i32;
-}
-
-/// Signs may cancel, so the count is kept plus 2^31, and zero still means that the id is new.
-impl Cell for i32 {
-    #[inline(always)]
-    fn add(&mut self, amount: i32) -> bool {
-        let is_new = *self == 0;
-        *self = select_unpredictable(is_new, i32::MIN, *self).wrapping_add(amount);
-        is_new
-    }
-
-    #[inline(always)]
-    fn take(&mut self) -> i32 {
-        mem::take(self) ^ i32::MIN
-    }
-}
-
-/// Has a cell for every possible id, which only a long input pays for.
-#[derive(Default)]
-pub struct DenseCounter<C> {
+pub struct DenseCounter {
     /// By id plus one, which gives `ABSENT` the first place.
-    pub cells: Vec<C>,
-    /// The first `len` are the ids of the current row.
-    row: Vec<u32>,
-    len: usize,
-    length: Length,
+    cells: Vec<Cell>,
+    /// How many entries the blocks before this one had.
+    earlier: u32,
+    /// How many terms the document in hand has had.
+    open_size: usize,
+    /// For each id of a batch, the stamp of the entry that it adds to.
+    stamps: Vec<u32>,
 }
 
-impl<C: Cell> DenseCounter<C> {
-    /// Counts the batch, as [`SparseCounter::count`] does. Entries are below `id_limit` or `ABSENT`.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(8))]
+struct Cell {
+    /// Which entry is the id's latest, counted from 1. It is new to a row that begins after that.
+    stamp: u32,
+    df: u32,
+}
+
+impl DenseCounter {
+    /// Entries are below `id_limit`, or `ABSENT`.
     // Inlined beside the look-up, its loops are short of registers.
     #[inline(never)]
     pub fn count(
         &mut self,
-        batch: Batch<'_>,
-        ids: &[u32],
+        (ids, ends): (&[u32], &[u32]),
         id_limit: usize,
         decode: impl Fn(u32) -> (u32, i32),
-        rows: &mut Rows,
+        block: &mut Block,
     ) -> Result<()> {
         self.cells.grow_to(id_limit + 1)?;
-        self.row.grow_to(self.len + ids.len())?;
-        let (cells, row, mut len) = (&mut self.cells[..], &mut self.row[..], self.len);
-        let place = |id: u32| id.wrapping_add(1) as usize;
+        self.stamps.grow_to(ids.len())?;
+        block.reserve(ids.len(), ends.len())?;
+        let (cells, stamps, base) = (&mut self.cells[..], &mut self.stamps[..], self.earlier + 1);
         for &id in ids {
-            prefetch(cells, place(decode(id).0));
+            prefetch(cells, decode(id).0.wrapping_add(1) as usize);
         }
-        for (spans, ended) in batch.documents() {
-            self.length.add(spans.len())?;
-            for &id in &ids[spans] {
-                let (id, amount) = decode(id);
-                row[len] = id;
-                len += usize::from(cells[place(id)].add(amount));
+        let mut first = base + block.ends.last().unwrap_or(&0);
+        let (mut next, mut start) = (base + block.len as u32, 0);
+        for nth in 0..=ends.len() {
+            let end = ends.get(nth).map_or(ids.len(), |&end| end as usize);
+            let size = checked_size(self.open_size + end - start)?;
+            for (&id, stamp) in ids[start..end].iter().zip(&mut stamps[start..end]) {
+                let cell = &mut cells[decode(id).0.wrapping_add(1) as usize];
+                let is_new = cell.stamp < first;
+                *stamp = select_unpredictable(is_new, next, cell.stamp);
+                *cell = Cell { stamp: *stamp, df: cell.df + u32::from(is_new) };
+                next += u32::from(is_new);
             }
-            if ended {
-                let entry = |&id| Entry { id, count: cells[place(id)].take() };
-                rows.push(row[..len].iter().map(entry))?;
-                (len, self.length) = (0, Length(0));
+            self.open_size = size as usize;
+            if nth < ends.len() {
+                block.ends.push(next - base);
+                block.sizes.push(size);
+                (start, first, self.open_size) = (end, next, 0);
             }
         }
-        self.len = len;
+
+        // In the loop above, a write to a place that waits on a cache miss would hold up the rest.
+        let len = (next - base) as usize;
+        let (entries, counts) = (&mut block.ids[..len], &mut block.counts[..len]);
+        counts[std::mem::replace(&mut block.len, len)..].fill(0);
+        for (&id, stamp) in ids.iter().zip(stamps) {
+            let ((id, amount), at) = (decode(id), (*stamp - base) as usize);
+            entries[at] = id;
+            counts[at] += amount;
+        }
         Ok(())
     }
-}
 
-#[derive(Clone, Copy, Zeroable)]
-struct Slot {
-    id: u32,
-    /// The entry's place in its row, plus that row's `base`.
-    stamp: u32,
-}
+    /// Must follow the last count into a block, before anything is dropped from it.
+    pub fn leave(&mut self, block: &Block) {
+        self.earlier += block.len as u32;
+        if self.earlier > 1 << 30 {
+            self.cells.iter_mut().for_each(|cell| cell.stamp = 0);
+            self.earlier = 0;
+        }
+    }
 
-/// Has a hash table that grows with the longest row, never with the vocabulary. It is not cleared
-/// between rows: a slot whose stamp is below the current base is free.
-pub struct SparseCounter {
-    slots: Vec<Slot>,
-    /// The current row, and then zeros.
-    row: Vec<Entry>,
-    len: usize,
-    base: u32,
-    length: Length,
-    seed: u32,
-}
+    /// How many rows have had the id since [`Self::forget`].
+    #[inline]
+    pub fn df(&self, id: usize) -> u32 {
+        self.cells.get(id + 1).map_or(0, |cell| cell.df)
+    }
 
-impl Default for SparseCounter {
-    fn default() -> Self {
-        let seed = crate::terms::Term::new(b"").hash(crate::terms::seed()) as u32;
-        Self { slots: Vec::new(), row: Vec::new(), len: 0, base: 1, length: Length(0), seed }
+    pub fn forget(&mut self) {
+        self.cells.clear();
     }
 }
 
-impl SparseCounter {
-    /// Counts the batch, whose spans have these ids. `decode` says which entry an id adds to, and
-    /// how much.
-    #[inline]
-    pub fn count(
+/// Keeps every id until it sorts each row and measures the runs. Rows come out sorted.
+#[derive(Default)]
+pub struct SortingCounter {
+    pub ids: Vec<u32>,
+    pub ends: Vec<u32>,
+    sorted: Vec<u32>,
+}
+
+impl SortingCounter {
+    pub fn add(&mut self, (ids, ends): (&[u32], &[u32])) -> Result<()> {
+        let earlier = checked_size(self.ids.len() + ids.len())? - ids.len() as u32;
+        self.ends.try_extend(ends.iter().map(|end| earlier + end))?;
+        self.ids.try_append(ids)
+    }
+
+    /// How many terms the last two documents have had, of which one has not ended.
+    pub fn latest_size(&self) -> usize {
+        self.ids.len() - self.ends.iter().nth_back(1).map_or(0, |&end| end as usize)
+    }
+
+    pub fn clear(&mut self) {
+        self.ids.clear();
+        self.ends.clear();
+    }
+
+    /// Fills an empty block. Ids of one entry must be neighbours in their order.
+    pub fn finish(
         &mut self,
-        batch: Batch<'_>,
-        ids: &[u32],
-        decode: impl Fn(u32) -> (u32, i32) + Copy,
-        rows: &mut Rows,
+        decode: impl Fn(u32) -> (u32, i32),
+        block: &mut Block,
+        job: &Job<'_>,
     ) -> Result<()> {
-        self.reserve(ids.len())?;
-        for (spans, ended) in batch.documents() {
-            self.length.add(spans.len())?;
-            self.add(&ids[spans], decode);
-            if ended {
-                rows.push(self.row[..self.len].iter().copied())?;
-                self.start_row();
+        let terms = self.ids.len();
+        self.ids.grow_to(terms + PADDING)?;
+        self.sorted.grow_to(terms + PADDING)?;
+        sort_rows(Level::current(), &self.ids, &self.ends, &mut self.sorted, job)?;
+        block.reserve(terms, self.ends.len())?;
+        let (entries, counts) = (&mut block.ids[..terms], &mut block.counts[..terms]);
+        let (mut len, mut start, mut pace) = (0, 0, job.pace());
+        for &end in &self.ends {
+            let (mut last, mut count) = (u64::MAX, 0);
+            for stretch in self.sorted[start as usize..end as usize].chunks(STRETCH) {
+                pace.reach(start as usize + len)?;
+                for &id in stretch {
+                    let (id, amount) = decode(id);
+                    let is_new = u64::from(id) != last;
+                    (last, count) = (id.into(), select_unpredictable(is_new, 0, count) + amount);
+                    len += usize::from(is_new);
+                    (entries[len - 1], counts[len - 1]) = (id, count);
+                }
             }
+            block.ends.push(len as u32);
+            block.sizes.push(end - std::mem::replace(&mut start, end));
         }
+        block.len = len;
+        self.clear();
         Ok(())
     }
-
-    #[inline]
-    fn add(&mut self, ids: &[u32], decode: impl Fn(u32) -> (u32, i32)) {
-        let (slots, row) = (&mut self.slots[..], &mut self.row[..]);
-        let (base, mut len) = (self.base, self.len as u32);
-        for &id in ids {
-            let (id, amount) = decode(id);
-            let slot = find_slot(slots, id, base, self.seed);
-            let is_new = slot.stamp < base;
-            let place = select_unpredictable(is_new, len, slot.stamp.wrapping_sub(base));
-            *slot = Slot { id, stamp: base + place };
-            let entry = &mut row[place as usize];
-            *entry = Entry { id, count: entry.count + amount };
-            len += u32::from(is_new);
-        }
-        self.len = len as usize;
-    }
-
-    #[inline]
-    fn start_row(&mut self) {
-        self.row[..self.len].fill(Entry::zeroed());
-        self.base += self.len as u32;
-        (self.len, self.length) = (0, Length(0));
-        if self.base > i32::MAX as u32 {
-            self.slots.fill(Slot::zeroed());
-            self.base = 1;
-        }
-    }
-
-    fn reserve(&mut self, more: usize) -> Result<()> {
-        let len = self.len + more;
-        self.row.grow_to(len)?;
-        if 2 * len >= self.slots.len() {
-            let wanted = (8 * len).min(1 << 12).max(2 * len + 1).next_power_of_two();
-            self.slots = memory::zeroed(wanted)?;
-            for (stamp, entry) in (self.base..).zip(&self.row[..self.len]) {
-                *find_slot(&mut self.slots, entry.id, self.base, self.seed) =
-                    Slot { id: entry.id, stamp };
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The slot that has this id in the current row, or else the free one where it belongs.
-#[inline(always)]
-fn find_slot(slots: &mut [Slot], id: u32, base: u32, seed: u32) -> &mut Slot {
-    let mask = slots.len() - 1;
-    let mut at = (u64::from(id ^ seed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & mask;
-    while select_unpredictable(slots[at].stamp < base, id, slots[at].id) != id {
-        at = (at + 1) & mask;
-    }
-    &mut slots[at]
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use proptest::prelude::*;
 
     use super::*;
+    use crate::count::block::row_at;
     use crate::terms::ABSENT;
-    use crate::text::batch::Span;
+
+    fn rows_of(block: &Block) -> Vec<(Vec<(u32, i32)>, u32)> {
+        let row = |nth| {
+            let entries = row_at(&block.ends, nth).map(|at| (block.ids[at], block.counts[at]));
+            let mut entries: Vec<_> = entries.collect();
+            entries.sort_unstable();
+            (entries, block.sizes[nth])
+        };
+        (0..block.ends.len()).map(row).collect()
+    }
 
     proptest! {
         #![proptest_config(crate::seeded::cases(100))]
 
         #[test]
         fn rows_equal_a_plain_count_even_when_stamps_run_out(
-            documents in prop::collection::vec(prop::collection::vec(prop_oneof![0..50_u32, 0..100_000_u32, Just(ABSENT)], 0..300), 1..8),
-            base in prop_oneof![Just(1), Just(i32::MAX as u32 - 100)],
+            documents in prop::collection::vec(prop::collection::vec(prop_oneof![0..50_u32, 0..100_000_u32, Just(ABSENT)], 0..300), 1..9),
+            earlier in prop_oneof![Just(0), Just((1 << 30) - 100)],
         ) {
-            let mut sparse = SparseCounter { base, ..SparseCounter::default() };
-            let mut dense = DenseCounter::<i32>::default();
+            let mut dense = DenseCounter { earlier, ..DenseCounter::default() };
+            let mut sorting = SortingCounter::default();
             let decode = |id: u32| (id | 1, if id.is_multiple_of(2) { -1 } else { 1 });
-            for ids in &documents {
-                let mut plain: Vec<Entry> = Vec::new();
-                for &id in ids {
-                    let (id, count) = decode(id);
-                    match plain.iter_mut().find(|entry| entry.id == id) {
-                        Some(entry) => entry.count += count,
-                        None => plain.push(Entry { id, count }),
+            for documents in documents.chunks(3) {
+                let (mut by_stamps, mut by_sorting, mut plain) = (Block::default(), Block::default(), Vec::new());
+                for ids in documents {
+                    let mut row = BTreeMap::new();
+                    for (id, amount) in ids.iter().map(|&id| decode(id)) {
+                        *row.entry(id).or_default() += amount;
+                    }
+                    plain.push((row.into_iter().collect(), ids.len() as u32));
+                    for batch in ids.chunks(37).map(|ids| (ids, &[][..])).chain([(&[][..], &[0][..])]) {
+                        dense.count(batch, 100_000, decode, &mut by_stamps)?;
+                        sorting.add(batch)?;
                     }
                 }
-                let (mut rows, mut dense_rows) = (Rows::default(), Rows::default());
-                for (ids, ends) in ids.chunks(37).map(|ids| (ids, &[][..])).chain([(&[][..], &[0][..])]) {
-                    let batch = Batch { text: &[], spans: &vec![Span::zeroed(); ids.len()], ends };
-                    sparse.count(batch, ids, decode, &mut rows)?;
-                    dense.count(batch, ids, 100_000, decode, &mut dense_rows)?;
-                }
-                prop_assert_eq!(&rows.entries, &plain);
-                prop_assert_eq!(dense_rows.entries, plain);
+                dense.leave(&by_stamps);
+                sorting.finish(decode, &mut by_sorting, &Job::uninterrupted(1))?;
+                prop_assert_eq!(rows_of(&by_stamps), plain.clone());
+                prop_assert_eq!(rows_of(&by_sorting), plain);
             }
         }
     }

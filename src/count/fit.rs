@@ -18,13 +18,15 @@ use crate::text::document::Document;
 const LOCAL_TERMS: usize = 1 << 19;
 const LOCAL_TERMS_EACH: (usize, usize) = (1 << 14, 250_000);
 
-/// What a fit keeps besides tallies.
+/// What a fit keeps besides the df of each term.
 #[derive(Clone, Copy)]
 pub struct Keep {
     /// Without rows there can be no matrix, but memory then follows the vocabulary alone.
     pub rows: bool,
     /// The order in which terms first come.
     pub order: bool,
+    /// How often each term occurs in all. Without this, a total means nothing.
+    pub totals: bool,
 }
 
 pub struct Fit<'a> {
@@ -58,7 +60,7 @@ impl<'a> Fit<'a> {
 
     /// One that ends with [`Self::summarize`], in time that follows the documents and not `wanted`.
     pub fn for_summary(analyzer: &'a Analyzer, wanted: Option<&'a TermTable>, order: bool) -> Self {
-        Self { wanted, ..Self::new(analyzer, None, Keep { rows: false, order }) }
+        Self { wanted, ..Self::new(analyzer, None, Keep { rows: false, order, totals: true }) }
     }
 
     pub fn sorts(&self) -> bool {
@@ -82,12 +84,7 @@ impl<'a> Fit<'a> {
         let most_terms = (LOCAL_TERMS / workers).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
 
         job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
-            worker.count(self.analyzer, self.fixed, &chunk, job)?;
-            if self.keep.rows {
-                worker.rows.close_piece(chunk.first_row(), chunk.is_part())?;
-            } else {
-                worker.rows.clear();
-            }
+            worker.count(self.analyzer, self.fixed, &chunk, self.keep, job)?;
             if worker.terms().len() < most_terms {
                 return Ok(());
             }
@@ -135,7 +132,7 @@ impl<'a> Fit<'a> {
         if let Some(fixed) = fixed {
             let mut sums: Vec<Tally> = memory::zeroed(fixed.terms().len())?;
             for worker in &workers {
-                sums.iter_mut().zip(worker.tallies()).for_each(|(sum, tally)| sum.add(tally));
+                sums.iter_mut().enumerate().for_each(|(id, sum)| sum.add(worker.tally(id)));
             }
             let rows = workers.into_iter().map(|worker| worker.rows).collect();
             return Ok(Counts::fixed(extent, sums, rows));

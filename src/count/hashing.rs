@@ -25,22 +25,22 @@ impl Hasher {
         self.columns as usize
     }
 
-    /// Replaces `placed` by the column of each term, with the top bit set if it adds -1.
+    /// Replaces `placed` by twice the column of each term, plus one if it adds -1.
     pub(super) fn place_all(self, batch: Batch<'_>, placed: &mut Vec<u32>) -> Result<()> {
         if is_ascii(batch) {
             murmur3::hash_all(batch.text, batch.spans, placed)?;
         } else {
             murmur3::hash_all(batch.text, &spans_to_hash(batch)?, placed)?;
         }
-        let sign = u32::from(self.signed) << 31;
+        let sign = u32::from(self.signed);
         let size = |hash: u32| (hash as i32).unsigned_abs();
         if self.columns.is_power_of_two() {
             for hash in placed {
-                *hash = *hash & sign | size(*hash) & (self.columns - 1);
+                *hash = *hash >> 31 & sign | (size(*hash) & (self.columns - 1)) << 1;
             }
         } else {
             for hash in placed {
-                *hash = *hash & sign | (size(*hash) % self.columns);
+                *hash = *hash >> 31 & sign | (size(*hash) % self.columns) << 1;
             }
         }
         Ok(())
@@ -49,7 +49,7 @@ impl Hasher {
     /// The column of a placed term, and what it adds there.
     #[inline]
     pub(super) fn decode(placed: u32) -> (u32, i32) {
-        (placed & i32::MAX as u32, placed as i32 >> 31 | 1)
+        (placed >> 1, 1 - 2 * (placed & 1) as i32)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Counts terms, on many threads: into statistics when fitting, and into rows for a matrix.
 
+pub mod block;
 mod counters;
 mod counts;
 mod fit;
@@ -7,6 +8,7 @@ mod grams;
 mod hashing;
 pub mod ledger;
 mod murmur3;
+mod packing;
 pub mod parts;
 pub mod rows;
 mod shares;

@@ -1,6 +1,7 @@
 //! Makes one row of the parts of a document that several threads have counted.
 
-use super::rows::{Entry, Rows};
+use super::block::{Block, checked_size};
+use super::rows::{Place, Rows};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
@@ -9,37 +10,42 @@ use crate::runtime::memory::{self, Grow};
 pub fn join(all: &mut Vec<Rows>, mut repeated: impl FnMut(u32), job: &Job<'_>) -> Result<()> {
     let mut parts = Vec::new();
     for (owner, rows) in all.iter_mut().enumerate() {
-        for part in rows.pieces.extract_if(.., |piece| piece.is_part) {
-            parts.try_push((part.first_row, owner, part.entries))?;
+        for part in rows.pieces.extract_if(.., |piece| piece.place.is_part) {
+            parts.try_push((part.place.first_row, owner, part))?;
         }
     }
     parts.sort_unstable_by_key(|&(row, ..)| row);
     for parts in parts.chunk_by(|a, b| a.0 == b.0) {
-        let mut entries = Vec::new();
-        for (_, owner, stretch) in parts {
-            let Rows { entries: theirs, columns, .. } = &all[*owner];
-            let shared_id = |id: u32| columns.as_ref().map_or(id, |ids| ids[id as usize]);
-            let translate = |entry: &Entry| Entry { id: shared_id(entry.id), ..*entry };
-            entries.try_extend(theirs[stretch.clone()].iter().map(translate))?;
+        let (mut entries, mut size, mut block) = (Vec::new(), 0, Block::default());
+        for (_, owner, part) in parts {
+            let Rows { segments, columns, .. } = &all[*owner];
+            part.unpack(&segments[part.segment], 0..1, &mut block)?;
+            columns.as_ref().map_or(Ok(()), |shared_ids| block.translate(shared_ids))?;
+            entries.try_extend(block.ids().iter().copied().zip(block.counts().iter().copied()))?;
+            size += block.sizes[0] as usize;
         }
-        job.sort_by_key(&mut entries, |entry| entry.id)?;
+        job.sort_by_key(&mut entries, |&(id, _)| id)?;
         entries.dedup_by(|later, first| {
-            let is_repeat = later.id == first.id;
+            let is_repeat = later.0 == first.0;
             if is_repeat {
-                first.count += later.count;
-                repeated(first.id);
+                first.1 += later.1;
+                repeated(first.0);
             }
             is_repeat
         });
 
+        block.len = entries.len();
+        block.ids = memory::collect(entries.iter().map(|&(id, _)| id))?;
+        block.counts = memory::collect(entries.iter().map(|&(_, count)| count))?;
+        (block.ends[0], block.sizes[0]) = (block.len as u32, checked_size(size)?);
+        let mut row = Rows::default();
         // Rows whose ids are yet to become columns keep those ids apart from their entries.
-        let columns = all[parts[0].1].columns.is_some().then(|| {
-            let numbered = entries.iter_mut().enumerate();
-            memory::collect(numbered.map(|(at, entry)| std::mem::replace(&mut entry.id, at as u32)))
-        });
-        let lengths = vec![entries.len() as u32];
-        let mut row = Rows { entries, lengths, columns: columns.transpose()?, ..Rows::default() };
-        row.close_piece(parts[0].0, false)?;
+        if all[parts[0].1].columns.is_some() {
+            let positions = memory::collect(0..block.len as u32)?;
+            row.columns = Some(std::mem::replace(&mut block.ids, positions));
+        }
+        let id_limit = block.ids.last().map_or(0, |&id| id as usize + 1);
+        row.push(&block, Place { first_row: parts[0].0, is_part: false }, id_limit, true)?;
         all.try_push(row)?;
     }
     Ok(())

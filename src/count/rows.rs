@@ -1,51 +1,20 @@
-//! Rows of counts as they are first made: mostly unsorted, and in the ids of the thread that made them.
+//! Rows of counts as they wait for assembly: packed, and in the ids of the thread that made them.
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-
+use super::block::{Block, row_at};
+use super::packing::Packing;
 use crate::runtime::error::Result;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, LARGE_BLOCK};
 use crate::terms::ABSENT;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Entry {
-    pub id: u32,
-    /// Negative only after hashing with signs.
-    pub count: i32,
-}
+/// A block takes rows until it has this many entries, or this many rows.
+const BLOCK_LEN: usize = 2048;
 
-/// What must be known of some entries before they can be written. Those without a column are left out.
-#[derive(Debug, Clone, Copy)]
-pub struct Survey {
-    pub stored: usize,
-    pub max_count: u32,
-}
-
-impl Survey {
-    #[inline]
-    pub fn of(entries: &[Entry], column_of: impl Fn(u32) -> u32) -> Self {
-        let (stored, max_count) = entries.iter().fold((0, 0), |(stored, max_count), entry| {
-            let has_column = column_of(entry.id) != ABSENT;
-            let size = if has_column { entry.count.wrapping_abs() } else { 0 };
-            (stored + usize::from(has_column), max_count.max(size))
-        });
-        Self { stored, max_count: max_count as u32 }
-    }
-}
-
-/// Neighbouring rows of the matrix, and where a [`Rows`] has them.
-#[derive(Debug, Clone)]
-pub struct Piece {
-    pub first_row: usize,
-    pub lengths: Range<usize>,
-    pub entries: Range<usize>,
-    /// Taken while the entries are in the cache, and so before any term is pruned.
-    pub survey: Survey,
-    /// Whether it is only a part of one row, yet to be joined with the others.
-    pub is_part: bool,
-}
+/// The first few pieces have a segment each. Later ones share large segments, which are quicker to
+/// get from the system and go back to it as soon as their rows are written.
+const SMALL_SEGMENTS: usize = 16;
+const SMALL_SEGMENTS_LEN: usize = 1 << 16;
 
 /// All the rows of a matrix, as the threads left them.
 pub struct CountedRows {
@@ -56,40 +25,128 @@ pub struct CountedRows {
 impl CountedRows {
     /// How many entries and rows there are, before any pruning.
     pub fn size(&self) -> usize {
-        self.by_thread.iter().map(|rows| rows.entries.len() + rows.lengths.len()).sum()
+        let pieces = self.by_thread.iter().flat_map(|rows| &rows.pieces);
+        pieces.map(|piece| piece.entries + piece.rows).sum()
     }
 }
 
 #[derive(Default)]
 pub struct Rows {
-    pub entries: Vec<Entry>,
-    /// How many entries each row has.
-    pub lengths: Vec<u32>,
+    pub segments: Vec<Vec<u32>>,
     pub pieces: Vec<Piece>,
     /// The column of each id, or `ABSENT` if it has none. Without this, ids are columns.
     pub columns: Option<Vec<u32>>,
-    /// Whether the columns of each row rise already.
-    pub are_sorted: bool,
+}
+
+/// Where neighbouring rows belong in the matrix.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub first_row: usize,
+    /// Whether they are only a part of one row, yet to be joined with the others.
+    pub is_part: bool,
+}
+
+/// Neighbouring rows. A segment has their ends, then their sizes, and then their packed entries.
+pub struct Piece {
+    pub place: Place,
+    pub segment: usize,
+    pub start: usize,
+    pub rows: usize,
+    pub entries: usize,
+    pub packing: Packing,
+    /// The position of each count that its packing cannot hold, rising, and that count.
+    pub large: Vec<(u32, i32)>,
+    pub max_count: u32,
+    /// Whether the ids of each row rise already.
+    pub is_sorted: bool,
 }
 
 impl Rows {
-    /// Declares the rows added since the last piece to be the matrix's from `first_row` on.
-    pub fn close_piece(&mut self, first_row: usize, is_part: bool) -> Result<()> {
-        let (lengths, entries) =
-            self.pieces.last().map_or((0, 0), |last| (last.lengths.end, last.entries.end));
-        let survey = Survey::of(&self.entries[entries..], |id| id);
-        let (lengths, entries) = (lengths..self.lengths.len(), entries..self.entries.len());
-        self.pieces.try_push(Piece { first_row, lengths, entries, survey, is_part })
+    /// Takes the block's rows, whose ids are below the limit.
+    pub fn push(
+        &mut self,
+        block: &Block,
+        place: Place,
+        id_limit: usize,
+        is_sorted: bool,
+    ) -> Result<()> {
+        let (rows, entries, packing) = (block.ends.len(), block.len, Packing::new(id_limit));
+        let segment = self.segment_with_room(2 * rows + entries)?;
+        let (numbers, counts) = (&mut self.segments[segment], block.counts());
+        let start = numbers.len();
+        numbers.extend_from_slice(&block.ends);
+        numbers.extend_from_slice(&block.sizes);
+        numbers.resize(start + 2 * rows + entries, 0);
+        let packed = packing.pack_all(block.ids(), counts, &mut numbers[start + 2 * rows..]);
+        let (mut large, max_count) = (Vec::new(), packed.max_count);
+        packed.misfits(counts).try_for_each(|at| large.try_push((at as u32, counts[at])))?;
+        let piece =
+            Piece { place, segment, start, rows, entries, packing, large, max_count, is_sorted };
+        self.pieces.try_push(piece)
     }
 
+    fn segment_with_room(&mut self, len: usize) -> Result<usize> {
+        if self.segments.last().is_none_or(|last| last.capacity() - last.len() < len) {
+            let first_few = self.segments.iter().take(SMALL_SEGMENTS);
+            let is_small = first_few.map(Vec::len).sum::<usize>() < SMALL_SEGMENTS_LEN;
+            let mut segment = Vec::new();
+            segment.try_reserve_exact(if is_small { len } else { len.max(LARGE_BLOCK / 4) })?;
+            self.segments.try_push(segment)?;
+        }
+        Ok(self.segments.len() - 1)
+    }
+}
+
+impl Piece {
+    /// How many numbers it takes in its segment.
+    pub fn size(&self) -> usize {
+        2 * self.rows + self.entries
+    }
+
+    /// The ends, sizes and entries.
     #[inline]
-    pub fn push(&mut self, row: impl ExactSizeIterator<Item = Entry>) -> Result<()> {
-        self.lengths.try_push(row.len() as u32)?;
-        self.entries.try_extend(row)
+    fn arrays<'s>(&self, segment: &'s [u32]) -> [&'s [u32]; 3] {
+        let (ends, rest) = segment[self.start..][..self.size()].split_at(self.rows);
+        let (sizes, items) = rest.split_at(self.rows);
+        [ends, sizes, items]
     }
 
-    pub fn clear(&mut self) {
-        self.entries.clear();
-        self.lengths.clear();
+    /// As many rows as make a block, from `first` on.
+    #[inline]
+    pub fn block_from(&self, segment: &[u32], first: usize) -> Range<usize> {
+        let [ends, ..] = self.arrays(segment);
+        let limit = row_at(ends, first).start + BLOCK_LEN;
+        let most = &ends[first..self.rows.min(first + BLOCK_LEN)];
+        first..first + most.partition_point(|&end| end as usize <= limit).max(1)
+    }
+
+    /// Replaces what the block holds by these rows, of which there must be some.
+    pub fn unpack(&self, segment: &[u32], rows: Range<usize>, block: &mut Block) -> Result<()> {
+        let [ends, sizes, items] = self.arrays(segment);
+        let (start, end) = (row_at(ends, rows.start).start, ends[rows.end - 1] as usize);
+        block.clear();
+        block.reserve(end - start, rows.len())?;
+        block.len = end - start;
+        block.ends.extend(ends[rows.clone()].iter().map(|end| end - start as u32));
+        block.sizes.extend_from_slice(&sizes[rows]);
+        self.packing.unpack_all(&items[start..end], &mut block.ids, &mut block.counts);
+        let large = &self.large[self.large.partition_point(|&(at, _)| (at as usize) < start)..];
+        for &(at, count) in large.iter().take_while(|&&(at, _)| (at as usize) < end) {
+            block.counts[at as usize - start] = count;
+        }
+        Ok(())
+    }
+
+    /// How many entries have a column, and the greatest count among those, which are all positive.
+    pub fn survey(&self, segment: &[u32], columns: &[u32]) -> (usize, u32) {
+        let [.., items] = self.arrays(segment);
+        let has_column = |item| columns[self.packing.id(item) as usize] != ABSENT;
+        // What is left of a large count is less than that count.
+        let (stored, max_count) = items.iter().fold((0, 0), |(stored, max_count), &item| {
+            let kept = i32::from(has_column(item));
+            (stored + kept as usize, max_count.max(kept * self.packing.count(item)))
+        });
+        let large = self.large.iter().filter(|&&(at, _)| has_column(items[at as usize]));
+        (stored, large.fold(max_count, |most, &(_, count)| most.max(count)) as u32)
     }
 }

@@ -1,12 +1,14 @@
 //! How one call's documents are shared among threads.
 
+use super::rows::Place;
 use crate::analyze::Analyzer;
 use crate::runtime::job::Job;
 use crate::text::document::Document;
 
 /// Enough that the last chunk does not leave the other threads waiting long.
 const CHUNKS_PER_WORKER: usize = 16;
-const CHUNK_SIZES: (usize, usize) = (1 << 12, 1 << 17);
+/// At the most, a chunk's rows still stay in the second cache.
+const CHUNK_WORK: (usize, usize) = (1 << 14, 1 << 18);
 
 pub struct Shares<'a> {
     documents: &'a [Document<'a>],
@@ -37,13 +39,9 @@ pub enum Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub fn first_row(&self) -> usize {
-        let (Self::Whole { first_row: row, .. } | Self::Part { row, .. }) = self;
-        *row
-    }
-
-    pub fn is_part(&self) -> bool {
-        matches!(self, Self::Part { .. })
+    pub fn place(&self) -> Place {
+        let (Self::Whole { first_row, .. } | Self::Part { row: first_row, .. }) = *self;
+        Place { first_row, is_part: matches!(self, Self::Part { .. }) }
     }
 
     pub fn documents(&self) -> &[Document<'a>] {
@@ -68,12 +66,13 @@ impl<'a> Shares<'a> {
         let longest_cut = if may_cut { analyzer.longest_to_cut_at_spaces() } else { 0 };
         let most_tasks = if longest_cut > 0 { usize::MAX } else { documents.len().max(1) };
         let workers = job.workers_for(work).min(most_tasks);
+        let chunk_work = (work / (workers * CHUNKS_PER_WORKER)).clamp(CHUNK_WORK.0, CHUNK_WORK.1);
         Self {
             documents,
             first_row,
             workers,
             work: work / workers,
-            chunk_size: (size / (workers * CHUNKS_PER_WORKER)).clamp(CHUNK_SIZES.0, CHUNK_SIZES.1),
+            chunk_size: chunk_work / analyzer.work_per_character(),
             cut_sizes: (size / workers, longest_cut),
             cut: None,
         }

@@ -1,33 +1,32 @@
 //! Counts documents into columns that are already known.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::Shares;
-use super::counters::{DenseCounter, SparseCounter};
+use super::block::Block;
+use super::counters::{DenseCounter, SortingCounter};
 use super::hashing::Hasher;
 use super::rows::{CountedRows, Rows};
+use super::{Chunk, Shares};
 use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Scratch};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
+use crate::runtime::memory::Spare;
 use crate::terms::{Probes, TermTable};
-use crate::text::batch::Batch;
 use crate::text::document::Document;
 
-/// With less work than this for each column, a count for each costs more than it saves.
-const WORK_PER_DENSE_COLUMN: usize = 4;
+/// A row of more terms than this has so many repeats that to sort them all is the slower way.
+const LONG_ROW: usize = 1 << 12;
 
-/// With no more work and entries than this, a call is small.
+/// With no more work and terms than this, a call is small.
 const SMALL: usize = 1 << 12;
 
-/// The emptied buffers of a small call, which cost the next as much to make as its work does. Nobody
-/// waits for this lock, so a fork may find it held.
-static SPARE: Mutex<Option<Box<Worker>>> = Mutex::new(None);
+static SPARE: Spare<Worker> = Spare::none();
 
 /// How a term finds its column.
 #[derive(Clone)]
 pub enum Columns {
-    /// A term's id is its column. Unknown terms are counted under `ABSENT`, which assembly drops.
+    /// A term's id is its column.
     Vocabulary(Arc<TermTable>),
     Hashed(Hasher),
 }
@@ -71,13 +70,10 @@ impl<'a> Transform<'a> {
         self.documents += documents.len();
         self.work += shares.work;
         let is_small = self.is_small();
-        let spare = || SPARE.try_lock().ok().filter(|_| is_small)?.take();
         let workers = shares.workers.max(self.workers.len());
-        self.workers.resize_with(workers, || spare().unwrap_or_default());
-        let is_dense = shares.work >= WORK_PER_DENSE_COLUMN * self.columns.count();
+        self.workers.resize_with(workers, || if is_small { SPARE.take() } else { Box::default() });
         job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
-            worker.count(self.analyzer, self.columns, is_dense, chunk.documents(), job)?;
-            worker.rows.close_piece(chunk.first_row(), chunk.is_part())
+            worker.count(self.analyzer, self.columns, &chunk, job)
         })
     }
 
@@ -91,10 +87,10 @@ impl<'a> Transform<'a> {
         let by_thread: Vec<_> =
             self.workers.iter_mut().map(|worker| std::mem::take(&mut worker.rows)).collect();
         if self.is_small()
-            && matches!(&by_thread[..], [rows] if rows.entries.len() <= SMALL)
-            && let Ok(mut spare) = SPARE.try_lock()
+            && let Some(mut only) = self.workers.pop().filter(|only| only.counter.terms <= SMALL)
         {
-            *spare = self.workers.pop();
+            only.counter.terms = 0;
+            SPARE.keep(only);
         }
         CountedRows { by_thread, columns: self.columns.count() }
     }
@@ -105,47 +101,75 @@ impl Worker {
         &mut self,
         analyzer: &Analyzer,
         columns: &Columns,
-        is_dense: bool,
-        documents: &[Document<'_>],
+        chunk: &Chunk<'_>,
         job: &Job<'_>,
     ) -> Result<()> {
         let Self { scratch, probes, stems, placed, counter, rows } = self;
-        let limit = is_dense.then_some(columns.count());
-        let stemmer = analyzer.last_stemmer().filter(|_| matches!(columns, Columns::Vocabulary(_)));
-        analyzer.analyze_leaving(stemmer, documents, scratch, job, &mut |batch| match columns {
+        let (documents, limit) = (chunk.documents(), columns.count());
+        let is_sorted = match columns {
             Columns::Vocabulary(table) => {
-                let ids =
-                    stems.ids(stemmer, batch, |text, spans| table.find_all(text, spans, probes))?;
-                counter.count(batch, ids, limit, |id| (id, 1), rows)
+                let (stemmer, decode) = (analyzer.last_stemmer(), |id| (id, 1));
+                analyzer.analyze_leaving(stemmer, documents, scratch, job, &mut |batch| {
+                    let ids = stems
+                        .ids(stemmer, batch, |text, spans| table.find_all(text, spans, probes))?;
+                    counter.add((ids, batch.ends), limit, decode)
+                })?;
+                counter.finish(decode, job)?
             }
             Columns::Hashed(hasher) => {
-                hasher.place_all(batch, placed)?;
-                counter.count(batch, placed, limit, Hasher::decode, rows)
+                analyzer.analyze(documents, scratch, job, &mut |batch| {
+                    hasher.place_all(batch, placed)?;
+                    counter.add((placed, batch.ends), limit, Hasher::decode)
+                })?;
+                counter.finish(Hasher::decode, job)?
             }
-        })
+        };
+        counter.block.drop_absent()?;
+        rows.push(&counter.block, chunk.place(), limit, is_sorted)?;
+        counter.block.clear();
+        Ok(())
     }
 }
 
+/// Counts a chunk by sorting, until it meets a long row and has done enough to pay for stamps.
 #[derive(Default)]
 struct Counter {
-    dense: DenseCounter<i32>,
-    sparse: SparseCounter,
+    sorting: SortingCounter,
+    dense: DenseCounter,
+    is_dense: bool,
+    /// How many it has met in this call.
+    terms: usize,
+    block: Block,
 }
 
 impl Counter {
-    /// Counts densely if given a limit to the ids.
     #[inline]
-    fn count(
+    fn add(
         &mut self,
-        batch: Batch<'_>,
-        ids: &[u32],
-        id_limit: Option<usize>,
-        decode: impl Fn(u32) -> (u32, i32) + Copy,
-        rows: &mut Rows,
+        batch: (&[u32], &[u32]),
+        id_limit: usize,
+        decode: impl Fn(u32) -> (u32, i32),
     ) -> Result<()> {
-        match id_limit {
-            Some(limit) => self.dense.count(batch, ids, limit, decode, rows),
-            None => self.sparse.count(batch, ids, decode, rows),
+        let Self { sorting, dense, is_dense, terms, block } = self;
+        *terms += batch.0.len();
+        if *is_dense {
+            return dense.count(batch, id_limit, decode, block);
         }
+        sorting.add(batch)?;
+        if sorting.latest_size() > LONG_ROW && *terms > id_limit / 2 {
+            dense.count((&sorting.ids, &sorting.ends), id_limit, decode, block)?;
+            sorting.clear();
+            *is_dense = true;
+        }
+        Ok(())
+    }
+
+    /// Completes the block. Returns whether its rows are sorted.
+    fn finish(&mut self, decode: impl Fn(u32) -> (u32, i32), job: &Job<'_>) -> Result<bool> {
+        if std::mem::take(&mut self.is_dense) {
+            self.dense.leave(&self.block);
+            return Ok(false);
+        }
+        self.sorting.finish(decode, &mut self.block, job).map(|()| true)
     }
 }

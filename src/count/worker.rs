@@ -5,12 +5,11 @@
 
 use std::mem;
 
-use bytemuck::Zeroable;
-
-use super::Chunk;
-use super::counters::{Cell, DenseCounter};
+use super::block::Block;
+use super::counters::DenseCounter;
 use super::rows::Rows;
 use super::statistics::{Partition, Source, Statistics, Tally};
+use super::{Chunk, Keep};
 use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Scratch};
 use crate::runtime::error::Result;
@@ -24,7 +23,10 @@ pub struct Worker {
     probes: Probes,
     stems: Stems<u32>,
     table: TermTable,
-    counter: DenseCounter<Running>,
+    counter: DenseCounter,
+    block: Block,
+    /// By id, if they are kept.
+    totals: Vec<u64>,
     /// For each chunk since the table was emptied, the first id that it could add and its first row.
     chunks: Vec<(u32, u32)>,
     pub length: u64,
@@ -33,41 +35,21 @@ pub struct Worker {
     pub merged: Vec<Rows>,
 }
 
-/// A tally beside the count that will be added to it, so that the two share a cache miss.
-#[derive(Clone, Copy, Default, Zeroable)]
-#[repr(C, align(16))]
-struct Running {
-    count: i32,
-    tally: Tally,
-}
-
-impl Cell for Running {
-    #[inline(always)]
-    fn add(&mut self, amount: i32) -> bool {
-        self.count += amount;
-        self.count == amount
-    }
-
-    #[inline(always)]
-    fn take(&mut self) -> i32 {
-        self.tally.add(Tally { df: 1, total: self.count as u64 });
-        mem::take(&mut self.count)
-    }
-}
-
 impl Worker {
     pub fn count(
         &mut self,
         analyzer: &Analyzer,
         fixed: Option<&TermTable>,
         chunk: &Chunk<'_>,
+        keep: Keep,
         job: &Job<'_>,
     ) -> Result<()> {
-        let Self { scratch, probes, stems, counter, table, chunks, length, rows, .. } = self;
+        let Self { scratch, probes, stems, table, counter, block, .. } = self;
         let known = table.terms().len() as u32;
-        chunks.pop_if(|last| last.0 == known);
-        chunks.try_push((known, chunk.first_row() as u32))?;
+        self.chunks.pop_if(|last| last.0 == known);
+        self.chunks.try_push((known, chunk.place().first_row as u32))?;
         let stemmer = analyzer.last_stemmer();
+        block.clear();
         analyzer.analyze_leaving(stemmer, chunk.documents(), scratch, job, &mut |batch| {
             let ids = stems.ids(stemmer, batch, |text, spans| match fixed {
                 Some(fixed) => fixed.find_all(text, spans, probes),
@@ -75,14 +57,24 @@ impl Worker {
                     .reserve_within(spans.len(), job)
                     .and_then(|()| table.intern_all(text, spans, probes)),
             })?;
-            *length += ids.len() as u64;
-            counter.count(batch, ids, fixed.unwrap_or(table).terms().len(), |id| (id, 1), rows)
-        })
-    }
+            self.length += ids.len() as u64;
+            let id_limit = fixed.unwrap_or(table).terms().len();
+            counter.count((ids, batch.ends), id_limit, |id| (id, 1), block)
+        })?;
+        counter.leave(block);
+        if fixed.is_some() {
+            block.drop_absent()?;
+        }
 
-    /// By id.
-    pub fn tallies(&self) -> impl ExactSizeIterator<Item = Tally> {
-        self.counter.cells.iter().skip(1).map(|cell| cell.tally)
+        let id_limit = fixed.unwrap_or(table).terms().len();
+        if keep.totals {
+            self.totals.grow_to(id_limit)?;
+            let totals = &mut self.totals[..];
+            for (&id, &count) in block.ids().iter().zip(block.counts()) {
+                totals[id as usize] += count as u64;
+            }
+        }
+        if keep.rows { self.rows.push(block, chunk.place(), id_limit, false) } else { Ok(()) }
     }
 
     pub fn merge_into(
@@ -102,7 +94,7 @@ impl Worker {
         let len = self.terms().len();
         self.set_rows_aside(|| memory::collect(0..len as u32))?;
         let partition = Partition {
-            tallies: memory::collect(self.tallies())?,
+            tallies: memory::collect((0..len).map(|id| self.tally(id)))?,
             firsts: memory::collect(
                 (0..if keeps_order { len } else { 0 }).map(|id| self.first(id)),
             )?,
@@ -115,7 +107,8 @@ impl Worker {
     fn forget_terms(&mut self) {
         self.table.clear();
         self.stems.forget();
-        self.counter.cells.clear();
+        self.counter.forget();
+        self.totals.clear();
         self.chunks.clear();
     }
 
@@ -123,7 +116,7 @@ impl Worker {
         if self.rows.pieces.is_empty() {
             return Ok(());
         }
-        memory::shrink(&mut self.rows.entries)?;
+        self.rows.segments.last_mut().map_or(Ok(()), memory::shrink)?;
         self.merged.try_push(Rows { columns: Some(ids()?), ..mem::take(&mut self.rows) })
     }
 }
@@ -135,7 +128,7 @@ impl Source for Worker {
 
     #[inline]
     fn tally(&self, id: usize) -> Tally {
-        self.counter.cells[id + 1].tally
+        Tally { df: self.counter.df(id), total: self.totals.get(id).copied().unwrap_or(0) }
     }
 
     /// Chunks come in rising order, and within one, new terms get their ids in order.

@@ -1,26 +1,29 @@
 //! Writes the three arrays of a CSR matrix: once, in parallel, sorted and weighted.
 
-mod block;
 pub mod given;
 pub mod top;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use block::Block;
 use bytemuck::Pod;
 
+use crate::count::block::Block;
 use crate::count::parts;
-use crate::count::rows::{CountedRows, Entry, Piece, Rows, Survey};
+use crate::count::rows::{CountedRows, Piece, Rows};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, carve};
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Spare};
 use crate::terms::ABSENT;
-use crate::weight::{Scales, Value};
+use crate::weight::{Counted, Scales, Value};
 
-const WORK_PER_ENTRY: usize = 8;
+const WORK_PER_ENTRY: usize = 4;
+/// With no more work than this, a matrix is small.
+const SMALL: usize = 1 << 13;
 /// Up to this many columns, the idf of most entries is in the cache.
-const CACHED_COLUMNS: usize = 1 << 18;
+const CACHED_COLUMNS: usize = 1 << 15;
+
+static SPARE: Spare<Writer> = Spare::none();
 
 /// A type that scipy takes for indices.
 pub trait Index: Pod + Send + Sync {
@@ -75,20 +78,13 @@ impl<V: Value, I: Index> Csr<V, I> {
     }
 }
 
-/// A piece of the matrix. Its rows are freed with the last part that shares them.
+/// A piece of the matrix. Its segment is freed with the last part that shares it.
 struct Part {
-    rows: Arc<Rows>,
     piece: Piece,
-}
-
-impl Part {
-    fn entries(&self) -> &[Entry] {
-        &self.rows.entries[self.piece.entries.clone()]
-    }
-
-    fn lengths(&self) -> &[u32] {
-        &self.rows.lengths[self.piece.lengths.clone()]
-    }
+    segment: Arc<Vec<u32>>,
+    columns: Option<Arc<Vec<u32>>>,
+    /// How many of its entries have a column.
+    stored: usize,
 }
 
 /// All the rows of a matrix, counted and measured.
@@ -101,18 +97,31 @@ impl Unsorted {
     pub fn new(counted: CountedRows, job: &Job<'_>) -> Result<Self> {
         let CountedRows { by_thread: mut all_rows, columns } = counted;
         parts::join(&mut all_rows, |_| {}, job)?;
-        let work = all_rows.iter().map(|rows| rows.entries.len()).sum();
         let is_pruned = all_rows.iter().flat_map(|rows| &rows.columns).any(|c| c.contains(&ABSENT));
         let mut parts = Vec::new();
-        for rows in all_rows.into_iter().map(Arc::new) {
-            let part = |piece: &Piece| Part { rows: rows.clone(), piece: piece.clone() };
-            parts.try_extend(rows.pieces.iter().map(part))?;
+        for Rows { mut segments, pieces, columns } in all_rows {
+            let (columns, mut shared) = (columns.map(Arc::new), None);
+            parts.try_reserve(pieces.len())?;
+            for piece in pieces {
+                // The pieces of a segment come together, and the first takes it.
+                let numbers = std::mem::take(&mut segments[piece.segment]);
+                let kept = shared.filter(|_| numbers.is_empty());
+                let segment = kept.unwrap_or_else(|| Arc::new(numbers));
+                shared = Some(segment.clone());
+                parts.push(Part {
+                    stored: piece.entries,
+                    piece,
+                    segment,
+                    columns: columns.clone(),
+                });
+            }
         }
-        parts.sort_unstable_by_key(|part| part.piece.first_row);
+        parts.sort_unstable_by_key(|part| part.piece.place.first_row);
         if is_pruned {
+            let work = parts.iter().map(|part| part.stored).sum();
             job.for_each(work, parts.iter_mut(), |(): &mut (), part| {
-                if let Some(columns) = &part.rows.columns {
-                    part.piece.survey = Survey::of(part.entries(), |id| columns[id as usize]);
+                if let Some(columns) = &part.columns {
+                    (part.stored, part.piece.max_count) = part.piece.survey(&part.segment, columns);
                 }
                 Ok(())
             })?;
@@ -121,11 +130,11 @@ impl Unsorted {
     }
 
     pub fn rows(&self) -> usize {
-        self.parts.iter().map(|part| part.lengths().len()).sum()
+        self.parts.iter().map(|part| part.piece.rows).sum()
     }
 
     pub fn stored(&self) -> usize {
-        self.parts.iter().map(|part| part.piece.survey.stored).sum()
+        self.parts.iter().map(|part| part.stored).sum()
     }
 
     /// What assembly will take.
@@ -134,7 +143,7 @@ impl Unsorted {
     }
 
     pub fn max_count(&self) -> u32 {
-        self.parts.iter().map(|part| part.piece.survey.max_count).max().unwrap_or(0)
+        self.parts.iter().map(|part| part.piece.max_count).max().unwrap_or(0)
     }
 
     /// `I` must be able to hold [`Self::stored`].
@@ -159,34 +168,22 @@ impl Unsorted {
             row_ends: &mut csr.indptr[1..],
             offset: 0,
         };
-        let tasks = self
-            .parts
-            .into_iter()
-            .map(|part| (rest.carve(part.lengths().len(), part.piece.survey.stored), part));
+        let is_small = self.parts.iter().map(|part| part.piece.size()).sum::<usize>() <= SMALL;
+        let tasks =
+            self.parts.into_iter().map(|part| (rest.carve(part.piece.rows, part.stored), part));
         let has_zeros = AtomicBool::new(false);
-        job.for_each(work, tasks, |block: &mut Block, (mut room, part)| {
-            let (mut entries, mut lengths) = (part.entries(), part.lengths());
-            while !lengths.is_empty() {
-                let document_lengths = document_lengths(entries, lengths);
-                match &part.rows.columns {
-                    Some(columns) => {
-                        let column_of = |id| columns[id as usize];
-                        block.load(&mut entries, &mut lengths, self.columns, column_of)?;
-                    }
-                    None => block.load(&mut entries, &mut lengths, self.columns, |id| id)?,
-                }
-                if self.columns > CACHED_COLUMNS {
-                    scales.idf.prefetch(block.columns());
-                }
-                if !part.rows.are_sorted {
-                    block.sort(job)?;
-                }
-                if block.write(document_lengths, scales, &mut room)? {
-                    has_zeros.store(true, Relaxed);
-                }
-            }
+        let write = |writer: &mut Writer, (room, part)| {
+            let wrote_zero = writer.write(&part, self.columns, scales, room, job)?;
+            has_zeros.fetch_or(wrote_zero, Relaxed);
             Ok(())
-        })?;
+        };
+        if is_small {
+            let mut writer = SPARE.take();
+            job.run(std::slice::from_mut(&mut *writer), tasks, write)?;
+            SPARE.keep(writer);
+        } else {
+            job.for_each(work, tasks, write)?;
+        }
         if has_zeros.into_inner() {
             csr.drop_zeros(job)?;
         }
@@ -194,10 +191,54 @@ impl Unsorted {
     }
 }
 
-/// How many terms each row's document has, with a column or without.
-fn document_lengths(mut entries: &[Entry], lengths: &[u32]) -> impl Iterator<Item = i32> {
-    let rows = lengths.iter().filter_map(move |&len| entries.split_off(..len as usize));
-    rows.map(|row| row.iter().map(|entry| entry.count).sum())
+/// One thread's buffers.
+#[derive(Default)]
+struct Writer {
+    block: Block,
+    divisors: Vec<f64>,
+}
+
+impl Writer {
+    /// Returns whether it wrote a zero that is to be dropped.
+    fn write<V: Value, I: Index>(
+        &mut self,
+        Part { piece, segment, columns, .. }: &Part,
+        width: usize,
+        scales: Scales<'_>,
+        mut rest: Room<'_, V, I>,
+        job: &Job<'_>,
+    ) -> Result<bool> {
+        let (block, mut rows, mut has_zeros) = (&mut self.block, 0..0, false);
+        while rows.end < piece.rows {
+            rows = piece.block_from(segment, rows.end);
+            piece.unpack(segment, rows.clone(), block)?;
+            columns.as_ref().map_or(Ok(()), |columns| block.translate(columns))?;
+            if width > CACHED_COLUMNS {
+                scales.idf.prefetch(block.ids().iter().map(|&column| column as usize));
+            }
+            if columns.is_some() || !piece.is_sorted {
+                block.sort(width, job)?;
+            }
+
+            let room = rest.carve(rows.len(), block.ids().len());
+            for (index, &column) in room.indices.iter_mut().zip(block.ids()) {
+                *index = I::new(column as usize);
+            }
+            for (row_end, &end) in room.row_ends.iter_mut().zip(block.ends()) {
+                *row_end = I::new(room.offset + end as usize);
+            }
+            let counted = Counted {
+                columns: block.ids(),
+                counts: block.counts(),
+                ends: block.ends(),
+                sizes: block.sizes(),
+            };
+            scales.weigh(counted, room.data, &mut self.divisors)?;
+            has_zeros |= scales.drop_zeros
+                && room.data.iter().fold(false, |any, value| any | (value.widen() == 0.0));
+        }
+        Ok(has_zeros)
+    }
 }
 
 /// The stretch of the output that belongs to some rows.

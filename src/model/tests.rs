@@ -9,7 +9,7 @@ fn rust_alone_can_fit_a_model_and_call_it() -> Result<()> {
     let documents = ["Red fox, red hen", "grey fox"].map(|text| Document::Utf8(text.as_bytes()));
     let (analyzer, job) =
         (Arc::new(Analyzer::new(AnalyzerOptions::default())?), &Job::uninterrupted(1));
-    let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false });
+    let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false, totals: false });
     fit.add(&documents, job)?;
     let mut choice = Choice::new(fit.finish(job)?);
     choice.prune(&(1..=2), job)?;

@@ -22,7 +22,7 @@ pub fn check_against_the_table(texts: &[String], ngram_sizes: Sizes, min_df: u64
 
     // Only the table keeps the order of first appearance.
     let outcome = |order| -> Result<_> {
-        let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order });
+        let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order, totals: true });
         assert_eq!(fit.sorts(), !order);
         documents.chunks(7).try_for_each(|batch| fit.add(batch, job))?;
         let counts = fit.finish(job)?;

@@ -13,12 +13,13 @@ use super::pattern::PyPattern;
 use super::reader::{Missing, Reader};
 use super::terms::table_of;
 use super::{callbacks, calls, strings};
-use crate::analyze::normalize::{Accents, Normalizer};
+use crate::analyze::normalize::{Accents, Group, Normalizer};
 use crate::analyze::stem::Stemmer;
 use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Unit};
 use crate::runtime::memory::Grow;
+use crate::simd::Level;
 use crate::terms::TermTable;
-use crate::text::batch::{Batch, Text};
+use crate::text::batch::Batch;
 use crate::text::document::{push_token, token_ranges};
 
 #[pyclass(frozen, name = "Analyzer", module = "rapidtfidf._core")]
@@ -121,11 +122,11 @@ pub fn normalize<'py>(
     accents: Option<&str>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let normalizer = Normalizer::forgetful(lowercase, parse_accents(accents)?);
-    let (document, mut result) = (strings::borrow(text)?, Text::default());
+    let (document, mut group) = (strings::borrow(text)?, Group::default());
     calls::run_on(text.py(), 1, document.size(), |job| {
-        normalizer.append(document, &mut result, job)
+        normalizer.fill(Level::current(), &mut group, &[document], job)
     })?;
-    strings::to_str(text.py(), &result.padded()[..result.end()])
+    strings::to_str(text.py(), &group.text.padded()[..group.ends[0] as usize])
 }
 
 /// All models have one table of the built-in list between them.

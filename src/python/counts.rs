@@ -42,11 +42,12 @@ impl PyCounts {
         fixed: Option<&PyTerms>,
         keep_rows: bool,
         keep_order: bool,
+        keep_totals: bool,
     ) -> PyResult<Self> {
         let py = documents.py();
         let numbers = PyDict::new(py);
         let foreign = fixed.map_or_else(|| Foreign::Add(numbers.clone()), |terms| terms.finder(py));
-        let keep = Keep { rows: keep_rows, order: keep_order };
+        let keep = Keep { rows: keep_rows, order: keep_order, totals: keep_totals };
         let mut fit = Fit::new(&analyzer.engine, fixed.map(|terms| &*terms.table), keep);
         let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(py, work, |job| fit.finish(job))?;

@@ -16,16 +16,30 @@ use crate::runtime::prefetch::prefetch_address;
 use crate::text::batch::MAX_TEXT;
 use crate::text::document::Document;
 
-const ROWS_AHEAD: usize = 16;
+const ROWS_AHEAD: usize = 48;
 
-/// Starts loading an item's header, a cache miss that would otherwise be most of its cost here.
-#[inline]
-fn prefetch_item(list: &Bound<'_, PyList>, at: usize) {
-    if at < list.len() {
-        // SAFETY: the GIL is held and the index is in range. The item itself is not read.
-        let item = unsafe { ffi::PyList_GET_ITEM(list.as_ptr(), at as ffi::Py_ssize_t) };
-        prefetch_address(item.cast());
-        prefetch_address(item.cast::<u8>().wrapping_add(32));
+/// A list's items. Like Python's own iterator, and unlike PyO3's, it sees what is appended on the way.
+struct Items<'a, 'py> {
+    list: &'a Bound<'py, PyList>,
+    next: usize,
+}
+
+impl<'py> Iterator for Items<'_, 'py> {
+    type Item = Bound<'py, PyAny>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let last = self.list.len().checked_sub(1).filter(|&last| self.next <= last)?;
+        let (at, ahead) = (self.next, last.min(self.next + ROWS_AHEAD));
+        self.next += 1;
+        // SAFETY: the GIL is held and both indices are in range. The later item is not read.
+        unsafe {
+            // Its header is a cache miss that would otherwise be most of its cost here.
+            let later = ffi::PyList_GET_ITEM(self.list.as_ptr(), ahead as ffi::Py_ssize_t);
+            prefetch_address(later.cast());
+            prefetch_address(later.cast::<u8>().wrapping_add(32));
+            Some(self.list.get_item_unchecked(at))
+        }
     }
 }
 
@@ -49,16 +63,11 @@ pub fn feed<'py>(
         let push = |held: &mut _, cell, row| Held::push_cell(held, py, &cell, row);
         return in_batches(py, held, column.cells(), push, add);
     }
+    if let Some(list) = list {
+        return in_batches(py, held, Items { list, next: 0 }, Held::push, add);
+    }
     let push = |held: &mut _, document: PyResult<_>, row| Held::push(held, document?, row);
-    let Some(list) = list else {
-        return in_batches(py, held, collections::items(documents)?, push, add);
-    };
-    let push_and_prefetch = |held: &mut _, document, row| {
-        prefetch_item(list, row + ROWS_AHEAD);
-        push(held, document, row)
-    };
-    // Python's own iterator, unlike PyO3's, sees what is appended on the way.
-    in_batches(py, held, list.try_iter()?, push_and_prefetch, add)
+    in_batches(py, held, collections::items(documents)?, push, add)
 }
 
 fn in_batches<'a, 'py, D>(

@@ -16,10 +16,14 @@ use crate::text::document::{self, Document};
 /// The size of a batch, as [`Document::size`] counts it, for each thread that will share it.
 const BATCH_SIZE_PER_THREAD: usize = 4 << 20;
 const MIN_DOCUMENTS_PER_THREAD: usize = 4;
+/// Short strings are read three times, and so many stay in the cache in between.
+const MAX_DOCUMENTS_PER_THREAD: usize = 1 << 14;
 
 /// Documents, and what keeps them alive whatever happens to their source.
 pub struct Held<'a, 'py> {
     analyzer: &'a PyAnalyzer,
+    /// Whether a string needs nothing done to it.
+    takes_strings: bool,
     foreign: Foreign<'py>,
     owners: Vec<Bound<'py, PyString>>,
     /// Borrowed from `owners`, or from an Arrow column.
@@ -34,6 +38,7 @@ impl<'a, 'py> Held<'a, 'py> {
         let refusal = Foreign::Refuse("n-grams are joined from tokens that are str");
         Self {
             analyzer,
+            takes_strings: analyzer.reader.steps.is_empty() && !analyzer.engine.takes_tokens(),
             foreign: if analyzer.engine.joins_tokens() { refusal } else { foreign },
             owners: Vec::new(),
             texts: Vec::new(),
@@ -43,8 +48,18 @@ impl<'a, 'py> Held<'a, 'py> {
         }
     }
 
-    #[inline]
-    pub fn push(&mut self, mut document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
+    #[inline(always)]
+    pub fn push(&mut self, document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
+        if self.takes_strings
+            && let Ok(string) = document.cast_exact::<PyString>()
+        {
+            return self.push_string(string.clone());
+        }
+        self.push_any(document, row)
+    }
+
+    #[inline(never)]
+    fn push_any(&mut self, mut document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
         if !self.analyzer.reader.steps.is_empty() {
             document = self.analyzer.reader.run_steps(document, row)?;
         }
@@ -55,6 +70,11 @@ impl<'a, 'py> Held<'a, 'py> {
             Ok(string) => string,
             Err(other) => self.analyzer.reader.text_of(&other.into_inner(), row)?,
         };
+        self.push_string(string)
+    }
+
+    #[inline(always)]
+    fn push_string(&mut self, string: Bound<'py, PyString>) -> PyResult<()> {
         self.owners.try_push(string)?;
         let text = strings::borrow(&self.owners[self.owners.len() - 1])?;
         self.size += text.size();
@@ -105,8 +125,10 @@ impl<'a, 'py> Held<'a, 'py> {
 
     /// Even the longest documents come several to a thread, or threads would stand idle.
     pub fn is_full(&self, threads: usize) -> bool {
-        self.size / BATCH_SIZE_PER_THREAD >= threads
-            && (self.texts.len() + self.token_ends.len()) / MIN_DOCUMENTS_PER_THREAD >= threads
+        let documents = self.texts.len() + self.token_ends.len();
+        documents >= MAX_DOCUMENTS_PER_THREAD * threads
+            || self.size >= BATCH_SIZE_PER_THREAD.saturating_mul(threads)
+                && documents >= MIN_DOCUMENTS_PER_THREAD * threads
     }
 
     pub fn lend<R>(&self, read: impl FnOnce(&[Document<'_>]) -> PyResult<R>) -> PyResult<R> {

@@ -27,7 +27,21 @@ mod terms;
 mod threads;
 mod turns;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+
+use crate::simd::Level;
+
+fn simd_level() -> PyResult<Level> {
+    let name = std::env::var_os("RAPIDTFIDF_SIMD").unwrap_or_default();
+    match name.to_string_lossy().trim() {
+        "" => {}
+        name => Level::limit_to(name).map_err(|error| {
+            PyValueError::new_err(format!("RAPIDTFIDF_SIMD is '{name:.80}', but {error}"))
+        })?,
+    }
+    Ok(Level::current())
+}
 
 /// Looking ahead in a list, reading numpy's arrays twice, and the package's caches rely on the GIL.
 #[pymodule(gil_used = true)]
@@ -53,6 +67,7 @@ mod _core {
         threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
     };
 
+    use super::simd_level;
     use crate::analyze::stem::{SNOWBALL_VERSION, Stemmer};
 
     #[pymodule_init]
@@ -71,6 +86,6 @@ mod _core {
         let english = crate::analyze::stop_words::ENGLISH.split_whitespace();
         module.add("ENGLISH_STOP_WORDS", PyFrozenSet::new(module.py(), english)?)?;
         module.add("STEMMERS", Stemmer::languages().collect::<Vec<_>>())?;
-        module.add("SIMD_BACKEND", crate::analyze::scan::Scanner::backend_name())
+        module.add("SIMD_BACKEND", simd_level()?.name())
     }
 }

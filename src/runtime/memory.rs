@@ -1,5 +1,6 @@
 //! Allocation that fails with an error, for every buffer that grows with the input.
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::{Pod, Zeroable};
@@ -35,13 +36,13 @@ pub fn renew<T: Zeroable>(scratch: &mut Vec<T>, len: usize) -> Result<()> {
     Ok(())
 }
 
-/// Lets threads write to scattered items, each of which is two numbers.
-pub fn shared_pairs<T: Pod>(items: &mut [T]) -> &[[AtomicU32; 2]] {
-    let pairs: &mut [[u32; 2]] = bytemuck::cast_slice_mut(items);
+/// Lets threads write to scattered items, each of which is `N` numbers.
+pub fn shared<T: Pod, const N: usize>(items: &mut [T]) -> &[[AtomicU32; N]] {
+    let (numbers, _) = bytemuck::cast_slice_mut::<T, u32>(items).as_chunks_mut::<N>();
     const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
     // SAFETY: an `AtomicU32` is laid out as a `u32`, any bits are a valid `T`, and the borrow keeps
     // every other access away for as long as the result lives.
-    unsafe { std::slice::from_raw_parts(pairs.as_mut_ptr().cast(), pairs.len()) }
+    unsafe { std::slice::from_raw_parts(numbers.as_mut_ptr().cast(), numbers.len()) }
 }
 
 /// Whether so many bytes can be had at this moment. None is touched or kept.
@@ -58,6 +59,27 @@ pub fn shrink<T: Copy>(items: &mut Vec<T>) -> Result<()> {
         items.shrink_to_fit();
     }
     Ok(())
+}
+
+/// The buffers of one small call, kept for the next: they cost as much to make as its work does.
+/// Nobody waits for the lock, so a fork may find it held.
+pub struct Spare<T>(Mutex<Option<Box<T>>>);
+
+impl<T: Default> Spare<T> {
+    pub const fn none() -> Self {
+        Self(Mutex::new(None))
+    }
+
+    #[allow(clippy::unnecessary_box_returns)]
+    pub fn take(&self) -> Box<T> {
+        self.0.try_lock().ok().and_then(|mut spare| spare.take()).unwrap_or_default()
+    }
+
+    pub fn keep(&self, buffers: Box<T>) {
+        if let Ok(mut spare) = self.0.try_lock() {
+            *spare = Some(buffers);
+        }
+    }
 }
 
 pub trait Grow<T> {

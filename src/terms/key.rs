@@ -16,12 +16,11 @@ const ONES: u64 = 0x0101_0101_0101_0101;
 const LONG: u64 = 0xFF << 56;
 
 /// For each length, the bits that a term of that length fills.
-static MASKS: [[u64; 2]; MAX_SHORT + 1] = {
-    let mut masks = [[0; 2]; MAX_SHORT + 1];
+static MASKS: [[u8; MAX_SHORT]; MAX_SHORT + 1] = {
+    let mut masks = [[0; MAX_SHORT]; MAX_SHORT + 1];
     let mut len = 1;
     while len <= MAX_SHORT {
-        let bits = u128::MAX >> (128 - 8 * len);
-        masks[len] = [bits as u64, (bits >> 64) as u64];
+        masks[len] = (u128::MAX >> (128 - 8 * len)).to_le_bytes();
         len += 1;
     }
     masks
@@ -49,10 +48,12 @@ impl Key {
     /// The key of the first `len` of these bytes, or of all 16 if `len` is more.
     #[inline(always)]
     pub fn load(bytes: &[u8; MAX_SHORT], len: usize) -> Self {
-        let [low, high] = bytemuck::cast::<_, [u64; 2]>(*bytes).map(u64::from_le);
-        let [low_mask, high_mask] = MASKS[len.min(MAX_SHORT)];
-        // Carries from the bytes beyond the term go upwards, into bits that the masks clear.
-        Self { low: low.wrapping_add(ONES) & low_mask, high: high.wrapping_add(ONES) & high_mask }
+        let (mut key, mask) = (*bytes, &MASKS[len.min(MAX_SHORT)]);
+        for (byte, mask) in key.iter_mut().zip(mask) {
+            *byte = byte.wrapping_add(1) & mask;
+        }
+        let Self { low, high } = bytemuck::cast(key);
+        Self { low: u64::from_le(low), high: u64::from_le(high) }
     }
 
     /// As [`Self::load`], for bytes that have no padding after them.
@@ -88,7 +89,13 @@ impl Key {
     /// Where the term is kept, if it is long.
     #[inline(always)]
     pub fn offset(self) -> Option<usize> {
-        (self.high >= LONG).then_some((self.high & !LONG) as usize)
+        (self.high >= LONG).then_some(self.place())
+    }
+
+    /// The same, but it means nothing for a short term.
+    #[inline(always)]
+    pub(super) fn place(self) -> usize {
+        (self.high & !LONG) as usize
     }
 
     /// The bytes of a short term, and then some that mean nothing.

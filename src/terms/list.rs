@@ -1,12 +1,13 @@
 //! A numbered list of terms.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::hint::select_unpredictable;
 
 use super::key::{Key, Term, seed};
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, SLICE, carve};
 use crate::runtime::memory::{self, Grow};
-use crate::runtime::prefetch::prefetch;
+use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 
 /// A long term is kept after its length, which takes this many bytes.
 pub(super) const HEADER: usize = 4;
@@ -50,7 +51,7 @@ impl Terms {
     /// Starts loading the text behind a key.
     #[inline]
     pub fn prefetch(&self, key: Key) {
-        prefetch(&self.long_terms, key.offset().unwrap_or(0));
+        prefetch(&self.long_terms, select_unpredictable(key.offset().is_some(), key.place(), 0));
     }
 
     #[inline]
@@ -114,9 +115,13 @@ pub fn gather<'a>(
 
     let mut keys: Vec<Key> = memory::zeroed(ids.len())?;
     let sizes = job.map(work, ids.chunks(SLICE).zip(keys.chunks_mut(SLICE)), |(ids, keys)| {
-        for (key, &id) in keys.iter_mut().zip(ids) {
+        for (nth, (key, &id)) in keys.iter_mut().zip(ids).enumerate() {
+            if let Some((terms, at)) = ids.get(nth + 2 * LOOKAHEAD).map(|&later| locate(later)) {
+                prefetch(&terms.keys, at);
+            }
             let (terms, at) = locate(id);
             *key = terms.keys[at];
+            terms.prefetch(*key);
         }
         let long_terms = ids.iter().zip(&*keys).filter_map(|(&id, &key)| long_term(id, key));
         Ok(long_terms.map(|bytes| HEADER + bytes.len()).sum::<usize>())

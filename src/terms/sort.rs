@@ -3,19 +3,23 @@
 //! A sample of the terms cuts their range into buckets. Slices of the input are dealt into the
 //! buckets, and then each bucket is sorted in the cache, eight bytes of its terms at a time.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use super::key::Key;
 use super::list::Terms;
 use super::numbering::Numbering;
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, STRETCH, carve};
 use crate::runtime::memory::{self, Grow};
+use crate::runtime::prefetch::prefetch;
 
-const TERMS_PER_BUCKET: usize = 512;
-const MAX_BUCKETS: usize = 1024;
-const SAMPLES_PER_BUCKET: usize = 4;
+const TERMS_PER_BUCKET: usize = 128;
+const MAX_BUCKETS: usize = 2048;
+const SAMPLES_PER_BUCKET: usize = 2;
+const GROUP: usize = 8;
 const SLICES: usize = 128;
-const MIN_SLICE: usize = 4096;
+const MIN_SLICE: usize = 1 << 14;
 
 /// One slice's ids, grouped by bucket.
 #[derive(Default)]
@@ -58,13 +62,9 @@ pub fn sorted_ids(
         job.map(10 * total, slices.collect::<Vec<_>>().into_iter(), |(list, positions)| {
             let mut places = Vec::new();
             places.try_reserve_exact(positions.len())?;
-            places.extend(positions.filter(|&at| wanted(list, at)).map(|at| {
-                let prefix = lists[list].keys()[at].prefix();
-                (
-                    splitters.partition_point(|&splitter| splitter <= prefix) as u32,
-                    numbering.id(list, at),
-                )
-            }));
+            places.extend(positions.filter(|&at| wanted(list, at)).map(|at| (0, at as u32)));
+            find_buckets(&mut places, lists[list].keys(), &splitters);
+            places.iter_mut().for_each(|(_, at)| *at = numbering.id(list, *at as usize));
             deal(&places, splitters.len() + 1)
         })?;
 
@@ -74,20 +74,49 @@ pub fn sorted_ids(
     let tasks = (0..=splitters.len()).map(|bucket| (bucket, carve(&mut rest, size(bucket))));
     job.for_each(effort, tasks, |scratch: &mut Scratch, (bucket, out)| {
         let word = |id: u32, nth: usize| match (numbering.locate(id), nth) {
-            ((list, at), 0) => lists[list].keys()[at].prefix(),
+            ((list, at), 0) => {
+                let key = lists[list].keys()[at];
+                lists[list].prefetch(key);
+                key.prefix()
+            }
             ((list, at), _) => lists[list].get(at).word(nth),
         };
         scratch.words.clear();
         let mut pace = job.pace();
         for slice in &dealt {
             pace.reach(scratch.words.len())?;
-            scratch.words.try_extend(slice.bucket(bucket).iter().map(|&id| (0, id)))?;
+            scratch.words.try_extend(slice.bucket(bucket).iter().map(|&id| {
+                let (list, at) = numbering.locate(id);
+                prefetch(lists[list].keys(), at);
+                (0, id)
+            }))?;
         }
         scratch.sort(word, job)?;
         out.iter_mut().zip(&scratch.words).for_each(|(out, &(_, id))| *out = id);
         Ok(())
     })?;
     Ok(sorted)
+}
+
+/// For each (bucket, position), counts the splitters up to its key. The searches of a group take
+/// each step together, so that none waits for its own last one.
+fn find_buckets(places: &mut [(u32, u32)], keys: &[Key], splitters: &[u64]) {
+    for group in places.chunks_mut(GROUP) {
+        let (mut prefixes, mut buckets) = ([0; GROUP], [0; GROUP]);
+        for (prefix, &(_, at)) in prefixes.iter_mut().zip(&*group) {
+            *prefix = keys[at as usize].prefix();
+        }
+        let mut left = splitters.len() + 1;
+        while left > 1 {
+            let half = left / 2;
+            for (bucket, &prefix) in buckets.iter_mut().zip(&prefixes) {
+                let is_later = splitters[*bucket + half - 1] <= prefix;
+                *bucket = select_unpredictable(is_later, *bucket + half, *bucket);
+            }
+            left -= half;
+        }
+        group.iter_mut().zip(buckets).for_each(|(place, bucket)| place.0 = bucket as u32);
+    }
 }
 
 fn splitters(lists: &[&Terms], total: usize) -> Vec<u64> {

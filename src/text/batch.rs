@@ -53,7 +53,8 @@ impl Text {
     #[inline(never)]
     fn grow(&mut self, len: usize) -> Result<()> {
         self.reserve(len)?;
-        self.bytes.resize(self.len + len + 2 * PADDING, 0);
+        let wanted = self.len + len + 2 * PADDING;
+        self.bytes.resize(self.bytes.capacity().min(wanted + 4096), 0);
         Ok(())
     }
 
@@ -226,12 +227,6 @@ impl<'a, 's> Emitter<'a, 's> {
         self.flush_if_full()
     }
 
-    #[inline]
-    pub fn push_all(&mut self, spans: &[Span]) -> Result<()> {
-        self.pending.spans.extend_from_slice(spans);
-        self.flush_if_full()
-    }
-
     /// Pushes every run of `n` neighbours among the items that lie between `bounds`, less the
     /// `gap` that follows each item.
     #[inline]
@@ -242,6 +237,21 @@ impl<'a, 's> Emitter<'a, 's> {
             self.flush_if_full()?;
         }
         Ok(())
+    }
+
+    /// Pushes every run of `n` bytes in a short span that has one.
+    #[inline]
+    pub fn push_byte_windows(&mut self, Span { start, end }: Span, n: u32) -> Result<()> {
+        // Writing so many, needed or not, spares most words a mispredicted end of the loop.
+        const STRIDE: u32 = 16;
+        let spans = &mut self.pending.spans;
+        let (len, mut first) = (spans.len() + (end + 1 - n - start) as usize, start);
+        while spans.len() < len {
+            spans.extend((0..STRIDE).map(|nth| Span { start: first + nth, end: first + nth + n }));
+            first += STRIDE;
+        }
+        spans.truncate(len);
+        self.flush_if_full()
     }
 
     #[inline]

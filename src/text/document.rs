@@ -54,17 +54,19 @@ impl Document<'_> {
         }
     }
 
-    /// Starts loading the first bytes, which may be anywhere in memory.
+    /// Starts loading at most so many of its bytes, which may be anywhere in memory. Says how many.
     #[inline]
-    pub fn prefetch(&self) {
+    pub fn prefetch(&self, most: usize) -> usize {
         let bytes: &[u8] = match *self {
             Self::Latin1(bytes) | Self::Utf8(bytes) | Self::Tokens(bytes) => bytes,
             Self::Ucs2(units) => bytemuck::cast_slice(units),
             Self::Ucs4(units) => bytemuck::cast_slice(units),
         };
-        for line in 0..4 {
-            prefetch(bytes, 64 * line);
-        }
+        let len = bytes.len().min(most);
+        prefetch(bytes, 0);
+        prefetch(bytes, len);
+        (64..len).step_by(64).for_each(|at| prefetch(bytes, at));
+        len
     }
 
     /// Appends the text as it stands, in [`utf8`].

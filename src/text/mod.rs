@@ -2,5 +2,6 @@
 
 pub mod batch;
 pub mod document;
+pub mod sieve;
 pub mod unicode;
 pub mod utf8;

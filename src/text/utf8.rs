@@ -41,17 +41,6 @@ pub fn code_points(text: &[u8]) -> impl Iterator<Item = u32> {
     })
 }
 
-/// A bit for each byte, set where a sequence of more than one byte begins.
-#[inline]
-pub fn wide_leads(block: &[u8; 64]) -> u64 {
-    block.as_chunks().0.iter().rev().fold(0, |mask, &word| {
-        let word = u64::from_le_bytes(word);
-        let leads = (word & word << 1 & 0x8080_8080_8080_8080) >> 7;
-        // The product gathers the low bit of each byte in its top byte.
-        mask << 8 | leads.wrapping_mul(0x0102_0408_1020_4080) >> 56
-    })
-}
-
 /// The length of the sequence that `lead` begins.
 #[inline]
 pub fn width(lead: u8) -> usize {

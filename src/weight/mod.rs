@@ -16,7 +16,9 @@ pub use norm::Norm;
 pub use tf::{Bm25, RowTf, Tf};
 pub use weighting::{Dtype, TfFormula, Weighting, WeightingOptions};
 
+use crate::runtime::error::Result;
 use crate::runtime::prefetch::prefetch;
+use crate::simd::vectorized;
 
 /// A type that a matrix stores.
 pub trait Value: Pod + Send + Sync {
@@ -81,6 +83,33 @@ pub struct Scales<'a> {
     pub drop_zeros: bool,
 }
 
+/// Neighbouring rows of counts, each in the order of its columns.
+#[derive(Clone, Copy)]
+pub struct Counted<'a> {
+    pub columns: &'a [u32],
+    pub counts: &'a [i32],
+    /// How many entries come before the end of each row.
+    pub ends: &'a [u32],
+    /// How many terms each row's document has, with a column or without.
+    pub sizes: &'a [u32],
+}
+
+impl Scales<'_> {
+    /// Fills in a value for each entry. `divisors` is scratch space.
+    pub fn weigh<V: Value>(
+        self,
+        rows: Counted<'_>,
+        values: &mut [V],
+        divisors: &mut Vec<f64>,
+    ) -> Result<()> {
+        vectorized!({
+            self.tf.apply(rows, values);
+            self.idf.apply(rows.columns.iter().map(|&column| column as usize), values);
+            self.norm.apply_to_rows(values, rows.ends, divisors)
+        })
+    }
+}
+
 impl Idf<'_> {
     pub fn columns(self) -> Option<usize> {
         match self {
@@ -99,9 +128,9 @@ impl Idf<'_> {
     }
 
     /// The product of two f32 is exact in f64, so to round it is to multiply in f32.
-    #[inline]
+    #[inline(always)]
     pub fn apply<V: Value>(self, columns: impl Iterator<Item = usize>, values: &mut [V]) {
-        #[inline]
+        #[inline(always)]
         fn scale<V: Value>(
             idf: &[impl Value],
             columns: impl Iterator<Item = usize>,

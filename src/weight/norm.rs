@@ -2,6 +2,10 @@
 
 use super::Value;
 use crate::runtime::error::{Error, Result};
+use crate::runtime::memory::Grow;
+
+/// A divisor is written for this many values at a time, needed or not.
+const STRIDE: usize = 16;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Norm {
@@ -11,22 +15,56 @@ pub enum Norm {
 }
 
 impl Norm {
-    #[inline]
+    #[inline(always)]
     pub fn apply<V: Value>(self, row: &mut [V]) -> Result<()> {
+        if !matches!(self, Self::None) {
+            let divisor = self.divisor(row)?;
+            for value in row {
+                *value = V::round(value.widen() / divisor);
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`Self::apply`] to each row, but short rows share one loop of divisions.
+    #[inline(always)]
+    pub(super) fn apply_to_rows<V: Value>(
+        self,
+        values: &mut [V],
+        ends: &[u32],
+        divisors: &mut Vec<f64>,
+    ) -> Result<()> {
+        if matches!(self, Self::None) || ends.len() == 1 {
+            return self.apply(values);
+        }
+        divisors.grow_to(values.len() + STRIDE)?;
+        let mut start = 0;
+        for &end in ends {
+            let divisor = self.divisor(&values[start..end as usize])?;
+            while start < end as usize {
+                divisors[start..start + STRIDE].fill(divisor);
+                start += STRIDE;
+            }
+            start = end as usize;
+        }
+        for (value, divisor) in values.iter_mut().zip(&*divisors) {
+            *value = V::round(value.widen() / divisor);
+        }
+        Ok(())
+    }
+
+    /// The row's length, or 1 if it has none.
+    #[inline(always)]
+    fn divisor<V: Value>(self, row: &[V]) -> Result<f64> {
         let values = row.iter().map(|value| value.widen());
         let length = match self {
-            Self::None => return Ok(()),
+            Self::None => 1.0,
             Self::L1 => values.fold(0.0, |sum, x| sum + x.abs()),
             Self::L2 => values.fold(0.0, |sum, x| sum + V::round(x * x).widen()).sqrt(),
         };
         if !length.is_finite() && row.iter().any(|value| !value.widen().is_finite()) {
             return Err(Error::NotFinite);
         }
-        if length != 0.0 {
-            for value in row {
-                *value = V::round(value.widen() / length);
-            }
-        }
-        Ok(())
+        Ok(if length == 0.0 { 1.0 } else { length })
     }
 }

@@ -1,6 +1,6 @@
 //! Turns counts into term frequencies.
 
-use super::Value;
+use super::{Counted, Value};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Tf<'a> {
@@ -34,36 +34,36 @@ pub struct Bm25 {
 }
 
 impl Tf<'_> {
-    /// Fills the values of any number of rows. What needs one row at a time is left to [`RowTf`].
-    #[inline]
-    pub fn apply<V: Value>(self, counts: impl Iterator<Item = i32>, values: &mut [V]) {
+    #[inline(always)]
+    pub(super) fn apply<V: Value>(self, rows: Counted<'_>, values: &mut [V]) {
+        let counts = rows.counts;
         match self {
             Self::Count => fill(values, counts, f64::from),
             Self::Binary => fill(values, counts, |_| 1.0),
             Self::Table(table) => fill(values, counts, |c| table[c.unsigned_abs() as usize]),
-            Self::OfRow(_) => {}
+            Self::OfRow(tf) => {
+                let mut start = 0;
+                for (&end, &size) in rows.ends.iter().zip(rows.sizes) {
+                    let row = std::mem::replace(&mut start, end as usize)..end as usize;
+                    tf.apply(&counts[row.clone()], size.into(), &mut values[row]);
+                }
+            }
         }
     }
 }
 
 impl RowTf<'_> {
     /// `length` is how many terms the document has, in the vocabulary or not.
-    #[inline]
-    pub fn apply<V: Value>(
-        self,
-        counts: impl Iterator<Item = i32> + Clone,
-        length: i32,
-        row: &mut [V],
-    ) {
-        let length = f64::from(length);
+    #[inline(always)]
+    fn apply<V: Value>(self, counts: &[i32], length: f64, row: &mut [V]) {
         match self {
             Self::Relative => fill(row, counts, |c| f64::from(c) / length),
             Self::Augmented => {
-                let greatest = f64::from(counts.clone().max().unwrap_or(1));
+                let greatest = f64::from(counts.iter().copied().max().unwrap_or(1));
                 fill(row, counts, |c| 0.5 + 0.5 * f64::from(c) / greatest);
             }
             Self::LogAverage { table, base } => {
-                let mean = f64::from(counts.clone().sum::<i32>()) / row.len() as f64;
+                let mean = f64::from(counts.iter().sum::<i32>()) / row.len() as f64;
                 let divisor = 1.0 + mean.log(base);
                 fill(row, counts, |c| table[c as usize] / divisor);
             }
@@ -76,7 +76,9 @@ impl RowTf<'_> {
     }
 }
 
-#[inline]
-fn fill<V: Value>(values: &mut [V], counts: impl Iterator<Item = i32>, tf: impl Fn(i32) -> f64) {
-    values.iter_mut().zip(counts).for_each(|(value, count)| *value = V::round(tf(count)));
+#[inline(always)]
+fn fill<V: Value>(values: &mut [V], counts: &[i32], tf: impl Fn(i32) -> f64) {
+    for (value, &count) in values.iter_mut().zip(counts) {
+        *value = V::round(tf(count));
+    }
 }

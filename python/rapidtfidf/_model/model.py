@@ -45,8 +45,9 @@ class Recipe:
     formula: Formula
 
     def count(self, documents: Iterable[Any], keep_rows: bool) -> _core.Counts:
-        keeps_order = self.selection.order == "first_seen"
-        return _core.Counts(self.analysis.engine, documents, self.fixed, keep_rows, keeps_order)
+        order, limit = self.selection.order, self.selection.max_features
+        keep = keep_rows, order == "first_seen", order == "frequency" or limit is not None
+        return _core.Counts(self.analysis.engine, documents, self.fixed, *keep)
 
     def new_statistics(self) -> _core.Statistics:
         return _core.Statistics(self.fixed, self.selection.order == "first_seen")

@@ -3,6 +3,7 @@
 //! Apart from capital sigma, each code point's result depends on nothing else: NFKD reorders only
 //! combining marks, and both accent modes delete those. So results are remembered in a table.
 
+mod blocks;
 mod limit;
 mod rules;
 
@@ -10,15 +11,17 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
 use super::charset::CharSet;
-use crate::runtime::error::{Error, Result};
+use crate::runtime::error::Result;
 use crate::runtime::job::{Job, STRETCH, lock};
 use crate::runtime::memory::{self, Grow};
+use crate::runtime::prefetch::LOOKAHEAD;
+use crate::simd::{Level, Simd, vectorized};
 use crate::text::batch::Text;
 use crate::text::document::Document;
 use crate::text::utf8;
 
-const BLOCK: usize = 16;
-const WINDOW: usize = 64;
+/// One for each code point that [`place_of`] gives a place.
+const PLACES: usize = 0x1_1000;
 
 /// Marks a remembered result, whose low three bytes are its text and whose next bits are its length.
 const KNOWN: u32 = 1 << 31;
@@ -42,6 +45,21 @@ pub struct Blanking {
     pub blank: u8,
     /// Ranges of characters that are deleted instead.
     pub skip: &'static [(u32, u32)],
+}
+
+/// Neighbouring documents, normalised. Each is followed by a byte that is part of no token.
+#[derive(Default)]
+pub struct Group {
+    pub text: Text,
+    /// Where that byte is.
+    pub ends: Vec<u32>,
+    /// If not, it may still be so.
+    pub is_ascii: bool,
+}
+
+impl Group {
+    /// About so many bytes, which stay in the first cache.
+    pub const SIZE: usize = 8192;
 }
 
 pub struct Normalizer {
@@ -75,7 +93,11 @@ impl Normalizer {
     }
 
     fn new(lowercase: bool, accents: Accents, blanking: Option<Blanking>) -> Result<Self> {
-        Ok(Self { lowercase, accents, blanking, remembered: memory::zeroed(0x1_1000)? })
+        let made = Self { lowercase, accents, blanking, remembered: memory::zeroed(PLACES)? };
+        for byte in 0..0x80_u8 {
+            made.remember(byte.into(), &[if lowercase { byte.to_ascii_lowercase() } else { byte }]);
+        }
+        Ok(made)
     }
 
     /// One that remembers nothing, and so costs nothing to make.
@@ -83,186 +105,60 @@ impl Normalizer {
         Self { lowercase, accents, blanking: None, remembered: Vec::new() }
     }
 
-    /// Appends the document to `text`. Returns whether all that it appended is ASCII.
-    #[inline]
-    pub fn append(&self, document: Document<'_>, text: &mut Text, job: &Job<'_>) -> Result<bool> {
-        if document.size() > STRETCH && self.append_if_long_ascii(document, text, job)? {
-            return Ok(true);
+    /// Fills the group from the front of `documents`. A long one comes only as the first.
+    pub fn fill(
+        &self,
+        level: Level,
+        group: &mut Group,
+        documents: &[Document<'_>],
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let Group { text, ends, is_ascii } = group;
+        text.clear();
+        ends.clear();
+        *is_ascii = true;
+        // A refusal must not wait for the work.
+        if let Some(&first) = documents.first().filter(|first| first.size() > STRETCH) {
+            text.reserve(first.size())?;
+            self.check_result_fits(first, job)?;
         }
-        let start = text.end();
-        match document {
-            Document::Latin1(units) | Document::Utf8(units) if units.is_ascii() => {
-                return self.append_ascii(units, text).map(|()| true);
+        let blank = self.blanking.as_ref().map_or(b' ', |blanking| blanking.blank);
+        vectorized!(level, |simd| {
+            for (nth, &document) in documents.iter().enumerate() {
+                if nth > 0 && (text.end() >= Group::SIZE || document.size() > 2 * Group::SIZE) {
+                    break;
+                }
+                documents.get(nth + LOOKAHEAD).inspect(|later| _ = later.prefetch(256));
+                *is_ascii &= self.append(simd, document, text, job)?;
+                ends.try_push(text.end() as u32)?;
+                text.append(&[blank])?;
             }
-            Document::Utf8(bytes) => self.append_utf8(bytes, text, job)?,
-            Document::Latin1(units) => self.append_units(units, text, job)?,
-            Document::Ucs2(units) => self.append_units(units, text, job)?,
-            Document::Ucs4(units) => self.append_units(units, text, job)?,
+            Ok(())
+        })
+    }
+
+    /// Returns whether all that it appended is known to be ASCII.
+    #[inline(always)]
+    fn append(
+        &self,
+        simd: impl Simd,
+        document: Document<'_>,
+        text: &mut Text,
+        job: &Job<'_>,
+    ) -> Result<bool> {
+        match document {
+            Document::Latin1(units) => self.append_units(simd, units, text, job),
+            Document::Ucs2(units) => self.append_units(simd, units, text, job),
+            Document::Ucs4(units) => self.append_units(simd, units, text, job),
+            Document::Utf8(bytes) => self.append_utf8(simd, bytes, text, job),
             Document::Tokens(bytes) => {
                 for (nth, stretch) in bytes.chunks(STRETCH).enumerate() {
                     job.check_at(nth)?;
                     text.append(stretch)?;
                 }
+                Ok(false)
             }
         }
-        Ok(text.padded()[start..text.end()].is_ascii())
-    }
-
-    /// Any long document is first held to the limit, so that a refusal does not wait for the work.
-    #[inline(never)]
-    fn append_if_long_ascii(
-        &self,
-        document: Document<'_>,
-        text: &mut Text,
-        job: &Job<'_>,
-    ) -> Result<bool> {
-        text.reserve(document.size())?;
-        self.check_result_fits(document, job)?;
-        let (Document::Latin1(bytes) | Document::Utf8(bytes)) = document else { return Ok(false) };
-        let start = text.end();
-        for stretch in bytes.chunks(STRETCH) {
-            job.check()?;
-            if !stretch.is_ascii() {
-                return text.rewrite(start, |_| Ok(0)).map(|()| false);
-            }
-            self.append_ascii(stretch, text)?;
-        }
-        Ok(true)
-    }
-
-    #[inline]
-    fn append_ascii(&self, bytes: &[u8], text: &mut Text) -> Result<()> {
-        let room = text.room(bytes.len())?;
-        room[..bytes.len()].copy_from_slice(bytes);
-        if self.lowercase {
-            // Running on into the padding saves a loop over the last few bytes.
-            let (blocks, _) = room[..bytes.len().next_multiple_of(32)].as_chunks_mut::<32>();
-            for block in blocks {
-                block.make_ascii_lowercase();
-            }
-        }
-        text.advance(bytes.len());
-        Ok(())
-    }
-
-    /// Copies a window at a time, and then overwrites its characters above ASCII with their results.
-    fn append_utf8(&self, bytes: &[u8], text: &mut Text, job: &Job<'_>) -> Result<()> {
-        let source = simdutf8::basic::from_utf8(bytes).map_err(|_| Error::NotUtf8)?;
-        let (mut at, mut pace) = (0, job.pace());
-        let mut tail = [0; WINDOW + 2];
-        while at < bytes.len() {
-            pace.reach(at)?;
-            let room = text.room(WINDOW)?.first_chunk_mut().expect("padding follows the room");
-            let rest = &bytes[at..];
-            let len =
-                if rest.len() > WINDOW { utf8::previous(rest, WINDOW + 1) } else { rest.len() };
-            let window = rest.first_chunk().unwrap_or_else(|| {
-                tail[..len].copy_from_slice(&rest[..len]);
-                &tail
-            });
-            let done = self.overwrite(window, len, room);
-            text.advance(done);
-            at += done;
-            if done < len {
-                let mut after = source[at..].chars();
-                let c = after.next().unwrap_or_default();
-                match self.remembered(c.into()) {
-                    0 => self.work_out(c, source[..at].chars().rev(), after, text)?,
-                    result => {
-                        let written = write_result(result, text.room(4)?);
-                        text.advance(written);
-                    }
-                }
-                at += c.len_utf8();
-            }
-        }
-        Ok(())
-    }
-
-    /// Normalises `len` bytes, up to the first character whose result is not known to fit its place.
-    #[inline]
-    fn overwrite(
-        &self,
-        window: &[u8; WINDOW + 2],
-        len: usize,
-        room: &mut [u8; WINDOW + 2],
-    ) -> usize {
-        let block = window.first_chunk::<WINDOW>().expect("the window is longer");
-        let mut leads = utf8::wide_leads(block) & u64::MAX >> (WINDOW - len);
-        room[..WINDOW].copy_from_slice(block);
-        if self.lowercase {
-            room[..WINDOW].make_ascii_lowercase();
-        }
-        while leads != 0 {
-            let at = leads.trailing_zeros() as usize;
-            leads &= leads - 1;
-            let [lead, second, third] = [0, 1, 2].map(|nth| u32::from(window[at + nth]));
-            let of_two = (lead & 0x1F) << 6 | second & 0x3F;
-            // A character of four bytes comes out beyond the basic plane, where no result fits.
-            let (c, last) = if lead < 0xE0 { (of_two, 1) } else { (of_two << 6 | third & 0x3F, 2) };
-            let result = self.remembered(c);
-            if result & FITS == 0 {
-                return at;
-            }
-            room[at..at + 2].copy_from_slice(&(result as u16).to_le_bytes());
-            room[at + last] = (result >> (8 * last)) as u8;
-        }
-        len
-    }
-
-    fn append_units<U>(&self, units: &[U], text: &mut Text, job: &Job<'_>) -> Result<()>
-    where
-        U: Copy + Into<u32>,
-    {
-        let (mut at, mut pace) = (0, job.pace());
-        while at < units.len() {
-            pace.reach(at)?;
-            let room = text.room(3 * BLOCK)?;
-            let block = &units[at..units.len().min(at + BLOCK)];
-            let (read, written) = match self.ascii_block(block) {
-                Some(bytes) => {
-                    room[..BLOCK].copy_from_slice(&bytes);
-                    (BLOCK, BLOCK)
-                }
-                None => self.recall(block, room),
-            };
-            text.advance(written);
-            at += read;
-            if read < block.len() {
-                let (before, after) = (units[..at].iter().rev(), units[at + 1..].iter());
-                self.work_out(units[at], before.copied(), after.copied(), text)?;
-                at += 1;
-            }
-        }
-        Ok(())
-    }
-
-    /// The result for a whole block of ASCII, in a form that compilers vectorise.
-    #[inline]
-    fn ascii_block<U: Copy + Into<u32>>(&self, block: &[U]) -> Option<[u8; BLOCK]> {
-        let block: &[U; BLOCK] = block.try_into().ok()?;
-        if block.iter().fold(0, |bits, &unit| bits | unit.into()) >= 0x80 {
-            return None;
-        }
-        let mut bytes: [u8; BLOCK] = std::array::from_fn(|at| block[at].into() as u8);
-        if self.lowercase {
-            bytes.make_ascii_lowercase();
-        }
-        Some(bytes)
-    }
-
-    /// Writes results up to the first that is not remembered. Returns units read and bytes written.
-    #[inline]
-    fn recall<U: Copy + Into<u32>>(&self, block: &[U], room: &mut [u8]) -> (usize, usize) {
-        let mut written = 0;
-        for (read, &unit) in block.iter().enumerate() {
-            let result = self.remembered(unit.into());
-            if result & KNOWN == 0 {
-                return (read, written);
-            }
-            written += write_result(result, &mut room[written..]);
-        }
-        (block.len(), written)
     }
 
     #[inline]
@@ -287,43 +183,4 @@ impl Normalizer {
 #[inline(always)]
 fn place_of(c: u32) -> usize {
     (if c < 0x1_0000 { c } else { c ^ 0xF000 }) as usize
-}
-
-/// Returns the length of the remembered result. It needs four bytes of room.
-#[inline]
-fn write_result(result: u32, room: &mut [u8]) -> usize {
-    room[..4].copy_from_slice(&result.to_le_bytes());
-    (result >> 24 & 3) as usize
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::seeded::cases(300))]
-
-        #[test]
-        fn blocks_and_remembered_results_agree_with_one_code_point_at_a_time(
-            document in "([ -~]{0,40}[ΣİéÀ™ﷺ한\u{301}𝐀😀🄰𐐀]{0,3}\\PC?){0,5}",
-            lowercase: bool,
-            accents in prop::sample::select(&[Accents::Keep, Accents::Unicode, Accents::Ascii][..]),
-        ) {
-            let units: Vec<u32> = document.chars().map(u32::from).collect();
-            let (mut fast, mut plain) = (Text::default(), Text::default());
-            plain.room(0)?;
-            fast.room(0)?;
-            let normalizer = Normalizer::new(lowercase, accents, None)?;
-            for layout in [Document::Ucs4(&units), Document::Utf8(document.as_bytes())].repeat(2) {
-                normalizer.append(layout, &mut fast, &Job::uninterrupted(1))?;
-                for at in 0..units.len() {
-                    let (before, after) = (units[..at].iter().rev().copied(), units[at + 1..].iter().copied());
-                    Normalizer::forgetful(lowercase, accents).work_out(units[at], before, after, &mut plain)?;
-                }
-            }
-            prop_assert_eq!(&fast.padded()[..fast.end()], &plain.padded()[..plain.end()]);
-        }
-    }
 }

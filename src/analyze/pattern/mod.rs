@@ -9,7 +9,7 @@ mod runs;
 
 pub use matcher::Matcher;
 pub use program::MAX_STEPS;
-pub use runs::Runs;
+pub use runs::{RunScratch, Runs};
 
 use super::charset::CharSet;
 

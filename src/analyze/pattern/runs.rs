@@ -4,15 +4,19 @@
 //! `S` lies within the word characters, finds the words that are made of `S` and of such a length:
 //! a match holds no boundary, so it is a whole word.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use super::{Assertion, Pattern};
 use crate::analyze::charset::CharSet;
 use crate::analyze::normalize::Blanking;
-use crate::analyze::scan::{ByteClass, Scanner};
+use crate::analyze::scan::Scanner;
 use crate::runtime::error::Result;
+use crate::runtime::job::{Job, carve};
 use crate::runtime::memory::Grow;
-use crate::text::batch::{Emitter, Span};
+use crate::simd::Level;
+use crate::simd::bytes::ByteSet;
+use crate::text::batch::{Batch, Sink, Span, Text};
+use crate::text::sieve::Sieve;
 use crate::text::utf8;
 
 const WINDOW: usize = 4096;
@@ -26,9 +30,22 @@ pub struct Runs {
 
 /// Says that a run must be a whole word, for a class that is less than the word characters.
 struct Words {
-    bytes: ByteClass,
+    bytes: ByteSet,
     /// The scanner takes all word characters above ASCII for members, but only these are.
     class: CharSet,
+}
+
+#[derive(Default)]
+pub struct RunScratch {
+    edges: Vec<u32>,
+    sieve: Sieve,
+}
+
+/// The runs of one window, and how many come before the end of each document in it.
+struct Found<'a> {
+    runs: &'a mut [Span],
+    ends: &'a mut [u32],
+    sieve: &'a mut Sieve,
 }
 
 impl Runs {
@@ -63,59 +80,58 @@ impl Runs {
         word: &CharSet,
     ) -> Option<(Self, Blanking)> {
         let blank = (0..0x80_u8).find(|&byte| !word.contains(byte.into()))?;
-        let bytes =
-            |set: &CharSet| ByteClass::new(|byte| set.contains(byte.into()), lengths.contains(&1));
-        let scanner = Scanner::new(bytes(class));
+        let bytes = |set: &CharSet| ByteSet::new(|byte| set.contains(byte.into()));
+        let scanner = Scanner { members: bytes(class), singles: lengths.contains(&1) };
         let within = (word != class).then(|| Words { bytes: bytes(word), class: class.clone() });
         Some((Self { scanner, lengths, within }, Blanking { keep: word.clone(), blank, skip: &[] }))
     }
 
-    /// Emits the tokens of one document.
-    #[inline]
+    /// Gives `sink` the tokens of all the documents in a text. A blank follows each, at its place
+    /// in `ends`, which are used up.
     pub fn split(
         &self,
-        document: Range<usize>,
-        is_ascii: bool,
-        edges: &mut Vec<u32>,
-        out: &mut Emitter<'_, '_>,
+        (text, is_ascii): (&Text, bool),
+        mut ends: &mut [u32],
+        RunScratch { edges, sieve }: &mut RunScratch,
+        sink: Sink<'_>,
+        job: &Job<'_>,
     ) -> Result<()> {
-        let text = out.text();
-        edges.grow_to(Scanner::room_for(document.len().min(WINDOW)))?;
-        let (mut start, mut pace) = (document.start, out.job().pace());
-        while start < document.end {
-            pace.reach(start - document.start)?;
-            let mut end = document.end.min(start + WINDOW);
-            while end < document.end && self.scanner.class().contains(text[end]) {
+        let (len, text) = (text.end(), text.padded());
+        edges.grow_to(Scanner::room_for(len.min(WINDOW)))?;
+        let (mut start, mut pace) = (0, job.pace());
+        while start < len {
+            pace.reach(start)?;
+            let mut end = len.min(start + WINDOW);
+            while end < len && self.scanner.members.contains(text[end]) {
                 end += 1;
-                pace.reach(end - document.start)?;
+                pace.reach(end)?;
             }
-            let runs = self.scanner.runs(text, start..end, edges);
-            let runs = self.of_right_length(runs, text, is_ascii);
-            out.push_all(match &self.within {
-                Some(words) => words.whole(runs, text, &document, is_ascii),
-                None => runs,
-            })?;
+            let ended = ends.partition_point(|&at| at as usize <= end);
+            let ends = carve(&mut ends, ended);
+            let runs = self.scanner.runs(Level::current(), text, start..end, ends, edges);
+            let mut found = Found { runs, ends, sieve };
+            self.keep_right_lengths(&mut found, text, is_ascii)?;
+            if let Some(words) = &self.within {
+                words.keep_whole(&mut found, text, is_ascii)?;
+            }
+            sink(Batch { text, spans: found.runs, ends: found.ends })?;
             start = end;
         }
         Ok(())
     }
 
     #[inline]
-    fn of_right_length<'r>(
-        &self,
-        runs: &'r mut [Span],
-        text: &[u8],
-        is_ascii: bool,
-    ) -> &'r mut [Span] {
+    fn keep_right_lengths(&self, found: &mut Found<'_>, text: &[u8], is_ascii: bool) -> Result<()> {
         let (min, max) = (*self.lengths.start(), *self.lengths.end());
         match (min, max) {
-            (1, usize::MAX) => runs,
-            (2, usize::MAX) if is_ascii => runs,
-            _ if is_ascii => retain(runs, |run| (min <= run.size()) & (run.size() <= max)),
+            (1, usize::MAX) => Ok(()),
+            (2, usize::MAX) if is_ascii => Ok(()),
+            _ if is_ascii => found.retain(|run| (min <= run.size()) & (run.size() <= max)),
+            // A lead byte begins with as many ones as its character has bytes.
             (2, usize::MAX) => {
-                retain(runs, |run| run.size() > utf8::width(text[run.start as usize]))
+                found.retain(|run| run.size() > text[run.start as usize].leading_ones() as usize)
             }
-            _ => retain(runs, |run| {
+            _ => found.retain(|run| {
                 let len = text[run.range()].iter().filter(|&&byte| utf8::is_lead(byte)).count();
                 self.lengths.contains(&len)
             }),
@@ -125,34 +141,28 @@ impl Runs {
 
 impl Words {
     #[inline]
-    fn whole<'r>(
-        &self,
-        runs: &'r mut [Span],
-        text: &[u8],
-        document: &Range<usize>,
-        is_ascii: bool,
-    ) -> &'r [Span] {
-        let is_word = |at: usize| document.contains(&at) && self.bytes.contains(text[at]);
-        let runs = retain(runs, |run| {
-            !is_word((run.start as usize).wrapping_sub(1)) & !is_word(run.end as usize)
-        });
+    fn keep_whole(&self, found: &mut Found<'_>, text: &[u8], is_ascii: bool) -> Result<()> {
+        let is_word = |at: u32| text.get(at as usize).is_some_and(|&b| self.bytes.contains(b));
+        found.retain(|run| !is_word(run.start.wrapping_sub(1)) & !is_word(run.end))?;
         if is_ascii {
-            return runs;
+            return Ok(());
         }
-        retain(runs, |run| utf8::code_points(&text[run.range()]).all(|c| self.class.contains(c)))
+        found.retain(|run| utf8::code_points(&text[run.range()]).all(|c| self.class.contains(c)))
     }
 }
 
-/// Moves the wanted runs to the front, without a branch to mispredict.
-#[inline(always)]
-fn retain(runs: &mut [Span], wanted: impl Fn(Span) -> bool) -> &mut [Span] {
-    let mut kept = 0;
-    for at in 0..runs.len() {
-        let run = runs[at];
-        runs[kept] = run;
-        kept += usize::from(wanted(run));
+impl Found<'_> {
+    #[inline(always)]
+    fn retain(&mut self, is_wanted: impl Fn(Span) -> bool) -> Result<()> {
+        let runs = std::mem::take(&mut self.runs);
+        let kept = self.sieve.sift(runs.len(), self.ends, |from, to| {
+            let run = runs[from];
+            runs[to] = run;
+            is_wanted(run)
+        })?;
+        self.runs = &mut runs[..kept];
+        Ok(())
     }
-    &mut runs[..kept]
 }
 
 /// Lists the parts of nested sequences. Fails at a group that is less than the whole match.

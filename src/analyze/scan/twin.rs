@@ -1,39 +1,44 @@
-//! The scan of one byte at a time, to which tests and the fuzzer hold every back end.
+//! The scan of one byte at a time, to which tests and the fuzzer hold every level.
 
 use std::ops::Range;
 
-use super::{ByteClass, Scanner};
+use super::Scanner;
+use crate::simd::Level;
+use crate::simd::bytes::ByteSet;
 use crate::text::batch::Span;
 
-/// Panics if a back end finds other runs in one of these ranges of a padded text.
+/// Panics if a level finds other runs in one of these ranges of a padded text.
 ///
-/// Bit `n` of `members` puts the ASCII byte `n` in the class.
-pub fn check_every_backend(
+/// Bit `n` of `members` puts the ASCII byte `n` in the set. Every other byte ends a document.
+pub fn check_every_level(
     members: u128,
     singles: bool,
     text: &[u8],
     ranges: impl IntoIterator<Item = Range<usize>>,
 ) {
-    let class = || ByteClass::new(|byte| members >> byte & 1 == 1, singles);
-    let backends = Scanner::backends(&class()).into_iter();
-    let scanners: Vec<_> = backends.map(|backend| Scanner { class: class(), backend }).collect();
+    let scanner = Scanner { members: ByteSet::new(|byte| members >> byte & 1 == 1), singles };
     for range in ranges {
-        let expected = plain_runs(scanners[0].class(), text, range.clone());
-        for scanner in &scanners {
-            let mut edges = vec![0; Scanner::room_for(range.len())];
-            assert_eq!(scanner.runs(text, range.clone(), &mut edges), expected);
+        let runs = plain_runs(&scanner, text, range.clone());
+        let outsiders = range.clone().filter(|&at| !scanner.members.contains(text[at]));
+        let places: Vec<_> = outsiders.chain([range.end]).map(|at| at as u32).collect();
+        let runs_before = |&end: &u32| runs.partition_point(|run| run.end <= end) as u32;
+        let counts: Vec<_> = places.iter().map(runs_before).collect();
+        for level in Level::available() {
+            let (mut ends, mut edges) = (places.clone(), vec![0; Scanner::room_for(range.len())]);
+            assert_eq!(scanner.runs(level, text, range.clone(), &mut ends, &mut edges), runs);
+            assert_eq!(ends, counts);
         }
     }
 }
 
-fn plain_runs(class: &ByteClass, text: &[u8], range: Range<usize>) -> Vec<Span> {
+fn plain_runs(scanner: &Scanner, text: &[u8], range: Range<usize>) -> Vec<Span> {
     let mut runs: Vec<Span> = Vec::new();
-    for at in range.filter(|&at| class.contains(text[at])) {
+    for at in range.filter(|&at| scanner.members.contains(text[at])) {
         match runs.last_mut() {
             Some(run) if run.end as usize == at => run.end += 1,
             _ => runs.push(Span::new(at..at + 1)),
         }
     }
-    runs.retain(|run| class.singles || run.size() > 1);
+    runs.retain(|run| scanner.singles || run.size() > 1);
     runs
 }

@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use bytemuck::Zeroable;
 
 use super::{FEW, Gram, Grams};
-use crate::count::rows::{CountedRows, Entry, Piece, Rows, Survey};
+use crate::count::packing::Packing;
+use crate::count::rows::{CountedRows, Piece, Place, Rows};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, SLICE, carve};
+use crate::runtime::job::{Job, SLICE};
 use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
-use crate::terms::ABSENT;
+use crate::simd::vectorized;
 
 const WORK_PER_PLACE: usize = 5;
 const BATCH_LEN: usize = 1024;
@@ -22,7 +23,7 @@ const PIECE_LEN: usize = 1 << 15;
 struct Cursor {
     /// One more than the last column.
     after_column: u32,
-    count: u32,
+    count: i32,
     end: u32,
 }
 
@@ -43,7 +44,13 @@ struct Share<'a> {
 }
 
 impl Grams {
-    pub(in crate::count) fn into_rows(self, chosen: &[u32], job: &Job<'_>) -> Result<CountedRows> {
+    pub(in crate::count) fn into_rows(
+        mut self,
+        chosen: &[u32],
+        job: &Job<'_>,
+    ) -> Result<CountedRows> {
+        // Peak memory falls here, and no term will be spelt again.
+        self.corpus.ranks = Vec::new();
         let (shares, work) = self.share_out(chosen, job)?;
         let mut cursors = job.map(work, shares.iter(), |share| {
             let mut cursors: Vec<Cursor> = memory::zeroed(self.corpus.documents)?;
@@ -51,40 +58,82 @@ impl Grams {
                 for &(row, after_column) in batch {
                     cursors[row as usize].advance(after_column);
                 }
+                Ok(())
             })?;
             Ok(cursors)
         })?;
 
-        // Each row gets one entry more, for the terms that have no column.
-        let (mut lengths, mut end) = (memory::zeroed::<u32>(self.corpus.documents)?, 0);
-        for (row, length) in lengths.iter_mut().enumerate() {
-            job.check_at(row)?;
-            let start = end;
-            for cursors in &mut cursors {
-                end += std::mem::replace(&mut cursors[row], Cursor { end, ..Cursor::zeroed() }).end;
-            }
-            end += 1;
-            *length = end - start;
-        }
+        let packing = Packing::new(chosen.len());
+        let (mut segment, mut pieces) = self.lay_out(&mut cursors, packing, job)?;
 
-        let mut entries: Vec<Entry> = memory::zeroed(end as usize)?;
-        let slots = memory::shared_pairs(&mut entries);
-        job.for_each(work, shares.iter().zip(cursors), |(): &mut (), (share, mut cursors)| {
+        let slots = memory::shared::<_, 1>(&mut segment);
+        let large = job.map(work, shares.iter().zip(cursors), |(share, mut cursors)| {
+            let (cursors, mut large) = (&mut cursors[..], Vec::<(u32, i32)>::new());
             self.deal(share, job, |batch| {
                 for (nth, &(row, after_column)) in batch.iter().enumerate() {
                     if let Some(&(later, _)) = batch.get(nth + LOOKAHEAD) {
                         prefetch(slots, cursors[later as usize].end as usize);
                     }
-                    let cursor = cursors[row as usize].advance(after_column);
-                    let [id, count] = &slots[cursor.end as usize - 1];
-                    id.store(after_column - 1, Relaxed);
-                    count.store(cursor.count, Relaxed);
+                    let Cursor { count, end, .. } = cursors[row as usize].advance(after_column);
+                    slots[end as usize - 1][0]
+                        .store(packing.pack(after_column - 1, count), Relaxed);
+                    if count > packing.most() {
+                        large.pop_if(|last| last.0 == end - 1);
+                        large.try_push((end - 1, count))?;
+                    }
                 }
-            })
+                Ok(())
+            })?;
+            Ok(large)
         })?;
-        let pieces = self.close_rows(&mut entries, &lengths, job)?;
-        let rows = Rows { entries, lengths, pieces, columns: None, are_sorted: true };
+        note_counts(&mut pieces, &segment, large, job)?;
+        let rows = Rows { segments: vec![segment], pieces, columns: None };
         Ok(CountedRows { by_thread: vec![rows], columns: chosen.len() })
+    }
+
+    /// A segment that lacks only its entries, and its pieces. Each cursor has measured its share of a
+    /// row, and is put at the start of that.
+    fn lay_out(
+        &self,
+        cursors: &mut [Vec<Cursor>],
+        packing: Packing,
+        job: &Job<'_>,
+    ) -> Result<(Vec<u32>, Vec<Piece>)> {
+        let documents = self.corpus.documents;
+        let entries: usize = cursors.iter().flatten().map(|cursor| cursor.end as usize).sum();
+        let mut segment: Vec<u32> = memory::zeroed(2 * documents + entries)?;
+        let (mut pieces, mut first_row, mut start) = (Vec::new(), 0, 0);
+        while first_row < documents {
+            job.check()?;
+            let (mut rows, mut entries) = (0, 0);
+            while first_row + rows < documents && rows + entries < PIECE_LEN {
+                entries +=
+                    cursors.iter().map(|of| of[first_row + rows].end as usize).sum::<usize>();
+                rows += 1;
+            }
+            let (first_entry, mut end) = ((start + 2 * rows) as u32, 0);
+            for (nth, row) in (first_row..first_row + rows).enumerate() {
+                for cursors in &mut *cursors {
+                    let at_start = Cursor { end: first_entry + end, ..Cursor::zeroed() };
+                    end += std::mem::replace(&mut cursors[row], at_start).end;
+                }
+                segment[start + nth] = end;
+                segment[start + rows + nth] = self.length_of(row) as u32;
+            }
+            pieces.try_push(Piece {
+                place: Place { first_row, is_part: false },
+                segment: 0,
+                start,
+                rows,
+                entries,
+                packing,
+                large: Vec::new(),
+                max_count: 0,
+                is_sorted: true,
+            })?;
+            (first_row, start) = (first_row + rows, start + 2 * rows + entries);
+        }
+        Ok((segment, pieces))
     }
 
     /// Shares of about as many places each, and the work that they come to.
@@ -112,7 +161,7 @@ impl Grams {
         &self,
         share: &Share<'_>,
         job: &Job<'_>,
-        mut take: impl FnMut(&[(u32, u32)]),
+        mut take: impl FnMut(&[(u32, u32)]) -> Result<()>,
     ) -> Result<()> {
         let (mut batch, mut len) = ([(0, 0); BATCH_LEN + FEW], 0);
         for (after_column, &id) in (share.first_column + 1..).zip(share.ids) {
@@ -128,7 +177,7 @@ impl Grams {
                 len += FEW.min(end - start);
                 if len >= BATCH_LEN {
                     job.check()?;
-                    take(&batch[..std::mem::take(&mut len)]);
+                    take(&batch[..std::mem::take(&mut len)])?;
                 }
                 start += FEW;
                 if start >= end {
@@ -136,44 +185,30 @@ impl Grams {
                 }
             }
         }
-        take(&batch[..len]);
-        Ok(())
+        take(&batch[..len])
     }
+}
 
-    /// Cuts the rows into pieces, and fills in the last entry of each row.
-    fn close_rows(
-        &self,
-        mut entries: &mut [Entry],
-        lengths: &[u32],
-        job: &Job<'_>,
-    ) -> Result<Vec<Piece>> {
-        let (mut pieces, mut first_row, mut start, mut end) = (Vec::new(), 0, 0, 0);
-        for (row, &length) in (1..).zip(lengths) {
-            end += length as usize;
-            if end - start >= PIECE_LEN || row == lengths.len() {
-                let survey = Survey { stored: 0, max_count: 0 };
-                pieces.try_push(Piece {
-                    first_row,
-                    lengths: first_row..row,
-                    entries: start..end,
-                    survey,
-                    is_part: false,
-                })?;
-                (first_row, start) = (row, end);
-            }
-        }
-        let tasks =
-            pieces.iter_mut().map(|piece| (carve(&mut entries, piece.entries.len()), piece));
-        job.for_each(end, tasks, |(): &mut (), (entries, piece)| {
-            let mut rest = &mut *entries;
-            for row in piece.lengths.clone() {
-                let [kept @ .., last] = carve(&mut rest, lengths[row] as usize) else { continue };
-                let counted: i32 = kept.iter().map(|entry| entry.count).sum();
-                *last = Entry { id: ABSENT, count: self.length_of(row) as i32 - counted };
-            }
-            piece.survey = Survey::of(entries, |id| id);
-            Ok(())
-        })?;
-        Ok(pieces)
-    }
+/// Tells each piece its greatest count and its large ones, which come by their place in the segment.
+fn note_counts(
+    pieces: &mut [Piece],
+    segment: &[u32],
+    by_share: Vec<Vec<(u32, i32)>>,
+    job: &Job<'_>,
+) -> Result<()> {
+    let mut large = Vec::new();
+    by_share.into_iter().try_for_each(|more| large.try_append(&more))?;
+    // An entry is listed again each time that its count grows after another's.
+    job.sort_by_key(&mut large, |&(at, count)| (at, -count))?;
+    large.dedup_by_key(|&mut (at, _)| at);
+    job.for_each(segment.len() / 2, pieces.iter_mut(), |(): &mut (), piece| {
+        let (start, end) = (piece.start + 2 * piece.rows, piece.start + piece.size());
+        let before = |limit| large.partition_point(|&(at, _)| (at as usize) < limit);
+        let own = &large[before(start)..before(end)];
+        piece.large = memory::collect(own.iter().map(|&(at, count)| (at - start as u32, count)))?;
+        let (packing, items) = (piece.packing, &segment[start..end]);
+        let most = vectorized!(items.iter().fold(0, |most, &item| packing.count(item).max(most)));
+        piece.max_count = own.iter().fold(most, |most, &(_, count)| count.max(most)) as u32;
+        Ok(())
+    })
 }

@@ -69,7 +69,7 @@ fn deal(corpus: &Corpus, job: &Job<'_>) -> Result<(Vec<Place>, Vec<u32>)> {
     }
 
     let mut places: Vec<Place> = memory::zeroed(ranks.len() + FEW)?;
-    let shared = memory::shared_pairs(&mut places);
+    let shared = memory::shared::<_, 2>(&mut places);
     let tasks = ranks.chunks(share).zip(nexts).enumerate();
     job.for_each(work, tasks, |(): &mut (), (nth, (ranks, mut next))| {
         let (next, mut at) = (&mut next[..], (nth * share) as u32);

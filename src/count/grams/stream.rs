@@ -80,7 +80,7 @@ impl Worker {
             Ok(())
         })?;
         let Chunk::Part { row, nth, is_last, .. } = *chunk else {
-            return chunks.try_push(((chunk.first_row(), 0), start..ids.len()));
+            return chunks.try_push(((chunk.place().first_row, 0), start..ids.len()));
         };
         ids.pop_if(|_| !is_last);
         chunks.try_push(((row, nth), start..ids.len()))
@@ -171,7 +171,7 @@ impl Corpus {
 
     fn count_by_table(&self, sizes: Sizes, job: &Job<'_>) -> Result<Counts> {
         let analyzer = Analyzer::of_tokens(sizes);
-        let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false });
+        let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false, totals: true });
         let (mut tokens, mut batch) = (Vec::new(), Vec::new());
         for (at, &rank) in self.ranks.iter().enumerate() {
             job.check_at(at)?;

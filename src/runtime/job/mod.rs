@@ -1,26 +1,27 @@
 //! Threads and cancellation for one call into the engine.
-//!
-//! Threads are scoped: each ends with the phase that started it, so a forked child inherits no pool.
 
+mod helpers;
 mod polling;
 pub mod starting;
 
+use std::collections::VecDeque;
 use std::mem;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::Instant;
 
 use bytemuck::Zeroable;
 
-use self::polling::POLL_INTERVAL;
 pub use self::polling::{Pace, STRETCH, is_checkpoint};
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 
-/// The least work that pays for starting a thread. A unit of work is about a nanosecond.
-pub const WORK_PER_THREAD: usize = 200_000;
+/// The least work that pays for another thread. A unit of work is about a nanosecond.
+pub const WORK_PER_THREAD: usize = 60_000;
+
+/// A thread takes at most so many tasks at a time.
+const MOST_TAKEN: usize = 64;
 
 /// How long this process has had tasks shared among threads. Benchmarks find the serial part by it.
 pub static SHARED_NANOSECONDS: AtomicU64 = AtomicU64::new(0);
@@ -38,7 +39,7 @@ impl<'a> Job<'a> {
     pub fn new(threads: usize, interrupted: &'a (dyn Fn() -> bool + Sync)) -> Self {
         Self {
             threads: threads.max(1),
-            caller: thread::current().id(),
+            caller: this_thread(),
             interrupted,
             last_poll: Mutex::new(None),
             stopped: AtomicBool::new(false),
@@ -63,13 +64,24 @@ impl<'a> Job<'a> {
     ) -> Result<()> {
         let [first, others @ ..] = workers else { return Ok(()) };
         if others.is_empty() || tasks.size_hint().1.is_some_and(|most| most <= 1) {
+            // A call of one short task then never reads the clock.
+            tasks.next().map_or(Ok(()), |task| perform(first, task))?;
             return tasks.try_for_each(|task| self.check().and_then(|()| perform(first, task)));
         }
 
-        let tasks = Mutex::new(tasks);
+        let (threads, tasks) = (1 + others.len(), Mutex::new(tasks));
         let failure = Mutex::new(None);
         let work = |worker: &mut W| {
-            let next = || lock(&tasks).next();
+            // Neighbouring tasks write to one page, which two threads would both wait to have cleared.
+            let mut taken = VecDeque::new();
+            let mut next = || {
+                if taken.is_empty() {
+                    let mut tasks = lock(&tasks);
+                    let share = (tasks.size_hint().0 / (3 * threads)).clamp(1, MOST_TAKEN);
+                    taken.extend(tasks.by_ref().take(share));
+                }
+                taken.pop_front()
+            };
             while let (Ok(()), Some(task)) = (self.check(), next()) {
                 if let Err(error) = perform(worker, task) {
                     lock(&failure).get_or_insert(error);
@@ -78,25 +90,12 @@ impl<'a> Job<'a> {
             }
         };
         let start = Instant::now();
-        thread::scope(|scope| {
-            let (running, all_done) = mpsc::channel::<()>();
-            let affordable = starting::threads_with_room(others.len());
-            for worker in &mut others[..affordable] {
-                let (running, work) = (running.clone(), &work);
-                // A thread that cannot be started leaves its share to the rest.
-                let _ = starting::between_forks(|| {
-                    thread::Builder::new().spawn_scoped(scope, move || {
-                        work(worker);
-                        drop(running);
-                    })
-                });
-            }
-            drop(running);
-            work(first);
-            while all_done.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                let _ = self.check();
-            }
-        });
+        let (wanted, others) = (others.len(), Mutex::new(others.iter_mut()));
+        let help = || {
+            let Some(worker) = lock(&others).next() else { return };
+            work(worker);
+        };
+        helpers::share(wanted, &help, || work(first), || drop(self.check()));
         SHARED_NANOSECONDS.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
         lock(&failure).take().map_or_else(|| self.check(), Err)
     }
@@ -142,6 +141,12 @@ impl<'a> Job<'a> {
         })?;
         Ok(results)
     }
+}
+
+/// Quicker than asking for the thread's handle each time.
+fn this_thread() -> ThreadId {
+    thread_local!(static ID: ThreadId = thread::current().id());
+    ID.with(|&id| id)
 }
 
 /// How many items of a flat array make one task.

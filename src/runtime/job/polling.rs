@@ -1,10 +1,9 @@
 //! How a long loop learns that it should stop.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Job, lock};
+use super::{Job, lock, this_thread};
 use crate::runtime::error::{Error, Result};
 
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -12,7 +11,7 @@ pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 impl Job<'_> {
     /// Fails once the job is interrupted or any of its tasks has failed. Long loops call this.
     pub fn check(&self) -> Result<()> {
-        if !self.stopped.load(Relaxed) && thread::current().id() == self.caller {
+        if !self.stopped.load(Relaxed) && this_thread() == self.caller {
             let now = Instant::now();
             let mut last_poll = lock(&self.last_poll);
             if now - *last_poll.get_or_insert(now) >= POLL_INTERVAL {

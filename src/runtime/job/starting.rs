@@ -33,10 +33,17 @@ pub(super) fn between_forks<R>(start: impl FnOnce() -> R) -> R {
     started
 }
 
-/// Makes every later fork wait until no thread of ours is being started.
+/// Makes every later fork wait until no thread of ours is being started. It also gives idle helpers
+/// time to end, since Python warns of a fork in a process that has other threads.
 #[cfg(target_os = "linux")]
 pub fn watch_forks() {
+    use super::helpers;
+
     extern "C" fn before() {
+        let start = std::time::Instant::now();
+        while helpers::are_lingering() && start.elapsed() < 5 * helpers::LINGER {
+            thread::sleep(helpers::LINGER);
+        }
         FORKS.fetch_add(1, SeqCst);
         while STARTS.load(SeqCst) > 0 {
             pause();

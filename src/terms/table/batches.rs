@@ -1,7 +1,5 @@
 //! Looks terms up a batch at a time, in passes that have no unpredictable branch, so that their
 //! cache misses overlap. Only a term that is new, long or far displaced is then probed alone.
-//!
-//! Each pass is a function of its own, which keeps all that it needs in registers.
 
 use std::hint::select_unpredictable;
 
@@ -9,8 +7,12 @@ use super::{ABSENT, TermTable};
 use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
+use crate::simd::bytes::{BLOCK, Positions};
+use crate::simd::{Level, Simd, vectorized};
 use crate::terms::key::{Key, MAX_SHORT, Term, seed};
 use crate::text::batch::Span;
+
+const MARKED: u8 = 0xFF;
 
 /// The buffers for looking up a batch.
 #[derive(Default)]
@@ -18,11 +20,20 @@ pub struct Probes {
     keys: Vec<Key>,
     hashes: Vec<u32>,
     ids: Vec<u32>,
-    /// Positions in the batch that a later pass must see to.
+    /// Which terms of the batch a later pass must see to, and then their positions.
+    marks: Vec<u8>,
     unsettled: Vec<u32>,
 }
 
 impl Probes {
+    fn grow_to(&mut self, len: usize) -> Result<()> {
+        self.hashes.grow_to(len)?;
+        self.ids.grow_to(len)?;
+        self.marks.grow_to(len + BLOCK)?;
+        self.unsettled.grow_to(len + size_of::<Positions>() / 4)?;
+        self.keys.grow_to(len)
+    }
+
     #[inline]
     fn term<'a>(&self, at: usize, text: &'a [u8], span: Span) -> Term<'a> {
         if span.size() <= MAX_SHORT {
@@ -67,8 +78,8 @@ impl TermTable {
         Ok(&probes.ids[..spans.len()])
     }
 
-    /// Finds the short terms that are in one of their first two slots and, unless `ADDING`, the
-    /// terms that cannot be further on. Lists the rest as unsettled, and returns their number.
+    /// Finds most of the short terms and, unless `ADDING`, most of those that are absent. Lists the
+    /// rest as unsettled, and returns their number.
     fn settle<const ADDING: bool>(
         &self,
         text: &[u8],
@@ -76,90 +87,96 @@ impl TermTable {
         probes: &mut Probes,
     ) -> Result<usize> {
         let len = spans.len();
-        probes.keys.grow_to(len)?;
-        [&mut probes.hashes, &mut probes.ids, &mut probes.unsettled]
-            .into_iter()
-            .try_for_each(|buffer| buffer.grow_to(len))?;
-        let (keys, hashes) = (&mut probes.keys[..len], &mut probes.hashes[..len]);
-        let (ids, unsettled) = (&mut probes.ids[..len], &mut probes.unsettled[..len]);
+        if probes.keys.len() < len {
+            probes.grow_to(len)?;
+        }
+        let Probes { keys, hashes, ids, marks, unsettled } = probes;
+        let (keys, hashes, ids) = (&mut keys[..len], &mut hashes[..len], &mut ids[..len]);
         let (slots, stored) = match self.terms.keys() {
             [] => (&[0][..], &[Key::NONE.kept_at(0)][..]),
             stored => (&self.slots[..], stored),
         };
 
-        hash_as_short(text, spans, slots, keys, hashes);
-        let long = list_long(spans, unsettled);
+        let long = vectorized!(Level::current(), |simd| {
+            load_keys(text, spans, keys);
+            hash_keys(keys, slots, hashes);
+            for (mark, span) in marks.iter_mut().zip(spans) {
+                *mark = u8::from(span.size() > MAX_SHORT) * MARKED;
+            }
+            list_marked(simd, marks, len, unsettled)
+        });
         for at in unsettled[..long].iter().map(|&at| at as usize) {
             keys[at] = Key::NONE;
             hashes[at] = Term::Long(&text[spans[at].range()]).hash(seed()) as u32;
             prefetch(slots, hashes[at] as usize & (slots.len() - 1));
         }
-        guess_ids(hashes, slots, stored, ids);
-        let count = list_wrong_guesses::<ADDING>(ids, keys, stored, unsettled);
-        if long > len / 16 {
-            for &at in &unsettled[..count] {
-                stored.get(ids[at as usize] as usize).inspect(|&&key| self.terms.prefetch(key));
-            }
+        guess_ids::<ADDING>(hashes, slots, stored, ids);
+        let count = vectorized!(Level::current(), |simd| {
+            mark_wrong_guesses::<ADDING>(ids, keys, stored, marks);
+            list_marked(simd, marks, len, unsettled)
+        });
+        for at in unsettled[..count].iter().map(|&at| at as usize) {
+            let next = slots[(hashes[at] as usize + 1) & (slots.len() - 1)];
+            prefetch(stored, (next as usize & (slots.len() - 1)).wrapping_sub(1));
+            self.terms.prefetch(stored[(stored.len() - 1).min(ids[at] as usize)]);
         }
         Ok(count)
     }
 }
 
-#[inline(never)]
-fn hash_as_short(text: &[u8], spans: &[Span], slots: &[u32], keys: &mut [Key], hashes: &mut [u32]) {
-    let (seed, mask) = (seed(), slots.len() - 1);
-    for ((span, key), hash) in spans.iter().zip(keys).zip(hashes) {
+#[inline(always)]
+fn load_keys(text: &[u8], spans: &[Span], keys: &mut [Key]) {
+    for (span, key) in spans.iter().zip(keys) {
         let bytes = &text[span.start as usize..span.start as usize + MAX_SHORT];
         *key = Key::load(bytes.try_into().expect("it has that length"), span.size());
+    }
+}
+
+#[inline(always)]
+fn hash_keys(keys: &[Key], slots: &[u32], hashes: &mut [u32]) {
+    let (seed, mask) = (seed(), slots.len() - 1);
+    for (key, hash) in keys.iter().zip(hashes) {
         *hash = key.hash(seed) as u32;
         prefetch(slots, *hash as usize & mask);
     }
 }
 
+/// The id in the first slot, or in the second if the first is surely another term's. A table that
+/// is being added to met its common terms early, and so has them in their first.
 #[inline(never)]
-fn list_long(spans: &[Span], positions: &mut [u32]) -> usize {
-    let mut count = 0;
-    for (first, group) in (0..).step_by(16).zip(spans.chunks(16)) {
-        // Long words are rare, and this test of a whole group is vectorised.
-        if group.iter().fold(0, |bits, span| bits | (span.end - span.start).wrapping_sub(1))
-            < MAX_SHORT as u32
-        {
-            continue;
-        }
-        for (at, span) in (first..).zip(group) {
-            positions[count] = at;
-            count += usize::from(span.size() > MAX_SHORT);
-        }
-    }
-    count
-}
-
-/// The id in the first slot, or in the second if the first is surely another term's.
-#[inline(never)]
-fn guess_ids(hashes: &[u32], slots: &[u32], stored: &[Key], ids: &mut [u32]) {
+fn guess_ids<const ADDING: bool>(hashes: &[u32], slots: &[u32], stored: &[Key], ids: &mut [u32]) {
     let Some(mask) = slots.len().checked_sub(1) else { return };
     for (id, &hash) in ids.iter_mut().zip(hashes) {
         let (first, second) = (slots[hash as usize & mask], slots[(hash as usize + 1) & mask]);
-        let is_another = ((first ^ hash) > mask as u32) & (first != 0);
+        let is_another = !ADDING & ((first ^ hash) > mask as u32) & (first != 0);
         // The id in an empty slot comes out as `ABSENT`.
         *id = (select_unpredictable(is_another, second, first) & mask as u32).wrapping_sub(1);
         prefetch(stored, *id as usize);
     }
 }
 
-#[inline(never)]
-fn list_wrong_guesses<const ADDING: bool>(
+#[inline(always)]
+fn mark_wrong_guesses<const ADDING: bool>(
     ids: &[u32],
     keys: &[Key],
     stored: &[Key],
-    positions: &mut [u32],
-) -> usize {
-    let Some(last) = stored.len().checked_sub(1) else { return 0 };
-    let mut count = 0;
-    for (at, (&id, key)) in ids.iter().zip(keys).enumerate() {
+    marks: &mut [u8],
+) {
+    let Some(last) = stored.len().checked_sub(1) else { return };
+    for ((&id, key), mark) in ids.iter().zip(keys).zip(marks) {
         let is_right = stored[last.min(id as usize)] == *key;
-        positions[count] = at as u32;
-        count += usize::from(!is_right & (ADDING | (id != ABSENT)));
+        *mark = u8::from(!is_right & (ADDING | (id != ABSENT))) * MARKED;
+    }
+}
+
+/// Lists the positions of those among the first `len` that are marked, and returns their number.
+#[inline(always)]
+fn list_marked(simd: impl Simd, marks: &[u8], len: usize, positions: &mut [u32]) -> usize {
+    let mut count = 0;
+    for (first, block) in (0..len).step_by(BLOCK).zip(marks.as_chunks().0) {
+        let bits = simd.high_bits(block) & u64::MAX >> BLOCK.saturating_sub(len - first);
+        simd.list_bits(bits, first as u32, positions[count..].first_chunk_mut().expect("has room"));
+        count += bits.count_ones() as usize;
     }
     count
 }
