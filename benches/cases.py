@@ -122,9 +122,9 @@ class MemoryCase:
 
 # The slowest comes first, so that the others run beside it.
 MEMORY = [
-    MemoryCase(Case("memory-trigrams", TRIGRAMS), 0.33),
-    MemoryCase(Case("memory-bigrams", BIGRAMS), 0.5, 1.5),
-    MemoryCase(Case("memory-default"), 0.7, 1.5),
+    MemoryCase(Case("memory-trigrams", TRIGRAMS), 0.2),
+    MemoryCase(Case("memory-bigrams", BIGRAMS), 0.33, 1.5),
+    MemoryCase(Case("memory-default"), 0.55, 1.5),
     MemoryCase(Case("memory-fit", call="fit")),
 ]
 

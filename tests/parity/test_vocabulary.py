@@ -230,3 +230,13 @@ def test_the_sparse_type_follows_scikit_learns_setting(name):
         assert type(vectorizer.transform(DOCUMENTS)) is sp.csr_array
         assert type(vectorizer.fit_transform(DOCUMENTS)) is sp.csr_array
     assert type(vectorizer.transform(DOCUMENTS)) is sp.csr_matrix
+
+
+@pytest.mark.parametrize("ngram_range", [(1, 1), (1, 2)])
+def test_counts_too_large_to_be_packed_beside_their_columns_are_kept(ngram_range):
+    distinct = " ".join(f"w{n}" for n in range(140_000))
+    documents = ["red fox " * 70_000 + "red hen " * 40_000, distinct, "red fox " * 50_000]
+    ours = rapidtfidf.CountVectorizer(ngram_range=ngram_range)
+    for matrix in ours.fit_transform(documents), ours.transform(documents):
+        assert matrix[:, ours.vocabulary_["red"]].toarray().ravel().tolist() == [110_000, 0, 50_000]
+        assert matrix[0].sum() == 220_000 + (ngram_range[1] - 1) * 219_999
