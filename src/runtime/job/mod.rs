@@ -179,7 +179,7 @@ mod tests {
     #[test]
     fn the_first_failure_stops_the_other_workers() {
         let job = Job::uninterrupted(3);
-        let outcome = job.run(&mut [(); 3], 0.., |(), task| match task {
+        let outcome = job.run(&mut [(); 3], 0..3, |(), task| match task {
             2 => Err(Error::OutOfMemory),
             _ => loop {
                 job.check()?;
