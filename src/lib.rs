@@ -10,6 +10,8 @@ mod python;
 
 pub mod storage;
 
+pub mod search;
+
 pub mod model;
 
 pub mod matrix;

@@ -12,6 +12,8 @@ from ._estimators.text import TextVectorizer
 from ._estimators.tfidf import TfidfVectorizer
 from ._estimators.transformer import TfidfTransformer
 from ._output.matrices import set_sparse_interface
+from ._search.index import Index
+from ._search.products import nearest
 from ._storage.reader import load
 from ._threads import get_num_threads, set_num_threads, threads
 
@@ -20,12 +22,14 @@ __all__ = [
     "BM25Vectorizer",
     "CountVectorizer",
     "HashingVectorizer",
+    "Index",
     "NotFittedError",
     "TextVectorizer",
     "TfidfTransformer",
     "TfidfVectorizer",
     "get_num_threads",
     "load",
+    "nearest",
     "set_num_threads",
     "set_sparse_interface",
     "strip_accents_ascii",

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
-from typing import Any, BinaryIO, TypeAlias, final
+from typing import Any, BinaryIO, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,8 @@ SIMD_BACKEND: str
 ENGLISH_STOP_WORDS: frozenset[str]
 THREADS_HERE: ContextVar[int]
 
+_T = TypeVar("_T")
+_Arrays: TypeAlias = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 _Indices: TypeAlias = NDArray[np.int32] | NDArray[np.int64]
 
 # ((data, indices, indptr), columns). Rows are sorted and hold no column twice.
@@ -167,6 +169,65 @@ class Model:
 
     def explain(self, document: Any) -> tuple[NDArray[np.int32], list[NDArray[Any]]]:
         """Return the columns of a document's terms, and their counts, tf and weights."""
+
+@final
+class Collection:
+    """The counts and keys of an index's documents. Each change is made whole or not at all.
+
+    With a `counter`, terms get its columns and others are left out.
+    """
+
+    def __new__(
+        cls, analyzer: Analyzer, counter: Model | None, keeps_order: bool, is_keyed: bool
+    ) -> Collection: ...
+    def __len__(self) -> int: ...
+    @property
+    def changes(self) -> int: ...
+    def add(self, documents: Iterable[Any], keys: Iterable[Any] | None) -> tuple[int, int]:
+        """Return the range of the new rows."""
+
+    def remove(self, rows: ArrayLike) -> None: ...
+    def snapshot(self, is_for_fit: bool) -> Snapshot: ...
+    def state(self) -> dict[str, NDArray[Any]]: ...
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        """Arrays that contradict one another are a ValueError."""
+
+@final
+class Snapshot:
+    @property
+    def changes(self) -> int: ...
+    @property
+    def counts(self) -> Counts | None:
+        """Those of the live documents, if the snapshot is for a fit."""
+
+@final
+class Searcher:
+    """Weighs a snapshot, which it uses up, and searches it. Both models must give one float type."""
+
+    def __new__(cls, snapshot: Snapshot, for_documents: Model, for_queries: Model) -> Searcher: ...
+    def search(
+        self,
+        queries: Iterable[Any],
+        k: int,
+        threshold: float,
+        keys: Iterable[Any] | None,
+        mask: NDArray[np.uint8] | None,
+    ) -> dict[str, NDArray[Any]]: ...
+    def pairs(self, k: int, threshold: float) -> dict[str, NDArray[Any]]: ...
+    def duplicates(
+        self, threshold: float, progress: Callable[[int], object] | None
+    ) -> tuple[NDArray[np.int64], NDArray[Any]]: ...
+
+@final
+class Turns:
+    """Threads run their functions one at a time, and a fork waits for any to end."""
+
+    def run(self, function: Callable[[], _T]) -> _T: ...
+
+def nearest(
+    queries: _Arrays | None, documents: _Arrays, columns: int, k: int, threshold: float
+) -> list[NDArray[Any]]:
+    """Each matrix is (data, indices, indptr). Indices go in with 32 bits, and come out with 64."""
 
 def checked_threads(n: object) -> int: ...
 def set_threads(n: int | None) -> None: ...

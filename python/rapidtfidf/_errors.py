@@ -24,6 +24,10 @@ class InvalidParameterError(ValueError, TypeError):
     """A parameter has a value or a type that it cannot take."""
 
 
+class NoSuchRowError(ValueError, IndexError):
+    """An index never had this row, or has it no longer."""
+
+
 class InvalidDocumentError(ValueError, AttributeError, TypeError):
     """A document is not text. scikit-learn raises any of the three bases for that."""
 

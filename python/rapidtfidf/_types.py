@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 # It is a csr_array for those who have asked for that.
 Matrix: TypeAlias = sp.csr_matrix
+# Columns of one length, which pandas, polars and pyarrow take as they are.
+Table: TypeAlias = dict[str, Array]
 Step: TypeAlias = Callable[[Any], Any]
 
 Input: TypeAlias = Literal["content", "file", "filename"] | str

@@ -58,6 +58,16 @@ impl Block {
         Ok(self.sizes.try_reserve(rows)?)
     }
 
+    pub(super) fn push_row(&mut self, ids: &[u32], counts: &[i32], size: u32) -> Result<()> {
+        self.reserve(ids.len(), 1)?;
+        self.ids[self.len..][..ids.len()].copy_from_slice(ids);
+        self.counts[self.len..][..ids.len()].copy_from_slice(counts);
+        self.len += ids.len();
+        self.ends.push(self.len as u32);
+        self.sizes.push(size);
+        Ok(())
+    }
+
     /// Replaces each id by its column, and drops the entries that then have none.
     pub fn translate(&mut self, columns: &[u32]) -> Result<()> {
         for id in &mut self.ids[..self.len] {

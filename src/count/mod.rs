@@ -1,6 +1,7 @@
 //! Counts terms, on many threads: into statistics when fitting, and into rows for a matrix.
 
 pub mod block;
+pub mod corpus;
 mod counters;
 mod counts;
 mod fit;

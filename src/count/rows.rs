@@ -9,7 +9,7 @@ use crate::runtime::memory::{Grow, LARGE_BLOCK};
 use crate::terms::ABSENT;
 
 /// A block takes rows until it has this many entries, or this many rows.
-const BLOCK_LEN: usize = 2048;
+pub(super) const BLOCK_LEN: usize = 2048;
 
 /// The first few pieces have a segment each. Later ones share large segments, which are quicker to
 /// get from the system and go back to it as soon as their rows are written.

@@ -32,6 +32,10 @@ pub enum Columns {
 }
 
 impl Columns {
+    pub fn vocabulary(&self) -> Option<&TermTable> {
+        if let Self::Vocabulary(table) = self { Some(table) } else { None }
+    }
+
     pub fn count(&self) -> usize {
         match self {
             Self::Vocabulary(table) => table.terms().len(),

@@ -6,13 +6,13 @@ use crate::runtime::job::{Job, carve};
 use crate::runtime::memory;
 use crate::weight::{Idf, Norm, Value};
 
-pub(super) const ROWS_PER_TASK: usize = 256;
+pub const ROWS_PER_TASK: usize = 256;
 const ENTRIES_PER_TASK: usize = 1 << 16;
 
 pub const COLUMN_OUT_OF_RANGE: Error = Error::Invalid("the matrix has a column index out of range");
 
 /// Returns how many entries the rows hold.
-pub(super) fn check_indptr<I: Index>(indptr: &[I], available: usize) -> Result<usize> {
+pub fn check_indptr<I: Index>(indptr: &[I], available: usize) -> Result<usize> {
     let stored = indptr.last().map_or(0, |end| end.get());
     if indptr.first().is_none_or(|start| start.get() != 0)
         || !indptr.is_sorted_by_key(|end| end.get())

@@ -7,6 +7,7 @@ mod arrays;
 mod arrow;
 mod callbacks;
 mod calls;
+mod collection;
 mod collections;
 mod counts;
 mod documents;
@@ -14,11 +15,14 @@ mod foreign;
 mod formula;
 mod held;
 mod idf;
+mod keys;
 mod logarithms;
 mod matrices;
 mod model;
+mod nearest;
 mod pattern;
 mod reader;
+mod searcher;
 mod selection;
 mod statistics;
 mod storage;
@@ -54,17 +58,21 @@ mod _core {
     use super::{
         analyzer::{PyAnalyzer, normalize, script_words, stem},
         arrow::is_borrowed,
+        collection::PyCollection,
         collections::{check_collection, list_of_terms},
         counts::PyCounts,
         formula::{checked_dtype, float_dtype},
         idf::as_idf,
         matrices::{idf_of_columns, top_entries, top_terms, weigh_in_place},
         model::{PyHasher, PyModel},
+        nearest::nearest,
         pattern::PyPattern,
+        searcher::{PySearcher, PySnapshot},
         statistics::PyStatistics,
         storage::{read_file, write_file},
         terms::PyTerms,
         threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
+        turns::PyTurns,
     };
 
     use super::simd_level;

@@ -17,6 +17,7 @@ use crate::count::rows::CountedRows;
 use crate::count::{Columns, Hasher};
 use crate::matrix::{Csr, Index, Unsorted};
 use crate::model::Model;
+use crate::search::TOO_LARGE;
 use crate::weight::{Dtype, Idf, Norm, TfFormula, Value, Weighting, WeightingOptions};
 
 type Array<'py> = Bound<'py, PyAny>;
@@ -73,19 +74,14 @@ impl PyModel {
     }
 
     fn transform<'py>(&self, documents: &Bound<'py, PyAny>) -> PyResult<(Arrays<'py>, usize)> {
-        let (py, mut counter) = (documents.py(), self.model.counter());
-        documents::feed(self.analyzer.get(), self.foreign(py), documents, |batch, job| {
-            counter.add(batch, job)
-        })?;
-        Ok((self.weigh(py, counter.finish())?, self.model.columns.count()))
+        Ok((self.weigh(documents.py(), self.count_all(documents)?)?, self.model.columns.count()))
     }
 
     fn transform_one<'py>(
         &self,
         document: Bound<'py, PyAny>,
     ) -> PyResult<(Array<'py>, Array<'py>)> {
-        let (py, held) = (document.py(), self.hold(document)?);
-        let (data, indices, _) = self.weigh(py, self.count(py, &held)?)?;
+        let (data, indices, _) = self.weigh(document.py(), self.count_one(document)?)?;
         Ok((indices, data))
     }
 
@@ -122,6 +118,36 @@ impl PyModel {
 }
 
 impl PyModel {
+    pub fn columns(&self) -> &Columns {
+        &self.model.columns
+    }
+
+    pub fn dtype(&self) -> Dtype {
+        self.model.weighting.options().dtype
+    }
+
+    pub fn count_all(&self, documents: &Bound<'_, PyAny>) -> PyResult<CountedRows> {
+        let (foreign, mut counter) = (self.foreign(documents.py()), self.model.counter());
+        documents::feed(self.analyzer.get(), foreign, documents, |batch, job| {
+            counter.add(batch, job)
+        })?;
+        Ok(counter.finish())
+    }
+
+    pub fn count_one(&self, document: Bound<'_, PyAny>) -> PyResult<CountedRows> {
+        self.count(document.py(), &self.hold(document)?)
+    }
+
+    /// Weighted rows for a search, which never become numpy's.
+    pub fn rows<V: Value>(&self, py: Python<'_>, rows: CountedRows) -> PyResult<Csr<V, i32>> {
+        let idf = self.idf(py)?;
+        let model = self.model.with_idf(borrow_idf(idf.as_ref())?);
+        calls::run(py, 4 * rows.size(), |job| match Unsorted::new(rows, job)? {
+            rows if rows.stored().max(rows.rows()) > i32::MAX as usize => Err(TOO_LARGE),
+            rows => model.weigh(rows, job),
+        })
+    }
+
     fn foreign<'py>(&self, py: Python<'py>) -> Foreign<'py> {
         self.terms.as_ref().map_or(Foreign::Hash, |terms| terms.get().finder(py))
     }

@@ -51,7 +51,9 @@ impl<T> Shared<T> {
                     }
                     Err(TryLockError::WouldBlock) if *lock(&self.last_holder) != this_thread => {}
                     Err(_) => {
-                        return Err(PyRuntimeError::new_err("the model's statistics are in use"));
+                        return Err(PyRuntimeError::new_err(
+                            "the model's statistics are in use, or the index",
+                        ));
                     }
                 }
             }
@@ -79,6 +81,23 @@ impl<T> Deref for Turn<'_, T> {
 impl<T> DerefMut for Turn<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         &mut self.0
+    }
+}
+
+/// Like a lock, but no fork finds it held.
+#[pyclass(frozen, name = "Turns", module = "rapidtfidf._core")]
+pub struct PyTurns(Shared<()>);
+
+#[pymethods]
+impl PyTurns {
+    #[new]
+    fn new() -> Self {
+        Self(Shared::new(()))
+    }
+
+    fn run<'py>(&self, function: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let _turn = self.0.take(function.py())?;
+        callbacks::call(function, ())
     }
 }
 

@@ -15,6 +15,13 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
 }
 
+/// An empty vector that takes so many items without growing.
+pub fn with_room<T>(len: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(len)?;
+    Ok(vector)
+}
+
 pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     let mut vector = Vec::new();
     vector.try_extend(items)?;

@@ -73,6 +73,16 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn look_up(self, table: [u8; 16], nibbles: &Block) -> Block {
+        let mut vectors: [__m256i; 2] = cast(*nibbles);
+        for bytes in &mut vectors {
+            // SAFETY: `self` proves that the processor has these instructions.
+            *bytes = unsafe { _mm256_shuffle_epi8(cast([table; 2]), *bytes) };
+        }
+        cast(vectors)
+    }
+
+    #[inline(always)]
     fn high_bits(self, block: &Block) -> u64 {
         let [low, high]: [__m256i; 2] = cast(*block);
         // SAFETY: `self` proves that the processor has these instructions.

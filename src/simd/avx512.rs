@@ -72,6 +72,12 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn look_up(self, table: [u8; 16], nibbles: &Block) -> Block {
+        // SAFETY: `self` proves that the processor has these instructions.
+        cast(unsafe { _mm512_shuffle_epi8(cast([table; 4]), cast(*nibbles)) })
+    }
+
+    #[inline(always)]
     fn high_bits(self, block: &Block) -> u64 {
         // SAFETY: `self` proves that the processor has these instructions.
         unsafe { _mm512_movepi8_mask(cast(*block)) }

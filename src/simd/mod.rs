@@ -43,6 +43,9 @@ pub trait Simd: Copy {
     /// A bit for each byte above ASCII.
     fn high_bits(self, block: &Block) -> u64;
 
+    /// Replaces each byte, which is below 16, by its entry in the table.
+    fn look_up(self, table: [u8; 16], nibbles: &Block) -> Block;
+
     /// At most a block of units, a byte each and then zeros. Those too large for a byte give 255.
     #[inline(always)]
     fn narrow<U: Unit>(self, units: &[U]) -> Block {

@@ -53,6 +53,16 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
+    fn look_up(self, table: [u8; 16], nibbles: &Block) -> Block {
+        let mut vectors: [uint8x16_t; 4] = cast(*nibbles);
+        for bytes in &mut vectors {
+            // SAFETY: NEON is part of AArch64.
+            *bytes = unsafe { vqtbl1q_u8(cast(table), *bytes) };
+        }
+        cast(vectors)
+    }
+
+    #[inline(always)]
     fn high_bits(self, block: &Block) -> u64 {
         // SAFETY: NEON is part of AArch64.
         bits_of(block, |bytes| unsafe { vcgtq_u8(bytes, vdupq_n_u8(0x7F)) })

@@ -31,6 +31,10 @@ impl Simd for Scalar {
         block.iter().rev().fold(0, |mask, &byte| mask << 1 | u64::from(set.contains(byte)))
     }
 
+    fn look_up(self, table: [u8; 16], nibbles: &Block) -> Block {
+        nibbles.map(|nibble| table[usize::from(nibble & 15)])
+    }
+
     fn high_bits(self, block: &Block) -> u64 {
         block.as_chunks().0.iter().rev().fold(0, |mask, &word| {
             let bits = u64::from_le_bytes(word) >> 7 & 0x0101_0101_0101_0101;

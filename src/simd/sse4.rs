@@ -73,6 +73,16 @@ impl Simd for Sse4 {
     }
 
     #[inline(always)]
+    fn look_up(self, table: [u8; 16], nibbles: &Block) -> Block {
+        let mut vectors: [__m128i; 4] = cast(*nibbles);
+        for bytes in &mut vectors {
+            // SAFETY: `self` proves that the processor has these instructions.
+            *bytes = unsafe { _mm_shuffle_epi8(cast(table), *bytes) };
+        }
+        cast(vectors)
+    }
+
+    #[inline(always)]
     fn high_bits(self, block: &Block) -> u64 {
         let mut bits = 0;
         for (nth, bytes) in cast::<_, [__m128i; 4]>(*block).into_iter().enumerate() {

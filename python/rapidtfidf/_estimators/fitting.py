@@ -1,5 +1,6 @@
 """Between a vectorizer that has a vocabulary and its values: recipes out, and models in."""
 
+import copy
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -106,6 +107,21 @@ def learnt_by(vectorizer: Any, stored: Learnt | None = None) -> Learnt:
 
 def copy_with_fit(vectorizer: V, learnt: Learnt) -> V:
     return vectorizer._copy_with(_fit_result=learnt)
+
+
+def detached(vectorizer: Any, learnt: Learnt | None = None) -> Any:
+    """Return a copy, with its own fit or this one, that edits to the original cannot reach."""
+    learnt = learnt or learnt_by(vectorizer)
+    terms, weights = learnt.vocabulary, learnt.weights
+    idf, df = copy.copy(weights.idf), copy.copy(weights.df)
+    learnt = replace(
+        learnt,
+        vocabulary=None if terms is None else Vocabulary(terms.terms()),
+        weights=replace(weights, idf=idf, df=df),
+    )
+    given = {name: getattr(vectorizer, name, None) for name in ("stop_words", "vocabulary")}
+    editable = {k: v.copy() for k, v in given.items() if isinstance(v, list | set | dict)}
+    return vectorizer._copy_with(_fit_result=learnt, **editable)
 
 
 def assign(vectorizer: Any, **parts: Any) -> None:

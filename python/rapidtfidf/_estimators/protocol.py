@@ -52,15 +52,29 @@ def save(self: Any, path: str | os.PathLike[str] | Writable) -> None:
     ``path`` may also be a binary file object, which is written at its position and left open.
     The file holds no code, so a subclass or a callable is refused: pickle those.
     """
-    from .._storage.writer import Record, unsavable, write
+    _writer().write(record_of(self), path)
 
-    name, params = type(self).__name__, self.get_params(deep=False)
-    if "_parameter_rules" not in vars(type(self)):
-        raise unsavable(f"{name} is a subclass")
-    if overridden := methods_overridden_on(self):
-        raise unsavable(f"{overridden[0]} is overridden")
-    check_usable(self)
-    write(Record(name, params, self._fitted_state()), path)
+
+def save_whole(kind: str, facts: Any, arrays: Any, parts: list[Any], path: Any) -> None:
+    """Save an index or a predictor, with the records of its estimators."""
+    _writer().write_whole(kind, facts, arrays, parts, path)
+
+
+def record_of(estimator: Any, with_fit: bool = True) -> Any:
+    name, params = type(estimator).__name__, estimator.get_params(deep=False)
+    if "_parameter_rules" not in vars(type(estimator)):
+        raise _writer().unsavable(f"{name} is a subclass")
+    if overridden := methods_overridden_on(estimator):
+        raise _writer().unsavable(f"{overridden[0]} is overridden")
+    if with_fit:
+        check_usable(estimator)
+    return _writer().Record(name, params, estimator._fitted_state() if with_fit else None)
+
+
+def _writer() -> Any:
+    from .._storage import writer
+
+    return writer
 
 
 def check_usable(estimator: Any) -> None:
@@ -87,13 +101,18 @@ def plain_tags() -> Any:
 def restore_attributes(estimator: Any, state: dict[str, Any]) -> dict[str, Any] | None:
     """Return our own part of a pickle's state, unless a subclass has left that out."""
     ours: dict[str, Any] | None = state.get(STATE_KEY)
-    if ours and ours["version"] > STATE_VERSION:
-        raise ValueError(
-            f"this pickle has state version {ours['version']}, from a newer rapidtfidf; "
-            f"this release reads versions up to {STATE_VERSION}"
-        )
+    if ours:
+        check_state_version(ours["version"])
     vars(estimator).update((k, v) for k, v in state.items() if k != STATE_KEY)
     return ours
+
+
+def check_state_version(version: int) -> None:
+    if version > STATE_VERSION:
+        raise ValueError(
+            f"this pickle has state version {version}, from a newer rapidtfidf; "
+            f"this release reads versions up to {STATE_VERSION}"
+        )
 
 
 def unfitted(estimator: object) -> NotFittedError:

@@ -54,7 +54,23 @@ class Recipe:
 
     def model_of(self, counts: _core.Counts) -> Model:
         """The counts come from `count`, or from statistics that were gathered in parts."""
+        return self.model_over(self.terms_of(counts), counts)
+
+    def terms_of(self, counts: _core.Counts) -> _core.Terms:
+        """To have none is a ValueError."""
         if not self.fixed and counts.n_documents and not counts.length:
             raise ValueError(f"empty vocabulary: {self.analysis.why_no_terms()}")
-        terms = self.fixed or counts.choose(self.selection)
+        return self.fixed or counts.choose(self.selection)
+
+    def model_over(self, terms: _core.Terms, counts: _core.Counts) -> Model:
         return Model(self.analysis, terms, self.formula, learn(self.formula, counts))
+
+
+def in_floats(model: Model) -> Model:
+    """Return a model of the same rows, in float64 unless they are float32."""
+    formula = model.formula
+    if not isinstance(formula, Counting):
+        return model
+    dtype = _core.checked_dtype(formula.dtype)
+    floats = Counting(_core.float_dtype(dtype), formula.binary or dtype.kind == "b")
+    return Model(model.analysis, model.columns, floats, model.weights)

@@ -16,6 +16,7 @@ from .._estimators.hashing import HashingVectorizer
 from .._estimators.text import TextVectorizer
 from .._estimators.tfidf import TfidfVectorizer
 from .._estimators.transformer import TfidfTransformer
+from .._search.index import Index
 from .._types import Array
 from . import files, plain, scalars
 from .writer import STATISTICS, VERSION, encode_params, is_count
@@ -23,6 +24,8 @@ from .writer import STATISTICS, VERSION, encode_params, is_count
 _DROP_INS = CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer
 _FROZEN = BM25Vectorizer, TextVectorizer
 _CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_DROP_INS, *_FROZEN)}
+# These hold estimators.
+_WHOLES: dict[str, Any] = {"Index": Index}
 
 # What goes wrong when a header's values have the wrong types, or are missing.
 _WRONG_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
@@ -30,7 +33,7 @@ _MALFORMED = (*_WRONG_VALUES, RecursionError, re.error)
 
 
 def load(path: str | os.PathLike[str] | files.Readable) -> Any:
-    """Return the estimator that ``save`` wrote to a file. No code in the file is run.
+    """Return what ``save`` wrote to a file. No code in the file is run.
 
     Parameters
     ----------
@@ -64,10 +67,28 @@ def load(path: str | os.PathLike[str] | files.Readable) -> Any:
 
 def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Any:
     _require(1 <= int(metadata["version"]) <= VERSION, "the version")
+    if (whole := _WHOLES.get(metadata["class"])) is None:
+        return _estimator(metadata, arrays)
+    parts = []
+    for nth, part in enumerate(json.loads(metadata["parts"])):
+        theirs = _with_prefix(f"{nth}.", arrays)
+        parts.append(_estimator(metadata | part, theirs, may_be_unfitted=True))
+    return whole._from_parts(json.loads(metadata["fitted"]), arrays, parts)
+
+
+def _with_prefix(prefix: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+
+
+def _estimator(
+    metadata: dict[str, str], arrays: dict[str, Array], may_be_unfitted: bool = False
+) -> Any:
     _require("idf" not in arrays or arrays["idf"].dtype.kind == "f", "idf")
     kind, fitted = _CLASSES[metadata["class"]], json.loads(metadata["fitted"])
     numbers = json.loads(metadata.get("numbers", "{}"))
     estimator = _construct(kind, json.loads(metadata["params"]), numbers)
+    if may_be_unfitted and fitted is None:
+        return estimator
     if kind is TfidfTransformer:
         estimator.__setstate__(_transformer_state(fitted, arrays))
     elif kind is not HashingVectorizer:
@@ -108,7 +129,7 @@ def _vectorizer_state(
     elif kind is TfidfVectorizer:
         _require(parameters.RULES["norm"].allows(scheme["norm"]), "the norm")
         scheme = {"norm": scheme["norm"], "sublinear_tf": bool(scheme["sublinear_tf"])}
-    theirs = {k.removeprefix(STATISTICS): v for k, v in arrays.items() if k.startswith(STATISTICS)}
+    theirs = _with_prefix(STATISTICS, arrays)
     return {
         "vocabulary": {name: arrays[name] for name in ("text", "lengths")} if has_terms else None,
         "is_fixed": fitted["is_fixed"],

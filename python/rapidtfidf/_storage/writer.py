@@ -10,7 +10,9 @@ from .._errors import InvalidParameterError
 from .._types import Array
 from . import files, plain, scalars
 
-VERSION = 1
+# The newest format. A file has the oldest that can hold it.
+VERSION = 2
+_VERSIONS = {"unicode": _core.UNICODE_VERSION, "snowball": _core.SNOWBALL_VERSION}
 STATISTICS = "statistics."
 _ASSIGNABLE = {"is_fixed", "n_features_in_", "feature_names_in_"}
 
@@ -18,25 +20,44 @@ _ASSIGNABLE = {"is_fixed", "n_features_in_", "feature_names_in_"}
 class Record(NamedTuple):
     kind: str
     params: dict[str, Any]
-    # What was learnt, as builtins and numpy arrays.
-    state: dict[str, Any]
+    # What was learnt, as builtins and numpy arrays, or None if only the parameters are wanted.
+    state: dict[str, Any] | None
 
 
 def write(record: Record, destination: Any) -> None:
+    metadata, arrays = _described(record)
+    _write({"version": "1", "class": record.kind} | _VERSIONS | metadata, arrays, destination)
+
+
+def write_whole(
+    kind: str, facts: Any, arrays: dict[str, Array], parts: list[Record], destination: Any
+) -> None:
+    """Write an index or a predictor: its own facts and arrays, and the estimators within it."""
+    described = [_described(part) for part in parts]
+    metadata = {"version": str(VERSION), "class": kind, **_VERSIONS}
+    metadata["fitted"] = json.dumps(facts, sort_keys=True)
+    metadata["parts"] = json.dumps([theirs for theirs, _ in described])
+    for nth, (_, theirs) in enumerate(described):
+        arrays = arrays | {f"{nth}.{name}": array for name, array in theirs.items()}
+    _write(metadata, arrays, destination)
+
+
+def _write(metadata: dict[str, str], arrays: dict[str, Array], destination: Any) -> None:
+    with files.writing(destination) as file:
+        _core.write_file(file, metadata, arrays)
+
+
+def _described(record: Record) -> tuple[dict[str, str], dict[str, Array]]:
     params = encode_params(record.params)
-    fitted, arrays = _split(record.state)
+    fitted, arrays = (None, {}) if record.state is None else _split(record.state)
     metadata = {
-        "version": str(VERSION),
         "class": record.kind,
-        "unicode": _core.UNICODE_VERSION,
-        "snowball": _core.SNOWBALL_VERSION,
         "params": json.dumps(params, sort_keys=True),
         "fitted": json.dumps(fitted, sort_keys=True),
     }
     if numbers := scalars.describe(record.params):
         metadata["numbers"] = json.dumps(numbers, sort_keys=True)
-    with files.writing(destination) as file:
-        _core.write_file(file, metadata, arrays)
+    return metadata, arrays
 
 
 def _split(state: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -1,0 +1,79 @@
+"""The best entries of each row of a product of matrices."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from .. import _core
+from .._errors import InvalidParameterError
+from .._model.model import INDEX_LIMIT
+from .._output.matrices import csr
+from .._types import Array, Matrix
+from .arguments import least_score, most_hits
+
+
+def nearest(A: Any, B: Any = None, k: int | None = 10, *, threshold: float = 0.0) -> Matrix:
+    """Return the best ``k`` entries of each row of ``A @ B.T``, without making the others.
+
+    Parameters
+    ----------
+    A, B : scipy sparse matrices
+        They have the same columns. Without ``B``, each row of ``A`` meets all the others.
+    k : int or None
+        The most entries in a row, or None for all. Of equals, the lower column is kept.
+    threshold : float
+        The least value that is kept. Values that are not above zero never are.
+
+    Returns
+    -------
+    CSR matrix
+        Its values have the bits of scipy's product. Each row is stored best first.
+
+    Examples
+    --------
+    >>> from rapidtfidf import TfidfVectorizer, nearest
+    >>> X = TfidfVectorizer().fit_transform(["red fox", "red hen", "red fox cub"])
+    >>> nearest(X, k=1).toarray().round(2)
+    array([[0.  , 0.  , 0.69],
+           [0.31, 0.  , 0.  ],
+           [0.69, 0.  , 0.  ]])
+    """
+    asked = most_hits(k), least_score(threshold)
+    matrices = [_checked("A", A)] if B is None else [_checked("A", A), _checked("B", B)]
+    width, n_documents = matrices[0].shape[1], matrices[-1].shape[0]
+    if matrices[-1].shape[1] != width:
+        raise ValueError(f"A has {width} columns, but B has {matrices[-1].shape[1]}")
+    is_single = np.result_type(*(each.dtype for each in matrices)) == np.float32
+    columns, width = _narrowed([each.indices for each in matrices], width)
+    *queries, documents = (
+        (np.asarray(each.data, np.float32 if is_single else np.float64), indices, each.indptr)
+        for each, indices in zip(matrices, columns, strict=True)
+    )
+    data, indices, indptr = _core.nearest(queries[0] if queries else None, documents, width, *asked)
+    kind = np.int32 if len(data) <= INDEX_LIMIT else np.int64
+    return csr((data, indices.astype(kind), indptr.astype(kind)), n_documents)
+
+
+def _checked(name: str, matrix: Any) -> Any:
+    if not sp.issparse(matrix) or matrix.ndim != 2:
+        raise InvalidParameterError(
+            f"{name} must be a scipy sparse matrix of two dimensions, not {type(matrix).__name__}"
+        )
+    if not np.can_cast(matrix.dtype, np.float64):
+        raise InvalidParameterError(f"{name} must hold float64 or float32, not {matrix.dtype}")
+    if max(matrix.nnz, matrix.shape[0]) > INDEX_LIMIT:
+        raise ValueError(f"{name} has more than 2**31 - 1 rows or entries")
+    return matrix.tocsr()
+
+
+def _narrowed(columns: list[Array], width: int) -> tuple[list[Array], int]:
+    """Make column numbers fit 32 bits, by leaving out those that are not used."""
+    if width <= INDEX_LIMIT and all(each.dtype == np.int32 for each in columns):
+        return columns, width
+    if any(each.size and not 0 <= each.min() <= each.max() < width for each in columns):
+        raise ValueError("the matrix has a column index out of range")
+    if width <= INDEX_LIMIT:
+        return columns, width
+    used = np.unique(np.concatenate(columns))
+    return [np.searchsorted(used, each) for each in columns], len(used)

@@ -1,0 +1,95 @@
+"""How an index's counts become a searcher: by a model that stays, or by a new fit each time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from .. import _core
+from .._errors import InvalidParameterError
+from .._estimators import fitting
+from .._estimators.bm25 import BM25Vectorizer
+from .._estimators.hashing import HashingVectorizer
+from .._estimators.learnt import Learnt
+from .._estimators.vectorizer import Vectorizer
+from .._model.formulas import BM25, Counting, Weights, counting
+from .._model.model import Model, in_floats
+
+
+@dataclass
+class View:
+    """An index after so many changes."""
+
+    changes: int
+    # The vectorizer, and what it would have learnt of the live documents if it is to be refitted.
+    source: tuple[Any, Learnt | None]
+    searcher: _core.Searcher
+
+    @cached_property
+    def vectorizer(self) -> Any:
+        return fitting.detached(*self.source)
+
+
+class Weighing:
+    """It has its own copy of the vectorizer."""
+
+    def __init__(self, vectorizer: Any) -> None:
+        _check(vectorizer := BM25Vectorizer() if vectorizer is None else vectorizer)
+        self.fits = not _can_transform(vectorizer)
+        self.vectorizer = fitting.detached(vectorizer, Learnt() if self.fits else None)
+        if self.fits:
+            self.recipe, self.frozen = fitting.recipe_of(self.vectorizer)
+            self.analysis, self.formula = self.recipe.analysis, self.recipe.formula
+        else:
+            self.model = self.vectorizer._current_model()
+            self.analysis, self.formula = self.model.analysis, self.model.formula
+
+    def new_collection(self, is_keyed: bool) -> _core.Collection:
+        columns = self.recipe.fixed if self.fits else self.model.columns
+        counter = None if columns is None else self._counter(columns).engine
+        keeps_order = self.fits and self.recipe.selection.order == "first_seen"
+        return _core.Collection(self.analysis.engine, counter, keeps_order, is_keyed)
+
+    def view_of(self, collection: _core.Collection, needs_terms: bool = False) -> View:
+        snapshot = collection.snapshot(self.fits)
+        counts = snapshot.counts
+        model, learnt = (self.model, None) if counts is None else self._fit(counts, needs_terms)
+        for_documents = for_queries = in_floats(model)
+        if isinstance(model.formula, BM25):
+            for_queries = Model(model.analysis, model.columns, counting(model.formula), Weights())
+        searcher = _core.Searcher(snapshot, for_documents.engine, for_queries.engine)
+        return View(snapshot.changes, (self.vectorizer, learnt), searcher)
+
+    def _fit(self, counts: _core.Counts, needs_terms: bool) -> tuple[Model, Learnt]:
+        try:
+            terms = self.recipe.terms_of(counts)
+        except ValueError:
+            if needs_terms:
+                raise
+            return self._counter(_core.Terms([])), Learnt()
+        if not counts.n_documents:
+            return self._counter(terms), Learnt()
+        model = self.recipe.model_over(terms, counts)
+        return model, fitting.learnt_of(model, self.recipe, self.frozen)
+
+    def _counter(self, columns: Any) -> Model:
+        return Model(self.analysis, columns, Counting(self.formula.dtype), Weights())
+
+
+def _can_transform(vectorizer: Any) -> bool:
+    return isinstance(vectorizer, HashingVectorizer) or bool(vectorizer.__sklearn_is_fitted__())
+
+
+def _check(vectorizer: Any) -> None:
+    kind = type(vectorizer)
+    if not isinstance(vectorizer, Vectorizer):
+        raise InvalidParameterError(
+            f"an index needs a vectorizer of rapidtfidf, not a {kind.__module__}.{kind.__name__}; "
+            "rapidtfidf.sklearn.from_sklearn converts scikit-learn's"
+        )
+    ours = next(base for base in kind.__mro__ if "_parameter_rules" in vars(base))
+    for name in "fit", "fit_transform", "transform", "transform_queries":
+        if name in vars(vectorizer) or getattr(kind, name, None) is not getattr(ours, name, None):
+            raise InvalidParameterError(
+                f"{kind.__name__} overrides {name}, which an index would not call: "
+                "pass its matrices to nearest"
+            )

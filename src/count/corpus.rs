@@ -1,0 +1,194 @@
+//! The counts of documents that come and go, from which a model can be fitted again.
+
+use std::ops::Range;
+
+use super::block::Block;
+use super::rows::{BLOCK_LEN, CountedRows, Place, Rows};
+use super::statistics::{Extent, Tallied, Tally};
+use super::{Counts, parts};
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::Job;
+use crate::runtime::memory::{self, Grow};
+use crate::terms::Terms;
+
+const MOST: usize = i32::MAX as usize;
+const TOO_LARGE: Error = Error::Invalid("an index holds at most 2**31 - 1 rows and entries");
+
+/// Rows of counts. No row has an id twice.
+#[derive(Debug, Default, PartialEq)]
+pub struct Corpus {
+    pub ids: Vec<u32>,
+    pub counts: Vec<i32>,
+    /// How many entries come before the end of each row.
+    pub ends: Vec<u32>,
+    /// How many terms each row's document has, with an id or without.
+    pub sizes: Vec<u32>,
+}
+
+impl Corpus {
+    /// Its ids are the columns. They rise in each row, unless they keep their order of appearance.
+    pub fn of(counted: CountedRows, keeps_order: bool, job: &Job<'_>) -> Result<Self> {
+        let CountedRows { by_thread: mut all, columns } = counted;
+        parts::join(&mut all, |_| {}, job)?;
+        let mut pieces = Vec::new();
+        for rows in &all {
+            pieces.try_extend(rows.pieces.iter().map(|piece| (piece, rows)))?;
+        }
+        pieces.sort_unstable_by_key(|(piece, _)| piece.place.first_row);
+        let (mut made, mut block) = (Self::default(), Block::default());
+        let (entries, rows) =
+            pieces.iter().fold((0, 0), |sum, (p, _)| (sum.0 + p.entries, sum.1 + p.rows));
+        made.reserve(entries, rows)?;
+        for (piece, owner) in pieces {
+            let (segment, mut rows) = (&owner.segments[piece.segment], 0..0);
+            job.check()?;
+            while rows.end < piece.rows {
+                rows = piece.block_from(segment, rows.end);
+                piece.unpack(segment, rows.clone(), &mut block)?;
+                owner.columns.as_ref().map_or(Ok(()), |columns| block.translate(columns))?;
+                if !keeps_order && (owner.columns.is_some() || !piece.is_sorted) {
+                    block.sort(columns, job)?;
+                }
+                made.extend(block.ids(), block.counts(), block.ends(), block.sizes());
+            }
+        }
+        Ok(made)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> Range<usize> {
+        super::block::row_at(&self.ends, row)
+    }
+
+    /// After this, so much can be appended without fail.
+    pub fn reserve(&mut self, entries: usize, rows: usize) -> Result<()> {
+        if self.ids.len() + entries > MOST || self.rows() + rows > MOST {
+            return Err(TOO_LARGE);
+        }
+        self.ids.try_reserve(entries)?;
+        self.counts.try_reserve(entries)?;
+        self.ends.try_reserve(rows)?;
+        Ok(self.sizes.try_reserve(rows)?)
+    }
+
+    pub fn append(&mut self, other: Self) -> Result<()> {
+        if self.ends.is_empty() {
+            *self = other;
+        } else {
+            self.reserve(other.ids.len(), other.rows())?;
+            self.extend(&other.ids, &other.counts, &other.ends, &other.sizes);
+        }
+        Ok(())
+    }
+
+    fn extend(&mut self, ids: &[u32], counts: &[i32], ends: &[u32], sizes: &[u32]) {
+        let before = self.ids.len() as u32;
+        self.ends.extend(ends.iter().map(|end| before + end));
+        self.ids.extend_from_slice(ids);
+        self.counts.extend_from_slice(counts);
+        self.sizes.extend_from_slice(sizes);
+    }
+
+    /// A copy in which the rows that are not live are empty.
+    pub fn only(&self, is_live: &[bool], job: &Job<'_>) -> Result<Self> {
+        let mut made = Self::default();
+        let live = (0..self.rows()).filter(|&row| is_live[row]);
+        made.reserve(live.map(|row| self.row(row).len()).sum(), self.rows())?;
+        for (row, &is_live) in is_live.iter().enumerate() {
+            job.check_at(row)?;
+            let (kept, size) = if is_live { (self.row(row), self.sizes[row]) } else { (0..0, 0) };
+            made.extend(
+                &self.ids[kept.clone()],
+                &self.counts[kept.clone()],
+                &[kept.len() as u32],
+                &[size],
+            );
+        }
+        Ok(made)
+    }
+
+    /// For arrays from a file. Only hashing gives counts that are not positive.
+    pub fn check(&self, id_limit: usize, is_hashed: bool, job: &Job<'_>) -> Result<()> {
+        const FAULT: Error = Error::Invalid("the stored counts contradict one another");
+        let entries = self.ends.last().map_or(0, |&end| end as usize);
+        let lengths = [self.ids.len(), self.counts.len()];
+        if lengths != [entries; 2] || self.sizes.len() != self.rows() || !self.ends.is_sorted() {
+            return Err(FAULT);
+        }
+        if entries.max(self.rows()) > MOST {
+            return Err(TOO_LARGE);
+        }
+        let tasks = (0..self.rows()).step_by(256).map(|first| first..self.rows().min(first + 256));
+        job.for_each(entries, tasks, |sorted: &mut Vec<u32>, rows| {
+            for row in rows {
+                let (mut ids, counts) = (&self.ids[self.row(row)], &self.counts[self.row(row)]);
+                let rises =
+                    |ids: &[u32]| ids.windows(2).fold(true, |all, pair| all & (pair[0] < pair[1]));
+                let mut are_distinct = rises(ids);
+                if !are_distinct {
+                    sorted.clear();
+                    sorted.try_append(ids)?;
+                    job.sort_by_key(sorted, |&id| id)?;
+                    (ids, are_distinct) = (&sorted[..], rises(sorted));
+                }
+                let total: u64 = counts.iter().map(|count| u64::from(count.unsigned_abs())).sum();
+                let is_sound = are_distinct
+                    && ids.last().is_none_or(|&id| (id as usize) < id_limit)
+                    && (is_hashed || counts.iter().copied().fold(1, i32::min) > 0)
+                    && (total..=MOST as u64).contains(&self.sizes[row].into());
+                is_sound.then_some(()).ok_or(FAULT)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The rows, ready for assembly. Those that are not live are empty.
+    pub fn packed(&self, is_live: &[bool], id_limit: usize, job: &Job<'_>) -> Result<Rows> {
+        let (mut rows, mut block, mut first_row) = (Rows::default(), Block::default(), 0);
+        for (row, &is_live) in is_live.iter().enumerate() {
+            let (kept, size) = if is_live { (self.row(row), self.sizes[row]) } else { (0..0, 0) };
+            block.push_row(&self.ids[kept.clone()], &self.counts[kept], size)?;
+            if block.len + block.ends.len() >= 4 * BLOCK_LEN || row + 1 == self.rows() {
+                job.check()?;
+                rows.push(&block, Place { first_row, is_part: false }, id_limit, false)?;
+                block.clear();
+                first_row = row + 1;
+            }
+        }
+        Ok(rows)
+    }
+
+    /// What a fit on the live rows would have counted. A fixed vocabulary comes without its terms.
+    pub fn counts(
+        &self,
+        is_live: &[bool],
+        (terms, id_limit): (Terms, usize),
+        keeps_order: bool,
+        job: &Job<'_>,
+    ) -> Result<Counts> {
+        let firsts = memory::zeroed(if keeps_order { id_limit } else { 0 })?;
+        let mut terms = Tallied { terms, tallies: memory::zeroed(id_limit)?, firsts };
+        let mut extent = Extent::default();
+        for row in (0..self.rows()).filter(|&row| is_live[row]) {
+            job.check_at(extent.documents)?;
+            extent.documents += 1;
+            extent.length += u64::from(self.sizes[row]);
+            for at in self.row(row) {
+                let id = self.ids[at] as usize;
+                if keeps_order && terms.tallies[id].df == 0 {
+                    terms.firsts[id] = at as u64;
+                }
+                terms.tallies[id].add(Tally { df: 1, total: self.counts[at] as u64 });
+            }
+        }
+        let mut rows = self.packed(is_live, id_limit, job)?;
+        if !terms.terms.is_empty() {
+            rows.columns = Some(memory::collect(0..id_limit as u32)?);
+        }
+        Ok(Counts::listed(extent, vec![terms], vec![rows]))
+    }
+}

@@ -1,0 +1,56 @@
+//! The labels by which documents and queries are matched: strings and integers, which never mix.
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyString};
+
+use super::{callbacks, calls, collections, strings};
+use crate::runtime::memory::Grow;
+use crate::search::collection::Keys;
+use crate::terms::{ABSENT, Term, TermTable};
+
+pub fn new(given: &Bound<'_, PyAny>) -> PyResult<Keys> {
+    let mut labels = TermTable::default();
+    let of_rows = numbered(given, |label| Ok(labels.intern(label)?))?;
+    Ok(Keys { labels, of_rows })
+}
+
+pub fn found(given: &Bound<'_, PyAny>, labels: &TermTable) -> PyResult<Vec<u32>> {
+    numbered(given, |label| Ok(labels.find(label).unwrap_or(ABSENT)))
+}
+
+fn numbered(
+    given: &Bound<'_, PyAny>,
+    mut number: impl FnMut(Term<'_>) -> PyResult<u32>,
+) -> PyResult<Vec<u32>> {
+    let py = given.py();
+    if given.is_instance_of::<PyString>() || given.is_instance_of::<PyBytes>() {
+        return Err(PyTypeError::new_err("keys must be a collection, with one for each text"));
+    }
+    let (mut numbers, mut label) = (Vec::new(), Vec::new());
+    for (row, key) in collections::terms(given)?.enumerate() {
+        let key = key?;
+        label.clear();
+        if let Ok(text) = key.cast::<PyString>() {
+            label.try_push(b's')?;
+            strings::borrow(text)?.encode(&mut label)?;
+        } else if let Some(integer) = integer(&key) {
+            label.try_append(format!("i{integer}").as_bytes())?;
+        } else {
+            let (class, shown) =
+                (calls::error_class(py, "InvalidParameterError")?, format!("{key:?}"));
+            let message =
+                format!("keys must be strings or integers, but row {row} has {shown:.80}");
+            return Err(PyErr::from_type(class, message));
+        }
+        numbers.try_push(number(Term::new(&label))?)?;
+        callbacks::check_signals_at(py, row)?;
+    }
+    Ok(numbers)
+}
+
+fn integer(key: &Bound<'_, PyAny>) -> Option<String> {
+    let wide = || Some(key.call_method0("__index__").ok()?.str().ok()?.to_string());
+    let any = || key.extract::<i64>().ok().map(|narrow| narrow.to_string()).or_else(wide);
+    if key.is_instance_of::<PyBool>() { None } else { callbacks::guarded(any) }
+}

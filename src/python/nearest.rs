@@ -1,0 +1,58 @@
+//! The best entries of the product of two matrices that the user gave.
+
+use numpy::{Element, IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+
+use super::arrays;
+use super::searcher::Engine;
+use crate::matrix::Csr;
+use crate::search::{Ask, Matrix, Queries, Score};
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// The three arrays of a CSR matrix, with indices of 32 bits.
+#[derive(FromPyObject)]
+pub struct Given<'py>(Object<'py>, Object<'py>, Object<'py>);
+
+#[pyfunction]
+#[allow(clippy::needless_pass_by_value)]
+pub fn nearest<'py>(
+    queries: Option<Given<'py>>,
+    documents: Given<'py>,
+    columns: usize,
+    k: usize,
+    threshold: f64,
+) -> PyResult<[Object<'py>; 3]> {
+    fn lent<V: Score + Element, R>(
+        Given(data, indices, indptr): &Given<'_>,
+        columns: usize,
+        to: impl FnOnce(Matrix<'_, V>) -> PyResult<R>,
+    ) -> PyResult<R> {
+        let (data, indices, indptr) =
+            (arrays::required(data)?, arrays::required(indices)?, arrays::required(indptr)?);
+        to(Matrix {
+            data: data.as_slice()?,
+            indices: indices.as_slice()?,
+            indptr: indptr.as_slice()?,
+            columns,
+        })
+    }
+    fn of<'py, V: Score + Element>(
+        queries: Option<&Given<'py>>,
+        documents: &Given<'py>,
+        columns: usize,
+        ask: Ask<'_>,
+    ) -> PyResult<[Object<'py>; 3]> {
+        let py = documents.0.py();
+        let engine = lent::<V, _>(documents, columns, |matrix| Engine::new(py, matrix, None))?;
+        let search = |queries: Queries<'_, V>| engine.search(py, queries, ask, true);
+        let Csr { data, indices, indptr } = match queries {
+            Some(given) => lent(given, columns, |matrix| search(Queries::Given(matrix, None)))?,
+            None => search(Queries::Own)?,
+        };
+        let positions = |numbers: Vec<i64>| numbers.into_pyarray(py).into_any();
+        Ok([data.into_pyarray(py).into_any(), positions(indices), positions(indptr)])
+    }
+    let of = if documents.0.is_instance_of::<PyArray1<f32>>() { of::<f32> } else { of::<f64> };
+    of(queries.as_ref(), &documents, columns, Ask { k, threshold, mask: None })
+}

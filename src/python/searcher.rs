@@ -1,0 +1,227 @@
+//! Searches an index as it was at one moment.
+
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString};
+
+use super::counts::PyCounts;
+use super::model::PyModel;
+use super::turns::Shared;
+use super::{callbacks, calls, keys};
+use crate::count::rows::CountedRows;
+use crate::matrix::Csr;
+use crate::runtime::error::Error;
+use crate::runtime::job::Job;
+use crate::runtime::memory;
+use crate::search::collection::Keys;
+use crate::search::{Ask, Duplicates, Lists, Matrix, Plan, Queries, Score, Searcher};
+use crate::terms::TermTable;
+use crate::weight::Dtype;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// What it costs to make lists of one entry.
+const WORK_PER_ENTRY: usize = 10;
+
+/// A collection at one moment. It has `counts` for a fit, or else `rows` for a model that stays.
+#[pyclass(name = "Snapshot", module = "rapidtfidf._core")]
+pub struct PySnapshot {
+    #[pyo3(get)]
+    pub changes: usize,
+    #[pyo3(get)]
+    pub counts: Option<Py<PyCounts>>,
+    pub rows: Option<CountedRows>,
+    pub keys: Option<Keys>,
+    pub is_live: Vec<bool>,
+}
+
+#[pyclass(frozen, name = "Searcher", module = "rapidtfidf._core")]
+pub struct PySearcher {
+    engine: Typed,
+    for_queries: Py<PyModel>,
+    labels: Option<TermTable>,
+    is_live: Vec<bool>,
+}
+
+enum Typed {
+    Single(Engine<f32>),
+    Double(Engine<f64>),
+}
+
+macro_rules! typed {
+    ($typed:expr, |$engine:ident| $work:expr) => {
+        match $typed {
+            Typed::Single($engine) => $work,
+            Typed::Double($engine) => $work,
+        }
+    };
+}
+
+#[pymethods]
+impl PySearcher {
+    /// This uses the snapshot up.
+    #[new]
+    fn new(
+        py: Python<'_>,
+        snapshot: &mut PySnapshot,
+        for_documents: &PyModel,
+        for_queries: Py<PyModel>,
+    ) -> PyResult<Self> {
+        let rows = match &snapshot.counts {
+            Some(counts) => counts.try_borrow_mut(py)?.take_rows(py)?,
+            None => snapshot.rows.take().ok_or(Error::Invalid("the snapshot is used up"))?,
+        };
+        let (keys, columns) = (snapshot.keys.take(), rows.columns);
+        let of_rows = keys.as_ref().map(|keys| &keys.of_rows[..]);
+        let engine = if for_documents.dtype() == Dtype::Float32 {
+            Typed::Single(Engine::new(
+                py,
+                Matrix::of(&for_documents.rows(py, rows)?, columns),
+                of_rows,
+            )?)
+        } else {
+            Typed::Double(Engine::new(
+                py,
+                Matrix::of(&for_documents.rows(py, rows)?, columns),
+                of_rows,
+            )?)
+        };
+        let is_live = std::mem::take(&mut snapshot.is_live);
+        Ok(Self { engine, for_queries, labels: keys.map(|keys| keys.labels), is_live })
+    }
+
+    #[allow(clippy::needless_pass_by_value)]
+    fn search<'py>(
+        &self,
+        queries: Object<'py>,
+        k: usize,
+        threshold: f64,
+        keys: Option<&Object<'py>>,
+        mask: Option<PyReadonlyArray1<'py, u8>>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let (py, model, none) = (queries.py(), self.for_queries.get(), TermTable::default());
+        let keys = keys
+            .map(|keys| keys::found(keys, self.labels.as_ref().unwrap_or(&none)))
+            .transpose()?;
+        let ask =
+            Ask { k, threshold, mask: mask.as_ref().map(|mask| mask.as_slice()).transpose()? };
+        let is_one = queries.is_instance_of::<PyString>();
+        let rows = if is_one { model.count_one(queries)? } else { model.count_all(&queries)? };
+        let columns = rows.columns;
+        typed!(&self.engine, |engine| {
+            let rows = model.rows(py, rows)?;
+            table(
+                py,
+                engine.search(
+                    py,
+                    Queries::Given(Matrix::of(&rows, columns), keys.as_deref()),
+                    ask,
+                    false,
+                )?,
+            )
+        })
+    }
+
+    fn pairs<'py>(
+        &self,
+        py: Python<'py>,
+        k: usize,
+        threshold: f64,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let ask = Ask { k, threshold, mask: None };
+        typed!(&self.engine, |engine| table(py, engine.search(py, Queries::Own, ask, false)?))
+    }
+
+    #[allow(clippy::needless_pass_by_value)]
+    fn duplicates<'py>(
+        &self,
+        py: Python<'py>,
+        threshold: f64,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<(Bound<'py, PyArray1<i64>>, Object<'py>)> {
+        let ask = Ask { k: usize::MAX, threshold, mask: None };
+        let tell = |done| {
+            let tell = |tell: &Py<PyAny>| {
+                Python::try_attach(|py| callbacks::call(tell.bind(py), (done,)).map(drop))
+            };
+            Ok(progress.as_ref().and_then(tell).unwrap_or(Ok(()))?)
+        };
+        typed!(&self.engine, |engine| {
+            let (searcher, (plan, lists)) =
+                (&engine.searcher, engine.prepare(py, Queries::Own, ask, false)?);
+            let work = searcher.work(searcher.len());
+            let Duplicates { mut rows, scores } =
+                calls::run(py, work, |job| searcher.duplicates(ask, (&plan, &lists), tell, job))?;
+            rows.iter_mut().zip(&self.is_live).filter(|row| !row.1).for_each(|(row, _)| *row = -1);
+            Ok((rows.into_pyarray(py), scores.into_pyarray(py).into_any()))
+        })
+    }
+}
+
+pub struct Engine<V> {
+    searcher: Searcher<V>,
+    /// One thread makes them, and the others wait for it.
+    lists: Shared<Lists<V>>,
+    entries: usize,
+}
+
+impl<V: Score> Engine<V> {
+    pub fn new(py: Python<'_>, matrix: Matrix<'_, V>, keys: Option<&[u32]>) -> PyResult<Self> {
+        let entries = matrix.data.len() + matrix.rows();
+        let searcher =
+            calls::run(py, WORK_PER_ENTRY * entries, |job| Searcher::new(matrix, keys, job))?;
+        Ok(Self { searcher, lists: Shared::new(Lists::default()), entries })
+    }
+
+    fn size_of(&self, queries: Queries<'_, V>) -> (usize, usize) {
+        match queries {
+            Queries::Own => (self.searcher.len(), self.entries),
+            Queries::Given(matrix, _) => (matrix.rows(), matrix.data.len()),
+        }
+    }
+
+    fn prepare(
+        &self,
+        py: Python<'_>,
+        queries: Queries<'_, V>,
+        ask: Ask<'_>,
+        is_last: bool,
+    ) -> PyResult<(Plan, Lists<V>)> {
+        let (searcher, (rows, entries)) = (&self.searcher, self.size_of(queries));
+        let plan =
+            calls::run(py, 2 * (rows + entries), |job| searcher.plan(queries, ask, is_last, job))?;
+        let lists = &mut *self.lists.take(py)?;
+        if !lists.suffice_for(&plan) {
+            calls::run(py, WORK_PER_ENTRY * self.entries, |job| {
+                searcher.prepare(&plan, lists, job)
+            })?;
+        }
+        Ok((plan, lists.clone()))
+    }
+
+    pub fn search(
+        &self,
+        py: Python<'_>,
+        queries: Queries<'_, V>,
+        ask: Ask<'_>,
+        is_last: bool,
+    ) -> PyResult<Csr<V, i64>> {
+        let (searcher, (plan, lists)) = (&self.searcher, self.prepare(py, queries, ask, is_last)?);
+        let (rows, entries) = self.size_of(queries);
+        let work = searcher.work(rows.max(entries / 16));
+        let search = |job: &Job<'_>| searcher.search(queries, ask, (&plan, &lists), job);
+        if rows == 1 { calls::run_on(py, 1, work, search) } else { calls::run(py, work, search) }
+    }
+}
+
+fn table<V: Element>(py: Python<'_>, hits: Csr<V, i64>) -> PyResult<Bound<'_, PyDict>> {
+    let (table, mut queries) = (PyDict::new(py), memory::zeroed::<i64>(hits.data.len())?);
+    for (query, ends) in (0..).zip(hits.indptr.windows(2)) {
+        queries[ends[0] as usize..ends[1] as usize].fill(query);
+    }
+    table.set_item(intern!(py, "query"), queries.into_pyarray(py))?;
+    table.set_item(intern!(py, "document"), hits.indices.into_pyarray(py))?;
+    table.set_item(intern!(py, "score"), hits.data.into_pyarray(py))?;
+    Ok(table)
+}

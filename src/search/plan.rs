@@ -1,0 +1,128 @@
+//! Chooses how each query is answered, and makes the lists that this needs.
+
+use std::sync::Arc;
+
+use super::matrix::Score;
+use super::postings::Postings;
+use super::query::slack;
+use super::signatures::Signatures;
+use super::{Ask, Queries, Searcher};
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::memory::{self, Grow};
+
+/// Rows of more terms fill their signatures.
+const SHORT_ROW: usize = 48;
+/// With more hits to find, the last of them scores too little to rule much out.
+const FEW_HITS: usize = 50;
+/// A threshold as a share of the greatest score: enough to filter short rows, and to filter any.
+const HIGH: (f64, f64) = (0.4, 0.7);
+/// Signatures that are used once pay only with a query for every so many documents.
+const DOCUMENTS_PER_QUERY: usize = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Method {
+    /// The query is empty.
+    Nothing,
+    SumAll,
+    SumRare,
+    Filter,
+}
+
+/// What a searcher has made so far, with an item for each of its shelves.
+#[derive(Clone, Default)]
+pub struct Lists<V> {
+    pub(super) postings: Option<Arc<Vec<Postings<V>>>>,
+    /// With their cutoff.
+    pub(super) signatures: Option<(f64, Arc<Vec<Signatures>>)>,
+}
+
+pub struct Plan {
+    pub(super) methods: Vec<Method>,
+    /// No filtered query needs a tail shorter than this share of the greatest norm.
+    cutoff: f64,
+}
+
+#[cfg(test)]
+impl Plan {
+    pub(super) fn force(&mut self, method: Method, cutoff: f64) {
+        self.methods.fill(method);
+        self.cutoff = cutoff;
+    }
+}
+
+impl<V: Score> Searcher<V> {
+    /// `is_last` says that the lists will serve no later call.
+    pub fn plan(
+        &self,
+        queries: Queries<'_, V>,
+        ask: Ask<'_>,
+        is_last: bool,
+        job: &Job<'_>,
+    ) -> Result<Plan> {
+        self.check(queries, ask)?;
+        let given = match queries {
+            Queries::Given(matrix, _) => Some((matrix, matrix.norms(job)?)),
+            Queries::Own => None,
+        };
+        let norms = given.as_ref().map_or(&self.norms, |(_, norms)| norms);
+        let may_filter =
+            self.is_even && !(is_last && DOCUMENTS_PER_QUERY * norms.len() < self.len());
+        let mut plan = Plan { methods: memory::with_room(norms.len())?, cutoff: 1.0 };
+        for (row, &norm) in norms.iter().enumerate() {
+            let terms =
+                given.as_ref().map_or_else(|| self.terms_in(row), |(m, _)| m.row(row).len());
+            let share = ask.threshold.max(0.0) / (norm * self.longest);
+            let is_short = self.mean_terms <= SHORT_ROW && terms <= 2 * SHORT_ROW;
+            let pays = share >= HIGH.1 || is_short && (share >= HIGH.0 || ask.k <= FEW_HITS);
+            plan.methods.push(if norm == 0.0 || self.longest == 0.0 {
+                Method::Nothing
+            } else if (norm * self.longest).is_infinite() {
+                Method::SumAll
+            } else if may_filter && pays {
+                plan.cutoff = plan.cutoff.min(share * (1.0 - slack(terms)).max(0.0));
+                Method::Filter
+            } else if share == 0.0 && ask.k > self.len() / 64 + FEW_HITS {
+                Method::SumAll
+            } else {
+                Method::SumRare
+            });
+        }
+        Ok(plan)
+    }
+
+    /// Adds what the plan needs.
+    pub fn prepare(&self, plan: &Plan, lists: &mut Lists<V>, job: &Job<'_>) -> Result<()> {
+        if lists.lack_postings(plan) {
+            let mut made = Vec::new();
+            self.shelves.iter().try_for_each(|shelf| made.try_push(Postings::new(shelf, job)?))?;
+            lists.postings = Some(made.into());
+        }
+        if lists.lack_signatures(plan) {
+            // Thresholds that keep falling must not have them made again and again.
+            let cutoff = if lists.signatures.take().is_some() { 0.0 } else { 0.99 * plan.cutoff };
+            let mut made = Vec::new();
+            for shelf in &self.shelves {
+                made.try_push(Signatures::new(shelf, cutoff, job)?)?;
+            }
+            lists.signatures = Some((cutoff, made.into()));
+        }
+        Ok(())
+    }
+}
+
+impl<V> Lists<V> {
+    pub fn suffice_for(&self, plan: &Plan) -> bool {
+        !self.lack_postings(plan) && !self.lack_signatures(plan)
+    }
+
+    fn lack_postings(&self, plan: &Plan) -> bool {
+        let sums = |method: &Method| matches!(method, Method::SumAll | Method::SumRare);
+        self.postings.is_none() && plan.methods.iter().any(sums)
+    }
+
+    fn lack_signatures(&self, plan: &Plan) -> bool {
+        self.signatures.as_ref().is_none_or(|(cutoff, _)| *cutoff > plan.cutoff)
+            && plan.methods.contains(&Method::Filter)
+    }
+}

@@ -1,0 +1,104 @@
+//! For each term, its documents and their values. A common term also has a byte for every document.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::dealing::{Source, deal};
+use super::matrix::Score;
+use super::shelf::Shelf;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::memory;
+
+/// Documents are swept so many at a time.
+pub const WINDOW: usize = 256;
+
+/// A term is common if one in so many documents has it, and at least so many do.
+const COMMON: (usize, usize) = (16, 64);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+pub struct Posting<V> {
+    pub document: u32,
+    pub value: V,
+}
+
+/// A common term's value in each document, rounded up to a number of steps. The most is 255.
+#[derive(Default)]
+pub struct Column {
+    pub step: f64,
+    pub steps: Vec<[u8; WINDOW]>,
+}
+
+pub struct Postings<V> {
+    starts: Vec<u32>,
+    words: Vec<u32>,
+    /// For the first terms. There are none where no bound holds.
+    pub columns: Vec<Column>,
+    value: std::marker::PhantomData<V>,
+}
+
+impl<V: Score> Postings<V> {
+    pub fn new(shelf: &Shelf<V>, job: &Job<'_>) -> Result<Self> {
+        let (starts, words) = deal(shelf, &Entries, job)?;
+        let mut made = Self { starts, words, columns: Vec::new(), value: std::marker::PhantomData };
+        let documents = shelf.rows.len();
+        let least = (documents / COMMON.0).max(COMMON.1);
+        if shelf.longest.is_finite() {
+            let common = shelf.df.partition_point(|&df| df as usize >= least);
+            let column = |term| Column::of(made.of(term), documents);
+            made.columns = job.map(common * documents, 0..common as u32, column)?;
+        }
+        Ok(made)
+    }
+
+    #[inline]
+    pub fn of(&self, term: u32) -> &[Posting<V>] {
+        let (start, end) = (self.starts[term as usize], self.starts[term as usize + 1]);
+        &bytemuck::cast_slice(&self.words)[start as usize..end as usize]
+    }
+}
+
+impl Column {
+    fn of<V: Score>(postings: &[Posting<V>], documents: usize) -> Result<Self> {
+        let values = || postings.iter().map(|&Posting { value, .. }| value.widen());
+        let step = values().fold(0.0, f64::max) / 255.0;
+        let mut steps: Vec<[u8; WINDOW]> = memory::zeroed(documents.div_ceil(WINDOW))?;
+        for (posting, value) in postings.iter().zip(values()) {
+            steps.as_flattened_mut()[posting.document as usize] = in_steps(value / step);
+        }
+        Ok(Self { step, steps })
+    }
+}
+
+/// Rounds up, as far as 255, without a call to `ceil`. Zero and NaN give zero.
+#[inline(always)]
+pub fn in_steps(exact: f64) -> u8 {
+    (exact as u8).saturating_add(u8::from(exact > 0.0))
+}
+
+struct Entries;
+
+impl<V: Score> Source<V> for Entries {
+    type Posting = Posting<V>;
+    type Scratch = ();
+    const WORK_PER_ENTRY: usize = 3;
+
+    #[inline]
+    fn postings(
+        &self,
+        shelf: &Shelf<V>,
+        documents: Range<u32>,
+        (): &mut (),
+        _: &Job<'_>,
+        mut give: impl FnMut(u32, Posting<V>),
+    ) -> Result<()> {
+        for document in documents {
+            shelf
+                .entries(document)
+                .for_each(|(term, value)| give(term, Posting { document, value }));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! For each term, postings that tell how much their documents could still score.
+//!
+//! A posting describes its document's tail: the term, and those that are commoner. It has the
+//! term's value, the norm of the others, and a bit for each of the others. A list begins with its
+//! longest tails.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::dealing::{Source, deal};
+use super::matrix::Score;
+use super::postings::in_steps;
+use super::shelf::Shelf;
+use crate::runtime::error::Result;
+use crate::runtime::job::{Job, carve};
+use crate::runtime::memory::Grow;
+use crate::simd::Level;
+use crate::simd::bytes::BLOCK;
+use crate::simd::sort::{PADDING, sort_rows};
+
+/// The bytes of a signature.
+pub const PLANES: usize = 16;
+
+/// The longest document that is compared with its neighbours, once for each of its terms.
+const LONGEST_COMPARED: usize = 256;
+
+#[inline]
+pub fn bit_of(term: u32) -> usize {
+    term as usize % (8 * PLANES)
+}
+
+/// Values and norms are rounded up to 255ths of the shelf's greatest norm.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Posting {
+    document: u32,
+    /// Of the whole tail. It brings equal tails together.
+    hash: u16,
+    value: u8,
+    rest: u8,
+    signature: [u8; PLANES],
+}
+
+impl Posting {
+    fn order(&self) -> u64 {
+        let tail = (squared_tail(self.value, self.rest), self.hash >> 1);
+        u64::from(!tail.0 << 15 | u32::from(tail.1)) << 32 | u64::from(self.document)
+    }
+}
+
+#[inline]
+pub fn squared_tail(value: u8, rest: u8) -> u32 {
+    u32::from(value).pow(2) + u32::from(rest).pow(2)
+}
+
+/// Neighbouring postings, field by field, in the space that they took one by one.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Block {
+    pub values: [u8; BLOCK],
+    pub rests: [u8; BLOCK],
+    pub planes: [[u8; BLOCK]; PLANES],
+    pub documents: [u32; BLOCK],
+    hashes: [u16; BLOCK],
+}
+
+pub struct Signatures {
+    starts: Vec<u32>,
+    pub blocks: Vec<Block>,
+    /// Long runs of postings whose tails are equal. Their documents rise.
+    runs: Vec<Range<usize>>,
+}
+
+impl Signatures {
+    /// Tails shorter than the share `cutoff` of the greatest norm are left out.
+    pub fn new<V: Score>(shelf: &Shelf<V>, cutoff: f64, job: &Job<'_>) -> Result<Self> {
+        let tails = Tails { least: (255.0 * cutoff).powi(2), scale: 255.0 / shelf.longest };
+        let (starts, mut blocks) = deal::<_, _, Block>(shelf, &tails, job)?;
+        let (len, mut runs) = (BLOCK * blocks.len(), Vec::new());
+
+        let mut rest: &mut [Posting] = bytemuck::cast_slice_mut(&mut blocks);
+        let lists = (0..shelf.df.len() as u32).zip(starts.windows(2)).map(|(term, ends)| {
+            (term, ends[0] as usize, carve(&mut rest, (ends[1] - ends[0]) as usize))
+        });
+        let mut found = vec![Vec::new(); job.workers_for(20 * len)];
+        job.run(
+            &mut found,
+            lists.filter(|(.., list)| list.len() > 1),
+            |runs, (term, start, list)| {
+                job.sort_by_key(list, Posting::order)?;
+                find_runs(shelf, term, (start, list), runs, job)
+            },
+        )?;
+        found.into_iter().try_for_each(|found| runs.try_extend(found.into_iter()))?;
+        runs.sort_unstable_by_key(|run| run.start);
+
+        job.for_each(4 * len, blocks.chunks_mut(64), |(): &mut (), blocks| {
+            blocks.iter_mut().for_each(transpose);
+            Ok(())
+        })?;
+        Ok(Self { starts, blocks, runs })
+    }
+
+    #[inline]
+    pub fn of(&self, term: u32) -> Range<usize> {
+        self.starts[term as usize] as usize..self.starts[term as usize + 1] as usize
+    }
+
+    /// Those from the one that holds this posting on.
+    pub fn runs_from(&self, posting: usize) -> &[Range<usize>] {
+        &self.runs[self.runs.partition_point(|run| run.end <= posting)..]
+    }
+}
+
+fn transpose(block: &mut Block) {
+    let postings: [Posting; BLOCK] = bytemuck::cast(*block);
+    for (at, posting) in postings.iter().enumerate() {
+        (block.values[at], block.rests[at]) = (posting.value, posting.rest);
+        (block.documents[at], block.hashes[at]) = (posting.document, posting.hash);
+        for (plane, &byte) in block.planes.iter_mut().zip(&posting.signature) {
+            plane[at] = byte;
+        }
+    }
+}
+
+fn find_runs<V: Score>(
+    shelf: &Shelf<V>,
+    term: u32,
+    (mut start, list): (usize, &[Posting]),
+    runs: &mut Vec<Range<usize>>,
+    job: &Job<'_>,
+) -> Result<()> {
+    let tail = |posting: &Posting| shelf.entries(posting.document).filter(|entry| entry.0 <= term);
+    let is_short = |posting: &Posting| shelf.range(posting.document).len() <= LONGEST_COMPARED;
+    let are_equal = |a: &Posting, b: &Posting| is_short(a) && is_short(b) && tail(a).eq(tail(b));
+    for alike in list.chunk_by(|a, b| a.order() >> 32 == b.order() >> 32) {
+        let mut first = 0;
+        for end in (1..=alike.len()).take_while(|_| alike.len() >= 2 * BLOCK) {
+            job.check_at(end)?;
+            if alike.get(end).is_none_or(|next| !are_equal(&alike[first], next)) {
+                if end - first >= 2 * BLOCK {
+                    runs.try_push(start + first..start + end)?;
+                }
+                first = end;
+            }
+        }
+        start += alike.len();
+    }
+    Ok(())
+}
+
+struct Tails {
+    least: f64,
+    scale: f64,
+}
+
+#[derive(Default)]
+struct Sorting<V> {
+    terms: Vec<u32>,
+    ends: Vec<u32>,
+    sorted: Vec<u32>,
+    value_of_term: Vec<V>,
+}
+
+impl<V: Score> Source<V> for Tails {
+    type Posting = Posting;
+    type Scratch = Sorting<V>;
+    const WORK_PER_ENTRY: usize = 10;
+
+    #[inline]
+    fn postings(
+        &self,
+        shelf: &Shelf<V>,
+        documents: Range<u32>,
+        Sorting { terms, ends, sorted, value_of_term }: &mut Sorting<V>,
+        job: &Job<'_>,
+        mut give: impl FnMut(u32, Posting),
+    ) -> Result<()> {
+        let starts = &shelf.starts[documents.start as usize..=documents.end as usize];
+        let entries = starts[0] as usize..starts[starts.len() - 1] as usize;
+        ends.clear();
+        ends.try_extend(starts[1..].iter().map(|end| end - starts[0]))?;
+        terms.grow_to(entries.len() + PADDING)?;
+        sorted.grow_to(entries.len() + PADDING)?;
+        terms[..entries.len()].copy_from_slice(&shelf.terms[entries]);
+        sort_rows(Level::current(), terms, ends, sorted, job)?;
+
+        value_of_term.grow_to(shelf.df.len())?;
+        for (document, row) in documents.zip(starts.windows(2)) {
+            shelf.entries(document).for_each(|(term, value)| value_of_term[term as usize] = value);
+            let (mut squares, mut hash, mut signature) = (0.0, 0_u64, 0_u128);
+            for &term in &sorted[(row[0] - starts[0]) as usize..(row[1] - starts[0]) as usize] {
+                let value = value_of_term[term as usize].widen() * self.scale;
+                hash =
+                    (hash.rotate_left(23) ^ value.to_bits() ^ u64::from(term)).wrapping_mul(MIXER);
+                if squares + value * value >= self.least {
+                    let (value, rest) = (in_steps(value), in_steps(f64::sqrt(squares)));
+                    let signature =
+                        *signature.to_le_bytes().first_chunk().expect("it is no shorter");
+                    give(
+                        term,
+                        Posting { document, hash: (hash >> 48) as u16, value, rest, signature },
+                    );
+                }
+                squares += value * value;
+                signature |= 1 << bit_of(term);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// 2^64 over the golden ratio.
+const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;

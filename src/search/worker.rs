@@ -1,0 +1,115 @@
+//! One thread's part of a search: it answers a query by the method of the plan.
+
+use std::sync::Mutex;
+
+use super::accumulate::Accumulator;
+use super::filter::Filter;
+use super::matrix::Score;
+use super::plan::{Lists, Method, Plan};
+use super::query::{Buffers, Query};
+use super::{Ask, Queries, Searcher};
+use crate::runtime::error::{Error, Result};
+use crate::runtime::job::Job;
+use crate::runtime::memory::Grow;
+use crate::simd::{Level, vectorized};
+
+const UNPREPARED: Error = Error::Invalid("the lists were not prepared for this plan");
+
+/// All that the queries of one call have in common.
+#[derive(Clone, Copy)]
+pub struct Search<'a, V> {
+    pub searcher: &'a Searcher<V>,
+    pub queries: Queries<'a, V>,
+    pub ask: Ask<'a>,
+    pub plan: &'a Plan,
+    pub lists: &'a Lists<V>,
+    pub level: Level,
+    /// Whether one of the searcher's own rows meets only those after it.
+    pub looks_ahead: bool,
+}
+
+impl<V> Search<'_, V> {
+    pub fn key_of(&self, row: usize) -> u32 {
+        match self.queries {
+            Queries::Own => self.searcher.places[row].0,
+            Queries::Given(_, keys) => keys.map_or(0, |keys| keys[row]),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Worker<V> {
+    buffers: Buffers<V>,
+    accumulator: Accumulator<V>,
+    filter: Filter,
+    work: usize,
+}
+
+impl<V: Score> Worker<V> {
+    /// Appends the row and the score of each hit, best first. After a failure it is of no use.
+    pub fn answer(
+        &mut self,
+        search: &Search<'_, V>,
+        row: usize,
+        hits: &mut Vec<(u32, V)>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let Search { searcher, queries, ask, plan, lists, level, looks_ahead } = *search;
+        let (key, own) = (search.key_of(row) as usize, &mut self.buffers);
+        let Some(shelf) = searcher.shelves.get(key) else { return Ok(()) };
+        own.terms.clear();
+        own.best.reset(ask.k, ask.threshold);
+        let mut excluded = 0..0;
+        if let Queries::Given(matrix, _) = queries {
+            let (columns, weights) =
+                (&matrix.indices[matrix.row(row)], &matrix.data[matrix.row(row)]);
+            let known = |(&column, &weight)| Some((shelf.term_of(column as u32)?, weight));
+            own.terms.try_reserve(columns.len())?;
+            own.terms.extend(columns.iter().zip(weights).filter_map(known));
+        } else {
+            let (_, document) = searcher.places[row];
+            own.terms.try_extend(shelf.entries(document))?;
+            excluded = if looks_ahead { 0 } else { document }..document + 1;
+        }
+
+        let query = &mut Query { shelf, own, job, excluded, mask: ask.mask, work: self.work };
+        let postings = || lists.postings.as_ref().map(|all| &all[key]).ok_or(UNPREPARED);
+        match plan.methods[row] {
+            Method::Nothing => {}
+            Method::SumAll => self.accumulator.sum_all(query, postings()?)?,
+            Method::SumRare => self.accumulator.sum_rare(level, query, postings()?, ask.k)?,
+            Method::Filter => {
+                let signatures = &lists.signatures.as_ref().ok_or(UNPREPARED)?.1[key];
+                let filter = &mut self.filter;
+                query.scoring(|query| {
+                    vectorized!(level, |simd| filter.run(simd, query, signatures))
+                })?;
+            }
+        }
+        self.work = query.work;
+        let best = self.buffers.best.sorted(job)?.iter();
+        hits.try_extend(best.map(|hit| (shelf.rows[hit.document as usize], V::round(hit.score()))))
+    }
+}
+
+/// Workers between calls: their buffers are as long as a shelf, and a query may cost far less.
+/// Nobody waits for the lock, so a fork may find it held.
+#[derive(Default)]
+pub struct Workers<V>(Mutex<Vec<Worker<V>>>);
+
+impl<V: Score> Workers<V> {
+    /// Those of a call that fails are dropped.
+    pub fn lend<R>(
+        &self,
+        count: usize,
+        to: impl FnOnce(&mut [Worker<V>]) -> Result<R>,
+    ) -> Result<R> {
+        let take = || self.0.try_lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
+        let mut workers: Vec<_> = std::iter::repeat_with(take).take(count).collect();
+        let outcome = to(&mut workers)?;
+        if let Ok(mut idle) = self.0.try_lock() {
+            idle.try_extend(workers.into_iter())?;
+        }
+        Ok(outcome)
+    }
+}
