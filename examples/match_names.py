@@ -4,8 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from rapidtfidf import TfidfVectorizer
-from sparse_dot_topn import sp_matmul_topn
+from rapidtfidf import Index, TextVectorizer
 
 SAMPLE = Path(__file__).parent / "data" / "places.txt"
 LEAST_SIMILARITY = 0.5
@@ -14,15 +13,14 @@ NEIGHBOURS = 5
 
 def match(path: Path) -> None:
     names = path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
-    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 3), strip_accents="unicode")
-    matrix = vectorizer.fit_transform(names)
+    vectorizer = TextVectorizer(analyzer="char_wb", ngram_range=(2, 3), strip_accents="unicode")
+    hits = Index(names, vectorizer).pairs(k=NEIGHBOURS, threshold=LEAST_SIMILARITY)
 
-    # Rows have unit length, so their products are cosines. Each name also finds itself.
-    nearest = sp_matmul_topn(matrix, matrix.T, top_n=NEIGHBOURS + 1, threshold=LEAST_SIMILARITY)
-    pairs = nearest.maximum(nearest.T).todok()
-    for (first, second), similarity in sorted(pairs.items()):
-        if first < second:
-            print(f"{similarity:.2f}  {names[first]} ~ {names[second]}")
+    # A pair comes twice if each name is among the other's neighbours.
+    found = zip(hits["query"], hits["document"], hits["score"], strict=True)
+    pairs = {(min(one, other), max(one, other)): cosine for one, other, cosine in found}
+    for (first, second), cosine in sorted(pairs.items()):
+        print(f"{cosine:.2f}  {names[first]} ~ {names[second]}")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from rapidtfidf import BM25Vectorizer
+from rapidtfidf import BM25Vectorizer, Index
 
 SAMPLE = Path(__file__).parent / "data" / "notices.txt"
 SHOWN_HITS = 5
@@ -12,15 +12,12 @@ SHOWN_HITS = 5
 
 def search(query: str, path: Path) -> None:
     lines = path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
-    vectorizer = BM25Vectorizer(stop_words="english", stemmer="english")
-    # With a row for each term, a query reads only the rows of its own terms.
-    index = vectorizer.fit_transform(lines).T.tocsr()
+    index = Index(lines, BM25Vectorizer(stop_words="english", stemmer="english"))
 
-    scores = (vectorizer.transform_queries([query]) @ index).tocoo()
-    hits = sorted(zip(scores.data, scores.col, strict=True), key=lambda hit: (-hit[0], hit[1]))
-    for score, row in hits[:SHOWN_HITS]:
+    hits = index.search(query, k=SHOWN_HITS)
+    for row, score in zip(hits["document"], hits["score"], strict=True):
         print(f"{score:.2f}  line {row + 1}: {lines[row]}")
-    if not hits:
+    if not hits["document"].size:
         print("No line matches.")
 
 
