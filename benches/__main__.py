@@ -1,12 +1,13 @@
-"""Run rapidtfidf beside scikit-learn and LeNLP, or beside another commit, and print the tables."""
+"""Run rapidtfidf beside scikit-learn and other peers, or another commit, and print the tables."""
 
 import argparse
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from . import (
     against,
@@ -15,13 +16,14 @@ from . import (
     features,
     memory,
     results,
+    search,
     serial,
     stages,
     stream,
     tables,
     workloads,
 )
-from .corpora import SHAPES
+from .corpora import SHAPES, is_available
 from .speed import Timer
 
 ROUNDS = 10
@@ -29,6 +31,8 @@ NAMES = {
     "speed": [case.name for case in cases.SPEED],
     "batches": [case.name for case in cases.BATCHES],
     "features": [feature.name for feature in features.FEATURES],
+    "search": [race.name for race in search.RACES],
+    "growth": [growth.name for growth in search.GROWTHS],
     "serial": [each.case.name for each in cases.SERIAL],
     "stages": list(stages.WORK),
     "memory": [each.case.name for each in cases.MEMORY],
@@ -99,6 +103,22 @@ def is_chosen(only: list[str], section: str, name: str) -> bool:
     return not only or section in only or name in only
 
 
+def measure_search(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
+    parts: list[tuple[str, list[Any], Callable[..., tables.Row]]] = [
+        ("search", search.RACES, search.measure),
+        ("growth", search.GROWTHS if memory.AVAILABLE else [], search.measure_growth),
+    ]
+    for section, section_cases, measure_case in parts:
+        for case in section_cases:
+            # `search` stands for both of its tables.
+            if "search" not in args.only and not is_chosen(args.only, section, case.name):
+                continue
+            if all(is_available(corpus, args.corpora) for corpus in case.corpora):
+                yield section, case.name, measure_case(case, args.corpora, args.repeats)
+            else:
+                print(f"{case.name} needs {' and '.join(case.corpora)}.", file=sys.stderr)
+
+
 def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
     """Yield the section, name and result of each chosen case."""
     chosen = partial(is_chosen, args.only)
@@ -110,6 +130,7 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
     for feature in features.FEATURES:
         if chosen("features", feature.name):
             yield "features", feature.name, features.measure(feature, args.corpora, args.repeats)
+    yield from measure_search(args)
     for each in cases.SERIAL:
         if chosen("serial", each.case.name):
             yield "serial", each.case.name, serial.measure(each, args.corpora, args.repeats)
@@ -121,7 +142,7 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
         else:
             print("Stages are measured only where cargo is installed.", file=sys.stderr)
     if not memory.AVAILABLE:
-        print("Memory, scale and streams are measured only on Linux with glibc.", file=sys.stderr)
+        print("Memory, scale, growth and streams need Linux with glibc.", file=sys.stderr)
         return
     peaks = [each for each in cases.MEMORY if chosen("memory", each.case.name)]
     for name, row in memory.measure_peaks(peaks, args.corpora):
@@ -168,7 +189,9 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     if any("lenlp" in row for row in found["speed"].values()):
         print("\n† LeNLP's output differs from scikit-learn's.")
 
-    timed = found["speed"] | found["batches"] | found["features"]
+    timed = (
+        found["speed"] | found["batches"] | found["features"] | found["search"] | found["growth"]
+    )
     if wrong := [name for name, row in timed.items() if not tables.is_right(row)]:
         sys.exit(f"The output is wrong in: {', '.join(wrong)}")
     if args.record:

@@ -1,4 +1,4 @@
-"""Rewrite the tables of both pages, and docs/speedup.svg, from the recorded results."""
+"""Rewrite the tables of the pages, and docs/speedup.svg, from the recorded results."""
 
 import sys
 from pathlib import Path
@@ -10,11 +10,15 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 # The blocks of each page. Those that a user needs stand in docs/, and only there.
 FOR_USERS = ["headline", "least", "batches", "memory"]
+ON_SEARCH = ["search", "growth"]
 PAGES = {
     DOCS / "performance.md": FOR_USERS,
     Path(__file__).with_name("README.md"): [
-        name for name in ("conditions", *tables.SECTIONS, "cases") if name not in FOR_USERS
+        name
+        for name in ("conditions", *tables.SECTIONS, "cases")
+        if name not in FOR_USERS + ON_SEARCH
     ],
+    DOCS / "search.md": ON_SEARCH,
 }
 
 CHARTED = {
@@ -74,7 +78,9 @@ def fill(page: str, names: list[str], recorded: dict[str, Any]) -> str:
     """Replace what stands between the markers of each named block."""
     speed = recorded["speed"]
     least = sorted(speed, key=lambda name: tables.speedup(speed[name]))[:6]
-    blocks = {name: tables.table(recorded[name], cells) for name, cells in tables.SECTIONS.items()}
+    blocks = {
+        name: tables.table(recorded.get(name, {}), cells) for name, cells in tables.SECTIONS.items()
+    }
     blocks["conditions"] = "\n".join(f"- {k}: {v}" for k, v in recorded["conditions"].items())
     blocks["headline"] = headline(recorded)
     listed = ", ".join(f"`{name}`" for name in least)

@@ -26,7 +26,8 @@ def conditions(directory: Path | None) -> dict[str, str]:
         "Python": platform.python_version(),
         "rapidtfidf": _core.__version__,
     }
-    for package in ("scikit-learn", "numpy", "scipy", "lenlp"):
+    peers = "lenlp", "sp_matmul_rs", "sparse_dot_topn", "bm25s", "numba"
+    for package in ("scikit-learn", "numpy", "scipy", *peers):
         with suppress(PackageNotFoundError):
             found[package] = version(package)
     return found

@@ -91,6 +91,37 @@ def feature_cells(row: Row) -> dict[str, str]:
     }
 
 
+def search_cells(row: Row) -> dict[str, str]:
+    if not is_right(row):
+        return {"time": "WRONG OUTPUT"}
+    ours = row["ours"]["seconds"]
+    others = {label: side["seconds"] for label, side in row["others"].items()}
+    cells = {"work": row["work"], "time": duration(ours)}
+    if not others:
+        return cells
+    fastest, *slower = sorted(others, key=others.__getitem__)
+    return cells | {
+        "baseline": fastest,
+        "its time": duration(others[fastest]),
+        "times faster": at_least(others[fastest] / ours, row["target"] or 0),
+        "target": f"{row['target']:g}x" if row["target"] else "",
+        "also": ", ".join(f"{figure(others[label] / ours)}x {label}" for label in slower),
+    }
+
+
+def growth_cells(row: Row) -> dict[str, str]:
+    if not is_right(row):
+        return {"time": "WRONG OUTPUT"}
+    small, large = row["small"], row["large"]
+    cells = {"work": row["work"], "documents": f"{small['documents']:,} to {large['documents']:,}"}
+    for head, unit, show in ("time", "seconds", duration), ("memory", "bytes", megabytes):
+        cells[head] = f"{show(small[unit])} to {show(large[unit])}"
+        if target := row[f"{unit}_target"]:
+            cells[head] += f" ({'misses' if large[unit] > target else 'target'} {show(target)})"
+        cells[f"{head} factor"] = at_most(large[unit], small[unit], row["factor_target"])
+    return cells
+
+
 def serial_cells(row: Row) -> dict[str, str]:
     one, two, serial = row["one_thread"], row["two_threads"], row["serial"]
     share, target = serial / one, row["share_target"]
@@ -169,6 +200,8 @@ SECTIONS = {
     "speed": speed_cells,
     "batches": batch_cells,
     "features": feature_cells,
+    "search": search_cells,
+    "growth": growth_cells,
     "serial": serial_cells,
     "stages": stage_cells,
     "memory": memory_cells,

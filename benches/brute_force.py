@@ -1,0 +1,64 @@
+"""What a search must return: for a seeded sample of its queries, every score by scipy's product."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Table: TypeAlias = dict[str, np.ndarray]
+
+K = 10
+CHECKED = 100
+
+
+def sample(size: int, among: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).choice(among, min(size, among), replace=False))
+
+
+def all_scores(queries: Any, rows: Any) -> Iterator[tuple[int, np.ndarray]]:
+    by_term = rows.T.tocsr()
+    for query in sample(CHECKED, queries.shape[0]).tolist():
+        yield query, (queries[[query]] @ by_term).toarray()[0].astype(np.float64)
+
+
+def best(scores: np.ndarray, k: int, threshold: float) -> np.ndarray:
+    hits = np.flatnonzero((scores > 0) & (scores >= threshold))
+    if len(hits) > k:
+        hits = hits[scores[hits] >= np.partition(scores[hits], -k)[-k]]
+    return hits[np.argsort(-scores[hits], kind="stable")[:k]]
+
+
+def as_table(matrix: Any) -> Table:
+    queries = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return {"query": queries, "document": matrix.indices, "score": matrix.data}
+
+
+def has_the_best(
+    found: Table, queries: Any, rows: Any = None, threshold: float = 0, keys: Any = None
+) -> bool:
+    """Compare hits, order and scores. Without `rows`, each query meets all the other queries."""
+    if np.any(found["query"][1:] < found["query"][:-1]):
+        return False
+    for query, scores in all_scores(queries, queries if rows is None else rows):
+        if rows is None:
+            scores[query] = 0
+        if keys is not None:
+            scores[keys != keys[query]] = 0
+        hits = best(scores, K, threshold)
+        own = found["query"] == query
+        if not (
+            np.array_equal(found["document"][own], hits)
+            and np.array_equal(found["score"][own], scores[hits])
+        ):
+            return False
+    return True
+
+
+def has_the_representatives(found: np.ndarray, rows: Any, threshold: float) -> bool:
+    """Check the choice of each sampled row, given the choices of the rows before it."""
+    is_representative = found == np.arange(rows.shape[0])
+    for row, scores in all_scores(rows, rows):
+        earlier = best(scores[:row] * is_representative[:row], 1, threshold)
+        if found[row] != (earlier[0] if len(earlier) else row):
+            return False
+    return True
