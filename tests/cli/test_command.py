@@ -1,4 +1,4 @@
-"""The rapidtfidf command: its three verbs, its flags and its errors."""
+"""The rapidtfidf command: fit, transform and keywords, their flags and their errors."""
 
 import json
 import os

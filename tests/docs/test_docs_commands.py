@@ -13,6 +13,7 @@ import dask.bag
 import distributed
 import rapidtfidf.dask
 import scipy.sparse as sp
+from rapidtfidf import _cli
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -49,13 +50,21 @@ def test_the_readme_gives_a_demo_that_runs():
     assert others == [["make", "test"]]
 
 
-def test_the_command_line_examples(command, tmp_path, monkeypatch):
+def test_the_command_line_examples(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("reviews.csv").write_text("stars,text\n5,A fine film\n4,The fine cast\n1,A dull film\n")
-    *_, keywords = (command(" ".join(words[1:])) for words in commands_in("docs/command-line.md"))
+    Path("reviews.csv").write_text("id,text\na,A fine film\nb,The fine cast\nc,A dull film\n")
+    Path("orders.csv").write_text("buyer\nZenith Mill\n")
+    Path("firms.csv").write_text("name,country\nAcme,US\nZenith Mills,US\nACME,US\nAcme,FR\n")
+    printed = {}
+    for _, *words in commands_in("docs/command-line.md"):
+        assert _cli.main(words) == 0
+        printed[words[0]] = capsys.readouterr().out.splitlines()
     assert rapidtfidf.load("reviews.model").vocabulary_ == {"film": 0, "fine": 1}
     assert sp.load_npz("reviews.npz").shape == (3, 2)
-    assert json.loads(keywords.splitlines()[2])["terms"] == ["dull", "film"]
+    assert json.loads(printed["keywords"][2])["terms"] == ["dull", "film"]
+    assert [line.split()[1] for line in printed["search"]] == ["document", "c", "a"]
+    assert printed["match"][1].endswith('"Zenith Mill","Zenith Mills"')
+    assert [line.split() for line in printed["dedupe"][1:]] == [["3", "1", "1.000", "ACME", "Acme"]]
 
 
 def test_the_example_scripts(tmp_path):

@@ -3,9 +3,19 @@
 import warnings
 from typing import Any
 
-from . import _arguments, _commands
+from . import _arguments, _commands, _matching
 from ._source import InputWarning
 from ._terminal import flush_results, prepare_results, say
+
+_COMMANDS = {
+    "fit": _commands.fit,
+    "transform": _commands.transform,
+    "keywords": _commands.keywords,
+    "index": _matching.index,
+    "search": _matching.search,
+    "match": _matching.match,
+    "dedupe": _matching.dedupe,
+}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -33,7 +43,7 @@ def _run(argv: list[str] | None) -> None:
         args = _arguments.parse(argv)
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            _commands.COMMANDS[args.command](args)
+            _COMMANDS[args.command](args)
     finally:
         flush_results()
 

@@ -2,11 +2,13 @@
 
 import argparse
 import io
+import math
 import re
 from typing import Any, NoReturn, get_args
 
 from .. import _core
 from .._types import IdfName, TfName, VariantName
+from ._results import FORMATS
 
 
 class UsageError(Exception):
@@ -31,6 +33,19 @@ def lines(text: str) -> int:
 
 def number(text: str) -> float:
     return int(text) if text.isdecimal() else float(text)
+
+
+def score(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"must be a number from 0 up, not {text}")
+    return float(text)
+
+
+def cosine(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
+    # Rounding may leave the cosine of equal texts just short of 1.
+    return min(float(text), 1 - 1e-12)
 
 
 def pattern(text: str) -> str:
@@ -73,7 +88,7 @@ def _or_none(*names: str) -> dict[str, Any]:
 # Each is the vectorizer's parameter of that name.
 VECTORIZER: dict[str, dict[str, Any]] = {
     "lowercase": {"action": argparse.BooleanOptionalAction, "help": "default: on"},
-    "strip_accents": {"choices": ["ascii", "unicode"]},
+    "strip_accents": _or_none("ascii", "unicode"),
     "analyzer": {"choices": ["word", "char", "char_wb"], "help": "what n-grams are made of"},
     "token_pattern": {"type": pattern, "metavar": "REGEX", "help": "what a word is"},
     "segmenter": {"choices": ["pattern", "script"], "help": "script finds words in any script"},
@@ -90,10 +105,18 @@ VECTORIZER: dict[str, dict[str, Any]] = {
     "tf": {"choices": get_args(TfName), "help": "default: count"},
     "idf": _or_none(*get_args(IdfName)) | {"help": "default: smooth"},
     "norm": _or_none("l2", "l1") | {"help": "default: l2"},
-    "k1": {"type": float, "help": "with --bm25; default: 1.5"},
-    "b": {"type": float, "help": "with --bm25; default: 0.75"},
-    "variant": {"choices": get_args(VariantName), "help": "with --bm25; default: lucene"},
+    "k1": {"type": float, "help": "for BM25; default: 1.5"},
+    "b": {"type": float, "help": "for BM25; default: 0.75"},
+    "variant": {"choices": get_args(VariantName), "help": "for BM25; default: lucene"},
 }
+
+# Where match and dedupe start from. docs/command-line.md says how they were chosen.
+FOR_NAMES = {"analyzer": "char_wb", "ngram_range": (2, 2), "strip_accents": "unicode"}
+
+_INPUT = (
+    "CSV, TSV, JSON Lines or plain text, perhaps compressed; Parquet; a folder; "
+    "or - for standard input"
+)
 
 
 def flag(parameter: str) -> str:
@@ -107,14 +130,13 @@ def in_terms_of_flags(message: str) -> str:
     return re.sub(rf"(?<![\w'-])({names})\b", lambda found: flag(found[1]), message)
 
 
-def _add_input(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "files",
-        nargs="+",
-        metavar="FILE",
-        help="CSV, TSV, JSON Lines or plain text, perhaps compressed; Parquet; a folder; "
-        "or - for standard input",
-    )
+def _add_input(command: argparse.ArgumentParser, required: bool = True) -> None:
+    # With nargs="*", argparse would take no files that come after a flag.
+    command.add_argument("files", nargs="+", metavar="FILE", help=_INPUT).required = required
+    _add_reading(command)
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("reading").add_argument
     add("--column", metavar="NAME", help="the column or key of the documents (default: text)")
     add("--no-header", action="store_true", help="no row names the columns; --column counts from 1")
@@ -146,15 +168,87 @@ def _add_input(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_vectorizer(command: argparse.ArgumentParser) -> None:
+def _add_ids_and_keys(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("ids and keys").add_argument
+    add("--id-column", metavar="NAME", help="what to call each row (default: its number, from 1)")
+    add("--key-column", metavar="NAME", help="only rows with equal keys match, such as a country")
+
+
+def _add_vectorizer(
+    command: argparse.ArgumentParser, other: str = "--bm25", instead: str = "BM25 instead of TF-IDF"
+) -> None:
+    command.set_defaults(weighting_flag=other)
     group = command.add_argument_group("vectorizer")
-    group.add_argument("--bm25", action="store_true", help="weigh by BM25 instead of TF-IDF")
+    group.add_argument(
+        other, dest="other_weighting", action="store_true", help=f"weigh by {instead}"
+    )
     for name, options in VECTORIZER.items():
         group.add_argument(flag(name), default=argparse.SUPPRESS, **options)
 
 
+def _add_comparison(command: argparse.ArgumentParser, threshold: float) -> None:
+    """Scores are cosines here, so there is no choice of BM25 or of the norm."""
+    command.add_argument(
+        "--threshold",
+        type=cosine,
+        default=threshold,
+        metavar="SCORE",
+        help="the least cosine, from 0 to 1 (default: %(default)s)",
+    )
+    command.add_argument("--format", choices=FORMATS, default="table")
+    command.set_defaults(weighting_flag="--bm25", other_weighting=False)
+    group = command.add_argument_group(
+        "vectorizer",
+        "defaults: --analyzer {analyzer} --ngram-range {ngram_range[0]} {ngram_range[1]} "
+        "--strip-accents {strip_accents}".format(**FOR_NAMES),
+    )
+    for name, options in VECTORIZER.items():
+        if name not in ("norm", "k1", "b", "variant"):
+            group.add_argument(flag(name), default=argparse.SUPPRESS, **options)
+
+
+def _add_index(index: argparse.ArgumentParser) -> None:
+    index.add_argument("-o", "--output", required=True, metavar="INDEX")
+    _add_input(index)
+    _add_ids_and_keys(index)
+    _add_vectorizer(index, "--tfidf", "TF-IDF instead of BM25")
+
+
+def _add_search(search: argparse.ArgumentParser) -> None:
+    add = search.add_argument
+    add("index", metavar="INDEX")
+    add("-q", "--query", action="append", metavar="TEXT", help="instead of files; may be repeated")
+    add("--key", metavar="TEXT", help="the key of every -q, if the index has keys")
+    add("-k", type=count, default=10, help="how many for each query (default: 10)")
+    add("--threshold", type=score, default=0.0, metavar="SCORE", help="the least (default: 0)")
+    add("--format", choices=FORMATS, default="table")
+    _add_input(search, required=False)
+    _add_ids_and_keys(search)
+
+
+def _add_match(match: argparse.ArgumentParser) -> None:
+    match.add_argument("left", metavar="LEFT", help=_INPUT)
+    match.add_argument("right", metavar="RIGHT", help="the same; matches are sought here")
+    match.add_argument("-k", type=count, default=1, help="how many for each row (default: 1)")
+    _add_reading(match)
+    _add_ids_and_keys(match)
+    right = match.add_argument_group("where RIGHT's columns differ from LEFT's")
+    for name in ("column", "id-column", "key-column"):
+        right.add_argument(f"--right-{name}", metavar="NAME")
+    _add_comparison(match, threshold=0.6)
+
+
+def _add_dedupe(dedupe: argparse.ArgumentParser) -> None:
+    _add_input(dedupe)
+    _add_ids_and_keys(dedupe)
+    _add_comparison(dedupe, threshold=0.85)
+
+
 def parse(argv: list[str] | None) -> argparse.Namespace:
-    parser = _Parser(prog="rapidtfidf", description="Turn text into TF-IDF matrices and keywords.")
+    parser = _Parser(
+        prog="rapidtfidf",
+        description="Turn text into TF-IDF matrices and keywords; search and match it.",
+    )
     parser.add_argument("--version", action="version", version=f"rapidtfidf {_core.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
@@ -176,4 +270,9 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     keywords.add_argument("--format", choices=["table", "jsonl"], default="table")
     _add_input(keywords)
     _add_vectorizer(keywords)
+
+    _add_index(command("index", "store documents for searching"))
+    _add_search(command("search", "print the best documents of an index for each query"))
+    _add_match(command("match", "print the most similar row of RIGHT for each row of LEFT"))
+    _add_dedupe(command("dedupe", "print each row that an earlier, similar one stands for"))
     return parser.parse_args(argv)

@@ -1,24 +1,19 @@
-"""What each command does."""
+"""The commands that make models, matrices and keywords."""
 
 import json
 import sys
 import traceback
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import scipy.sparse as sp
 
-from .._estimators.bm25 import BM25Vectorizer
-from .._estimators.text import TextVectorizer
 from .._estimators.transformer import TfidfTransformer
+from .._search.index import Index
 from .._storage import atomic
 from .._storage.reader import load
-from . import _arguments, _output
-from ._arguments import UsageError
+from . import _output, _vectorizers
 from ._inputs import documents
-from ._source import InputError
 from ._terminal import printable
 
 _ROWS_AT_A_TIME = 4096
@@ -26,8 +21,8 @@ _ROWS_AT_A_TIME = 4096
 
 def fit(args: Namespace) -> None:
     _output.check(args.output, args.files)
-    with _in_terms_of_flags():
-        model = _vectorizer(args).fit(documents(args))
+    with _vectorizers.in_terms_of_flags():
+        model = _vectorizers.from_flags(args).fit(documents(args))
     with _output.writing(args.output):
         model.save(args.output)
 
@@ -37,6 +32,8 @@ def transform(args: Namespace) -> None:
     model = load(args.model)
     if isinstance(model, TfidfTransformer):
         raise ValueError(f"{args.model} is a TfidfTransformer, which takes counts and not text")
+    if isinstance(model, Index):
+        raise ValueError(f"{args.model} is an index, not a model; rapidtfidf search reads it")
     matrix = model.transform(documents(args))
     with _output.writing(args.output), atomic.replacing(args.output) as file:
         _write_matrix(matrix, file)
@@ -58,8 +55,8 @@ def _write_matrix(matrix: Any, file: BinaryIO) -> None:
 def keywords(args: Namespace) -> None:
     if sys.stdout is None:
         raise OSError("standard output is closed")
-    vectorizer = _vectorizer(args)
-    with _in_terms_of_flags():
+    vectorizer = _vectorizers.from_flags(args)
+    with _vectorizers.in_terms_of_flags():
         matrix = vectorizer.fit_transform(documents(args))
     width = max(len("row"), len(str(matrix.shape[0])))
     if args.format == "table":
@@ -74,9 +71,6 @@ def keywords(args: Namespace) -> None:
             )
 
 
-COMMANDS = {"fit": fit, "transform": transform, "keywords": keywords}
-
-
 def _as_json(best: list[tuple[str, float]]) -> str:
     return json.dumps(
         {"terms": [term for term, _ in best], "weights": [weight for _, weight in best]}
@@ -85,24 +79,3 @@ def _as_json(best: list[tuple[str, float]]) -> str:
 
 def _as_text(best: list[tuple[str, float]]) -> str:
     return ", ".join(f"{printable(term)} {weight:.3f}" for term, weight in best)
-
-
-def _vectorizer(args: Namespace) -> TextVectorizer | BM25Vectorizer:
-    params: dict[str, Any] = {k: v for k, v in vars(args).items() if k in _arguments.VECTORIZER}
-    if "ngram_range" in params:
-        params["ngram_range"] = tuple(params["ngram_range"])
-    vectorizer = BM25Vectorizer() if args.bm25 else TextVectorizer()
-    if foreign := params.keys() - vectorizer.get_params():
-        relation = "does not go with" if args.bm25 else "needs"
-        raise UsageError(f"{_arguments.flag(min(foreign))} {relation} --bm25")
-    return vectorizer.set_params(**params)
-
-
-@contextmanager
-def _in_terms_of_flags() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except ValueError as error:
-        raise ValueError(_arguments.in_terms_of_flags(str(error))) from None

@@ -1,16 +1,18 @@
-"""Opens what the user named, and streams its documents."""
+"""Opens what the user named, and streams its records."""
 
 import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
 from . import _folders, _lines, _records
+from ._columns import Column, Record
 from ._formats import format_of, unpacked
 from ._source import InputError, Source
 from ._tables import Table
@@ -19,7 +21,24 @@ from ._terminal import with_progress
 _SAMPLE_LINES = 10
 
 
+def text_column(args: Namespace, flag: str = "--column") -> Column:
+    return Column(flag, args.column or "text")
+
+
 def documents(args: Namespace) -> Iterator[str]:
+    return map(itemgetter(0), records(args, [text_column(args)]))
+
+
+def records(
+    args: Namespace, columns: Sequence[Column], beside: Sequence[str] = ()
+) -> Iterator[Record]:
+    """The cells of `columns` in each record. `beside` are the command's other inputs."""
+    return chain.from_iterable(_files(args, columns, beside))
+
+
+def _files(
+    args: Namespace, columns: Sequence[Column], beside: Sequence[str]
+) -> Iterator[Iterator[Record]]:
     names = _folders.without_markers(args.files)
     if names.count("-") > 1:
         raise InputError("standard input can be read only once")
@@ -28,21 +47,26 @@ def documents(args: Namespace) -> Iterator[str]:
     for name in names:
         if name != "-":
             os.stat(name)
-    any_is_table = any(format_of(os.path.normpath(name)) for name in names)
+    any_is_table = any(format_of(os.path.normpath(name)) for name in (*names, *beside))
     warned: set[str] = set()
     for name in names:
-        source = Source(name, args, warned)
+        source = Source(name, args, columns, warned)
         if name != "-" and os.path.isdir(name):
-            yield from _folder(source, any_is_table)
+            yield _folder(source, any_is_table)
         else:
-            yield from _Reader(args.input_format or format_of(name), any_is_table).read(source)
+            yield _Reader(args.input_format or format_of(name), any_is_table).read(source)
 
 
-def _folder(folder: Source, any_is_table: bool) -> Iterator[str]:
+def _folder(folder: Source, any_is_table: bool) -> Iterator[Record]:
     files = _folders.files_in(folder.name)
     with folder.named_in_errors():
         parts = _folders.parts_among(files, folder)
     if parts is None:
+        for column in folder.columns[1:]:
+            if column.name != "path":
+                raise InputError(
+                    f"{folder.name}: each file is a document, so {column.flag} can only be 'path'"
+                )
         yield from with_progress((_whole(path, folder) for path in files), folder.name, len(files))
         return
     reader = _Reader(folder.args.input_format or parts.form, any_is_table)
@@ -52,10 +76,10 @@ def _folder(folder: Source, any_is_table: bool) -> Iterator[str]:
             reader.table = Table()
 
 
-def _whole(path: Path, folder: Source) -> str:
-    source = Source(str(path), folder.args, folder.warned)
+def _whole(path: Path, folder: Source) -> Record:
+    source = Source(str(path), folder.args, folder.columns, folder.warned)
     with source.named_in_errors(), open(path, "rb") as file, unpacked(file, path.name) as stream:
-        return _lines.whole(stream, source)
+        return [_lines.whole(stream, source), *(path.as_posix() for _ in folder.columns[1:])]
 
 
 @dataclass
@@ -66,27 +90,27 @@ class _Reader:
     any_is_table: bool
     table: Table = field(default_factory=Table)
 
-    def read(self, source: Source) -> Iterator[str]:
+    def read(self, source: Source) -> Iterator[Record]:
         is_piped = source.name == "-" and not source.is_part
         with (
             source.named_in_errors(),
             nullcontext(sys.stdin.buffer) if is_piped else open(source.name, "rb") as file,
         ):
             if self.form == "parquet":
-                n_rows, texts = _records.parquet(file, source.args.column or "text")
-                yield from with_progress(texts, source.label, n_rows)
+                n_rows, found = _records.parquet(file, source.columns)
+                yield from with_progress(found, source.label, n_rows)
                 return
             may_be_table = self.form in ("csv", "tsv") if self.form else source.has_table_options
             with unpacked(file, source.name) as stream:
                 lines = _lines.lines_of(stream, source, source.quote if may_be_table else "")
-                texts = self._parse(lines, source)
+                found = self._parse(lines, source)
                 if file.seekable():
                     size = os.fstat(file.fileno()).st_size
-                    yield from with_progress(texts, source.label, size, file.tell)
+                    yield from with_progress(found, source.label, size, file.tell)
                 else:
-                    yield from with_progress(texts, source.label, None)
+                    yield from with_progress(found, source.label, None)
 
-    def _parse(self, lines: Iterator[str], source: Source) -> Iterator[str]:
+    def _parse(self, lines: Iterator[str], source: Source) -> Iterator[Record]:
         form = self.form
         if form is None:
             sample = list(islice(lines, _SAMPLE_LINES))
@@ -96,7 +120,7 @@ class _Reader:
             return _records.plain_text(lines, source)
         if form == "jsonl":
             return _records.json_lines(lines, source)
-        return self.table.column_of(lines, "\t" if form == "tsv" else ",", source)
+        return self.table.records_of(lines, "\t" if form == "tsv" else ",", source)
 
     def _format_by_options(self, start: str, source: Source) -> str:
         if not source.has_table_options:

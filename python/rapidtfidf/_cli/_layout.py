@@ -1,9 +1,10 @@
-"""Finds a table's delimiter, header and column from its first rows, unless that is ambiguous."""
+"""Finds a table's delimiter, header and columns from its first rows, unless that is ambiguous."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ._records import find, folded, listed
+from ._columns import Column, folded, listed
 from ._rows import Row
 from ._source import Source
 
@@ -13,7 +14,7 @@ _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?")
 
 class Layout(NamedTuple):
     delimiter: str
-    column: int
+    places: list[int]
     width: int
     # A header at line 0 is that of an earlier part.
     header: Row | None = None
@@ -23,52 +24,58 @@ class Layout(NamedTuple):
 Readings = dict[str, list[Row]]
 
 
-def by_name(readings: Readings, name: str) -> Layout:
+def by_name(readings: Readings, columns: Sequence[Column]) -> Layout:
+    first = columns[0]
+    name, flag = first.name, first.flag
     if name.isdecimal():
         raise ValueError(
-            "a --column that is a number needs --no-header; if there is a header, pass "
+            f"a {flag} that is a number needs --no-header; if there is a header, pass "
             "--no-header --skip-lines 1 and the column's position"
         )
-    headers = [(*found, each) for each, rows in readings.items() if (found := _header(rows, name))]
+    headers = [(row, each) for each, rows in readings.items() if (row := _header(rows, first))]
     if not headers:
         widest = max(
             (row.cells for rows in readings.values() for row in rows[:3]), key=len, default=[]
         )
         raise ValueError(
             f"no column {name!r} among {listed(widest) or 'its cells'}. "
-            "See --column, --no-header, --delimiter, --quote and --input-format"
+            f"See {flag}, --no-header, --delimiter, --quote and --input-format"
         )
-    header, column, delimiter = min(headers, key=lambda each: (each[0].line, -each[0].filled))
+    header, delimiter = min(headers, key=lambda each: (each[0].line, -each[0].filled))
     if not all(
         row.could_be_title_of(header) for row in readings[delimiter] if row.line < header.line
     ):
         raise ValueError(
             f"line {header.line} names the column {name!r}, but the lines above it may be no "
-            f"title; pass --skip-lines {header.line - 1} if they are, else --column or --no-header"
+            f"title; pass --skip-lines {header.line - 1} if they are, else {flag} or --no-header"
         )
-    return Layout(delimiter, column, len(header.cells), header)
+    places = [column.place_among(header.cells) for column in columns]
+    return Layout(delimiter, places, len(header.cells), header)
 
 
-def _header(rows: list[Row], name: str) -> tuple[Row, int] | None:
+def _header(rows: list[Row], column: Column) -> Row | None:
     """The first row that names the column, unless that is a title of just this word."""
     for at, row in enumerate(rows):
         below = rows[min(at + 1, len(rows) - 1)]
-        is_padded = len(row.cells) > 1 or (below is not row and find(name, below.cells) is not None)
+        is_padded = len(row.cells) > 1 or (
+            below is not row and column.find(below.cells) is not None
+        )
         is_title = row.filled == 1 and is_padded and row.could_be_title_of(below)
-        if not is_title and (column := find(name, row.cells)) is not None:
-            return row, column
+        if not is_title and column.find(row.cells) is not None:
+            return row
     return None
 
 
 def by_number(readings: Readings, source: Source) -> Layout:
-    number = source.args.column or ""
-    if not number.isdecimal() or int(number) < 1:
-        raise ValueError("with --no-header, --column must be a number, counting from 1")
+    for column in source.columns:
+        if not column.name.isdecimal() or int(column.name) < 1:
+            raise ValueError(f"with --no-header, {column.flag} must be a number, counting from 1")
+    places = [int(column.name) - 1 for column in source.columns]
     usual = next(iter(readings))
     widths = {each: [len(row.cells) for row in rows] for each, rows in readings.items()}
     even = [each for each, found in widths.items() if len(set(found)) == 1 and found[0] > 1]
     likely = [each for each, found in widths.items() if 2 * found.count(1) < len(found)]
-    delimiter = even[0] if even and int(number) > 1 else usual
+    delimiter = even[0] if even and any(places) else usual
     if rivals := [each for each in likely if each != delimiter and (each != usual or each in even)]:
         choices = list(dict.fromkeys([usual, delimiter, *rivals]))
         raise ValueError(
@@ -79,7 +86,7 @@ def by_number(readings: Readings, source: Source) -> Layout:
         source.warn(
             "line {line} is read as a record; for a title, pass --skip-lines {line}", first.line
         )
-    return Layout(delimiter, int(number) - 1, max(len(first.cells), int(number)))
+    return Layout(delimiter, places, max(len(first.cells), max(places) + 1))
 
 
 def continued(earlier: Layout, rows: list[Row], source: Source) -> Layout:
@@ -89,7 +96,7 @@ def continued(earlier: Layout, rows: list[Row], source: Source) -> Layout:
     names = set(map(folded, earlier.header.cells))
     for row in rows[: earlier.header.line]:
         if 2 * len(names.intersection(map(folded, row.cells))) > len(names):
-            return by_name({earlier.delimiter: rows}, source.args.column or "text")
+            return by_name({earlier.delimiter: rows}, source.columns)
     if rows and (names - {""}).intersection(map(folded, rows[0].cells)):
         raise ValueError(
             f"line {rows[0].line} has {listed(rows[0].cells)}, but the first part's header has "
@@ -109,7 +116,7 @@ def check_edge(edge: Row, neighbour: Row, layout: Layout, source: Source) -> Non
         cell.strip() and not _DIGIT.search(cell) and _DIGIT.search(beside)
         for cell, beside in zip(edge.cells, neighbour.cells, strict=False)
     )
-    if is_total or (has_word_for_number and not edge.cells[layout.column].strip()):
+    if is_total or (has_word_for_number and not edge.cells[layout.places[0]].strip()):
         source.warn(
             "line {line} is read as a record; if it holds units or totals, remove it", edge.line
         )

@@ -6,33 +6,22 @@ import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
+from ._columns import Column, Record, blank, listed
 from ._source import Source
 
 _ROWS_AT_A_TIME = 1024
 
 
-def folded(name: str) -> str:
-    return name.strip().casefold()
+def plain_text(lines: Iterable[str], source: Source) -> Iterator[Record]:
+    for column in source.columns[1:]:
+        raise ValueError(
+            f"it is read as plain text, which has no column {column.name!r}; pass --column or "
+            f"--input-format if it is a table, else {column.flag} ''"
+        )
+    return zip(_documents_among(lines, source))
 
 
-def find(column: str, names: Sequence[str]) -> int | None:
-    """Return where the column is: by its exact name, else without regard to case and spaces."""
-    for fold in (str, folded):
-        found = [at for at, name in enumerate(names) if fold(name) == fold(column)]
-        if len(found) > 1:
-            raise ValueError(
-                f"--column {column} could be any of {listed([names[at] for at in found])}"
-            )
-        if found:
-            return found[0]
-    return None
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(reprlib.repr, names[:12])) + (", ..." if len(names) > 12 else "")
-
-
-def plain_text(lines: Iterable[str], source: Source) -> Iterator[str]:
+def _documents_among(lines: Iterable[str], source: Source) -> Iterator[str]:
     if source.args.blank_lines:
         yield from lines if source.args.blank_lines == "keep" else filter(str.strip, lines)
         return
@@ -49,16 +38,15 @@ def plain_text(lines: Iterable[str], source: Source) -> Iterator[str]:
         )
 
 
-def json_lines(lines: Iterable[str], source: Source) -> Iterator[str]:
-    column = source.args.column or "text"
+def json_lines(lines: Iterable[str], source: Source) -> Iterator[Record]:
     for number, line in enumerate(lines, source.args.skip_lines + 1):
         if line.strip():
             try:
-                yield _text_of(_json_object(line), column)
+                yield _cells_of(_json_object(line), source.columns)
             except ValueError as error:
                 raise ValueError(f"line {number} {error}") from None
         elif source.args.blank_lines == "keep":
-            yield ""
+            yield blank(source.columns)
 
 
 def _json_object(line: str) -> dict[str, Any]:
@@ -75,22 +63,27 @@ def _json_object(line: str) -> dict[str, Any]:
     return record
 
 
-def _text_of(record: dict[str, Any], column: str) -> str:
-    if column not in record:
-        if (at := find(column, keys := list(record))) is None:
+def _cells_of(record: dict[str, Any], columns: Sequence[Column]) -> Record:
+    cells = []
+    for column in columns:
+        if (name := column.name) not in record:
+            if (at := column.find(keys := list(record))) is None:
+                raise ValueError(
+                    f"has no key {name!r}; {column.flag} can be {listed(keys) or 'nothing there'}"
+                )
+            name = keys[at]
+        value = record[name]
+        try:
+            cells.append(value if type(value) is str else column.cell(value))
+        except TypeError as kind:
             raise ValueError(
-                f"has no key {column!r}; --column can be {listed(keys) or 'nothing there'}"
-            )
-        column = keys[at]
-    if not isinstance(text := record[column], str | None):
-        raise ValueError(
-            f"has {reprlib.repr(text)} for {column!r}, which is not text; see --column"
-        )
-    return text or ""
+                f"has {reprlib.repr(value)} for {name!r}, which is not {kind}; see {column.flag}"
+            ) from None
+    return cells
 
 
-def parquet(file: BinaryIO, column: str) -> tuple[int, Iterator[str]]:
-    """Return the number of rows, and their documents."""
+def parquet(file: BinaryIO, columns: Sequence[Column]) -> tuple[int, Iterator[Record]]:
+    """Return the number of rows, and their records."""
     try:
         import pyarrow as pa
         import pyarrow.parquet as pq
@@ -112,19 +105,22 @@ def parquet(file: BinaryIO, column: str) -> tuple[int, Iterator[str]]:
         names = table.schema_arrow.names
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise damaged(error) from None
-    if (at := find(column, names)) is None:
-        raise ValueError(f"no column {column!r}; --column can be {listed(names)}")
+    found = {column: names[column.place_among(names)] for column in columns}
 
-    def texts() -> Iterator[str]:
+    def cells(batch: Any, column: Column) -> list[Any]:
+        values = batch.column(found[column])
         try:
-            for batch in table.iter_batches(_ROWS_AT_A_TIME, columns=[names[at]]):
-                for text in batch.column(0).to_pylist():
-                    if not isinstance(text, str | None):
-                        raise ValueError(
-                            f"{names[at]!r} holds {batch.column(0).type}, not text; see --column"
-                        )
-                    yield text or ""
+            return [each if type(each) is str else column.cell(each) for each in values.to_pylist()]
+        except TypeError as kind:
+            raise ValueError(
+                f"{found[column]!r} holds {values.type}, not {kind}; see {column.flag}"
+            ) from None
+
+    def records() -> Iterator[Record]:
+        try:
+            for batch in table.iter_batches(_ROWS_AT_A_TIME, columns=list({*found.values()})):
+                yield from zip(*(cells(batch, column) for column in columns), strict=True)
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise damaged(error) from None
 
-    return table.metadata.num_rows, texts()
+    return table.metadata.num_rows, records()

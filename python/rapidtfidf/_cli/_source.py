@@ -2,9 +2,11 @@
 
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+
+from ._columns import Column
 
 
 class InputError(ValueError):
@@ -21,6 +23,8 @@ class InputWarning(UserWarning):
 class Source:
     name: str
     args: Namespace
+    # The first is of text, and a header is known by it.
+    columns: Sequence[Column]
     # The warnings given so far. All the sources of a run share them.
     warned: set[str]
     is_part: bool = False

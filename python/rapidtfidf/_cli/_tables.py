@@ -1,10 +1,12 @@
-"""Reads one column of CSV or TSV. A row that could be read in two ways is an error."""
+"""Reads some columns of CSV or TSV. A row that could be read in two ways is an error."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from operator import itemgetter
 
 from . import _layout
+from ._columns import Record, blank
 from ._layout import Layout
 from ._rows import Row, rows_of
 from ._source import Source
@@ -29,7 +31,7 @@ class Table:
     def __init__(self) -> None:
         self._layout: Layout | None = None
 
-    def column_of(self, lines: Iterator[str], usual: str, source: Source) -> Iterator[str]:
+    def records_of(self, lines: Iterator[str], usual: str, source: Source) -> Iterator[Record]:
         """`usual` is the delimiter that the format leads one to expect."""
         args = source.args
         if args.delimiter and args.delimiter in (source.quote, args.escape):
@@ -49,10 +51,10 @@ class Table:
         rows_below = rows_of(chain(sample, lines), layout.delimiter, source)
         if layout.delimiter == "\t" and args.quote is None:
             rows_below = map(_check_no_rows_within, rows_below)
-        texts = _texts(_records(rows_below, layout, source), layout, source)
+        records = _chosen_cells(_records(rows_below, layout, source), layout, source)
         if args.escape == "\\":
-            return ("" if text == r"\N" else text for text in texts)
-        return texts
+            return (["" if cell == r"\N" else cell for cell in record] for record in records)
+        return records
 
 
 def _first_layout(sample: list[str], usual: str, source: Source) -> Layout:
@@ -64,7 +66,7 @@ def _first_layout(sample: list[str], usual: str, source: Source) -> Layout:
     }
     if args.no_header:
         return _layout.by_number(readings, source)
-    return _layout.by_name(readings, args.column or "text")
+    return _layout.by_name(readings, source.columns)
 
 
 def _readable(sample: list[str], delimiter: str, source: Source) -> list[Row]:
@@ -99,12 +101,15 @@ def _records(rows: Iterator[Row], layout: Layout, source: Source) -> Iterator[Ro
         source.warn(_EMPTY_ROW, gap)
 
 
-def _texts(records: Iterator[Row], layout: Layout, source: Source) -> Iterator[str]:
+def _chosen_cells(records: Iterator[Row], layout: Layout, source: Source) -> Iterator[Record]:
+    furthest = max(places := layout.places)
+    # Given one place, itemgetter would return the bare cell.
+    choose = itemgetter(*places) if len(places) > 1 else itemgetter(slice(furthest, furthest + 1))
     header, first, last, before_last = layout.header, None, None, None
     for row in records:
         line, cells = row
         if not cells:
-            yield ""
+            yield blank(source.columns)
             continue
         if last is first and header and first:
             _layout.check_edge(first, row, layout, source)
@@ -112,15 +117,14 @@ def _texts(records: Iterator[Row], layout: Layout, source: Source) -> Iterator[s
         model = header or first
         if not len(cells) == len(model.cells) == len(first.cells):
             _check_width(row, model, first)
-        if layout.column >= len(cells):
-            raise ValueError(
-                f"line {line} has no column {layout.column + 1}; {_MEND}, and --column"
-            )
+        if furthest >= len(cells):
+            flag = source.columns[places.index(furthest)].flag
+            raise ValueError(f"line {line} has no column {furthest + 1}; {_MEND}, and {flag}")
         if header and cells == header.cells and header.filled > 1:
             raise ValueError(
                 f"line {line} repeats the header; pass joined tables as separate files"
             )
-        yield cells[layout.column]
+        yield choose(cells)
     if last and before_last:
         _layout.check_edge(last, before_last, layout, source)
 

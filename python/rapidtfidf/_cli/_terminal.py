@@ -4,13 +4,16 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 _DOCUMENTS_BETWEEN_UPDATES = 64
 _LONGEST_MESSAGE = 1000
 # They are part of how Persian and Indic words are spelt.
 _JOINERS = "\u200c\u200d"
+
+_Document = TypeVar("_Document")
 
 
 def printable(text: str) -> str:
@@ -56,21 +59,46 @@ def _abandon(stream: TextIO) -> None:
         os.dup2(nowhere.fileno(), stream.fileno())
 
 
-def with_progress(
-    documents: Iterable[str],
-    name: str,
-    total: int | None,
-    bytes_read: Callable[[], int] | None = None,
-) -> Iterator[str]:
-    """Show a bar that counts bytes if it can, else documents."""
-    if sys.stderr is None or not sys.stderr.isatty() or not find_spec("tqdm"):
-        yield from documents
+def _has_bars() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty() and bool(find_spec("tqdm"))
+
+
+def show(results: str) -> None:
+    """Print lines to standard output, clear of any bar on the same screen."""
+    if _has_bars() and sys.stdout.isatty():
+        from tqdm import tqdm
+
+        tqdm.write(results)
+    else:
+        print(results)
+
+
+@contextmanager
+def progress(
+    name: str, total: int | None, unit: str = " documents"
+) -> Iterator[Callable[[int], object]]:
+    """Show a bar, if there is a terminal. Gives a function to call with how much is done."""
+    if not _has_bars():
+        yield lambda done: None
         return
     from tqdm import tqdm
 
-    unit = "B" if bytes_read else " documents"
     with tqdm(desc=printable(name), total=total, unit=unit, unit_scale=True, leave=False) as bar:
+        yield lambda done: bar.update(done - bar.n)
+
+
+def with_progress(
+    documents: Iterable[_Document],
+    name: str,
+    total: int | None,
+    bytes_read: Callable[[], int] | None = None,
+) -> Iterator[_Document]:
+    """Show a bar that counts bytes if it can, else documents."""
+    if not _has_bars():
+        yield from documents
+        return
+    with progress(name, total, "B" if bytes_read else " documents") as reach:
         for count, document in enumerate(documents):
             if count % _DOCUMENTS_BETWEEN_UPDATES == 0:
-                bar.update((bytes_read() if bytes_read else count) - bar.n)
+                reach(bytes_read() if bytes_read else count)
             yield document
