@@ -1,4 +1,4 @@
-"""Whatever a model file holds, load returns an estimator or raises a ValueError.
+"""Whatever a model file holds, load returns an estimator or an index, or raises a ValueError.
 
 Arguments go to libFuzzer. The checksum is made right, or no change would get past it.
 """
@@ -7,12 +7,27 @@ import sys
 import tempfile
 import warnings
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import atheris
 
 with atheris.instrument_imports(include=["rapidtfidf"]):
     import rapidtfidf
+
+TEXTS = ["The red foxes ran", "a hen, the café 東京都"]
+
+
+def use(index: rapidtfidf.Index) -> None:
+    """An index takes keys or refuses them, and BM25 has no pairs, so each call may fail alone."""
+    for keys in None, ["a", 1]:
+        with suppress(ValueError):
+            index.search(TEXTS, keys=keys)
+        with suppress(ValueError):
+            index.remove(index.add(TEXTS, keys)[:1])
+            index.search(TEXTS, None, threshold=0.8, keys=keys)
+    index.pairs()
+    index.duplicates(0.8)
 
 
 def check(data: bytes, path: Path) -> None:
@@ -23,8 +38,10 @@ def check(data: bytes, path: Path) -> None:
     path.write_bytes(front + zlib.crc32(front).to_bytes(4, "little") + data[-12:])
     try:
         model = rapidtfidf.load(path)
-        if not isinstance(model, rapidtfidf.TfidfTransformer):
-            model.transform(["The red foxes ran", "a hen, the café 東京都"])
+        if isinstance(model, rapidtfidf.Index):
+            use(model)
+        elif not isinstance(model, rapidtfidf.TfidfTransformer):
+            model.transform(TEXTS)
     except ValueError:
         pass
 

@@ -1,0 +1,234 @@
+"""An index comes back whole from a file or a pickle, and a damaged file gets a ValueError."""
+
+import io
+import json
+import os
+import pickle
+import random
+from contextlib import suppress
+
+import numpy as np
+import pytest
+import rapidtfidf
+import safetensors.numpy
+from rapidtfidf import (
+    BM25Vectorizer,
+    CountVectorizer,
+    HashingVectorizer,
+    Index,
+    TextVectorizer,
+    TfidfVectorizer,
+)
+from test_model_files import edited, sealed
+
+from support.generated import numbered
+
+DOCUMENTS = ["xyzzy red", "The red foxes ran", "the red hen, the café", "", "a fox \ud800\0 a hen"]
+KEYS = ["plugh", 1, "1", "\ud800\0", 1]
+
+VECTORIZERS = [
+    BM25Vectorizer(stemmer="english", k1=np.float32(1.1)),
+    BM25Vectorizer().fit(DOCUMENTS[1:3]),
+    TextVectorizer(min_df=2, order="first_seen", tf="log_average"),
+    TextVectorizer(vocabulary=["red", "owl", "hen"]),
+    TextVectorizer().partial_fit(DOCUMENTS[1:3]),
+    TfidfVectorizer(ngram_range=(1, 2), max_features=6, dtype=np.float32),
+    TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 3)).fit(DOCUMENTS[1:]),
+    CountVectorizer(),
+    HashingVectorizer(n_features=8),
+]
+
+
+def make(vectorizer, keys=None):
+    index = Index(DOCUMENTS, vectorizer, keys=keys)
+    index.remove([0])
+    return index
+
+
+def saved(index):
+    index.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def loaded(data):
+    return rapidtfidf.load(io.BytesIO(data))
+
+
+def metadata_of(data):
+    return json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
+
+
+def life_of(index, keys=None):
+    """All that it answers, now and after changes that bring in new terms and pruned ones."""
+
+    def answers():
+        found = (
+            index.search(DOCUMENTS, keys=keys),
+            index.search(DOCUMENTS, threshold=0.8, keys=keys),
+        )
+        if isinstance(index.vectorizer, BM25Vectorizer):
+            return len(index), found
+        return len(index), found, index.pairs(), index.duplicates(0.3)
+
+    before, rows = answers(), index.add(["red owl ran", "café owl"], keys and [1, "new"])
+    index.remove(rows[1:])
+    return before, rows, answers()
+
+
+@pytest.mark.parametrize("keys", [None, KEYS])
+@pytest.mark.parametrize("vectorizer", VECTORIZERS, ids=repr)
+def test_an_index_comes_back_whole_and_saves_to_the_same_bytes(vectorizer, keys, tmp_path):
+    index, path = make(vectorizer, keys), tmp_path / "index"
+    index.save(path)
+    copies = rapidtfidf.load(path), pickle.loads(pickle.dumps(index))
+    expected = life_of(index, keys)
+    for again in copies:
+        assert type(again) is Index
+        assert type(again.vectorizer) is type(vectorizer)
+        assert again.vectorizer.get_params() == vectorizer.get_params()
+        assert saved(again) == path.read_bytes()
+        with pytest.raises(IndexError):
+            again.remove([0])
+        np.testing.assert_equal(life_of(again, keys), expected)
+
+
+@pytest.mark.parametrize("keys", [None, KEYS])
+@pytest.mark.parametrize("n_rows", [0, 5])
+def test_an_index_without_documents_comes_back(n_rows, keys):
+    index = Index(DOCUMENTS[:n_rows], TextVectorizer(), keys=keys and keys[:n_rows])
+    index.remove(range(n_rows))
+    np.testing.assert_equal(life_of(loaded(saved(index)), keys), life_of(index, keys))
+
+
+def test_large_counts_and_many_terms_come_back():
+    documents = [*numbered(300), "red " * 70_000 + "hen " * 300, " ".join(map(str, range(70_000)))]
+    index = Index(documents, CountVectorizer())
+    np.testing.assert_equal(loaded(saved(index)).search(documents), index.search(documents))
+
+
+def test_the_bytes_depend_on_neither_the_threads_nor_the_searches():
+    documents, files = numbered(6000), []
+    for threads in 1, 4:
+        with rapidtfidf.threads(threads):
+            index = Index(documents)
+            files.append(saved(index))
+            index.search("word7")
+            files.append(saved(index))
+    assert len(set(files)) == 1
+
+
+@pytest.mark.parametrize("dump", [saved, pickle.dumps])
+@pytest.mark.parametrize("kind", [BM25Vectorizer, TfidfVectorizer])
+def test_a_removed_document_leaves_no_trace(kind, dump):
+    index = Index(DOCUMENTS, kind())
+    assert b"xyzzy" in dump(index)
+    index.remove([0])
+    assert b"xyzzy" not in dump(index)
+    assert b"The red foxes" not in dump(index)
+
+
+def test_only_an_index_needs_the_second_version():
+    index = make(None)
+    assert metadata_of(saved(index))["version"] == "2"
+    assert metadata_of(saved(index.vectorizer))["version"] == "1"
+    newer = edited(saved(index), lambda header: header["__metadata__"].update(version="3"))
+    with pytest.raises(ValueError, match="version 3, from a newer rapidtfidf"):
+        loaded(newer)
+
+
+def test_other_stems_get_a_warning():
+    data = saved(make(VECTORIZERS[0]))
+    with pytest.warns(UserWarning, match="Snowball '1999'"):
+        loaded(edited(data, lambda header: header["__metadata__"].update(snowball="1999")))
+
+
+def test_a_callable_is_referred_to_pickle(tmp_path):
+    index = make(TextVectorizer(analyzer=str.split))
+    with pytest.raises(ValueError, match=r"analyzer is a callable.*pickle"):
+        index.save(tmp_path / "index")
+    assert not list(tmp_path.iterdir())
+    np.testing.assert_equal(life_of(pickle.loads(pickle.dumps(index))), life_of(index))
+
+
+def test_a_failed_save_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
+    def fail(descriptor):
+        raise OSError(28, "No space left on device")
+
+    make(None).save(tmp_path / "index")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(OSError, match="No space"):
+        Index(["owl"]).save(tmp_path / "index")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [saved(make(None))]
+
+
+def test_every_truncation_and_every_changed_byte_is_called_one():
+    data = saved(make(None, KEYS))
+    for at in range(len(data)):
+        with pytest.raises(ValueError, match="truncated"):
+            loaded(data[:at])
+        with pytest.raises(ValueError, match="altered"):
+            loaded(data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :])
+
+
+def is_refused(data, keys):
+    """What is not refused must be usable, though other keys or terms may make a call fail."""
+    try:
+        index = loaded(data)
+    except ValueError:
+        return True
+    with suppress(ValueError):
+        life_of(index, keys)
+        saved(index)
+    return False
+
+
+def with_arrays(data, arrays):
+    """The file with other arrays, of any size, and a right checksum."""
+    header, body = {"__metadata__": metadata_of(data)}, b""
+    for name, array in arrays.items():
+        dtype = f"{array.dtype.kind.upper()}{array.itemsize * 8}"
+        offsets = [len(body), len(body) + array.nbytes]
+        header[name] = {"dtype": dtype, "shape": [len(array)], "data_offsets": offsets}
+        body += array.tobytes()
+    return sealed(json.dumps(header, separators=(",", ":")).encode(), body[:-16] + data[-16:])
+
+
+def arrays_of(data):
+    arrays, header = safetensors.numpy.load(data), data[8 : 8 + int.from_bytes(data[:8], "little")]
+    places = {name: entry.get("data_offsets") for name, entry in json.loads(header).items()}
+    return {name: arrays[name] for name in sorted(arrays, key=places.get)}
+
+
+def spoilt(array):
+    yield from (array[:0], array[1:], array[::-1], np.tile(array, 2), np.zeros_like(array))
+    yield array.astype(np.int64 if array.dtype.kind == "f" else np.float64)
+    limits = np.finfo(array.dtype) if array.dtype.kind == "f" else np.iinfo(array.dtype)
+    for value in 0, 99, limits.min, limits.max, *[np.nan] * (array.dtype.kind == "f"):
+        for at in {0, len(array) // 2, len(array) - 1}:
+            yield np.where(np.arange(len(array)) == at, array.dtype.type(value), array)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
+@pytest.mark.parametrize("vectorizer", [VECTORIZERS[n] for n in (1, 2, 3, 8)], ids=repr)
+def test_crafted_arrays_give_an_index_or_a_value_error(vectorizer):
+    data = saved(make(vectorizer, KEYS))
+    arrays = arrays_of(data)
+    assert saved(loaded(with_arrays(data, arrays))) == data
+    for name in list(arrays)[:-1]:
+        without = {other: array for other, array in arrays.items() if other != name}
+        crafted = [without, *(arrays | {name: array} for array in spoilt(arrays[name]))]
+        refusals = [is_refused(with_arrays(data, each), KEYS) for each in crafted]
+        assert any(refusals), name
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
+@pytest.mark.parametrize("vectorizer", [VECTORIZERS[n] for n in (0, 5, 6)], ids=repr)
+def test_seeded_damage_behind_a_right_checksum_gives_an_index_or_a_value_error(vectorizer):
+    data, rng, refused = saved(make(vectorizer, KEYS)), random.Random(0), 0
+    end = 8 + int.from_bytes(data[:8], "little")
+    for _ in range(250):
+        parts = [bytearray(data[8:end]), bytearray(data[end:])]
+        part = rng.choice(parts)
+        part[rng.randrange(len(part))] = rng.choice(b'\0\1\2\xff\x80019-e"[{,')
+        refused += is_refused(sealed(*parts), KEYS)
+    assert 0 < refused < 250

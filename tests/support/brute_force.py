@@ -1,0 +1,82 @@
+"""Search with nothing skipped: scipy's whole product, sorted."""
+
+import platform
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+COLUMNS = ["query", "document", "score"]
+
+
+class Ranking:
+    """Every hit of each query. Without documents, the queries are matched with each other."""
+
+    def __init__(self, queries, documents=None):
+        if platform.machine().lower() not in ("x86_64", "amd64"):
+            pytest.skip("scipy may fuse a multiply and an add here, which moves ties")
+        others = queries if documents is None else documents
+        if "f" not in (queries.dtype.kind, others.dtype.kind):
+            queries = queries.astype(np.float64)
+        self.scores = (queries @ others.T).toarray()
+        if documents is None:
+            np.fill_diagonal(self.scores, 0)
+        order = np.argsort(-self.scores, axis=1, kind="stable")
+        ranked = np.take_along_axis(self.scores, order, axis=1)
+        is_hit = ranked > 0
+        self.query, self.document, self.score = is_hit.nonzero()[0], order[is_hit], ranked[is_hit]
+
+    def table(self, k=10, threshold=0.0, allowed=True):
+        """`allowed` is a mask of documents, or one such mask for each query."""
+        kept = np.flatnonzero(self.score.astype(np.float64) >= threshold)
+        allowed = np.broadcast_to(allowed, self.scores.shape)
+        kept = kept[allowed[self.query[kept], self.document[kept]]]
+        if k is not None:
+            query = self.query[kept]
+            kept = kept[np.arange(len(kept)) - np.searchsorted(query, query) < k]
+        return {name: getattr(self, name)[kept] for name in COLUMNS}
+
+    def duplicates(self, threshold, allowed=True):
+        scores = self.scores.astype(np.float64)
+        scores[~(allowed & (scores > 0) & (scores >= threshold))] = 0
+        stands_for = np.arange(len(scores))
+        is_representative = np.zeros(len(scores), bool)
+        for row, its_scores in enumerate(scores):
+            offers = np.where(is_representative, its_scores, 0)
+            if offers.any():
+                stands_for[row] = offers.argmax()
+            else:
+                is_representative[row] = True
+        return stands_for
+
+    def edges(self, *shares):
+        """Thresholds at, just below and just above the scores at these shares of the best tens."""
+        scores = np.unique(self.table()["score"]).astype(np.float64)
+        chosen = [scores[int(share * (len(scores) - 1))] for share in shares if len(scores)]
+        return [float(np.nextafter(at, to)) for at in chosen for to in (0, at, np.inf)]
+
+
+def ranking_of(fitted, documents, queries=None):
+    rows = fitted.transform(documents)
+    if queries is None:
+        return Ranking(rows)
+    return Ranking(getattr(fitted, "transform_queries", fitted.transform)(queries), rows)
+
+
+def equal_keys(of_queries, of_documents):
+    return np.array(of_queries, object)[:, None] == np.array(of_documents, object)
+
+
+def table_of(matrix):
+    """The entries of a result of `nearest`, in their stored order."""
+    assert sparse.issparse(matrix)
+    assert matrix.format == "csr"
+    query = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return {"query": query, "document": matrix.indices.astype(np.int64), "score": matrix.data}
+
+
+def assert_same_table(found, expected, case=""):
+    assert type(found) is dict
+    assert list(found) == COLUMNS
+    for name in COLUMNS:
+        np.testing.assert_array_equal(found[name], expected[name], f"{name} {case}", strict=True)
