@@ -149,6 +149,20 @@ def test_dedupe_keeps_within_keys(rows):
     assert pairs(rows(line)) == [("c", "a")]
 
 
+def test_keys_are_composed(put, rows):
+    put("a.csv", "text,key\nAcme,Perú\nAcme,Peru\u0301\n")
+    assert pairs(rows("dedupe a.csv --key-column key")) == [(2, 1)]
+
+
+@pytest.mark.filterwarnings("always:the keys")
+@pytest.mark.parametrize("line", ["dedupe a.csv", "match a.csv a.csv", "index a.csv -o out"])
+def test_keys_that_nearly_agree_earn_a_warning(put, capsys, line):
+    put("a.csv", "text,key\nAcme,US\nAcme,u\uff53.\nAcme,us\n")
+    assert main([*line.split(), "--key-column", "key"]) == 0
+    (warning,) = capsys.readouterr().err.splitlines()
+    assert "the keys 'US' and 'u\uff53.' differ" in warning
+
+
 def test_formulas_in_ids_and_texts_stay_text(put, command):
     put("a.csv", "id,text\n@a,=SUM(A1)\n-2,=SUM(A1)\n")
     _, row = command("dedupe a.csv --id-column id --format csv").splitlines()

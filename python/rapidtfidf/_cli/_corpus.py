@@ -1,6 +1,8 @@
 """Documents together with the ids and keys that the flags name."""
 
 import json
+import unicodedata
+import warnings
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -64,6 +66,17 @@ def whole(args: Namespace, prefix: str = "--", beside: Sequence[str] = ()) -> Co
 def as_key(cell: object) -> str:
     """As text, so that a key is the same in every format."""
     if isinstance(cell, str | None):
-        return (cell or "").strip()
+        return unicodedata.normalize("NFC", cell or "").strip()
     # A single null makes floats of a column of integers, in pandas.
     return json.dumps(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def check_keys(*corpora: Corpus) -> None:
+    """`US` and `us` may be one country or two tenants, and only the user can tell."""
+    spellings: dict[str, str] = {}
+    for key in dict.fromkeys(key for corpus in corpora for key in corpus.keys or ()):
+        other = spellings.setdefault(unicodedata.normalize("NFKC", key).casefold().rstrip("."), key)
+        if other != key:
+            message = f"the keys {other!r} and {key!r} differ, so their rows never match"
+            warnings.warn(f"{message}; if they are one key, spell it one way", stacklevel=2)
+            return

@@ -31,6 +31,7 @@ def index(args: Namespace) -> None:
     with _vectorizers.in_terms_of_flags():
         if args.key_column:
             corpus = _corpus.whole(args)
+            _corpus.check_keys(corpus)
             built = Index(texts([corpus]), vectorizer, keys=corpus.keys)
         else:
             built = Index(texts(_corpus.batches(args, 64)), vectorizer)
@@ -84,6 +85,7 @@ def match(args: Namespace) -> None:
 def _matches(args: Namespace) -> Iterator[Batch]:
     vectorizer = _vectorizers.for_names(args)
     left, right = _sides(args)
+    _corpus.check_keys(left, right)
     with _vectorizers.in_terms_of_flags():
         # Fitted on the right alone, it would not count what a left text has besides.
         vectorizer.fit(chain(left.texts, right.texts))
@@ -118,6 +120,7 @@ def dedupe(args: Namespace) -> None:
 def _duplicates(args: Namespace) -> Iterator[Batch]:
     vectorizer = _vectorizers.for_names(args)
     corpus = _corpus.whole(args)
+    _corpus.check_keys(corpus)
     with _vectorizers.in_terms_of_flags():
         built = Index(corpus.texts, vectorizer, keys=corpus.keys)
     with progress("comparing", len(corpus)) as reach:
