@@ -13,6 +13,7 @@ use crate::terms::Terms;
 
 const MOST: usize = i32::MAX as usize;
 const TOO_LARGE: Error = Error::Invalid("an index holds at most 2**31 - 1 rows and entries");
+const FAULT: Error = Error::Invalid("the stored counts contradict one another");
 
 /// Rows of counts. No row has an id twice.
 #[derive(Debug, Default, PartialEq)]
@@ -111,9 +112,28 @@ impl Corpus {
         Ok(made)
     }
 
+    /// A byte for each count. A zero stands for the next of those that need more.
+    pub fn narrow_counts(&self) -> Result<(Vec<u8>, Vec<u32>)> {
+        let bytes =
+            memory::collect(self.counts.iter().map(|&count| count.try_into().unwrap_or(0)))?;
+        let mut large = Vec::new();
+        for (&count, _) in self.counts.iter().zip(&bytes).filter(|&(_, &byte)| byte == 0) {
+            large.try_push(count as u32)?;
+        }
+        Ok((bytes, large))
+    }
+
+    pub fn widen_counts(bytes: &[u8], large: &[u32]) -> Result<Vec<i32>> {
+        let (mut counts, mut large) =
+            (memory::collect(bytes.iter().map(|&byte| byte.into()))?, large.iter());
+        for (count, _) in counts.iter_mut().zip(bytes).filter(|&(_, &byte)| byte == 0) {
+            *count = *large.next().ok_or(FAULT)? as i32;
+        }
+        if large.len() == 0 { Ok(counts) } else { Err(FAULT) }
+    }
+
     /// For arrays from a file. Only hashing gives counts that are not positive.
     pub fn check(&self, id_limit: usize, is_hashed: bool, job: &Job<'_>) -> Result<()> {
-        const FAULT: Error = Error::Invalid("the stored counts contradict one another");
         let entries = self.ends.last().map_or(0, |&end| end as usize);
         let lengths = [self.ids.len(), self.counts.len()];
         if lengths != [entries; 2] || self.sizes.len() != self.rows() || !self.ends.is_sorted() {

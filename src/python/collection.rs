@@ -131,8 +131,10 @@ impl PyCollection {
             let packed = PyTerms::of(table, PyDict::new(py)).pack(py)?;
             state.set_item(text, packed.0).and(state.set_item(lengths, packed.1))
         };
+        let (counts, large) = corpus.narrow_counts()?;
+        state.set_item("counts", counts.into_pyarray(py))?;
+        put("large_counts", large)?;
         put("ids", corpus.ids)?;
-        put("counts", bytemuck::cast_vec(corpus.counts))?;
         put("ends", corpus.ends)?;
         put("sizes", corpus.sizes)?;
         state.set_item(
@@ -155,7 +157,10 @@ impl PyCollection {
         };
         let corpus = Corpus {
             ids: exactly(state, "ids")?,
-            counts: bytemuck::cast_vec(exactly::<u32>(state, "counts")?),
+            counts: Corpus::widen_counts(
+                &exactly(state, "counts")?,
+                &exactly(state, "large_counts")?,
+            )?,
             ends: exactly(state, "ends")?,
             sizes: exactly(state, "sizes")?,
         };

@@ -1,12 +1,11 @@
 //! Writes and reads a model file's parts through Python's file objects.
 
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyDict};
 
 use super::callbacks;
-use crate::runtime::memory;
 use crate::storage::{self, Array, File};
 
 #[pyfunction]
@@ -63,8 +62,8 @@ pub fn read_file<'py>(
     let (py, read) = (file.py(), file.getattr("read")?);
     let lead = callbacks::call(&read, (storage::LEAD,))?.cast_into::<PyBytes>()?;
     storage::check_start(lead.as_bytes()).map_err(PyValueError::new_err)?;
-    let data = lead.add(callbacks::call(&read, ())?)?.cast_into::<PyBytes>()?;
-    let data = data.as_bytes();
+    let whole = lead.add(callbacks::call(&read, ())?)?.cast_into::<PyBytes>()?;
+    let data = whole.as_bytes();
     let file = py.detach(|| File::new(data)).map_err(PyValueError::new_err)?;
 
     let version =
@@ -78,10 +77,11 @@ pub fn read_file<'py>(
     let (arrays, numpy) = (PyDict::new(py), py.import("numpy")?);
     for Array { name, kind, bytes } in file.arrays().map_err(PyValueError::new_err)? {
         let stored = numpy.call_method1("dtype", (kind.numpy,))?;
-        let array = memory::copy(bytes)?.into_pyarray(py).call_method1("view", (&stored,))?;
+        let (count, offset) =
+            (bytes.len() / kind.size, bytes.as_ptr().addr() - data.as_ptr().addr());
+        let array = numpy.call_method1("frombuffer", (&whole, &stored, count, offset))?;
         let native = stored.call_method1("newbyteorder", ("=",))?;
-        arrays
-            .set_item(name, callbacks::call(&numpy.getattr("require")?, (array, native, "AO"))?)?;
+        arrays.set_item(name, callbacks::call(&array.getattr("astype")?, (native,))?)?;
     }
     Ok((file.metadata().into_py_dict(py)?, arrays))
 }

@@ -52,7 +52,7 @@ impl<T> Shared<T> {
                     Err(TryLockError::WouldBlock) if *lock(&self.last_holder) != this_thread => {}
                     Err(_) => {
                         return Err(PyRuntimeError::new_err(
-                            "the model's statistics are in use, or the index",
+                            "the statistics or the index are in use by an outer call on this thread",
                         ));
                     }
                 }

@@ -5,13 +5,13 @@
 
 use std::mem;
 
-use super::best::Best;
 use super::matrix::Score;
 use super::postings::{Posting, Postings, WINDOW};
 use super::query::{Query, slack};
+use super::shortlist::Shortlist;
 use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
-use crate::simd::bytes::BLOCK;
+use crate::simd::bytes::{BLOCK, SetBits};
 use crate::simd::{Level, Simd, vectorized};
 
 /// One posting costs about as much to visit as so many sums cost to sweep.
@@ -23,24 +23,42 @@ pub struct Accumulator<V> {
     sums: Vec<V>,
     /// The query's common terms, each with what one step of its column adds.
     common: Vec<(usize, f32)>,
+    rare: Vec<u32>,
     shortlist: Shortlist,
 }
 
 impl<V: Score> Accumulator<V> {
     /// This is scipy's own algorithm, and so is right for any values.
-    pub fn sum_all(&mut self, query: &mut Query<'_, V>, postings: &Postings<V>) -> Result<()> {
+    pub fn sum_all(
+        &mut self,
+        level: Level,
+        query: &mut Query<'_, V>,
+        postings: &Postings<V>,
+    ) -> Result<()> {
         let added = self.add(query, postings, 0)?;
-        let take = |query: &mut Query<'_, V>, document, sum: &mut V| match mem::take(sum).widen() {
-            sum if sum >= query.own.best.floor() && query.allows(document) => {
-                query.own.best.offer(sum, document)
-            }
-            _ => Ok(()),
+        let offer = |query: &mut Query<'_, V>, document, sum: V| {
+            let is_hit = sum.widen() >= query.own.best.floor() && query.allows(document);
+            if is_hit { query.own.best.offer(sum.widen(), document) } else { Ok(()) }
         };
-        let documents = query.shelf.rows.len();
-        if 4 * added < documents {
-            return self.walk(query, postings, 0, |query, _, at, sum| take(query, at, sum));
+        let blocks = query.shelf.rows.len().div_ceil(BLOCK);
+        if added < 8 * blocks {
+            for nth in 0..query.own.terms.len() {
+                for &Posting { document, .. } in postings.of(query.own.terms[nth].0) {
+                    offer(query, document, mem::take(&mut self.sums[document as usize]))?;
+                }
+            }
+            return Ok(());
         }
-        (0..).zip(&mut self.sums[..documents]).try_for_each(|(at, sum)| take(query, at, sum))
+        vectorized!(level, |simd| {
+            for (nth, sums) in self.sums.as_chunks_mut().0[..blocks].iter_mut().enumerate() {
+                let least = V::round(query.own.best.floor().max(V::LEAST));
+                for at in reaching(simd, sums, least) {
+                    offer(query, (nth * BLOCK + at) as u32, sums[at])?;
+                }
+                sums.fill(V::default());
+            }
+            Ok(())
+        })
     }
 
     /// For a query and a shelf on which bounds hold.
@@ -58,31 +76,17 @@ impl<V: Score> Accumulator<V> {
             }
         }
         if self.common.is_empty() {
-            return self.sum_all(query, postings);
+            return self.sum_all(level, query, postings);
         }
-        let rare = postings.columns.len() as u32;
-        let added = self.add(query, postings, rare)?;
+        let added = self.add(query, postings, postings.columns.len() as u32)?;
         let one_step: f64 = self.common.iter().map(|&(_, step)| f64::from(step)).sum();
         let (most, slack) = (255.0 * one_step, slack(query.own.terms.len()));
         query.scoring(|query| {
             self.shortlist.begin(k, query.own.best.floor(), one_step, slack);
             let swept = query.shelf.rows.len() * (2 + self.common.len().min(6));
             if SWEPT_PER_POSTING * added < swept {
-                let common = mem::take(&mut self.common);
-                self.walk(query, postings, rare, |query, shortlist, document, sum| {
-                    let sum = mem::take(sum).widen();
-                    if (sum + most < shortlist.cut) | (sum == 0.0) {
-                        return Ok(());
-                    }
-                    let steps = |term: usize| {
-                        postings.columns[term].steps.as_flattened()[document as usize]
-                    };
-                    let rest: f32 =
-                        common.iter().map(|&(t, step)| step * f32::from(steps(t))).sum();
-                    shortlist.consider(query, sum + f64::from(rest), document)
-                })?;
-                self.common = common;
-                self.shortlist.score(query)?;
+                self.walk(query, postings, most)?;
+                self.shortlist.score(query, postings)?;
                 // What is left are the documents that have only common terms.
                 self.shortlist.begin(k, query.own.best.floor(), one_step, slack);
                 if most < self.shortlist.cut {
@@ -90,7 +94,7 @@ impl<V: Score> Accumulator<V> {
                 }
             }
             vectorized!(level, |simd| self.sweep(simd, query, postings))?;
-            self.shortlist.score(query)
+            self.shortlist.score(query, postings)
         })
     }
 
@@ -115,23 +119,32 @@ impl<V: Score> Accumulator<V> {
         Ok(added)
     }
 
-    /// Visits the sum of each of those postings again.
-    #[inline]
-    fn walk(
-        &mut self,
-        query: &mut Query<'_, V>,
-        postings: &Postings<V>,
-        first: u32,
-        mut visit: impl FnMut(&mut Query<'_, V>, &mut Shortlist, u32, &mut V) -> Result<()>,
-    ) -> Result<()> {
-        let sums = &mut self.sums[..];
-        for nth in 0..query.own.terms.len() {
-            let term = query.own.terms[nth].0;
-            let postings = if term < first { &[] } else { postings.of(term) };
-            for &Posting { document, .. } in postings {
-                visit(query, &mut self.shortlist, document, &mut sums[document as usize])?;
+    /// Bounds the documents that have a rare term. The common terms add no more than `most`.
+    fn walk(&mut self, query: &mut Query<'_, V>, postings: &Postings<V>, most: f64) -> Result<()> {
+        let Self { sums, common, rare, shortlist } = self;
+        rare.clear();
+        rare.try_extend(query.own.terms.iter().map(|&(term, _)| term))?;
+        rare.retain(|&term| term as usize >= postings.columns.len());
+        // The rarest have the best documents, which raise the cut for all the rest.
+        rare.sort_unstable_by_key(|&term| !term);
+        let (sums, mut documents, mut bounds) = (&mut sums[..], [0; BLOCK], [0.0; BLOCK]);
+        for some in rare.iter().flat_map(|&term| postings.of(term).chunks(BLOCK / 2)) {
+            let (least, mut len) = ((shortlist.cut - most).max(f64::MIN_POSITIVE), 0);
+            for &Posting { document, .. } in some {
+                let sum = mem::take(&mut sums[document as usize]).widen();
+                (documents[len % BLOCK], bounds[len % BLOCK]) = (document, sum);
+                len += usize::from(sum >= least);
             }
-            query.spend(postings.len())?;
+            for &(term, step) in &*common {
+                let steps = postings.columns[term].steps.as_flattened();
+                for (bound, &document) in bounds[..len].iter_mut().zip(&documents) {
+                    *bound += f64::from(step * f32::from(steps[document as usize]));
+                }
+            }
+            for (&bound, &document) in bounds[..len].iter().zip(&documents) {
+                shortlist.consider(query, bound, document)?;
+            }
+            query.spend(some.len())?;
         }
         Ok(())
     }
@@ -156,15 +169,8 @@ impl<V: Score> Accumulator<V> {
                 }
             }
             for (block, bounds) in bounds.as_chunks::<BLOCK>().0.iter().enumerate() {
-                let (cut, mut flags) =
-                    ((self.shortlist.cut as f32).max(f32::MIN_POSITIVE), [0; BLOCK]);
-                for (flag, &bound) in flags.iter_mut().zip(bounds) {
-                    *flag = if bound >= cut { 0xFF } else { 0 };
-                }
-                let mut high = simd.high_bits(&flags);
-                while high != 0 {
-                    let at = high.trailing_zeros() as usize;
-                    high &= high - 1;
+                for at in reaching(simd, bounds, (self.shortlist.cut as f32).max(f32::MIN_POSITIVE))
+                {
                     let document = (nth * WINDOW + block * BLOCK + at) as u32;
                     self.shortlist.consider(query, bounds[at].into(), document)?;
                 }
@@ -175,47 +181,12 @@ impl<V: Score> Accumulator<V> {
     }
 }
 
-/// Documents of which only bounds are known. The best lower bounds tell which are worth keeping.
-#[derive(Default)]
-struct Shortlist {
-    /// A document whose upper bound is less is no hit.
-    cut: f64,
-    /// How far the lower bound is below the upper.
-    width: f64,
-    /// What a score is multiplied by to leave room for rounding.
-    margin: f64,
-    lower_bounds: Best,
-    documents: Vec<(f64, u32)>,
-}
-
-impl Shortlist {
-    fn begin(&mut self, k: usize, floor: f64, width: f64, slack: f64) {
-        (self.width, self.margin) = (width * (1.0 + slack), (1.0 - slack).max(0.0));
-        self.cut = floor * self.margin;
-        self.lower_bounds.reset(k, floor);
-        self.documents.clear();
+/// The positions of the values that are at least so great.
+#[inline(always)]
+fn reaching<T: PartialOrd + Copy>(simd: impl Simd, values: &[T; BLOCK], least: T) -> SetBits {
+    let mut flags = [0; BLOCK];
+    for (flag, &value) in flags.iter_mut().zip(values) {
+        *flag = if value >= least { 0xFF } else { 0 };
     }
-
-    /// Each document may come only once.
-    #[inline]
-    fn consider(&mut self, query: &Query<'_, impl Score>, bound: f64, document: u32) -> Result<()> {
-        if bound < self.cut || !query.allows(document) {
-            return Ok(());
-        }
-        self.lower_bounds.offer(bound * self.margin - self.width, document)?;
-        self.cut = self.lower_bounds.floor() * self.margin;
-        self.documents.try_push((bound, document))
-    }
-
-    fn score(&mut self, query: &mut Query<'_, impl Score>) -> Result<()> {
-        self.documents.retain(|&(bound, _)| bound >= self.cut);
-        query.job.sort_by_key(&mut self.documents, |&(bound, _)| !bound.to_bits())?;
-        self.documents.iter().take(32).for_each(|&(_, document)| query.shelf.prefetch(document));
-        for &(bound, document) in &self.documents {
-            if bound >= query.own.best.floor() * self.margin && query.claim(document)? {
-                query.try_out(document)?;
-            }
-        }
-        Ok(())
-    }
+    SetBits(simd.high_bits(&flags))
 }

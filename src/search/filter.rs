@@ -12,7 +12,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
 use crate::simd::Simd;
-use crate::simd::bytes::BLOCK;
+use crate::simd::bytes::{BLOCK, SetBits};
 
 /// Candidates are scored when there are so many, so that their cache misses overlap.
 const CANDIDATES: usize = 24;
@@ -55,11 +55,9 @@ impl Filter {
                 }
                 let len = (list.end - at).min(BLOCK - first);
                 let sums = masses.on_signatures(simd, block);
-                let mut passed = passing(simd, block, &sums, (weight, rest), need(query));
-                passed &= u64::MAX >> (BLOCK - len) << first;
-                while passed != 0 {
-                    let document = block.documents[passed.trailing_zeros() as usize % BLOCK];
-                    passed &= passed - 1;
+                let passed = passing(simd, block, &sums, (weight, rest), need(query));
+                for nth in SetBits(passed & u64::MAX >> (BLOCK - len) << first) {
+                    let document = block.documents[nth];
                     if query.claim(document)? {
                         prefetch(&query.shelf.starts, document as usize);
                         self.candidates.try_push(document)?;
@@ -103,7 +101,14 @@ impl Filter {
 
     fn score_candidates(&mut self, query: &mut Query<'_, impl Score>) -> Result<()> {
         self.candidates.iter().for_each(|&document| query.shelf.prefetch(document));
-        self.candidates.drain(..).try_for_each(|document| query.try_out(document))
+        let margin = 1.0 - slack(query.own.terms.len());
+        for document in self.candidates.drain(..) {
+            if query.estimate(document)? >= margin * query.own.best.floor() {
+                let score = query.score(document)?;
+                query.own.best.offer(score, document)?;
+            }
+        }
+        Ok(())
     }
 }
 

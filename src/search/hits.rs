@@ -42,7 +42,9 @@ impl<V: Score> Search<'_, V> {
     pub(super) fn all(&self, job: &Job<'_>) -> Result<Csr<V, i64>> {
         // One shelf after another stays in the cache.
         let mut order = memory::collect(0..self.plan.methods.len() as u32)?;
-        job.sort_by_key(&mut order, |&row| (self.key_of(row as usize), row))?;
+        job.sort_by_key(&mut order, |&row| {
+            (self.searcher.key_of(self.queries, row as usize), row)
+        })?;
         let tasks = order.chunks(QUERIES_PER_TASK);
         let mut answers = memory::collect(tasks.clone().map(|_| Answers::default()))?;
         let count = job.workers_for(self.searcher.work(order.len())).min(tasks.len());

@@ -13,10 +13,18 @@ use crate::weight::Value;
 const TAME: RangeInclusive<f64> = 1e-15..=1e15;
 
 /// A type in which scores are summed.
-pub trait Score: Value + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> {}
+pub trait Score: Value + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> {
+    /// Its least number above zero.
+    const LEAST: f64;
+}
 
-impl Score for f32 {}
-impl Score for f64 {}
+impl Score for f32 {
+    const LEAST: f64 = f32::from_bits(1) as f64;
+}
+
+impl Score for f64 {
+    const LEAST: f64 = f64::from_bits(1);
+}
 
 /// A CSR matrix. Its rows may be unsorted, and may repeat a column.
 #[derive(Clone, Copy)]

@@ -15,6 +15,7 @@ mod plan;
 mod postings;
 mod query;
 mod shelf;
+mod shortlist;
 mod signatures;
 #[cfg(test)]
 mod tests;
@@ -106,6 +107,13 @@ impl<V: Score> Searcher<V> {
     /// About what so many queries will take.
     pub fn work(&self, queries: usize) -> usize {
         queries.saturating_mul(2000 + self.len() / 4)
+    }
+
+    fn key_of(&self, queries: Queries<'_, V>, row: usize) -> usize {
+        match queries {
+            Queries::Own => self.places[row].0 as usize,
+            Queries::Given(_, keys) => keys.map_or(0, |keys| keys[row] as usize),
+        }
     }
 
     fn terms_in(&self, row: usize) -> usize {

@@ -17,6 +17,8 @@ const SHORT_ROW: usize = 48;
 const FEW_HITS: usize = 50;
 /// A threshold as a share of the greatest score: enough to filter short rows, and to filter any.
 const HIGH: (f64, f64) = (0.4, 0.7);
+/// Bounds cost more than they save on so few documents: with a low threshold, and with a high one.
+const SMALL_SHELF: (usize, usize) = (1500, 250);
 /// Signatures that are used once pay only with a query for every so many documents.
 const DOCUMENTS_PER_QUERY: usize = 200;
 
@@ -75,14 +77,17 @@ impl<V: Score> Searcher<V> {
             let share = ask.threshold.max(0.0) / (norm * self.longest);
             let is_short = self.mean_terms <= SHORT_ROW && terms <= 2 * SHORT_ROW;
             let pays = share >= HIGH.1 || is_short && (share >= HIGH.0 || ask.k <= FEW_HITS);
+            let shelf = self.shelves.get(self.key_of(queries, row));
+            let documents = shelf.map_or(0, |shelf| shelf.rows.len());
+            let is_small = documents <= if share >= HIGH.0 { SMALL_SHELF.1 } else { SMALL_SHELF.0 };
             plan.methods.push(if norm == 0.0 || self.longest == 0.0 {
                 Method::Nothing
-            } else if (norm * self.longest).is_infinite() {
+            } else if is_small || (norm * self.longest).is_infinite() {
                 Method::SumAll
             } else if may_filter && pays {
                 plan.cutoff = plan.cutoff.min(share * (1.0 - slack(terms)).max(0.0));
                 Method::Filter
-            } else if share == 0.0 && ask.k > self.len() / 64 + FEW_HITS {
+            } else if share == 0.0 && ask.k > documents / 64 + FEW_HITS {
                 Method::SumAll
             } else {
                 Method::SumRare

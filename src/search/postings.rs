@@ -1,5 +1,7 @@
 //! For each term, its documents and their values. A common term also has a byte for every document.
 
+use std::hint::select_unpredictable;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -10,6 +12,7 @@ use super::shelf::Shelf;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
+use crate::simd::bytes::{BLOCK, Block};
 
 /// Documents are swept so many at a time.
 pub const WINDOW: usize = 256;
@@ -24,11 +27,13 @@ pub struct Posting<V> {
     pub value: V,
 }
 
-/// A common term's value in each document, rounded up to a number of steps. The most is 255.
+/// A common term's value in each document, rounded up to from 1 to 255 steps, or else zero.
 #[derive(Default)]
 pub struct Column {
     pub step: f64,
     pub steps: Vec<[u8; WINDOW]>,
+    /// How many postings come before each block of documents.
+    before: Vec<u32>,
 }
 
 pub struct Postings<V> {
@@ -36,13 +41,13 @@ pub struct Postings<V> {
     words: Vec<u32>,
     /// For the first terms. There are none where no bound holds.
     pub columns: Vec<Column>,
-    value: std::marker::PhantomData<V>,
+    value: PhantomData<V>,
 }
 
 impl<V: Score> Postings<V> {
     pub fn new(shelf: &Shelf<V>, job: &Job<'_>) -> Result<Self> {
         let (starts, words) = deal(shelf, &Entries, job)?;
-        let mut made = Self { starts, words, columns: Vec::new(), value: std::marker::PhantomData };
+        let mut made = Self { starts, words, columns: Vec::new(), value: PhantomData };
         let documents = shelf.rows.len();
         let least = (documents / COMMON.0).max(COMMON.1);
         if shelf.longest.is_finite() {
@@ -58,6 +63,20 @@ impl<V: Score> Postings<V> {
         let (start, end) = (self.starts[term as usize], self.starts[term as usize + 1]);
         &bytemuck::cast_slice(&self.words)[start as usize..end as usize]
     }
+
+    /// The exact score of a document that repeats no term.
+    pub fn score(&self, query: &[(u32, V)], document: u32) -> f64 {
+        let product = |&(term, weight): &(u32, V)| {
+            let postings = self.of(term);
+            let at = match self.columns.get(term as usize) {
+                Some(column) => column.postings_before(document as usize),
+                None => postings.partition_point(|posting| posting.document < document),
+            };
+            let Posting { document: found, value } = postings[at.min(postings.len() - 1)];
+            weight * select_unpredictable(found == document, value, V::default())
+        };
+        query.iter().map(product).fold(V::default(), |sum, product| sum + product).widen()
+    }
 }
 
 impl Column {
@@ -66,10 +85,29 @@ impl Column {
         let step = values().fold(0.0, f64::max) / 255.0;
         let mut steps: Vec<[u8; WINDOW]> = memory::zeroed(documents.div_ceil(WINDOW))?;
         for (posting, value) in postings.iter().zip(values()) {
-            steps.as_flattened_mut()[posting.document as usize] = in_steps(value / step);
+            steps.as_flattened_mut()[posting.document as usize] = in_steps(value / step).max(1);
         }
-        Ok(Self { step, steps })
+        let mut sum = 0;
+        let before = steps.as_flattened().as_chunks().0.iter().map(|block| {
+            let earlier = sum;
+            sum += filled(block, BLOCK as u8) as u32;
+            earlier
+        });
+        Ok(Self { step, before: memory::collect(before)?, steps })
     }
+
+    #[inline]
+    fn postings_before(&self, document: usize) -> usize {
+        let block = &self.steps.as_flattened().as_chunks().0[document / BLOCK];
+        self.before[document / BLOCK] as usize + filled(block, (document % BLOCK) as u8)
+    }
+}
+
+/// How many of the first bytes are not zero.
+#[inline]
+fn filled(block: &Block, first: u8) -> usize {
+    let each = (0..BLOCK).map(|at| u8::from((block[at] != 0) & ((at as u8) < first)));
+    each.sum::<u8>().into()
 }
 
 /// Rounds up, as far as 255, without a call to `ceil`. Zero and NaN give zero.

@@ -22,7 +22,9 @@ pub struct Buffers<V> {
     pub best: Best,
     /// For each term of the shelf, one more than its place in `terms`, or zero.
     places: Vec<u32>,
-    /// By that place, the values of the document in hand.
+    /// For each term of the shelf, its weight in the query, or zero.
+    weights: Vec<V>,
+    /// By place, the values of the document in hand.
     values: Vec<V>,
     /// A bit for each document that has been claimed, and a list of them.
     is_claimed: Vec<u64>,
@@ -45,15 +47,16 @@ impl<V: Score> Query<'_, V> {
     pub fn scoring(&mut self, search: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let own = &mut *self.own;
         own.places.grow_to(self.shelf.df.len())?;
+        own.weights.grow_to(self.shelf.df.len())?;
         own.values.grow_to(own.terms.len() + 1)?;
         own.is_claimed.grow_to(self.shelf.rows.len().div_ceil(64))?;
-        for (place, &(term, _)) in (1..).zip(&own.terms) {
-            own.places[term as usize] = place;
+        for (place, &(term, weight)) in (1..).zip(&own.terms) {
+            (own.places[term as usize], own.weights[term as usize]) = (place, weight);
         }
         search(self)?;
         let own = &mut *self.own;
         for &(term, _) in &own.terms {
-            own.places[term as usize] = 0;
+            (own.places[term as usize], own.weights[term as usize]) = Default::default();
         }
         for document in own.claimed.drain(..) {
             own.is_claimed[document as usize / 64] = 0;
@@ -91,10 +94,22 @@ impl<V: Score> Query<'_, V> {
         Ok(products.fold(V::default(), |sum, product| sum + product).widen())
     }
 
+    /// The score but for rounding, which is far quicker to find.
     #[inline]
-    pub fn try_out(&mut self, document: u32) -> Result<()> {
-        let score = self.score(document)?;
-        self.own.best.offer(score, document)
+    pub fn estimate(&mut self, document: u32) -> Result<f64> {
+        let range = self.shelf.range(document);
+        self.spend(range.len())?;
+        let (terms, last_terms) = self.shelf.terms[range.clone()].as_chunks::<4>();
+        let (values, last_values) = self.shelf.values[range].as_chunks::<4>();
+        let (weights, mut sums) = (&self.own.weights[..], [V::default(); 4]);
+        let mut add = |terms: &[u32], values: &[V]| {
+            for ((sum, &term), &value) in sums.iter_mut().zip(terms).zip(values) {
+                *sum = *sum + weights[term as usize] * value;
+            }
+        };
+        terms.iter().zip(values).for_each(|(terms, values)| add(terms, values));
+        add(last_terms, last_values);
+        Ok(((sums[0] + sums[1]) + (sums[2] + sums[3])).widen())
     }
 
     #[inline]

@@ -28,15 +28,6 @@ pub struct Search<'a, V> {
     pub looks_ahead: bool,
 }
 
-impl<V> Search<'_, V> {
-    pub fn key_of(&self, row: usize) -> u32 {
-        match self.queries {
-            Queries::Own => self.searcher.places[row].0,
-            Queries::Given(_, keys) => keys.map_or(0, |keys| keys[row]),
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct Worker<V> {
     buffers: Buffers<V>,
@@ -55,7 +46,7 @@ impl<V: Score> Worker<V> {
         job: &Job<'_>,
     ) -> Result<()> {
         let Search { searcher, queries, ask, plan, lists, level, looks_ahead } = *search;
-        let (key, own) = (search.key_of(row) as usize, &mut self.buffers);
+        let (key, own) = (searcher.key_of(queries, row), &mut self.buffers);
         let Some(shelf) = searcher.shelves.get(key) else { return Ok(()) };
         own.terms.clear();
         own.best.reset(ask.k, ask.threshold);
@@ -76,7 +67,7 @@ impl<V: Score> Worker<V> {
         let postings = || lists.postings.as_ref().map(|all| &all[key]).ok_or(UNPREPARED);
         match plan.methods[row] {
             Method::Nothing => {}
-            Method::SumAll => self.accumulator.sum_all(query, postings()?)?,
+            Method::SumAll => self.accumulator.sum_all(level, query, postings()?)?,
             Method::SumRare => self.accumulator.sum_rare(level, query, postings()?, ask.k)?,
             Method::Filter => {
                 let signatures = &lists.signatures.as_ref().ok_or(UNPREPARED)?.1[key];

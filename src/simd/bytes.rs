@@ -83,3 +83,17 @@ pub(super) fn list_bits(bits: u64, base: u32, out: &mut Positions) {
         written += byte.count_ones() as usize;
     }
 }
+
+/// Gives the position of each set bit, rising.
+pub struct SetBits(pub u64);
+
+impl Iterator for SetBits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let at = (self.0 != 0).then(|| self.0.trailing_zeros() as usize % BLOCK)?;
+        self.0 &= self.0 - 1;
+        Some(at)
+    }
+}

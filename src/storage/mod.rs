@@ -32,7 +32,7 @@ const BYTES: Type = Type { code: "U8", numpy: "|u1", size: 1 };
 pub struct Type {
     code: &'static str,
     pub numpy: &'static str,
-    size: usize,
+    pub size: usize,
 }
 
 #[derive(Debug, Clone, PartialEq)]

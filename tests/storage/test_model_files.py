@@ -260,9 +260,9 @@ def test_another_kind_of_file_is_refused(path, data):
 
 def test_a_newer_version_is_called_one(saved, path):
     path.write_bytes(
-        edited(saved, lambda header: header["__metadata__"].update(version="2", params=0))
+        edited(saved, lambda header: header["__metadata__"].update(version="3", params=0))
     )
-    with pytest.raises(ValueError, match="version 2, from a newer rapidtfidf"):
+    with pytest.raises(ValueError, match="version 3, from a newer rapidtfidf"):
         load(path)
 
 

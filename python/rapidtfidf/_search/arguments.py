@@ -22,7 +22,10 @@ def most_hits(k: Any) -> int:
 def least_score(threshold: Any) -> float:
     if not (type(threshold) is float or _is_number(threshold, Real)) or threshold != threshold:
         raise InvalidParameterError(f"threshold must be a number, not {brief(threshold)}")
-    return math.inf if threshold > 2**1023 else float(max(threshold, 0))
+    try:
+        return float(max(threshold, 0))
+    except OverflowError:
+        return math.inf
 
 
 def mask_of(where: Any) -> Array:
@@ -35,11 +38,12 @@ def mask_of(where: Any) -> Array:
 
 
 def row_numbers(rows: Any) -> Array:
-    is_one_or_array = isinstance(rows, Integral | str) or hasattr(rows, "__array__")
-    numbers = np.asarray(rows if is_one_or_array or not np.iterable(rows) else list(rows))
+    if not hasattr(rows, "__array__"):
+        rows = list(rows) if np.iterable(rows) and not isinstance(rows, str | bytes) else [rows]
+        if huge := [row for row in rows if type(row) is int and abs(row) > sys.maxsize]:
+            raise NoSuchRowError(f"the index has no row {brief(huge[0])}")
+    numbers = np.asarray(rows)
     if numbers.ndim > 1 or (numbers.size and numbers.dtype.kind not in "iu"):
-        if numbers.dtype != bool and all(isinstance(row, int) for row in numbers.flat):
-            raise NoSuchRowError(f"the index has no row {brief(max(numbers.flat, key=abs))}")
         raise InvalidParameterError(f"rows must be the numbers of rows, not {brief(rows)}")
     return numbers.ravel()
 

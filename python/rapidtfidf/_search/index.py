@@ -187,5 +187,5 @@ class Index:
             raise ValueError(
                 f"{method} needs symmetric scores, and those of BM25 are not: use "
                 "Index(documents, TextVectorizer()), or for names "
-                'TextVectorizer(analyzer="char_wb", ngram_range=(3, 3))'
+                'TextVectorizer(analyzer="char_wb", ngram_range=(2, 2))'
             )

@@ -88,6 +88,7 @@ def _estimator(
     numbers = json.loads(metadata.get("numbers", "{}"))
     estimator = _construct(kind, json.loads(metadata["params"]), numbers)
     if may_be_unfitted and fitted is None:
+        _warn_of_other_rules(estimator.get_params(), metadata)
         return estimator
     if kind is TfidfTransformer:
         estimator.__setstate__(_transformer_state(fitted, arrays))
@@ -95,14 +96,18 @@ def _estimator(
         state = _vectorizer_state(kind, fitted, arrays)
         state["version"] = protocol.STATE_VERSION
         estimator.__setstate__({protocol.STATE_KEY: state})
-        stemmer = kind in _FROZEN and state["scheme"]["params"]["stemmer"]
-        if stemmer and metadata["snowball"] != _core.SNOWBALL_VERSION:
-            warn(
-                f"the model was stemmed by Snowball {metadata['snowball']!r:.40}, but this release "
-                f"has {_core.SNOWBALL_VERSION!r}: a few words may no longer find their terms"
-            )
+        if kind in _FROZEN:
+            _warn_of_other_rules(state["scheme"]["params"], metadata)
     protocol.check_usable(estimator)
     return estimator
+
+
+def _warn_of_other_rules(params: dict[str, Any], metadata: dict[str, str]) -> None:
+    if params.get("stemmer") and metadata["snowball"] != _core.SNOWBALL_VERSION:
+        warn(
+            f"the model was stemmed by Snowball {metadata['snowball']!r:.40}, but this release "
+            f"has {_core.SNOWBALL_VERSION!r}: a few words may no longer find their terms"
+        )
 
 
 def _transformer_state(fitted: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
