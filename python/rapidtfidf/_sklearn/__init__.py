@@ -1,0 +1,1 @@
+"""Reads and rebuilds scikit-learn's models."""

@@ -1,0 +1,74 @@
+"""Converts one of the four estimators to or from scikit-learn's class of the same name."""
+
+import copy
+from typing import Any
+
+from sklearn.feature_extraction import text
+
+from .._core import as_idf
+from .._estimators import fitting
+from .._estimators.count import CountVectorizer
+from .._estimators.hashing import HashingVectorizer
+from .._estimators.learnt import Learnt
+from .._estimators.protocol import methods_overridden_on
+from .._estimators.tfidf import TfidfVectorizer
+from .._estimators.transformer import FITTED_ATTRIBUTES, TfidfTransformer
+from .._model.formulas import Weights
+from .._model.vocabulary import Vocabulary
+
+THEIRS = {
+    ours: getattr(text, ours.__name__)
+    for ours in (CountVectorizer, TfidfVectorizer, HashingVectorizer, TfidfTransformer)
+}
+OURS = {theirs: ours for ours, theirs in THEIRS.items()}
+
+
+def from_sklearn(fitted: Any) -> Any:
+    """Return our estimator with the parameters and fitted state of one of scikit-learn's four."""
+    ours = _counterpart(fitted, OURS)
+    if isinstance(ours, CountVectorizer):
+        columns = getattr(fitted, "vocabulary_", None)
+        terms = None if columns is None else Vocabulary({t: int(c) for t, c in columns.items()})
+        idf = as_idf(fitted.idf_).copy() if hasattr(fitted, "idf_") else None
+        # The weighting that is in force is the one of the last fit, which only this attribute has.
+        inner = getattr(fitted, "_tfidf", None)
+        frozen = inner and {"norm": inner.norm, "sublinear_tf": bool(inner.sublinear_tf)}
+        is_fixed = getattr(fitted, "fixed_vocabulary_", None)
+        return fitting.copy_with_fit(ours, Learnt(terms, is_fixed, Weights(idf), frozen))
+    _copy_attributes(fitted, ours, FITTED_ATTRIBUTES)
+    return ours
+
+
+def to_sklearn(fitted: Any) -> Any:
+    """Return scikit-learn's estimator with the parameters and fitted state of one of our four."""
+    theirs = _counterpart(fitted, THEIRS)
+    if isinstance(fitted, CountVectorizer):
+        _copy_attributes(fitted, theirs, ("vocabulary_", "fixed_vocabulary_"))
+        if frozen := fitting.learnt_by(fitted).frozen:
+            use_idf, smooth_idf = hasattr(fitted, "idf_"), theirs.smooth_idf
+            theirs._tfidf = text.TfidfTransformer(use_idf=use_idf, smooth_idf=smooth_idf, **frozen)
+            _copy_attributes(fitted, theirs._tfidf, ("idf_",))
+            theirs._tfidf.n_features_in_ = len(fitted.vocabulary_)
+    else:
+        _copy_attributes(fitted, theirs, FITTED_ATTRIBUTES)
+    return theirs
+
+
+def _counterpart(estimator: Any, classes: dict[Any, Any]) -> Any:
+    kind = type(estimator)
+    if kind not in classes:
+        valid = ", ".join(f"{cls.__module__}.{cls.__name__}" for cls in classes)
+        raise TypeError(
+            f"cannot convert a {kind.__module__}.{kind.__name__}, only these classes themselves "
+            f"(a subclass would lose its methods): {valid}"
+        )
+    counterpart = classes[kind](**estimator.get_params(deep=False))
+    if overridden := methods_overridden_on(estimator):
+        raise TypeError(f"cannot convert an estimator whose {overridden[0]} is overridden")
+    return counterpart
+
+
+def _copy_attributes(source: Any, target: Any, names: tuple[str, ...]) -> None:
+    for name in names:
+        if hasattr(source, name):
+            setattr(target, name, copy.copy(getattr(source, name)))
