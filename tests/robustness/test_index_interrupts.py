@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 import rapidtfidf
 from rapidtfidf import HashingVectorizer, Index, TextVectorizer, nearest
-from test_interrupts import LONGEST_WAIT, on_alarm, stopped_by_ctrl_c
 
 from support.children import on_linux, run_apart
 from support.generated import random_words
+from support.signals import LONGEST_WAIT, on_alarm, stopped_by_ctrl_c
 
 pytestmark = on_linux
 

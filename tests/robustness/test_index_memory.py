@@ -1,7 +1,6 @@
 """When memory cannot be had, a search raises, and its index lives on."""
 
 import io
-import sys
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from rapidtfidf import Index, TextVectorizer, nearest
 
 from support.children import on_linux, run_apart
 from support.generated import random_words
-from support.memory import QUIET, address_space, address_space_in_use
+from support.memory import QUIET, address_space, address_space_in_use, under_rising_caps
 
 pytestmark = on_linux
 
@@ -27,20 +26,6 @@ def ask_for_too_many_hits():
         with address_space(address_space_in_use() + (60 << 20)), pytest.raises(MemoryError):
             call()
     assert index.search("fox", 2)["document"].tolist() == [0, 1]
-
-
-def under_rising_caps(call, after_a_refusal=lambda: None):
-    for refusals, spare in enumerate(range(1 << 18, 1 << 30, 1 << 18)):
-        print(spare, file=sys.stderr)
-        try:
-            with address_space(address_space_in_use() + spare):
-                result = call()
-        except MemoryError:
-            after_a_refusal()
-        else:
-            assert refusals
-            return result
-    raise AssertionError("no cap was high enough")
 
 
 def run_out_at_every_stage():

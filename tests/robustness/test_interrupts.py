@@ -5,13 +5,10 @@ Waits are measured in processor time, so a busy machine does not lengthen them.
 
 import copy
 import itertools
-import os
-import signal
 import sys
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -26,15 +23,11 @@ from rapidtfidf import (
 
 from support.children import on_linux, run_apart
 from support.generated import random_words
+from support.signals import LONGEST_WAIT, on_alarm, stopped_by_ctrl_c
 
 pytestmark = on_linux
 
-LONGEST_WAIT = 0.5
 OLD, NEW = ["red fox", "grey fox"], ["red hen", "red owl", "an owl"]
-
-
-def n_threads():
-    return len(os.listdir("/proc/self/task"))
 
 
 @pytest.fixture(autouse=True)
@@ -42,36 +35,6 @@ def numpy_error_state():
     """An interrupt on the way into or out of `np.errstate` leaves its settings in force."""
     with np.errstate():
         yield
-
-
-@contextmanager
-def on_alarm(handler, every):
-    previous = signal.signal(signal.SIGALRM, handler)
-    signal.setitimer(signal.ITIMER_REAL, every, every)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
-
-
-@contextmanager
-def stopped_by_ctrl_c(is_due):
-    """Press Ctrl-C at the first chance at which the interrupted frame satisfies the condition."""
-    threads_before, pressed = n_threads(), []
-
-    def press_when_due(_, frame):
-        if not pressed and is_due(frame):
-            pressed.append(time.thread_time())
-            signal.raise_signal(signal.SIGINT)
-
-    # A job in the background starts with Ctrl-C ignored.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt), on_alarm(press_when_due, every=0.002):
-        yield
-    assert time.thread_time() - pressed[0] < LONGEST_WAIT
-    # A thread that has done its last work may take a moment to leave the list.
-    assert any(n_threads() <= threads_before or time.sleep(0.01) for _ in range(500))
 
 
 def line_of(frame):

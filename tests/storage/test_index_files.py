@@ -1,7 +1,5 @@
 """An index comes back whole from a file or a pickle, and a damaged file gets a ValueError."""
 
-import io
-import json
 import os
 import pickle
 import random
@@ -10,7 +8,6 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import rapidtfidf
-import safetensors.numpy
 from rapidtfidf import (
     BM25Vectorizer,
     CountVectorizer,
@@ -19,8 +16,17 @@ from rapidtfidf import (
     TextVectorizer,
     TfidfVectorizer,
 )
-from test_model_files import edited, sealed
 
+from support.crafted_files import (
+    arrays_of,
+    edited,
+    loaded,
+    metadata_of,
+    saved,
+    sealed,
+    spoilt,
+    with_arrays,
+)
 from support.generated import numbered
 
 DOCUMENTS = ["xyzzy red", "The red foxes ran", "the red hen, the café", "", "a fox \ud800\0 a hen"]
@@ -43,19 +49,6 @@ def make(vectorizer, keys=None):
     index = Index(DOCUMENTS, vectorizer, keys=keys)
     index.remove([0])
     return index
-
-
-def saved(index):
-    index.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-def loaded(data):
-    return rapidtfidf.load(io.BytesIO(data))
-
-
-def metadata_of(data):
-    return json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
 
 
 def life_of(index, keys=None):
@@ -180,32 +173,6 @@ def is_refused(data, keys):
         life_of(index, keys)
         saved(index)
     return False
-
-
-def with_arrays(data, arrays):
-    """The file with other arrays, of any size, and a right checksum."""
-    header, body = {"__metadata__": metadata_of(data)}, b""
-    for name, array in arrays.items():
-        dtype = f"{array.dtype.kind.upper()}{array.itemsize * 8}"
-        offsets = [len(body), len(body) + array.nbytes]
-        header[name] = {"dtype": dtype, "shape": [len(array)], "data_offsets": offsets}
-        body += array.tobytes()
-    return sealed(json.dumps(header, separators=(",", ":")).encode(), body[:-16] + data[-16:])
-
-
-def arrays_of(data):
-    arrays, header = safetensors.numpy.load(data), data[8 : 8 + int.from_bytes(data[:8], "little")]
-    places = {name: entry.get("data_offsets") for name, entry in json.loads(header).items()}
-    return {name: arrays[name] for name in sorted(arrays, key=places.get)}
-
-
-def spoilt(array):
-    yield from (array[:0], array[1:], array[::-1], np.tile(array, 2), np.zeros_like(array))
-    yield array.astype(np.int64 if array.dtype.kind == "f" else np.float64)
-    limits = np.finfo(array.dtype) if array.dtype.kind == "f" else np.iinfo(array.dtype)
-    for value in 0, 99, limits.min, limits.max, *[np.nan] * (array.dtype.kind == "f"):
-        for at in {0, len(array) // 2, len(array) - 1}:
-            yield np.where(np.arange(len(array)) == at, array.dtype.type(value), array)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")

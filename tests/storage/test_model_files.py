@@ -5,7 +5,6 @@ import os
 import random
 import stat
 import traceback
-import zlib
 
 import numpy as np
 import pandas as pd
@@ -25,6 +24,7 @@ from rapidtfidf import (
 
 from support.children import run_python
 from support.comparison import assert_same_matrix
+from support.crafted_files import edited, sealed
 
 DOCUMENTS = ["The red foxes ran", "the red hen, the café", "a fox \ud800\0 and a hen", "xyzzy red"]
 COUNTS = pd.DataFrame([[3, 0, 1], [2, 0, 0], [0, 4, 1]], columns=["a", "b", "c"])
@@ -64,19 +64,6 @@ def path(tmp_path):
 def saved(path):
     TextVectorizer(stemmer="english").fit(DOCUMENTS).save(path)
     return path.read_bytes()
-
-
-def sealed(header, body):
-    """A file with a right checksum, whatever it holds."""
-    data = len(header).to_bytes(8, "little") + header + body[:-16]
-    return data + zlib.crc32(data).to_bytes(4, "little") + body[-12:]
-
-
-def edited(data, edit):
-    end = 8 + int.from_bytes(data[:8], "little")
-    header = json.loads(data[8:end])
-    edit(header)
-    return sealed(json.dumps(header, separators=(",", ":")).encode(), data[end:])
 
 
 @pytest.mark.parametrize("estimator", MODELS, ids=repr)

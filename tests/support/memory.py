@@ -1,5 +1,6 @@
 """Caps on the memory of a process, on Linux."""
 
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,3 +22,17 @@ def address_space(limit):
 
 def address_space_in_use():
     return int(Path("/proc/self/status").read_text().split("VmSize:")[1].split()[0]) << 10
+
+
+def under_rising_caps(call, after_a_refusal=lambda: None):
+    for refusals, spare in enumerate(range(1 << 18, 1 << 30, 1 << 18)):
+        print(spare, file=sys.stderr)
+        try:
+            with address_space(address_space_in_use() + spare):
+                result = call()
+        except MemoryError:
+            after_a_refusal()
+        else:
+            assert refusals
+            return result
+    raise AssertionError("no cap was high enough")
