@@ -12,6 +12,8 @@ pub mod storage;
 
 pub mod search;
 
+pub mod predict;
+
 pub mod model;
 
 pub mod matrix;

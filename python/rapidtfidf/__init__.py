@@ -12,6 +12,7 @@ from ._estimators.text import TextVectorizer
 from ._estimators.tfidf import TfidfVectorizer
 from ._estimators.transformer import TfidfTransformer
 from ._output.matrices import set_sparse_interface
+from ._predictor.predictor import Predictor
 from ._search.index import Index
 from ._search.products import nearest
 from ._storage.reader import load
@@ -24,6 +25,7 @@ __all__ = [
     "HashingVectorizer",
     "Index",
     "NotFittedError",
+    "Predictor",
     "TextVectorizer",
     "TfidfTransformer",
     "TfidfVectorizer",

@@ -219,6 +219,26 @@ class Searcher:
     ) -> tuple[NDArray[np.int64], NDArray[Any]]: ...
 
 @final
+class Predictor:
+    """`head` and each step, which comes with its idf, are from `_predictor/recipe.py`."""
+
+    def __new__(
+        cls,
+        models: Sequence[Model],
+        read_alike: bool,
+        steps: Sequence[tuple[Any, NDArray[Any] | None]],
+        head: Any,
+        arrays: Mapping[str, NDArray[Any]],
+    ) -> Predictor: ...
+    def run(self, method: str, documents: Iterable[Any]) -> NDArray[np.float64]:
+        """Return a row for each document. A label is the position of its class."""
+
+    def explain(self, document: Any) -> tuple[list[int], list[NDArray[np.float64]]]:
+        """Return its columns, their values, and their coefficients one column after another."""
+
+    def coefficients(self) -> NDArray[Any]: ...
+
+@final
 class Turns:
     """Threads run their functions one at a time, and a fork waits for any to end."""
 

@@ -10,6 +10,7 @@ use crate::simd::sort::{PADDING, sort_rows};
 use crate::simd::{Level, vectorized};
 use crate::terms::ABSENT;
 use crate::text::sieve::Sieve;
+use crate::weight::Counted;
 
 #[derive(Default)]
 pub struct Block {
@@ -41,6 +42,10 @@ impl Block {
 
     pub fn sizes(&self) -> &[u32] {
         &self.sizes
+    }
+
+    pub fn counted(&self) -> Counted<'_> {
+        Counted { columns: self.ids(), counts: self.counts(), ends: &self.ends, sizes: &self.sizes }
     }
 
     pub fn clear(&mut self) {

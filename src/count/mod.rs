@@ -21,4 +21,4 @@ pub use counts::{Counts, Found};
 pub use fit::{Fit, Keep};
 pub use hashing::Hasher;
 use shares::{Chunk, Shares};
-pub use transform::{Columns, Transform};
+pub use transform::{Columns, RowCounter, Transform};

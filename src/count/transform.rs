@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::Shares;
 use super::block::Block;
 use super::counters::{DenseCounter, SortingCounter};
 use super::hashing::Hasher;
 use super::rows::{CountedRows, Rows};
-use super::{Chunk, Shares};
 use crate::analyze::stem::Stems;
 use crate::analyze::{Analyzer, Scratch};
 use crate::runtime::error::Result;
@@ -55,12 +55,18 @@ pub struct Transform<'a> {
 
 #[derive(Default)]
 struct Worker {
+    counter: RowCounter,
+    rows: Rows,
+}
+
+/// One thread's buffers, for one model. After a failure they must be dropped.
+#[derive(Default)]
+pub struct RowCounter {
     scratch: Scratch,
     probes: Probes,
     stems: Stems<u32>,
     placed: Vec<u32>,
     counter: Counter,
-    rows: Rows,
 }
 
 impl<'a> Transform<'a> {
@@ -77,7 +83,9 @@ impl<'a> Transform<'a> {
         let workers = shares.workers.max(self.workers.len());
         self.workers.resize_with(workers, || if is_small { SPARE.take() } else { Box::default() });
         job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
-            worker.count(self.analyzer, self.columns, &chunk, job)
+            let Worker { counter, rows } = &mut **worker;
+            let is_sorted = counter.count(self.analyzer, self.columns, chunk.documents(), job)?;
+            rows.push(counter.block(), chunk.place(), self.columns.count(), is_sorted)
         })
     }
 
@@ -91,25 +99,36 @@ impl<'a> Transform<'a> {
         let by_thread: Vec<_> =
             self.workers.iter_mut().map(|worker| std::mem::take(&mut worker.rows)).collect();
         if self.is_small()
-            && let Some(mut only) = self.workers.pop().filter(|only| only.counter.terms <= SMALL)
+            && let Some(mut only) = self.workers.pop()
+            && only.counter.take_terms() <= SMALL
         {
-            only.counter.terms = 0;
             SPARE.keep(only);
         }
         CountedRows { by_thread, columns: self.columns.count() }
     }
 }
 
-impl Worker {
-    fn count(
+impl RowCounter {
+    pub fn block(&mut self) -> &mut Block {
+        &mut self.counter.block
+    }
+
+    /// How many terms it has met since this was last asked. Its buffers are that large.
+    pub fn take_terms(&mut self) -> usize {
+        std::mem::take(&mut self.counter.terms)
+    }
+
+    /// Leaves the documents' rows in its block. Returns whether they are sorted.
+    pub fn count(
         &mut self,
         analyzer: &Analyzer,
         columns: &Columns,
-        chunk: &Chunk<'_>,
+        documents: &[Document<'_>],
         job: &Job<'_>,
-    ) -> Result<()> {
-        let Self { scratch, probes, stems, placed, counter, rows } = self;
-        let (documents, limit) = (chunk.documents(), columns.count());
+    ) -> Result<bool> {
+        let Self { scratch, probes, stems, placed, counter } = self;
+        let limit = columns.count();
+        counter.block.clear();
         let is_sorted = match columns {
             Columns::Vocabulary(table) => {
                 let (stemmer, decode) = (analyzer.last_stemmer(), |id| (id, 1));
@@ -128,10 +147,7 @@ impl Worker {
                 counter.finish(Hasher::decode, job)?
             }
         };
-        counter.block.drop_absent()?;
-        rows.push(&counter.block, chunk.place(), limit, is_sorted)?;
-        counter.block.clear();
-        Ok(())
+        counter.block.drop_absent().map(|()| is_sorted)
     }
 }
 

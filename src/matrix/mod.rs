@@ -15,7 +15,7 @@ use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, carve};
 use crate::runtime::memory::{self, Spare};
 use crate::terms::ABSENT;
-use crate::weight::{Counted, Scales, Value};
+use crate::weight::{Scales, Value};
 
 const WORK_PER_ENTRY: usize = 4;
 /// With no more work than this, a matrix is small.
@@ -227,13 +227,7 @@ impl Writer {
             for (row_end, &end) in room.row_ends.iter_mut().zip(block.ends()) {
                 *row_end = I::new(room.offset + end as usize);
             }
-            let counted = Counted {
-                columns: block.ids(),
-                counts: block.counts(),
-                ends: block.ends(),
-                sizes: block.sizes(),
-            };
-            scales.weigh(counted, room.data, &mut self.divisors)?;
+            scales.weigh(block.counted(), room.data, &mut self.divisors)?;
             has_zeros |= scales.drop_zeros
                 && room.data.iter().fold(false, |any, value| any | (value.widen() == 0.0));
         }

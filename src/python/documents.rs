@@ -18,7 +18,7 @@ use crate::text::document::Document;
 
 const ROWS_AHEAD: usize = 48;
 
-/// A list's items. Like Python's own iterator, and unlike PyO3's, it sees what is appended on the way.
+/// A list's items. Like Python's own iterator, and unlike `PyO3`'s, it sees what is appended on the way.
 struct Items<'a, 'py> {
     list: &'a Bound<'py, PyList>,
     next: usize,
@@ -93,13 +93,11 @@ fn in_batches<'a, 'py, D>(
             }
         }
         total_work += held.work();
-        held.lend(|batch| {
-            let outcome = calls::run_on(py, thread_count.unwrap_or(1), held.work(), |job| {
-                Ok(add(batch, job))
-            })?;
-            first_row += batch.len();
-            outcome.map_err(|error| with_row(error, batch, first_row - batch.len()))
-        })?;
+        let (batch, threads) = (held.documents()?, thread_count.unwrap_or(1));
+        let outcome = calls::run_on(py, threads, held.work(), |job| Ok(add(&batch, job)))?;
+        outcome.map_err(|error| with_row(error, &batch, first_row))?;
+        first_row += batch.len();
+        drop(batch);
         if !is_full {
             return Ok(total_work);
         }

@@ -1,5 +1,7 @@
 //! A batch of documents, borrowed from Python so that it can be read without the GIL.
 
+use std::borrow::Cow;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
@@ -131,14 +133,14 @@ impl<'a, 'py> Held<'a, 'py> {
                 && documents >= MIN_DOCUMENTS_PER_THREAD * threads
     }
 
-    pub fn lend<R>(&self, read: impl FnOnce(&[Document<'_>]) -> PyResult<R>) -> PyResult<R> {
+    pub fn documents(&self) -> PyResult<Cow<'_, [Document<'_>]>> {
         if self.token_ends.is_empty() {
-            return read(&self.texts);
+            return Ok(Cow::Borrowed(&self.texts));
         }
         let mut start = 0;
         let document =
             |&end: &usize| Document::Tokens(&self.tokens[std::mem::replace(&mut start, end)..end]);
-        read(&memory::collect(self.token_ends.iter().map(document))?)
+        Ok(memory::collect(self.token_ends.iter().map(document))?.into())
     }
 
     pub fn clear(&mut self) {

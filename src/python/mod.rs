@@ -21,6 +21,8 @@ mod matrices;
 mod model;
 mod nearest;
 mod pattern;
+mod pipeline;
+mod predictor;
 mod reader;
 mod searcher;
 mod selection;
@@ -67,6 +69,7 @@ mod _core {
         model::{PyHasher, PyModel},
         nearest::nearest,
         pattern::PyPattern,
+        predictor::PyPredictor,
         searcher::{PySearcher, PySnapshot},
         statistics::PyStatistics,
         storage::{read_file, write_file},

@@ -148,7 +148,16 @@ impl PyModel {
         })
     }
 
-    fn foreign<'py>(&self, py: Python<'py>) -> Foreign<'py> {
+    /// The engine's model, with a copy of the idf as it is now.
+    pub fn owned(&self, py: Python<'_>) -> PyResult<Model<Option<Vec<f64>>>> {
+        Ok(self.model.with_idf(borrow_idf(self.idf(py)?.as_ref())?.widened()?))
+    }
+
+    pub fn analyzer(&self) -> &PyAnalyzer {
+        self.analyzer.get()
+    }
+
+    pub fn foreign<'py>(&self, py: Python<'py>) -> Foreign<'py> {
         self.terms.as_ref().map_or(Foreign::Hash, |terms| terms.get().finder(py))
     }
 
@@ -162,8 +171,8 @@ impl PyModel {
     }
 
     fn count(&self, py: Python<'_>, held: &Held<'_, '_>) -> PyResult<CountedRows> {
-        let mut counter = self.model.counter();
-        held.lend(|batch| calls::run(py, held.work(), |job| counter.add(batch, job)))?;
+        let (mut counter, batch) = (self.model.counter(), held.documents()?);
+        calls::run(py, held.work(), |job| counter.add(&batch, job))?;
         Ok(counter.finish())
     }
 

@@ -89,6 +89,26 @@ impl<T: Default> Spare<T> {
     }
 }
 
+/// Buffers that are kept between calls, for any number of callers. Nobody waits for this lock either.
+#[derive(Default)]
+pub struct Pool<T>(Mutex<Vec<T>>);
+
+impl<T: Default> Pool<T> {
+    pub fn take(&self) -> T {
+        self.0.try_lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default()
+    }
+
+    pub fn keep(&self, buffers: T) {
+        drop(self.0.try_lock().map(|mut idle| idle.try_push(buffers)));
+    }
+
+    /// Those of a call that fails are dropped.
+    pub fn lend<R>(&self, count: usize, to: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
+        let mut lent = collect((0..count).map(|_| self.take()))?;
+        to(&mut lent).inspect(|_| lent.into_iter().for_each(|buffers| self.keep(buffers)))
+    }
+}
+
 pub trait Grow<T> {
     fn try_push(&mut self, item: T) -> Result<()>;
 

@@ -64,7 +64,8 @@ impl<V: Score> Searcher<V> {
                         let mut late = Vec::new();
                         if found.rows[row] != row as i64 {
                             continue;
-                        } else if searched >> nth & 1 == 0 {
+                        }
+                        if searched >> nth & 1 == 0 {
                             workers[0].answer(&search, row, &mut late, job)?;
                         }
                         for &(later, score) in answers.of(nth).iter().chain(&late) {

@@ -25,11 +25,11 @@ pub use duplicates::Duplicates;
 pub use matrix::{Matrix, Score};
 pub use plan::{Lists, Plan};
 use shelf::Shelf;
-use worker::Workers;
+use worker::Worker;
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Grow, Pool};
 
 pub const TOO_LARGE: Error = Error::Invalid("a search takes at most 2**31 - 1 rows and entries");
 
@@ -63,7 +63,8 @@ pub struct Searcher<V> {
     /// Whether the greatest norm is a fair bound for most rows.
     is_even: bool,
     mean_terms: usize,
-    workers: Workers<V>,
+    /// Their buffers are as long as a shelf, and a query may cost far less.
+    workers: Pool<Worker<V>>,
 }
 
 impl<V: Score> Searcher<V> {
@@ -74,7 +75,9 @@ impl<V: Score> Searcher<V> {
         let (mut by_key, mut places) = (Vec::<Vec<u32>>::new(), memory::with_room(norms.len())?);
         for row in 0..norms.len() {
             let key = keys.map_or(0, |keys| keys[row]);
-            by_key.try_extend((by_key.len()..key as usize + 1).map(|_| Vec::new()))?;
+            while by_key.len() <= key as usize {
+                by_key.try_push(Vec::new())?;
+            }
             places.push((key, by_key[key as usize].len() as u32));
             by_key[key as usize].try_push(row as u32)?;
         }
@@ -91,7 +94,7 @@ impl<V: Score> Searcher<V> {
             mean_terms: matrix.indptr[norms.len()] as usize / filled,
             is_keyed: keys.is_some(),
             columns: matrix.columns,
-            workers: Workers::default(),
+            workers: Pool::default(),
             shelves,
             places,
             norms,

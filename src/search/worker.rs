@@ -1,7 +1,5 @@
 //! One thread's part of a search: it answers a query by the method of the plan.
 
-use std::sync::Mutex;
-
 use super::accumulate::Accumulator;
 use super::filter::Filter;
 use super::matrix::Score;
@@ -80,27 +78,5 @@ impl<V: Score> Worker<V> {
         self.work = query.work;
         let best = self.buffers.best.sorted(job)?.iter();
         hits.try_extend(best.map(|hit| (shelf.rows[hit.document as usize], V::round(hit.score()))))
-    }
-}
-
-/// Workers between calls: their buffers are as long as a shelf, and a query may cost far less.
-/// Nobody waits for the lock, so a fork may find it held.
-#[derive(Default)]
-pub struct Workers<V>(Mutex<Vec<Worker<V>>>);
-
-impl<V: Score> Workers<V> {
-    /// Those of a call that fails are dropped.
-    pub fn lend<R>(
-        &self,
-        count: usize,
-        to: impl FnOnce(&mut [Worker<V>]) -> Result<R>,
-    ) -> Result<R> {
-        let take = || self.0.try_lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
-        let mut workers: Vec<_> = std::iter::repeat_with(take).take(count).collect();
-        let outcome = to(&mut workers)?;
-        if let Ok(mut idle) = self.0.try_lock() {
-            idle.try_extend(workers.into_iter())?;
-        }
-        Ok(outcome)
     }
 }

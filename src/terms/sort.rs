@@ -64,7 +64,9 @@ pub fn sorted_ids(
             places.try_reserve_exact(positions.len())?;
             places.extend(positions.filter(|&at| wanted(list, at)).map(|at| (0, at as u32)));
             find_buckets(&mut places, lists[list].keys(), &splitters);
-            places.iter_mut().for_each(|(_, at)| *at = numbering.id(list, *at as usize));
+            for (_, at) in places.iter_mut() {
+                *at = numbering.id(list, *at as usize);
+            }
             deal(&places, splitters.len() + 1)
         })?;
 

@@ -17,6 +17,7 @@ pub use tf::{Bm25, RowTf, Tf};
 pub use weighting::{Dtype, TfFormula, Weighting, WeightingOptions};
 
 use crate::runtime::error::Result;
+use crate::runtime::memory;
 use crate::runtime::prefetch::prefetch;
 use crate::simd::vectorized;
 
@@ -68,6 +69,12 @@ impl AsIdf for Idf<'_> {
     }
 }
 
+impl<I: AsIdf> AsIdf for Option<I> {
+    fn as_idf(&self) -> Idf<'_> {
+        self.as_ref().map_or(Idf::None, I::as_idf)
+    }
+}
+
 impl AsIdf for Vec<f64> {
     fn as_idf(&self) -> Idf<'_> {
         Idf::Double(self)
@@ -116,6 +123,15 @@ impl Idf<'_> {
             Self::None => None,
             Self::Single(idf) => Some(idf.len()),
             Self::Double(idf) => Some(idf.len()),
+        }
+    }
+
+    /// A copy that gives the same products.
+    pub fn widened(self) -> Result<Option<Vec<f64>>> {
+        match self {
+            Self::None => Ok(None),
+            Self::Single(idf) => memory::collect(idf.iter().map(|&idf| idf.into())).map(Some),
+            Self::Double(idf) => memory::copy(idf).map(Some),
         }
     }
 

@@ -21,7 +21,7 @@ pub enum Dtype {
 }
 
 impl Dtype {
-    pub(super) fn round(self, exact: f64) -> f64 {
+    pub fn round(self, exact: f64) -> f64 {
         if self == Self::Float32 { (exact as f32).into() } else { exact }
     }
 }

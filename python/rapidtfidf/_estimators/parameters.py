@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import Field, field, make_dataclass
 from numbers import Integral, Real
@@ -109,6 +110,15 @@ def with_constructor(
         return cls
 
     return complete
+
+
+def most_rows(k: Any) -> int:
+    """Check a `k` for which None means all."""
+    if k is None:
+        return sys.maxsize
+    if not (type(k) is int or (isinstance(k, Integral) and not isinstance(k, bool))) or k < 1:
+        raise InvalidParameterError(f"k must be an integer of at least 1 or None, not {brief(k)}")
+    return min(int(k), sys.maxsize)
 
 
 def snapshot(value: Any) -> Any:

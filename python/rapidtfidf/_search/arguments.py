@@ -2,7 +2,7 @@
 
 import math
 import sys
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,9 @@ from .._errors import InvalidParameterError, NoSuchRowError, brief
 from .._types import Array
 
 
-def most_hits(k: Any) -> int:
-    if k is None:
-        return sys.maxsize
-    if not (type(k) is int or _is_number(k, Integral)) or k < 1:
-        raise InvalidParameterError(f"k must be an integer of at least 1 or None, not {brief(k)}")
-    return min(int(k), sys.maxsize)
-
-
 def least_score(threshold: Any) -> float:
-    if not (type(threshold) is float or _is_number(threshold, Real)) or threshold != threshold:
+    is_number = type(threshold) is float or isinstance(threshold, Real)
+    if not is_number or isinstance(threshold, bool) or threshold != threshold:
         raise InvalidParameterError(f"threshold must be a number, not {brief(threshold)}")
     try:
         return float(max(threshold, 0))
@@ -46,7 +39,3 @@ def row_numbers(rows: Any) -> Array:
     if numbers.ndim > 1 or (numbers.size and numbers.dtype.kind not in "iu"):
         raise InvalidParameterError(f"rows must be the numbers of rows, not {brief(rows)}")
     return numbers.ravel()
-
-
-def _is_number(value: Any, kind: type) -> bool:
-    return isinstance(value, kind) and not isinstance(value, bool)

@@ -9,9 +9,10 @@ import numpy as np
 
 from .. import _core
 from .._estimators import protocol
+from .._estimators.parameters import most_rows
 from .._model.formulas import BM25
 from .._types import Array, Table
-from .arguments import least_score, mask_of, most_hits, row_numbers
+from .arguments import least_score, mask_of, row_numbers
 from .weighing import View, Weighing
 
 
@@ -91,14 +92,14 @@ class Index:
         """
         if isinstance(queries, str) and isinstance(keys, str | int | np.integer):
             keys = [keys]
-        k, threshold = most_hits(k), least_score(threshold)
+        k, threshold = most_rows(k), least_score(threshold)
         mask = None if where is None else mask_of(where)
         return self._current().searcher.search(queries, k, threshold, keys, mask)
 
     def pairs(self, k: int | None = 10, *, threshold: float = 0.0) -> Table:
         """Return the table of ``search``, with each document as a query against all the others."""
         self._require_symmetry("pairs")
-        return self._current().searcher.pairs(most_hits(k), least_score(threshold))
+        return self._current().searcher.pairs(most_rows(k), least_score(threshold))
 
     def duplicates(self, threshold: float) -> Array:
         """Return, for each row, the row that stands for it: its own, or an earlier one.

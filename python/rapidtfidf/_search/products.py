@@ -7,10 +7,11 @@ import scipy.sparse as sp
 
 from .. import _core
 from .._errors import InvalidParameterError
+from .._estimators.parameters import most_rows
 from .._model.model import INDEX_LIMIT
 from .._output.matrices import csr
 from .._types import Array, Matrix
-from .arguments import least_score, most_hits
+from .arguments import least_score
 
 
 def nearest(A: Any, B: Any = None, k: int | None = 10, *, threshold: float = 0.0) -> Matrix:
@@ -39,7 +40,7 @@ def nearest(A: Any, B: Any = None, k: int | None = 10, *, threshold: float = 0.0
            [0.31, 0.  , 0.  ],
            [0.69, 0.  , 0.  ]])
     """
-    asked = most_hits(k), least_score(threshold)
+    asked = most_rows(k), least_score(threshold)
     matrices = [_checked("A", A)] if B is None else [_checked("A", A), _checked("B", B)]
     width, n_documents = matrices[0].shape[1], matrices[-1].shape[0]
     if matrices[-1].shape[1] != width:

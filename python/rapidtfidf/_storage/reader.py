@@ -16,6 +16,7 @@ from .._estimators.hashing import HashingVectorizer
 from .._estimators.text import TextVectorizer
 from .._estimators.tfidf import TfidfVectorizer
 from .._estimators.transformer import TfidfTransformer
+from .._predictor.predictor import Predictor
 from .._search.index import Index
 from .._types import Array
 from . import files, plain, scalars
@@ -25,7 +26,7 @@ _DROP_INS = CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorize
 _FROZEN = BM25Vectorizer, TextVectorizer
 _CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_DROP_INS, *_FROZEN)}
 # These hold estimators.
-_WHOLES: dict[str, Any] = {"Index": Index}
+_WHOLES: dict[str, Any] = {"Index": Index, "Predictor": Predictor}
 
 # What goes wrong when a header's values have the wrong types, or are missing.
 _WRONG_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)

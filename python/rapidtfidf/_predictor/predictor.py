@@ -1,0 +1,186 @@
+"""A whole fitted pipeline, from text to label."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, Self, TypeVar, cast
+
+import numpy as np
+import scipy.sparse as sp
+
+from .. import _core
+from .._errors import InvalidParameterError
+from .._estimators import protocol
+from .._estimators.parameters import most_rows
+from .._model.model import Model, in_floats
+from .._types import Array, Table
+from . import explaining, labels
+from .recipe import Recipe
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_NUMBERS = (None, "float64", "float32", "int64", "int32")
+
+
+def _if_the_pipeline_has_it(method: F) -> F:
+    def bound(self: "Predictor") -> Any:
+        if method.__name__ not in self._recipe.outputs:
+            raise AttributeError(f"this Predictor has no {method.__name__}: its pipeline had none")
+        return method.__get__(self)
+
+    return cast(F, property(bound, doc=method.__doc__))
+
+
+class Predictor:
+    """Predicts as the scikit-learn pipeline that it was made from, and needs no scikit-learn.
+
+    ``rapidtfidf.sklearn.to_predictor`` makes one, and ``rapidtfidf.load`` reads one. It never
+    changes, and any number of threads may call it. Its methods take what ``transform`` takes.
+
+    Examples
+    --------
+    >>> from rapidtfidf import TfidfVectorizer
+    >>> from rapidtfidf.sklearn import to_predictor
+    >>> from sklearn.naive_bayes import MultinomialNB
+    >>> from sklearn.pipeline import make_pipeline
+    >>> pipeline = make_pipeline(TfidfVectorizer(), MultinomialNB())
+    >>> predictor = to_predictor(pipeline.fit(["red fox", "grey owl"], ["mammal", "bird"]))
+    >>> predictor.predict(["a grey bird", "fox cubs"]).tolist()
+    ['bird', 'mammal']
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        raise InvalidParameterError("a Predictor is made by rapidtfidf.sklearn.to_predictor")
+
+    def __repr__(self) -> str:
+        vectorizers = " + ".join(type(each).__name__ for each in self._vectorizers)
+        return f"<Predictor with {', '.join(self._recipe.outputs)}, by {vectorizers}>"
+
+    @property
+    def classes_(self) -> Array:
+        """The labels, in the order of the columns of ``predict_proba``. A regressor has none."""
+        if self._classes is None:
+            raise AttributeError("a Predictor for regression has no classes_")
+        return self._classes
+
+    def predict(self, texts: Iterable[Any]) -> Any:
+        """Return each text's label, its row of labels as 0 and 1, or its values."""
+        return self._run("predict", texts)
+
+    @_if_the_pipeline_has_it
+    def predict_proba(self, texts: Iterable[Any]) -> Any:
+        """Return the probability of each class, a row for each text."""
+        return self._run("predict_proba", texts)
+
+    @_if_the_pipeline_has_it
+    def decision_function(self, texts: Iterable[Any]) -> Any:
+        """Return each text's scores; in a binary model, its one score."""
+        return self._run("decision_function", texts)
+
+    def explain(self, text: Any, k: int | None = 10) -> Table:
+        """Return the ``k`` terms that moved each score of one text most, or with None all.
+
+        Returns
+        -------
+        dict of numpy arrays
+            ``label``, ``term`` and ``contribution``, greatest in size first. Each label's last row
+            has the intercept, and None as its term. With all terms, its rows add up to its score.
+        """
+        k, links = most_rows(k), self._recipe.head.links
+        columns, (values, coefficients) = self._engine.explain(text)
+        intercepts, prefixes = self._arrays["intercepts"], self._recipe.prefixes
+        products = values[:, None] * coefficients.reshape(-1, len(intercepts))
+        terms = explaining.names_of(np.array(columns, np.int64), text, self._vectorizers, prefixes)
+        names = np.arange(len(links)) if self._classes is None else self._classes[-len(links) :]
+        return explaining.table(names, links, terms, np.vstack([products, intercepts]), k)
+
+    def save(self, path: str | os.PathLike[str] | protocol.Writable) -> None:
+        """Write the predictor to a file, whole or not at all. ``rapidtfidf.load`` reads it.
+
+        ``path`` may also be a binary file object. The file holds no code, so a vectorizer that has
+        a callable is refused: pickle such a predictor.
+        """
+        records = [protocol.record_of(each) for each in self._vectorizers]
+        classes = None if self._classes is None else labels.encode(self._classes)
+        facts = self._recipe.plain() | {"classes": classes}
+        protocol.save_whole("Predictor", facts, self._all_arrays(), records, path)
+
+    def __getstate__(self) -> dict[str, Any]:
+        parts = self._recipe.plain(), self._all_arrays(), self._vectorizers, self._classes
+        return {"version": protocol.STATE_VERSION, "parts": parts}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        protocol.check_state_version(state["version"])
+        recipe, *others = state["parts"]
+        vars(self).update(vars(self._of(Recipe.from_plain(recipe), *others)))
+
+    @classmethod
+    def _from_parts(cls, facts: Any, arrays: dict[str, Array], parts: list[Any]) -> Self:
+        classes = None if facts["classes"] is None else labels.decode(facts["classes"])
+        own = {name: array for name, array in arrays.items() if not name[:1].isdigit()}
+        return cls._of(Recipe.from_plain(facts), own, parts, classes)
+
+    @classmethod
+    def _of(
+        cls, recipe: Recipe, arrays: dict[str, Array], vectorizers: list[Any], classes: Array | None
+    ) -> Self:
+        self = cls.__new__(cls)
+        self._take(recipe, arrays, vectorizers, classes)
+        return self
+
+    def _take(
+        self,
+        recipe: Recipe,
+        arrays: dict[str, Array],
+        vectorizers: list[Any],
+        classes: Array | None,
+    ) -> None:
+        _check(recipe, len(vectorizers), classes)
+        models = [in_floats(each._current_model()) for each in vectorizers]
+        steps = [(step, arrays.get(f"idf.{nth}")) for nth, step in enumerate(recipe.steps)]
+        engines = [model.engine for model in models]
+        self._engine = _core.Predictor(engines, _read_alike(models), steps, recipe.head, arrays)
+        # The engine has its own copy of the one large array.
+        self._arrays = {name: array for name, array in arrays.items() if name != "coefficients"}
+        self._recipe, self._vectorizers, self._classes = recipe, vectorizers, classes
+        if classes is not None:
+            classes.flags.writeable = False
+
+    def _all_arrays(self) -> dict[str, Array]:
+        return self._arrays | {"coefficients": self._engine.coefficients()}
+
+    def _run(self, method: str, texts: Iterable[Any]) -> Any:
+        output, numbers = self._recipe.outputs[method], self._engine.run(method, texts)
+        if output.is_flat:
+            numbers = numbers[:, 0]
+        if output.dtype is None:
+            # A model that was fitted on one class has no second.
+            return self.classes_.take(numbers.astype(np.intp), mode="clip")
+        numbers = numbers.astype(output.dtype, copy=False)
+        if output.interface is None:
+            return numbers
+        return sp.csr_array(numbers) if output.interface == "sparray" else sp.csr_matrix(numbers)
+
+
+def _read_alike(models: list[Model]) -> bool:
+    settings = [model.analysis.settings for model in models]
+    ways = {(each.encoding, each.decode_error, each.missing) for each in settings}
+    return len(ways) == 1 and not any(model.analysis.reasons for model in models)
+
+
+def _check(recipe: Recipe, n_vectorizers: int, classes: Array | None) -> None:
+    """The recipe may come from a file. The engine checks the rest."""
+    rule, n_links, outputs = recipe.head.rule, len(recipe.head.links), recipe.outputs
+    n_classes: Any = {"values": [None], "binary": [1, 2]}.get(rule, [n_links])
+    has_labels = rule not in ("values", "multilabel")
+    others = [output for name, output in outputs.items() if name != "predict"]
+    is_sound = (
+        (None if classes is None else len(classes)) in n_classes
+        and [type(prefix) for prefix in recipe.prefixes] == [str] * n_vectorizers
+        and {"predict"} <= outputs.keys() <= {"predict", "predict_proba", "decision_function"}
+        and (outputs["predict"].dtype is None) == has_labels
+        and all(output.dtype for output in others)
+        and all(output.dtype in _NUMBERS for output in outputs.values())
+        and not any(output.interface and output.is_flat for output in outputs.values())
+    )
+    if not is_sound:
+        raise ValueError("the parts of the predictor do not fit one another")

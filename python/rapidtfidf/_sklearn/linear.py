@@ -1,0 +1,138 @@
+"""Reads a fitted linear model: its coefficients, and how it turns their scores into answers."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+import sklearn
+from sklearn import linear_model, multiclass, naive_bayes, svm
+from sklearn.base import is_classifier
+from sklearn.utils.validation import check_is_fitted
+
+from .._predictor.recipe import Head
+from .._types import Array
+from .steps import refusal, unwrapped
+
+_VERSION = tuple(int(number) for number in sklearn.__version__.split(".")[:2])
+
+
+def _classes(names: str) -> set[type]:
+    return {getattr(linear_model, name) for name in names.split() if hasattr(linear_model, name)}
+
+
+_LOGISTIC = _classes("LogisticRegression LogisticRegressionCV")
+_RIDGE = _classes("RidgeClassifier RidgeClassifierCV")
+_MARGINS = _classes("SGDClassifier Perceptron PassiveAggressiveClassifier") | {svm.LinearSVC}
+_BAYES = {naive_bayes.MultinomialNB, naive_bayes.ComplementNB}
+_GENERALISED = _classes("PoissonRegressor GammaRegressor TweedieRegressor")
+_REGRESSORS = {svm.LinearSVR} | _classes(
+    """LinearRegression Ridge RidgeCV Lasso LassoCV ElasticNet ElasticNetCV SGDRegressor
+    PassiveAggressiveRegressor HuberRegressor QuantileRegressor"""
+)
+
+
+class Linear(NamedTuple):
+    # A row for each score, dense or sparse.
+    coefficients: Any
+    intercepts: Any
+    head: Head
+
+
+def read(model: Any, place: str) -> Linear:
+    if type(model) is multiclass.OneVsRestClassifier:
+        check_is_fitted(model)
+        return _one_vs_rest(model, place)
+    if type(model) not in _LOGISTIC | _RIDGE | _MARGINS | _BAYES | _GENERALISED | _REGRESSORS:
+        raise refusal(model, place)
+    check_is_fitted(model)
+    if type(model) in _BAYES:
+        has_prior = type(model) is naive_bayes.MultinomialNB or len(model.classes_) == 1
+        head = Head(["softmax"] * len(model.classes_), "first_greatest", takes_logs=True)
+        return Linear(model.feature_log_prob_, model.class_log_prior_ if has_prior else 0.0, head)
+    coefficients = model.coef_ if sp.issparse(model.coef_) else np.atleast_2d(model.coef_)
+    return Linear(coefficients, model.intercept_, _head(model, coefficients.shape[0]))
+
+
+def _head(model: Any, n_scores: int) -> Head:
+    if not is_classifier(model):
+        is_log = type(model) in _GENERALISED and type(model._base_loss.link).__name__ == "LogLink"
+        return Head(["exponential" if is_log else "identity"] * n_scores, "values")
+    if type(model) in _RIDGE and model._label_binarizer.y_type_.startswith("multilabel"):
+        return Head(["identity"] * n_scores, "multilabel")
+    link = _link(model, n_scores)
+    # Before 1.9, logistic probabilities that had all underflowed were divided by their sum.
+    if_none = 1 / n_scores if link == "huber" or _VERSION >= (1, 9) else None
+    return Head([link] * n_scores, "binary" if n_scores == 1 else "first_greatest", 0.0, if_none)
+
+
+def _link(model: Any, n_scores: int) -> str:
+    if type(model) not in _LOGISTIC:
+        links = {"log_loss": "logistic", "modified_huber": "huber"}
+        return links.get(getattr(model, "loss", ""), "identity")
+    # 1.8 dropped `multi_class`, and with it liblinear for more than two classes.
+    chosen = getattr(model, "multi_class", "auto") if _VERSION < (1, 8) else "auto"
+    if chosen == "multinomial":
+        return "doubled_logistic" if n_scores == 1 else "softmax"
+    is_apart = n_scores == 1 or (_VERSION < (1, 8) and model.solver == "liblinear")
+    return "logistic" if chosen == "ovr" or is_apart else "softmax"
+
+
+def _one_vs_rest(model: Any, place: str) -> Linear:
+    estimators = [unwrapped(each, place) for each in model.estimators_]
+    members = [_member(each, place, model.n_features_in_) for each in estimators]
+    # The first decides for all, even if it is only a constant.
+    has_margin = is_classifier(estimators[0]) and hasattr(estimators[0], "decision_function")
+    if model.label_binarizer_.y_type_ == "multiclass":
+        rule = "first_greatest" if _VERSION >= (1, 8) else "last_greatest"
+    else:
+        rule = "multilabel" if model.multilabel_ else "binary"
+    head = Head(
+        [link for member in members for link in member.head.links],
+        rule,
+        threshold=0.0 if has_margin else 0.5,
+        if_none=0.0 if _VERSION >= (1, 7) else None,
+        takes_logs=any(member.head.takes_logs for member in members),
+    )
+    coefficients = sp.vstack([sp.csr_array(member.coefficients) for member in members])
+    return Linear(coefficients, np.concatenate([_each(member) for member in members]), head)
+
+
+def _member(model: Any, place: str, width: int) -> Linear:
+    if type(model) is multiclass._ConstantPredictor:
+        # The narrowest float leaves the type of the sums to the other members.
+        nothing = sp.csr_array((1, width), dtype=np.float32)
+        return Linear(nothing, model.y_.astype(np.float32), Head(["identity"], "binary"))
+    if type(model) is multiclass.OneVsRestClassifier:
+        raise refusal(model, f"{place}, within another")
+    linear = read(model, place)
+    if type(model) in _BAYES:
+        return linear._replace(head=replace(linear.head, links=["bayes"]))
+    return linear
+
+
+def _each(linear: Linear) -> Array:
+    """A bare number as the intercept leaves the type of the scores as it is."""
+    dtype = np.result_type(linear.coefficients.dtype, linear.intercepts)
+    return np.broadcast_to(np.asarray(linear.intercepts, dtype), linear.coefficients.shape[:1])
+
+
+def arrays_of(linear: Linear, dtype: np.dtype[Any]) -> dict[str, Array]:
+    """Lay the coefficients out by column, for rows of this dtype."""
+    coefficients = linear.coefficients
+    summed = np.result_type(dtype, coefficients.dtype, np.float32)
+    is_used = np.asarray((coefficients != 0).sum(axis=0)).ravel() > 0
+    slots = np.zeros(0, np.uint32)
+    if 2 * is_used.sum() < len(is_used):
+        # The columns that have only zeros share the first slot.
+        slots = np.where(is_used, is_used.cumsum(), 0).astype(np.uint32)
+        kept = [is_used.argmin(), *np.flatnonzero(is_used)]
+        coefficients = (coefficients.tocsr() if sp.issparse(coefficients) else coefficients)[
+            :, kept
+        ]
+    dense = coefficients.toarray() if sp.issparse(coefficients) else coefficients
+    return {
+        "coefficients": np.ascontiguousarray(dense.T, summed).ravel(),
+        "slots": slots,
+        "intercepts": _each(linear).astype(np.result_type(summed, _each(linear).dtype)),
+    }

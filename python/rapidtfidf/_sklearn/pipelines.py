@@ -1,0 +1,117 @@
+"""Reads a fitted pipeline into a predictor."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.feature_extraction import text
+from sklearn.pipeline import FeatureUnion
+
+from .._core import float_dtype
+from .._estimators import fitting, protocol
+from .._estimators.transformer import TfidfTransformer
+from .._estimators.vectorizer import Vectorizer
+from .._predictor.predictor import Predictor
+from .._predictor.recipe import Output, Recipe, Step
+from .._types import Array
+from . import estimators, linear
+from .steps import flattened, place_of, refusal
+
+_VECTORIZERS = text.CountVectorizer, text.TfidfVectorizer, text.HashingVectorizer
+
+
+def to_predictor(pipeline: Any) -> Predictor:
+    """Return a ``Predictor`` that answers as a fitted pipeline does, from text to label in Rust.
+
+    The pipeline has vectorizers, ours or scikit-learn's: one, or a ``FeatureUnion``, each with or
+    without a ``TfidfTransformer``. It ends in a linear model. A fitted search stands for its best.
+
+    Raises
+    ------
+    TypeError
+        For any other step, and for a subclass. ``from_sklearn`` takes those pipelines.
+    """
+    *steps, (model, path) = flattened(pipeline) or [(pipeline, "")]
+    if not steps:
+        raise refusal(model, place_of(path), " with no vectorizer before it")
+    features = _Features()
+    dtype = features.add(steps, prefix="")
+    found = linear.read(model, place_of(path))
+    arrays = linear.arrays_of(found, dtype)
+    head = replace(found.head, is_single=arrays["intercepts"].dtype == np.float32)
+    nothing = sp.csr_array((1, found.coefficients.shape[1]), dtype=dtype)
+    outputs = _outputs(model, nothing, has_labels=head.rule not in ("values", "multilabel"))
+    recipe = Recipe(features.prefixes, features.steps, head, outputs)
+    classes = None if head.rule == "values" else np.array(model.classes_)
+    return Predictor._of(recipe, arrays | features.arrays, features.vectorizers, classes)
+
+
+@dataclass
+class _Features:
+    vectorizers: list[Any] = field(default_factory=list)
+    prefixes: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    arrays: dict[str, Array] = field(default_factory=dict)
+
+    def add(self, steps: list[tuple[Any, str]], prefix: str) -> np.dtype[Any]:
+        """Add steps that go from text to rows, and return the dtype of those."""
+        ((source, path), *later), first = steps, len(self.vectorizers)
+        if type(source) is FeatureUnion:
+            dtype = self._add_union(source, path, prefix)
+        else:
+            self.vectorizers.append(vectorizer := _own_vectorizer(source, place_of(path)))
+            self.prefixes.append(prefix)
+            dtype = vectorizer.transform([]).dtype
+        for step, path in later:
+            if type(step) not in (TfidfTransformer, text.TfidfTransformer):
+                raise refusal(step, place_of(path))
+            if not any(hasattr(step, name) for name in ("idf_", "n_features_in_")):
+                raise protocol.unfitted(step)
+            if hasattr(step, "idf_"):
+                self.arrays[f"idf.{len(self.steps)}"] = np.array(step.idf_, np.float64)
+            dtype = float_dtype(dtype)
+            self._add_step(first, dtype, is_sublinear=bool(step.sublinear_tf), norm=step.norm)
+        return dtype
+
+    def _add_union(self, union: Any, path: str, prefix: str) -> np.dtype[Any]:
+        dtypes, weights = [], union.transformer_weights or {}
+        for name, branch in union.transformer_list:
+            if branch == "drop":
+                continue
+            first, inner = len(self.vectorizers), f"{path}{name}__"
+            named = f"{prefix}{name}__" if union.verbose_feature_names_out else prefix
+            dtype = self.add(flattened(branch, inner) or [(branch, inner)], named)
+            if (weight := weights.get(name)) is not None:
+                dtype = (np.zeros(1, dtype) * weight).dtype
+                self._add_step(first, dtype, factor=float(dtype.type(weight)))
+            dtypes.append(dtype)
+        if not dtypes:
+            raise refusal(union, place_of(path), " that drops everything")
+        return np.result_type(*dtypes)
+
+    def _add_step(self, first: int, dtype: np.dtype[Any], **what: Any) -> None:
+        self.steps.append(Step(first, len(self.vectorizers), dtype == np.float32, **what))
+
+
+def _own_vectorizer(step: Any, place: str) -> Any:
+    if type(step) in _VECTORIZERS:
+        step = estimators.from_sklearn(step)
+    if not isinstance(step, Vectorizer) or "_parameter_rules" not in vars(type(step)):
+        raise refusal(step, place)
+    return fitting.detached(step)
+
+
+def _outputs(model: Any, row: Any, has_labels: bool) -> dict[str, Output]:
+    """Shapes, dtypes and classes of matrix vary with the model and the version, so it is asked."""
+    outputs = {}
+    for name in "predict", "predict_proba", "decision_function":
+        if not all(hasattr(each, name) for each in (model, *getattr(model, "estimators_", ()))):
+            continue
+        with warnings.catch_warnings(action="ignore"):
+            result = getattr(model, name)(row)
+        dtype = None if name == "predict" and has_labels else result.dtype.name
+        interface = "sparray" if isinstance(result, sp.sparray) else "spmatrix"
+        outputs[name] = Output(dtype, result.ndim == 1, interface if sp.issparse(result) else None)
+    return outputs

@@ -1,0 +1,46 @@
+"""The steps of a pipeline: which one is really at work, and why one is refused."""
+
+from typing import Any
+
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection._search import BaseSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from .._estimators.protocol import methods_overridden_on
+
+
+def refusal(step: Any, place: str, reason: str = "") -> TypeError:
+    kind = repr(step) if isinstance(step, str) else f"{type(step).__module__}.{type(step).__name__}"
+    return TypeError(
+        f"a Predictor cannot reproduce {place}, a {kind}{reason}. It takes vectorizers, "
+        "TfidfTransformer and FeatureUnion before a linear model, and no subclass of these; "
+        "from_sklearn speeds up any other pipeline"
+    )
+
+
+def unwrapped(step: Any, place: str) -> Any:
+    """Return the estimator to which a fitted search, or a frozen one, passes every call."""
+    if overridden := methods_overridden_on(step) if hasattr(step, "__dict__") else None:
+        raise refusal(step, place, f" whose {overridden[0]} is overridden")
+    if type(step) is FrozenEstimator:
+        return unwrapped(step.estimator, place)
+    if not (isinstance(step, BaseSearchCV) and type(step).__module__.startswith("sklearn.")):
+        return step
+    if not step.refit:
+        raise refusal(step, place, " with refit=False")
+    check_is_fitted(step)
+    return unwrapped(step.best_estimator_, place)
+
+
+def flattened(step: Any, path: str = "") -> list[tuple[Any, str]]:
+    """Return the steps that do something, from pipelines at any depth, each with its path."""
+    step = unwrapped(step, place_of(path))
+    if type(step) is not Pipeline:
+        return [(step, path)]
+    active = [(name, each) for name, each in step.steps if each not in (None, "passthrough")]
+    return [found for name, each in active for found in flattened(each, f"{path}{name}__")]
+
+
+def place_of(path: str) -> str:
+    return f"the step {path.removesuffix('__')!r}" if path else "the model"

@@ -1,0 +1,148 @@
+//! Turns a document's linear scores into decisions, a label or probabilities.
+
+use crate::runtime::error::{Error, Result};
+use crate::weight::Dtype;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Method {
+    Decide,
+    Predict,
+    Probabilities,
+}
+
+/// How one class, label or target gets its probability or its value.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Link {
+    Identity,
+    Exponential,
+    Logistic,
+    /// The softmax of the score and its negative.
+    DoubledLogistic,
+    Huber,
+    /// It has two scores, the log likelihoods of no and yes, and decides by its probability.
+    Bayes,
+    /// All classes share a softmax.
+    Softmax,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Rule {
+    /// The linked scores are the prediction.
+    Values,
+    FirstGreatest,
+    LastGreatest,
+    /// The second class, if the one decision is above the threshold.
+    Binary,
+    /// Each label whose decision is.
+    Multilabel,
+}
+
+pub struct Head {
+    pub links: Vec<Link>,
+    pub rule: Rule,
+    pub threshold: f64,
+    /// What each class gets where none has any probability.
+    pub if_none: f64,
+    /// Where probabilities go by way of their logarithms, the type in which those are rounded.
+    pub logs: Option<Dtype>,
+}
+
+impl Head {
+    pub fn check(&self, scores: usize) -> Result<()> {
+        let count = |kind| self.links.iter().filter(|&&link| link == kind).count();
+        let is_sound = scores == self.links.len() + count(Link::Bayes)
+            && (self.rule != Rule::Binary || self.links.len() == 1)
+            && (count(Link::Softmax) == 0
+                || count(Link::Softmax) == scores && self.rule == Rule::FirstGreatest);
+        is_sound.then_some(()).ok_or(Error::Invalid("the classes and the scores differ in number"))
+    }
+
+    /// How many numbers a document gets.
+    pub fn width(&self, method: Method) -> usize {
+        match (method, self.rule) {
+            (Method::Predict, Rule::FirstGreatest | Rule::LastGreatest) => 1,
+            (Method::Probabilities, Rule::Binary) => 2,
+            _ => self.links.len(),
+        }
+    }
+
+    /// A label is written as the position of its class. The scores are used up.
+    pub fn apply(&self, method: Method, scores: &mut [f64], out: &mut [f64]) {
+        let is_linked = method == Method::Probabilities || self.rule == Rule::Values;
+        let values = self.one_for_each_link(scores, is_linked);
+        match (method, self.rule) {
+            (Method::Decide, _) | (_, Rule::Values) | (Method::Probabilities, Rule::Multilabel) => {
+                out.copy_from_slice(values);
+            }
+            (Method::Predict, Rule::Binary | Rule::Multilabel) => {
+                for (out, &mut value) in out.iter_mut().zip(values) {
+                    *out = f64::from(value > self.threshold);
+                }
+            }
+            (Method::Predict, rule) => out[0] = greatest(values, rule == Rule::LastGreatest) as f64,
+            (Method::Probabilities, Rule::Binary) => {
+                out.copy_from_slice(&[1.0 - values[0], values[0]])
+            }
+            (Method::Probabilities, _) if self.links[0] == Link::Softmax => {
+                self.softmax(values, out)
+            }
+            (Method::Probabilities, _) => {
+                let sum: f64 = values.iter().sum();
+                for (out, value) in out.iter_mut().zip(values) {
+                    *out = if sum == 0.0 { self.if_none } else { *value / sum };
+                }
+            }
+        }
+    }
+
+    fn one_for_each_link<'s>(&self, scores: &'s mut [f64], is_linked: bool) -> &'s mut [f64] {
+        let mut next = 0;
+        for (nth, &link) in self.links.iter().enumerate() {
+            let score = scores[next];
+            scores[nth] = match link {
+                Link::Bayes => {
+                    let mut pair = [0.0; 2];
+                    self.softmax(&scores[next..next + 2], &mut pair);
+                    next += 1;
+                    pair[1]
+                }
+                Link::Exponential => score.exp(),
+                Link::Logistic if is_linked => 1.0 / (1.0 + (-score).exp()),
+                Link::DoubledLogistic if is_linked => 1.0 / (1.0 + (-2.0 * score).exp()),
+                Link::Huber if is_linked => f64::midpoint(score.clamp(-1.0, 1.0), 1.0),
+                _ => score,
+            };
+            next += 1;
+        }
+        &mut scores[..self.links.len()]
+    }
+
+    fn softmax(&self, scores: &[f64], out: &mut [f64]) {
+        let most = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        for (out, score) in out.iter_mut().zip(scores) {
+            *out = (score - most).exp();
+        }
+        let sum: f64 = out.iter().sum();
+        for (out, score) in out.iter_mut().zip(scores) {
+            *out = match self.logs {
+                // The logarithm of the sum is as large as the scores, and its rounding shows.
+                Some(dtype) => dtype.round(dtype.round(score - dtype.round(sum.ln() + most)).exp()),
+                None => *out / sum,
+            };
+        }
+    }
+}
+
+/// As in numpy, the first NaN is the greatest.
+fn greatest(values: &[f64], prefers_last: bool) -> usize {
+    let mut best = 0;
+    for (at, &value) in values.iter().enumerate() {
+        if value.is_nan() {
+            return at;
+        }
+        if value > values[best] || prefers_last && value >= values[best] {
+            best = at;
+        }
+    }
+    best
+}

@@ -1,0 +1,125 @@
+//! The engine's predictor, taking Python's documents and giving numpy's arrays.
+
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray1, PyArray2};
+use pyo3::prelude::*;
+
+use super::held::Held;
+use super::model::PyModel;
+use super::{callbacks, calls, collections, documents, pipeline, threads};
+use crate::predict::Predictor;
+use crate::predict::features::Features;
+use crate::predict::linear::Coefficients;
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::memory::{self, Grow};
+use crate::text::document::Document;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+#[pyclass(frozen, name = "Predictor", module = "rapidtfidf._core")]
+pub struct PyPredictor {
+    engine: Predictor,
+    /// Those that read the documents: only one, if all read them alike.
+    readers: Vec<Py<PyModel>>,
+}
+
+#[pymethods]
+impl PyPredictor {
+    #[new]
+    #[allow(clippy::needless_pass_by_value)]
+    fn new(
+        mut models: Vec<Py<PyModel>>,
+        read_alike: bool,
+        steps: Vec<(Object<'_>, Option<Object<'_>>)>,
+        head: &Object<'_>,
+        arrays: &Object<'_>,
+    ) -> PyResult<Self> {
+        let parts =
+            models.iter().map(|model| model.get().owned(head.py())).collect::<PyResult<_>>()?;
+        let steps = steps.iter().map(|(step, idf)| pipeline::step(step, idf.as_ref()));
+        let features = Features::new(parts, steps.collect::<PyResult<_>>()?)?;
+        let engine =
+            Predictor::new(features, pipeline::linear(head, arrays)?, pipeline::head(head)?)?;
+        if read_alike {
+            // The one with most work for a character decides soonest to use threads.
+            models.sort_by_key(|model| !model.get().analyzer().engine.work_per_character());
+            models.truncate(1);
+        }
+        Ok(Self { engine, readers: models })
+    }
+
+    fn run<'py>(
+        &self,
+        method: &str,
+        documents: &Object<'py>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (py, mut prediction) = (documents.py(), self.engine.begin(pipeline::method(method)?));
+        if let [reader] = &self.readers[..] {
+            let (analyzer, foreign) = (reader.get().analyzer(), reader.get().foreign(py));
+            documents::feed(analyzer, foreign, documents, |batch, job| {
+                prediction.add(&[batch], job)
+            })?;
+        } else {
+            collections::check_collection(documents)?;
+            self.read_apart(py, collections::items(documents)?, |all, job| {
+                prediction.add(all, job)
+            })?;
+        }
+        let (numbers, width) = prediction.finish();
+        let table = Array2::from_shape_vec((numbers.len() / width, width), numbers);
+        Ok(table.expect("each document has so many").into_pyarray(py))
+    }
+
+    /// A document's columns, their values, and their coefficients one column after another.
+    fn explain<'py>(
+        &self,
+        document: Object<'py>,
+    ) -> PyResult<(Vec<u32>, [Bound<'py, PyArray1<f64>>; 2])> {
+        let (py, mut row) = (document.py(), Default::default());
+        let find = |all: &[&[Document<'_>]], job: &Job<'_>| {
+            self.engine.row(all, job).map(|found| row = found)
+        };
+        self.read_apart(py, [Ok(document)].into_iter(), find)?;
+        let ((columns, values), mut coefficients) = (row, Vec::new());
+        self.engine.linear.of_columns(&columns).try_for_each(|each| coefficients.try_push(each))?;
+        Ok((columns, [values.into_pyarray(py), coefficients.into_pyarray(py)]))
+    }
+
+    fn coefficients<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Ok(match &self.engine.linear.coefficients {
+            Coefficients::Single(all) => memory::copy(all)?.into_pyarray(py).into_any(),
+            Coefficients::Double(all) => memory::copy(all)?.into_pyarray(py).into_any(),
+        })
+    }
+}
+
+impl PyPredictor {
+    /// Gives `add` batches that are not empty, as each reader has them.
+    fn read_apart<'py>(
+        &self,
+        py: Python<'py>,
+        documents: impl Iterator<Item = PyResult<Object<'py>>>,
+        mut add: impl FnMut(&[&[Document<'_>]], &Job<'_>) -> Result<()> + Send,
+    ) -> PyResult<()> {
+        let readers = self.readers.iter().map(Py::get);
+        let mut all: Vec<_> =
+            readers.map(|model| Held::new(model.analyzer(), model.foreign(py))).collect();
+        let (mut documents, threads) =
+            (documents.enumerate().peekable(), threads::thread_count(py)?);
+        while let Some((row, document)) = documents.next() {
+            let document = document?;
+            all.iter_mut().try_for_each(|held| held.push(document.clone(), row))?;
+            callbacks::check_signals_at(py, row)?;
+            if all.iter().any(|held| held.is_full(threads)) || documents.peek().is_none() {
+                let readings = all.iter().map(Held::documents).collect::<PyResult<Vec<_>>>()?;
+                let readings: Vec<_> = readings.iter().map(|reading| &reading[..]).collect();
+                calls::run_on(py, threads, all.iter().map(Held::work).sum(), |job| {
+                    add(&readings, job)
+                })?;
+                all.iter_mut().for_each(Held::clear);
+            }
+        }
+        Ok(())
+    }
+}
