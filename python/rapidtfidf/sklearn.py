@@ -1,4 +1,4 @@
-"""Exact conversion to and from scikit-learn's own classes, without a refit.
+"""Converts scikit-learn's vectorizers and whole models, without a refit.
 
 Examples
 --------
@@ -11,6 +11,7 @@ Examples
 {'fox': 0, 'grey': 1, 'red': 2}
 """
 
-from ._sklearn.estimators import from_sklearn, to_sklearn
+from ._sklearn.nested import from_sklearn, to_sklearn
+from ._sklearn.pipelines import to_predictor
 
-__all__ = ["from_sklearn", "to_sklearn"]
+__all__ = ["from_sklearn", "to_predictor", "to_sklearn"]

@@ -54,12 +54,16 @@ def to_sklearn(fitted: Any) -> Any:
     return theirs
 
 
+def full_name(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__name__}"
+
+
 def _counterpart(estimator: Any, classes: dict[Any, Any]) -> Any:
     kind = type(estimator)
     if kind not in classes:
-        valid = ", ".join(f"{cls.__module__}.{cls.__name__}" for cls in classes)
+        valid = ", ".join(map(full_name, classes))
         raise TypeError(
-            f"cannot convert a {kind.__module__}.{kind.__name__}, only these classes themselves "
+            f"cannot convert a {full_name(kind)}, only these classes themselves "
             f"(a subclass would lose its methods): {valid}"
         )
     counterpart = classes[kind](**estimator.get_params(deep=False))
