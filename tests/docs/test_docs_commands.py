@@ -14,6 +14,9 @@ import distributed
 import rapidtfidf.dask
 import scipy.sparse as sp
 from rapidtfidf import _cli
+from rapidtfidf.sklearn import to_predictor
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -55,6 +58,8 @@ def test_the_command_line_examples(capsys, tmp_path, monkeypatch):
     Path("reviews.csv").write_text("id,text\na,A fine film\nb,The fine cast\nc,A dull film\n")
     Path("orders.csv").write_text("buyer\nZenith Mill\n")
     Path("firms.csv").write_text("name,country\nAcme,US\nZenith Mills,US\nACME,US\nAcme,FR\n")
+    model = make_pipeline(rapidtfidf.TfidfVectorizer(), MultinomialNB())
+    to_predictor(model.fit(["fine", "dull"], ["good", "bad"])).save("sentiment.model")
     printed = {}
     for _, *words in commands_in("docs/command-line.md"):
         assert _cli.main(words) == 0
@@ -62,6 +67,7 @@ def test_the_command_line_examples(capsys, tmp_path, monkeypatch):
     assert rapidtfidf.load("reviews.model").vocabulary_ == {"film": 0, "fine": 1}
     assert sp.load_npz("reviews.npz").shape == (3, 2)
     assert json.loads(printed["keywords"][2])["terms"] == ["dull", "film"]
+    assert printed["predict"][3].split() == ["c", "bad", "0.667", "0.333"]
     assert [line.split()[1] for line in printed["search"]] == ["document", "c", "a"]
     assert printed["match"][1].endswith('"Zenith Mill","Zenith Mills"')
     assert [line.split() for line in printed["dedupe"][1:]] == [["3", "1", "1.000", "ACME", "Acme"]]

@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from . import _arguments, _commands, _matching
+from . import _arguments, _commands, _matching, _predicting
 from ._source import InputWarning
 from ._terminal import flush_results, prepare_results, say
 
@@ -11,6 +11,7 @@ _COMMANDS = {
     "fit": _commands.fit,
     "transform": _commands.transform,
     "keywords": _commands.keywords,
+    "predict": _predicting.predict,
     "index": _matching.index,
     "search": _matching.search,
     "match": _matching.match,

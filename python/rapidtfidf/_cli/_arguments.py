@@ -113,6 +113,7 @@ VECTORIZER: dict[str, dict[str, Any]] = {
 # Where match and dedupe start from. docs/command-line.md says how they were chosen.
 FOR_NAMES = {"analyzer": "char_wb", "ngram_range": (2, 2), "strip_accents": "unicode"}
 
+_ID_COLUMN = "what to call each row (default: its number, from 1)"
 _INPUT = (
     "CSV, TSV, JSON Lines or plain text, perhaps compressed; Parquet; a folder; "
     "or - for standard input"
@@ -170,7 +171,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
 
 def _add_ids_and_keys(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("ids and keys").add_argument
-    add("--id-column", metavar="NAME", help="what to call each row (default: its number, from 1)")
+    add("--id-column", metavar="NAME", help=_ID_COLUMN)
     add("--key-column", metavar="NAME", help="only rows with equal keys match, such as a country")
 
 
@@ -205,6 +206,16 @@ def _add_comparison(command: argparse.ArgumentParser, threshold: float) -> None:
     for name, options in VECTORIZER.items():
         if name not in ("norm", "k1", "b", "variant"):
             group.add_argument(flag(name), default=argparse.SUPPRESS, **options)
+
+
+def _add_predict(predict: argparse.ArgumentParser) -> None:
+    add = predict.add_argument
+    add("model", metavar="MODEL", help="a saved Predictor, from rapidtfidf.sklearn.to_predictor")
+    add("--probabilities", action="store_true", help="add a column for each class")
+    add("--id-column", metavar="NAME", help=_ID_COLUMN)
+    add("--format", choices=FORMATS, default="table")
+    predict.set_defaults(key_column=None)
+    _add_input(predict)
 
 
 def _add_index(index: argparse.ArgumentParser) -> None:
@@ -247,7 +258,7 @@ def _add_dedupe(dedupe: argparse.ArgumentParser) -> None:
 def parse(argv: list[str] | None) -> argparse.Namespace:
     parser = _Parser(
         prog="rapidtfidf",
-        description="Turn text into TF-IDF matrices and keywords; search and match it.",
+        description="Turn text into TF-IDF matrices and keywords; label, search and match it.",
     )
     parser.add_argument("--version", action="version", version=f"rapidtfidf {_core.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -271,6 +282,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     _add_input(keywords)
     _add_vectorizer(keywords)
 
+    _add_predict(command("predict", "print the label that a predictor gives each document"))
     _add_index(command("index", "store documents for searching"))
     _add_search(command("search", "print the best documents of an index for each query"))
     _add_match(command("match", "print the most similar row of RIGHT for each row of LEFT"))

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import scipy.sparse as sp
 
 from .._estimators.transformer import TfidfTransformer
+from .._predictor.predictor import Predictor
 from .._search.index import Index
 from .._storage import atomic
 from .._storage.reader import load
@@ -34,6 +35,8 @@ def transform(args: Namespace) -> None:
         raise ValueError(f"{args.model} is a TfidfTransformer, which takes counts and not text")
     if isinstance(model, Index):
         raise ValueError(f"{args.model} is an index, not a model; rapidtfidf search reads it")
+    if isinstance(model, Predictor):
+        raise ValueError(f"{args.model} is a predictor; rapidtfidf predict reads it")
     matrix = model.transform(documents(args))
     with _output.writing(args.output), atomic.replacing(args.output) as file:
         _write_matrix(matrix, file)

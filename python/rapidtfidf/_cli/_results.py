@@ -16,7 +16,7 @@ FORMATS = ("table", "jsonl", "csv")
 _WIDEST_COLUMN = 40
 _FORMULA = re.compile(r"\s*[-=+@\t\r]")
 
-# One sequence of JSON's scalars for each column.
+# For each column, a sequence of JSON's scalars or of lists of them.
 Batch = Sequence[Sequence[Any]]
 
 
@@ -58,15 +58,16 @@ def _csv(names: Sequence[str], batches: Iterable[Batch]) -> Iterator[list[str]]:
 
 
 def _csv_cell(value: object) -> str:
-    if not isinstance(value, str):
+    if not isinstance(value, str | list):
         return _plain(value)
-    guard = "'" if _FORMULA.match(value) else ""
-    return '"' + guard + value.replace('"', '""') + '"'
+    text = _plain(value)
+    guard = "'" if _FORMULA.match(text) else ""
+    return '"' + guard + text.replace('"', '""') + '"'
 
 
 def _plain(value: object) -> str:
-    if isinstance(value, bool):
-        return json.dumps(value)
+    if isinstance(value, bool | list):
+        return json.dumps(value, ensure_ascii=False)
     return "" if value is None else str(value)
 
 
@@ -82,7 +83,7 @@ def _table(
             cells += (f"{v:.3f}" if name in rounded else printable(_plain(v)) for v in values)
             sizes = list(map(_width, cells))
             widths[at] = min(max(widths[at], *sizes), _WIDEST_COLUMN)
-            pad = str.ljust if any(isinstance(value, str) for value in values) else str.rjust
+            pad = str.ljust if any(isinstance(value, str | list) for value in values) else str.rjust
             columns.append(
                 [pad(c, widths[at] + len(c) - size) for c, size in zip(cells, sizes, strict=True)]
             )
