@@ -15,6 +15,7 @@ from . import (
     cases,
     features,
     memory,
+    predict,
     results,
     search,
     serial,
@@ -33,6 +34,7 @@ NAMES = {
     "features": [feature.name for feature in features.FEATURES],
     "search": [race.name for race in search.RACES],
     "growth": [growth.name for growth in search.GROWTHS],
+    "predict": [service.name for service in predict.SERVICES],
     "serial": [each.case.name for each in cases.SERIAL],
     "stages": list(stages.WORK),
     "memory": [each.case.name for each in cases.MEMORY],
@@ -131,6 +133,10 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
         if chosen("features", feature.name):
             yield "features", feature.name, features.measure(feature, args.corpora, args.repeats)
     yield from measure_search(args)
+    for service in predict.SERVICES:
+        if chosen("predict", service.name):
+            yield "predict", service.name, predict.measure(service, args.corpora, args.repeats)
+    predict.models.cache_clear()
     for each in cases.SERIAL:
         if chosen("serial", each.case.name):
             yield "serial", each.case.name, serial.measure(each, args.corpora, args.repeats)
@@ -189,10 +195,9 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     if any("lenlp" in row for row in found["speed"].values()):
         print("\n† LeNLP's output differs from scikit-learn's.")
 
-    timed = (
-        found["speed"] | found["batches"] | found["features"] | found["search"] | found["growth"]
-    )
-    if wrong := [name for name, row in timed.items() if not tables.is_right(row)]:
+    timed = "speed", "batches", "features", "search", "growth", "predict"
+    checked = [case for section in timed for case in found[section].items()]
+    if wrong := [name for name, row in checked if not tables.is_right(row)]:
         sys.exit(f"The output is wrong in: {', '.join(wrong)}")
     if args.record:
         for section, names in NAMES.items():

@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -43,6 +44,7 @@ SHAPES = {
     "multilingual_news": Shape(73_889, 22, 40_000, SCRIPTS),
     "place_names": Shape(234_908, 1.3, 300_000, SCRIPTS[:2], flatness=500),
 }
+CLASSES = 20
 # Only search cases use these, and a directory need not hold them.
 OPTIONAL = {
     "ag_news_test": Shape(7_600, 38, 180_000),
@@ -173,5 +175,18 @@ def load(name: str, directory: Path | None) -> Any:
         return generate((SHAPES | OPTIONAL)[name])
     if name == "all_place_names":
         return all_place_names()
+    return [record["text"] for record in records(name, directory)]
+
+
+def records(name: str, directory: Path) -> Iterator[dict[str, Any]]:
     with gzip.open(directory / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line)["text"] for line in lines]
+        yield from map(json.loads, lines)
+
+
+def labels(directory: Path | None) -> Any:
+    """Return the class of each post as a number. Posts without a `label` get seeded ones."""
+    drawn = np.random.default_rng(0).integers(CLASSES, size=len(load("20newsgroups", directory)))
+    if directory is None:
+        return drawn
+    posts = zip(records("20newsgroups", directory), drawn, strict=True)
+    return np.unique([post.get("label", label) for post, label in posts], return_inverse=True)[1]

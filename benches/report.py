@@ -11,14 +11,16 @@ DOCS = Path(__file__).parent.parent / "docs"
 # The blocks of each page. Those that a user needs stand in docs/, and only there.
 FOR_USERS = ["headline", "least", "batches", "memory"]
 ON_SEARCH = ["search", "growth"]
+ON_SERVING = ["predict"]
 PAGES = {
     DOCS / "performance.md": FOR_USERS,
     Path(__file__).with_name("README.md"): [
         name
         for name in ("conditions", *tables.SECTIONS, "cases")
-        if name not in FOR_USERS + ON_SEARCH
+        if name not in FOR_USERS + ON_SEARCH + ON_SERVING
     ],
     DOCS / "search.md": ON_SEARCH,
+    DOCS / "serving.md": ON_SERVING,
 }
 
 CHARTED = {

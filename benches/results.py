@@ -26,7 +26,7 @@ def conditions(directory: Path | None) -> dict[str, str]:
         "Python": platform.python_version(),
         "rapidtfidf": _core.__version__,
     }
-    peers = "lenlp", "sp_matmul_rs", "sparse_dot_topn", "bm25s", "numba"
+    peers = "lenlp", "sp_matmul_rs", "sparse_dot_topn", "bm25s", "numba", "onnxruntime", "skl2onnx"
     for package in ("scikit-learn", "numpy", "scipy", *peers):
         with suppress(PackageNotFoundError):
             found[package] = version(package)

@@ -122,6 +122,30 @@ def growth_cells(row: Row) -> dict[str, str]:
     return cells
 
 
+def predict_cells(row: Row) -> dict[str, str]:
+    if not is_right(row):
+        return {"time": "WRONG OUTPUT"}
+
+    def time_of(side: str) -> str:
+        tail = f" (p99 {duration(row[side]['p99'])})" if "p99" in row[side] else ""
+        return duration(row[side]["seconds"]) + tail
+
+    cells = {
+        "work": row["work"],
+        "time": time_of("ours"),
+        "scikit-learn": time_of("sklearn"),
+        "times faster": at_least(speedup(row, "ours"), row["target"] or 0),
+        "target": f"{row['target']:g}x" if row["target"] else "",
+    }
+    if "onnxruntime" not in row:
+        return cells
+    return cells | {
+        "onnxruntime": time_of("onnxruntime"),
+        "over it": at_least(speedup(row, "ours", over="onnxruntime"), 1),
+        "its answers that differ": f"{row['onnxruntime']['differs']:.1%}",
+    }
+
+
 def serial_cells(row: Row) -> dict[str, str]:
     one, two, serial = row["one_thread"], row["two_threads"], row["serial"]
     share, target = serial / one, row["share_target"]
@@ -202,6 +226,7 @@ SECTIONS = {
     "features": feature_cells,
     "search": search_cells,
     "growth": growth_cells,
+    "predict": predict_cells,
     "serial": serial_cells,
     "stages": stage_cells,
     "memory": memory_cells,

@@ -228,7 +228,7 @@ def test_the_pages_and_the_chart_show_the_recorded_results(
     for path, blocks in report.PAGES.items():
         pages.append(report.fill(path.read_text(encoding="utf-8"), blocks, recorded))
         assert report.fill(pages[-1], blocks, recorded) == pages[-1]
-    summary, full, _search = pages
+    summary, full, *_ = pages
     assert all(f"| {name} " in summary + full for name in names)
     assert " 42x |" in summary
     assert recorded["conditions"]["processor"] in summary

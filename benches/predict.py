@@ -1,0 +1,188 @@
+"""Times a `Predictor` beside the scikit-learn pipeline that it was made of, and onnxruntime."""
+
+import json
+import pickle
+import subprocess
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import rapidtfidf
+import rapidtfidf.sklearn
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
+
+from .cases import NEWS
+from .corpora import CLASSES, labels, load
+from .search import timed
+
+# A side sits out the remaining rounds once it has been timed for this many seconds.
+BUDGET = 3
+# The weights learn from this many posts, for a few steps: their values do not bear on the time.
+TRAINING_ROWS, STEPS = 50 * CLASSES, 5
+TWEETS = "tweets:1000"
+# onnxruntime makes each row dense, so all the posts would take it over 10 GB at once, and long.
+ONNX_BATCH, ONNX_SAMPLE = 100, 1000
+
+FEATURES = {
+    "words": TfidfVectorizer,
+    "union": lambda: make_union(
+        TfidfVectorizer(), TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4))
+    ),
+}
+
+# Python that finds the `answer` for `texts` with the model at `path`.
+PROGRAMS = {
+    "ours": "import rapidtfidf; answer = rapidtfidf.load(path).predict_proba(texts)",
+    "sklearn": "import pickle; answer = pickle.load(open(path, 'rb')).predict_proba(texts)",
+    "onnxruntime": "import onnxruntime; session = onnxruntime.InferenceSession(path);"
+    " (answer,) = session.run(['probabilities'], {'texts': texts})",
+}
+
+
+class Onnx:
+    """The methods of a pipeline, run by onnxruntime on its export."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        import onnxruntime
+        from skl2onnx import to_onnx
+        from skl2onnx.common.data_types import StringTensorType
+
+        # The default locale, en_US, need not be installed.
+        options = {LogisticRegression: {"zipmap": False}, TfidfVectorizer: {"locale": "C.UTF-8"}}
+        inputs = [("texts", StringTensorType([None]))]
+        self.export = to_onnx(pipeline, initial_types=inputs, options=options).SerializeToString()
+        settings = onnxruntime.SessionOptions()
+        settings.intra_op_num_threads = rapidtfidf.get_num_threads()
+        # Its idle threads would take a core from the side that is timed next.
+        settings.add_session_config_entry("session.force_spinning_stop", "1")
+        self.session = onnxruntime.InferenceSession(self.export, settings)
+
+    def predict_proba(self, texts: list[str]) -> Any:
+        return self.session.run(["probabilities"], {"texts": texts})[0]
+
+    def predict(self, texts: list[str]) -> Any:
+        batches = (texts[at : at + ONNX_BATCH] for at in range(0, len(texts), ONNX_BATCH))
+        return np.concatenate([self.session.run(["label"], {"texts": b})[0] for b in batches])
+
+
+@cache
+def models(features: str, directory: Path | None) -> dict[str, Any]:
+    """Return the model of each side. All have the vocabulary of all the posts."""
+    posts, vectorizer = load(NEWS, directory), FEATURES[features]()
+    # Our fit gives scikit-learn's model, and sooner.
+    vectorizer = rapidtfidf.sklearn.from_sklearn(vectorizer).fit(posts)
+    rows = slice(None, None, max(len(posts) // TRAINING_ROWS, 1))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        classifier = LogisticRegression(max_iter=STEPS)
+        classifier.fit(vectorizer.transform(posts[rows]), labels(directory)[rows])
+    pipeline = make_pipeline(rapidtfidf.sklearn.to_sklearn(vectorizer), classifier)
+    found = {"ours": rapidtfidf.sklearn.to_predictor(pipeline), "sklearn": pipeline}
+    # skl2onnx refuses `char_wb`.
+    if features == "words" and find_spec("onnxruntime") and find_spec("skl2onnx"):
+        found["onnxruntime"] = Onnx(pipeline)
+    return found
+
+
+# One round of a side: the seconds of each call, and all the answers.
+Round = Callable[[], tuple[list[float], Any]]
+
+
+def singly(side: str, model: Any, texts: list[str], folder: Path) -> Round:
+    def run() -> tuple[list[float], Any]:
+        calls = [timed(partial(model.predict_proba, [text])) for text in texts]
+        return [seconds for seconds, _ in calls], np.concatenate([answer for _, answer in calls])
+
+    model.predict_proba(texts[:1])
+    return run
+
+
+def sample_for(side: str, items: Any) -> Any:
+    return items[:: max(len(items) // ONNX_SAMPLE, 1)] if side == "onnxruntime" else items
+
+
+def at_once(side: str, model: Any, texts: list[str], folder: Path) -> Round:
+    given = sample_for(side, texts)
+
+    def run() -> tuple[list[float], Any]:
+        seconds, answers = timed(partial(model.predict, given))
+        return [seconds * len(texts) / len(given)], answers
+
+    return run
+
+
+def in_a_new_process(side: str, model: Any, texts: list[str], folder: Path) -> Round:
+    path = folder / side
+    if side == "ours":
+        model.save(path)
+    else:
+        path.write_bytes(pickle.dumps(model) if side == "sklearn" else model.export)
+    code = f"path, texts = {str(path)!r}, {texts!a}; {PROGRAMS[side]}; print(answer.tolist())"
+
+    def run() -> tuple[list[float], Any]:
+        seconds, printed = timed(partial(subprocess.check_output, [sys.executable, "-c", code]))
+        return [seconds], np.array(json.loads(printed))
+
+    return run
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    work: str
+    features: str
+    corpus: str
+    prepare: Callable[[str, Any, list[str], Path], Round]
+    # The least speed-up over scikit-learn.
+    target: float | None = None
+
+
+SERVICES = [
+    Service("request", "`predict_proba([tweet])`", "words", TWEETS, singly, 150),
+    Service("request-union", "the same, with `char_wb` 2-4 too", "union", TWEETS, singly, 100),
+    Service("all-posts", "`predict` of all posts", "words", NEWS, at_once, 80),
+    Service(
+        "cold-start", "a new process, to its first answer", "words", "tweets:1", in_a_new_process
+    ),
+]
+
+
+def share_that_differs(found: Any, expected: Any, tolerance: float) -> float:
+    if found.shape != expected.shape:
+        return 1.0
+    is_close = np.abs(found - expected) <= tolerance
+    return float(1 - is_close.reshape(len(found), -1).all(axis=1).mean())
+
+
+def measure(service: Service, directory: Path | None, repeats: int) -> dict[str, Any]:
+    texts, sides = load(service.corpus, directory), models(service.features, directory)
+    times: dict[str, list[list[float]]] = {side: [] for side in sides}
+    answers = {}
+    with TemporaryDirectory() as folder:
+        order = [(s, service.prepare(s, model, texts, Path(folder))) for s, model in sides.items()]
+        for _ in range(repeats):
+            for side, run in order:
+                if np.sum(times[side]) < BUDGET:
+                    seconds, answers[side] = run()
+                    times[side].append(seconds)
+            order.reverse()
+    row: dict[str, Any] = {"work": service.work, "target": service.target}
+    row["same"] = not share_that_differs(answers["ours"], answers["sklearn"], 1e-12)
+    for side, rounds in times.items():
+        row[side] = {"seconds": float(np.mean(rounds, axis=1).min()), "runs": len(rounds)}
+        if service.prepare is singly:
+            row[side]["p99"] = float(np.percentile(rounds, 99))
+    if "onnxruntime" in row:
+        expected = sample_for("onnxruntime", answers["sklearn"])
+        # It computes in float32.
+        row["onnxruntime"]["differs"] = share_that_differs(answers["onnxruntime"], expected, 1e-5)
+    return row
