@@ -1,4 +1,4 @@
-"""Whatever a model file holds, load returns an estimator or an index, or raises a ValueError.
+"""Whatever a model file holds, load returns a usable object or raises a ValueError.
 
 Arguments go to libFuzzer. The checksum is made right, or no change would get past it.
 """
@@ -30,6 +30,14 @@ def use(index: rapidtfidf.Index) -> None:
     index.duplicates(0.8)
 
 
+def ask(predictor: rapidtfidf.Predictor) -> None:
+    for name in "predict", "predict_proba", "decision_function":
+        if hasattr(predictor, name):
+            with suppress(ValueError):
+                getattr(predictor, name)(TEXTS)
+    predictor.explain(TEXTS[0])
+
+
 def check(data: bytes, path: Path) -> None:
     # A header may grow or shrink, so its end is found and not read.
     size = data.find(b"]}}") + 3
@@ -40,6 +48,8 @@ def check(data: bytes, path: Path) -> None:
         model = rapidtfidf.load(path)
         if isinstance(model, rapidtfidf.Index):
             use(model)
+        elif isinstance(model, rapidtfidf.Predictor):
+            ask(model)
         elif not isinstance(model, rapidtfidf.TfidfTransformer):
             model.transform(TEXTS)
     except ValueError:
