@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 __version__: str
 UNICODE_VERSION: str
 SNOWBALL_VERSION: str
+FORM_VERSION: str
 STEMMERS: list[str]
+STOP_LISTS: list[str]
 SIMD_BACKEND: str
 ENGLISH_STOP_WORDS: frozenset[str]
 THREADS_HERE: ContextVar[int]
@@ -30,7 +32,7 @@ class Pattern:
 class Analyzer:
     """How documents become terms. Each goes through the `steps` first, on the calling thread.
 
-    The unit is "word", "script", "char", "char_wb" or "tokens". With "tokens" each document is an
+    The unit is "word", "char", "char_wb", a segmenter or "tokens". With that, each document is an
     iterable of ready tokens, which are not normalised. `decoding` has the arguments of
     ``bytes.decode``. `missing` is "error", "empty", or None to leave such documents to the steps.
     ``1 <= ngram_range[0] <= ngram_range[1] < 2**32``.
@@ -45,9 +47,11 @@ class Analyzer:
         missing: str | None = None,
         lowercase: bool = False,
         accents: str | None = None,
+        form: str | None = None,
         pattern: Pattern | None = None,
         stop_words: Iterable[str] | None = None,
         stemmer: str | None = None,
+        strips_stems: bool = False,
         ngram_range: tuple[int, int] = (1, 1),
     ) -> Analyzer: ...
 
@@ -202,7 +206,7 @@ class Snapshot:
 
 @final
 class Searcher:
-    """Weighs a snapshot, which it uses up, and searches it. Both models must give one float type."""
+    """Uses a snapshot up, and searches it. Both models must give the same type of float."""
 
     def __new__(cls, snapshot: Snapshot, for_documents: Model, for_queries: Model) -> Searcher: ...
     def search(
@@ -255,9 +259,15 @@ def thread_count() -> int: ...
 def shared_nanoseconds() -> int:
     """Say how long this process has had work shared among threads."""
 
-def normalize(text: str, lowercase: bool, accents: str | None) -> str: ...
-def stem(language: str, token: str) -> str: ...
-def script_words(text: str) -> list[str]: ...
+def normalize(text: str, lowercase: bool, accents: str | None, form: str | None = None) -> str:
+    """The form is "nfc", "fold" or "turkish". Under the last two, accents may also be "loose"."""
+
+def stem(language: str | None, token: str, strips_accents: bool) -> str: ...
+def script_words(text: str, has_unigrams: bool) -> list[str]: ...
+def stop_list(language: str) -> list[str]: ...
+def keywords(
+    model: Model, terms: Terms, documents: Iterable[Any], k: int
+) -> dict[str, NDArray[Any]]: ...
 def check_collection(documents: Any) -> None:
     """Refuse a str or a table, whose items would be mistaken for documents."""
 

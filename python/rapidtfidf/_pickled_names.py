@@ -9,6 +9,7 @@ from ._estimators.learnt import learnt_from_state
 _PRIVATE = {
     "_analyze": steps.run_all,
     "_preprocess": steps.preprocess,
+    "_in_form": steps.in_form,
     "_script_words": steps.script_words,
     "_model_from_state": learnt_from_state,
 }

@@ -1,6 +1,6 @@
 """The types that users see. Each choice also takes a str, so that a variable can be passed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, Literal, TypeAlias
 
 import scipy.sparse as sp
@@ -16,11 +16,12 @@ Step: TypeAlias = Callable[[Any], Any]
 Input: TypeAlias = Literal["content", "file", "filename"] | str
 DecodeError: TypeAlias = Literal["strict", "ignore", "replace"] | str
 StripAccents: TypeAlias = Literal["ascii", "unicode"] | str | Step | None
-StopWords: TypeAlias = Literal["english"] | str | list[str] | None
+StopWords: TypeAlias = Literal["english"] | str | Collection[str] | None
 Analyzer: TypeAlias = Literal["word", "char", "char_wb"] | str | Step
 Norm: TypeAlias = Literal["l2", "l1"] | str | None
 Order: TypeAlias = Literal["sorted", "first_seen", "frequency"] | str
-Segmenter: TypeAlias = Literal["pattern", "script"] | str
+Segmenter: TypeAlias = Literal["pattern", "script", "script_unigrams"] | str
+Normalize: TypeAlias = Literal["nfc", "fold"] | str | None
 Missing: TypeAlias = Literal["error", "empty"] | str
 
 TfName: TypeAlias = Literal[

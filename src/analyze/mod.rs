@@ -4,37 +4,40 @@ pub mod charset;
 mod ngrams;
 pub mod normalize;
 pub mod pattern;
+pub mod places;
 pub mod scan;
 mod scripts;
 pub mod stem;
 pub mod stop_words;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::sync::Arc;
 
 use charset::CharSet;
 use ngrams::Joiner;
 pub use ngrams::Sizes;
-use normalize::{Accents, Group, Normalizer};
-use pattern::{Matcher, Pattern, RunScratch, Runs};
+use normalize::form::Form;
+use normalize::{Accents, Normalizer};
+use pattern::{Matcher, Pattern, Runs};
 use stem::{Stemmer, Stems};
-use stop_words::StopFilter;
+pub use words::WordScratch;
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::prefetch::LOOKAHEAD;
-use crate::simd::Level;
 use crate::terms::TermTable;
-use crate::text::batch::{Batch, Emitter, Pending, Sink, Span};
-use crate::text::document::{self, Document};
+use crate::text::batch::{Batch, Sink, Span};
+use crate::text::document::Document;
 use crate::text::unicode;
 
 /// What n-grams are made of.
 pub enum Unit {
     Word(Pattern),
     /// Words as `scripts` finds them.
-    ScriptWord,
+    ScriptWord {
+        has_unigrams: bool,
+    },
     Character,
     /// Characters within a word that has a space on either side.
     PaddedCharacter,
@@ -45,6 +48,7 @@ pub enum Unit {
 pub struct AnalyzerOptions {
     pub lowercase: bool,
     pub accents: Accents,
+    pub form: Form,
     pub unit: Unit,
     pub stop_words: Option<Arc<TermTable>>,
     pub stemmer: Option<Stemmer>,
@@ -56,6 +60,7 @@ impl Default for AnalyzerOptions {
         Self {
             lowercase: true,
             accents: Accents::Keep,
+            form: Form::AsItIs,
             unit: Unit::Word(Pattern::words()),
             stop_words: None,
             stemmer: None,
@@ -81,21 +86,14 @@ enum Expansion {
 pub struct Analyzer {
     normalizer: Arc<Normalizer>,
     splitter: Splitter,
-    by_script: bool,
+    /// If words are found by script, whether Han characters also stand alone.
+    by_script: Option<bool>,
     /// Whether no token can have a space in it.
     is_spaceless: bool,
     stop_words: Option<Arc<TermTable>>,
     stemmer: Option<Stemmer>,
     expansion: Expansion,
     sizes: Sizes,
-}
-
-/// The splitters' buffers.
-#[derive(Default)]
-struct Splitting {
-    runs: RunScratch,
-    characters: Vec<u32>,
-    pending: Pending,
 }
 
 /// One thread's buffers, which it keeps from call to call. After a failure they must be dropped.
@@ -106,23 +104,21 @@ pub struct Scratch {
     joiner: Joiner,
 }
 
-/// Those for the stages before stemming.
-#[derive(Default)]
-pub struct WordScratch {
-    group: Group,
-    splitting: Splitting,
-    segments: Pending,
-    stop_filter: StopFilter,
-}
-
 impl Analyzer {
     pub fn new(options: AnalyzerOptions) -> Result<Self> {
-        let AnalyzerOptions { lowercase, accents, unit, stop_words, stemmer, ngram_sizes: sizes } =
-            options;
+        let AnalyzerOptions {
+            lowercase,
+            accents,
+            form,
+            unit,
+            stop_words,
+            stemmer,
+            ngram_sizes: sizes,
+        } = options;
         if *sizes.start() == 0 || sizes.is_empty() {
             return Err(Error::Invalid("n-gram sizes must be a rising range from 1 or more"));
         }
-        let is_words = matches!(unit, Unit::Word(_) | Unit::ScriptWord | Unit::Token);
+        let is_words = matches!(unit, Unit::Word(_) | Unit::ScriptWord { .. } | Unit::Token);
         let expansion = match unit {
             Unit::PaddedCharacter => Expansion::PaddedCharNgrams,
             _ if is_words && *sizes.end() > 1 => Expansion::WordNgrams,
@@ -132,10 +128,12 @@ impl Analyzer {
             Some((runs, blanking)) => Ok((Splitter::Runs(Box::new(runs)), Some(blanking))),
             None => Matcher::new(pattern).map(|matcher| (Splitter::Matcher(matcher), None)),
         };
-        let by_script = matches!(unit, Unit::ScriptWord);
-        let is_spaceless = by_script || matches!(&unit, Unit::Word(words) if !words.may_take(' '));
+        let by_script =
+            if let Unit::ScriptWord { has_unigrams } = unit { Some(has_unigrams) } else { None };
+        let is_spaceless =
+            by_script.is_some() || matches!(&unit, Unit::Word(words) if !words.may_take(' '));
         let (splitter, blanking) = match &unit {
-            Unit::ScriptWord => {
+            Unit::ScriptWord { .. } => {
                 let (runs, blanking) = scripts::runs();
                 (Splitter::Runs(Box::new(runs)), Some(blanking))
             }
@@ -148,7 +146,7 @@ impl Analyzer {
             Unit::Token => (Splitter::Tokens, None),
         };
         let (stop_words, stemmer) = if is_words { (stop_words, stemmer) } else { (None, None) };
-        let normalizer = Normalizer::shared(lowercase, accents, blanking)?;
+        let normalizer = Normalizer::shared(lowercase, accents, form, blanking)?;
         Ok(Self {
             normalizer,
             splitter,
@@ -166,7 +164,7 @@ impl Analyzer {
         Self {
             normalizer: Normalizer::forgetful(false, Accents::Keep).into(),
             splitter: Splitter::Tokens,
-            by_script: false,
+            by_script: None,
             is_spaceless: false,
             stop_words: None,
             stemmer: None,
@@ -249,93 +247,4 @@ impl Analyzer {
         };
         self.split_words(documents, words, job, &mut stem)
     }
-
-    /// The stages before stemming: it gives `sink` the tokens that are not stop words.
-    pub fn split_words(
-        &self,
-        documents: &[Document<'_>],
-        WordScratch { group, splitting, segments, stop_filter }: &mut WordScratch,
-        job: &Job<'_>,
-        sink: Sink<'_>,
-    ) -> Result<()> {
-        let mut filter = |tokens: Batch<'_>| match &self.stop_words {
-            None => sink(tokens),
-            Some(stop_words) => stop_filter.filter(stop_words, tokens, sink),
-        };
-        let mut segment = |tokens: Batch<'_>| {
-            if self.by_script {
-                scripts::segment(tokens, segments, &mut filter, job)
-            } else {
-                filter(tokens)
-            }
-        };
-        // In parts, a long document stays in the cache, and a rare accent slows only its own part.
-        let cut_sizes = 2 * Group::SIZE + 1..=self.longest_to_cut_at_spaces();
-        let (mut rest, mut remainder, mut done, mut pace) = (documents, None, 0, job.pace());
-        while let Some(&first) = remainder.as_ref().or(rest.first()) {
-            pace.reach(done)?;
-            let is_cut = remainder.is_some() || cut_sizes.contains(&first.size());
-            let halves = is_cut.then(|| first.split_at_space(Group::SIZE)).flatten();
-            let part = [halves.map_or(first, |(front, _)| front)];
-            let source = if is_cut { &part } else { rest };
-            self.normalizer.fill(Level::current(), group, source, job)?;
-            remainder = halves.map(|(_, back)| back);
-            if remainder.is_some() {
-                group.ends.clear();
-            }
-            rest = &rest[group.ends.len()..];
-            // The next group's text arrives while this one is counted.
-            let upcoming = if remainder.is_some() { remainder.as_slice() } else { rest };
-            let upcoming = upcoming.iter().take(LOOKAHEAD);
-            upcoming.fold(Group::SIZE, |left, next| left - next.prefetch(left));
-            done += group.text.end() * self.work_per_character();
-            self.split(group, splitting, &mut segment, job)?;
-        }
-        Ok(())
-    }
-
-    fn split(
-        &self,
-        group: &mut Group,
-        Splitting { runs: scratch, characters, pending }: &mut Splitting,
-        sink: Sink<'_>,
-        job: &Job<'_>,
-    ) -> Result<()> {
-        match &self.splitter {
-            Splitter::Runs(runs) => {
-                runs.split((&group.text, group.is_ascii), &mut group.ends, scratch, sink, job)
-            }
-            Splitter::Matcher(matcher) => {
-                split_each(group, pending, sink, job, |text, out| matcher.split(text.range(), out))
-            }
-            Splitter::Characters => {
-                ngrams::collapse_whitespace(group, job)?;
-                split_each(group, pending, sink, job, |text, out| {
-                    ngrams::char_ngrams(&self.sizes, text, characters, out)
-                })
-            }
-            Splitter::Tokens => split_each(group, pending, sink, job, |text, out| {
-                let (base, tokens) = (text.start as usize, &out.text()[text.range()]);
-                document::token_ranges(tokens)
-                    .try_for_each(|token| out.push(Span::new(base + token.start..base + token.end)))
-            }),
-        }
-    }
-}
-
-#[inline]
-fn split_each(
-    group: &Group,
-    pending: &mut Pending,
-    sink: Sink<'_>,
-    job: &Job<'_>,
-    mut split: impl FnMut(Span, &mut Emitter<'_, '_>) -> Result<()>,
-) -> Result<()> {
-    let (mut out, mut start) = (Emitter::new(group.text.padded(), pending, sink, job), 0);
-    for &end in &group.ends {
-        split(Span { start, end }, &mut out)?;
-        out.end_document()?;
-        start = end + 1;
-    }
-    out.flush()
 }

@@ -1,7 +1,8 @@
 //! Words for every script.
 //!
 //! A unit is a word character with the marks that follow it, and a run of units is a word. Units of
-//! scripts that are written without spaces form runs of their own, which give overlapping pairs.
+//! scripts that are written without spaces form runs of their own, which give overlapping pairs,
+//! and if it is asked for each Han character alone as well.
 
 use super::charset::CharSet;
 use super::normalize::Blanking;
@@ -26,6 +27,9 @@ const UNSPACED: &[(u32, u32)] = &[
     (0xFF66, 0xFF9F),
     (0x2_0000, 0x3_FFFF),
 ];
+
+const HAN: &[(u32, u32)] =
+    &[(0x3005, 0x3007), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x2_0000, 0x3_FFFF)];
 
 /// Joiners and variation selectors, which change only how a word looks.
 const SKIPPED: &[(u32, u32)] = &[(0x200C, 0x200D), (0xFE00, 0xFE0F)];
@@ -61,6 +65,7 @@ pub fn runs() -> (Runs, Blanking) {
 
 pub fn segment(
     runs: Batch<'_>,
+    has_unigrams: bool,
     pending: &mut Pending,
     sink: Sink<'_>,
     job: &Job<'_>,
@@ -73,7 +78,7 @@ pub fn segment(
     }
     let mut out = Emitter::new(runs.text, pending, sink, job);
     for (spans, ended) in runs.documents() {
-        runs.spans[spans].iter().try_for_each(|&run| cut(run, &mut out))?;
+        runs.spans[spans].iter().try_for_each(|&run| cut(run, has_unigrams, &mut out))?;
         if ended {
             out.end_document()?;
         }
@@ -81,7 +86,7 @@ pub fn segment(
     out.flush()
 }
 
-fn cut(run: Span, out: &mut Emitter<'_, '_>) -> Result<()> {
+fn cut(run: Span, has_unigrams: bool, out: &mut Emitter<'_, '_>) -> Result<()> {
     // Where the token in the making starts, where its last unit does, and their kind.
     let (mut start, mut last_unit, mut current) = (0, 0, A_MARK);
     let mut next = run.start as usize;
@@ -93,20 +98,41 @@ fn cut(run: Span, out: &mut Emitter<'_, '_>) -> Result<()> {
             SPACED if current == SPACED => {}
             NO_SPACES if current == NO_SPACES => {
                 if start < last_unit {
-                    out.push(Span::new(start..at))?;
+                    push([start, last_unit, at], has_unigrams, false, out)?;
                 }
                 start = last_unit;
             }
             kind => {
                 if current != A_MARK {
-                    out.push(Span::new(start..at))?;
+                    push([start, last_unit, at], has_unigrams && current == NO_SPACES, true, out)?;
                 }
                 (start, current) = (at, kind);
             }
         }
         last_unit = at;
     }
-    if current == A_MARK { Ok(()) } else { out.push(Span::new(start..next)) }
+    if current == A_MARK {
+        return Ok(());
+    }
+    push([start, last_unit, next], has_unigrams && current == NO_SPACES, true, out)
+}
+
+/// With `has_unigrams`, a pair comes after its first unit and, if it is the last, before its second.
+#[inline]
+fn push(
+    [start, last_unit, end]: [usize; 3],
+    has_unigrams: bool,
+    is_last: bool,
+    out: &mut Emitter<'_, '_>,
+) -> Result<()> {
+    let text = out.text();
+    let is_alone_too =
+        |at| has_unigrams && start < last_unit && unicode::in_ranges(HAN, utf8::decode(text, at).0);
+    if is_alone_too(start) {
+        out.push(Span::new(start..last_unit))?;
+    }
+    out.push(Span::new(start..end))?;
+    if is_last && is_alone_too(last_unit) { out.push(Span::new(last_unit..end)) } else { Ok(()) }
 }
 
 #[inline]

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::normalize::form::Stripping;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
@@ -18,27 +19,36 @@ const LONGEST_WORD: usize = 4096;
 const MOST_TOKENS: usize = 1 << 19;
 const MOST_BYTES: usize = 1 << 24;
 
+/// What is done to each token that is no stop word: it is stemmed, and then loses its accents.
 #[derive(Clone, Copy)]
-pub struct Stemmer(frostem::Stemmer);
+pub struct Stemmer {
+    snowball: Option<frostem::Stemmer>,
+    stripping: Stripping,
+}
 
 impl Stemmer {
     pub fn languages() -> impl Iterator<Item = &'static str> {
         frostem::Algorithm::all().iter().map(|algorithm| algorithm.name())
     }
 
-    pub fn new(language: &str) -> Result<Self> {
-        let stemmer = frostem::Stemmer::try_from_name(language);
-        stemmer.map(Self).map_err(|_| Error::Invalid("there is no stemmer for this language"))
+    /// There is none if it would do nothing.
+    pub fn new(language: Option<&str>, strips_accents: bool) -> Result<Option<Self>> {
+        let snowball = language.map(frostem::Stemmer::try_from_name).transpose();
+        let snowball = snowball.or(Err(Error::Invalid("there is no stemmer for this language")))?;
+        let stripping = if strips_accents { Stripping::All } else { Stripping::None };
+        Ok((snowball.is_some() || strips_accents).then_some(Self { snowball, stripping }))
     }
 
     /// A token that is too long to be a word, or is not valid Unicode, stays as it is.
     pub fn stem(self, token: &[u8]) -> Cow<'_, [u8]> {
-        match str::from_utf8(token) {
-            Ok(word) if word.len() <= LONGEST_WORD => match self.0.stem(word) {
-                Cow::Borrowed(stem) => stem.as_bytes().into(),
-                Cow::Owned(stem) => stem.into_bytes().into(),
-            },
-            _ => token.into(),
+        let word = str::from_utf8(token).ok().filter(|word| word.len() <= LONGEST_WORD);
+        let Some(word) = word else { return token.into() };
+        match self
+            .stripping
+            .apply(self.snowball.map_or(word.into(), |snowball| snowball.stem(word)))
+        {
+            Cow::Borrowed(stem) => stem.as_bytes().into(),
+            Cow::Owned(stem) => stem.into_bytes().into(),
         }
     }
 }

@@ -9,6 +9,18 @@ use crate::text::sieve::Sieve;
 /// The English stop list of the Glasgow Information Retrieval Group, parted by white space.
 pub const ENGLISH: &str = include_str!("english_stop_words.txt");
 
+/// The stemmer's languages that have a list in the `stop-words` crate, and their codes there.
+const LANGUAGES: &str = "arabic ar armenian hy basque eu catalan ca czech cs danish da dutch nl \
+    esperanto eo estonian et finnish fi french fr german de greek el hindi hi hungarian hu \
+    indonesian id irish ga italian it lithuanian lt nepali ne norwegian no persian fa polish pl \
+    portuguese pt romanian ro russian ru sesotho st spanish es swedish sv tamil ta turkish tr";
+
+/// Each language but English, with its words.
+pub fn lists() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+    let mut words = LANGUAGES.split_whitespace();
+    std::iter::from_fn(move || Some((words.next()?, stop_words::get(words.next()?))))
+}
+
 #[derive(Default)]
 pub struct StopFilter {
     probes: Probes,

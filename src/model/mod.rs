@@ -3,6 +3,7 @@
 //! It never changes, so any number of threads may share it. Whatever consumes rows, be it the
 //! bindings, an index or a predictor, holds a model and calls it.
 
+pub mod keywords;
 #[cfg(test)]
 mod tests;
 #[cfg(any(test, feature = "twins"))]

@@ -8,7 +8,7 @@ use features::{Features, Rows};
 use head::{Head, Method};
 use linear::Linear;
 
-use crate::runtime::error::Result;
+use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, carve};
 use crate::runtime::memory::{self, Grow, Pool};
 use crate::text::document::Document;
@@ -96,6 +96,9 @@ impl Prediction<'_> {
             scores.grow_to(linear.intercepts.len())?;
             for (nth, numbers) in numbers.chunks_exact_mut(width).enumerate() {
                 let (columns, values) = features.row(nth, rows)?;
+                if !values.iter().fold(true, |all, value| all & value.is_finite()) {
+                    return Err(Error::Invalid("a weight is not finite: idf_ has infinity or NaN"));
+                }
                 linear.score(columns, values, scores);
                 head.apply(method, scores, numbers);
             }

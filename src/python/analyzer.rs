@@ -13,9 +13,10 @@ use super::pattern::PyPattern;
 use super::reader::{Missing, Reader};
 use super::terms::table_of;
 use super::{callbacks, calls, strings};
+use crate::analyze::normalize::form::{Case, Form, Stripping};
 use crate::analyze::normalize::{Accents, Group, Normalizer};
 use crate::analyze::stem::Stemmer;
-use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Unit};
+use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Unit, stop_words};
 use crate::runtime::memory::Grow;
 use crate::simd::Level;
 use crate::terms::TermTable;
@@ -32,8 +33,8 @@ pub struct PyAnalyzer {
 impl PyAnalyzer {
     #[new]
     #[pyo3(signature = (
-        unit, steps=Vec::new(), *, decoding=None, missing=None, lowercase=false, accents=None, pattern=None,
-        stop_words=None, stemmer=None, ngram_range=(1, 1)
+        unit, steps=Vec::new(), *, decoding=None, missing=None, lowercase=false, accents=None, form=None,
+        pattern=None, stop_words=None, stemmer=None, strips_stems=false, ngram_range=(1, 1)
     ))]
     #[allow(clippy::too_many_arguments)]
     fn new(
@@ -43,25 +44,30 @@ impl PyAnalyzer {
         missing: Option<&str>,
         lowercase: bool,
         accents: Option<&str>,
+        form: Option<&str>,
         pattern: Option<&PyPattern>,
         stop_words: Option<&Bound<'_, PyAny>>,
         stemmer: Option<&str>,
+        strips_stems: bool,
         ngram_range: (usize, usize),
     ) -> PyResult<Self> {
         let unit = match (unit, pattern) {
             ("word", Some(pattern)) => Unit::Word(pattern.0.clone()),
-            ("script", _) => Unit::ScriptWord,
+            ("script", _) => Unit::ScriptWord { has_unigrams: false },
+            ("script_unigrams", _) => Unit::ScriptWord { has_unigrams: true },
             ("char", _) => Unit::Character,
             ("char_wb", _) => Unit::PaddedCharacter,
             ("tokens", _) => Unit::Token,
             _ => return Err(PyValueError::new_err(format!("cannot analyze by {unit:?}"))),
         };
+        let (accents, form) = parse_spelling(lowercase, accents, form)?;
         let engine = Analyzer::new(AnalyzerOptions {
             lowercase,
-            accents: parse_accents(accents)?,
+            accents,
+            form,
             unit,
             stop_words: stop_words.map(stop_table).transpose()?,
-            stemmer: stemmer.map(Stemmer::new).transpose()?,
+            stemmer: Stemmer::new(stemmer, strips_stems)?,
             ngram_sizes: ngram_range.0..=ngram_range.1,
         })?;
         let missing = match missing {
@@ -79,18 +85,22 @@ impl PyAnalyzer {
 }
 
 #[pyfunction]
-pub fn script_words<'py>(text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyList>> {
+pub fn script_words<'py>(
+    text: &Bound<'py, PyString>,
+    has_unigrams: bool,
+) -> PyResult<Bound<'py, PyList>> {
     // It is made under the GIL, so no fork can find it half made.
-    static ANALYZER: OnceLock<Analyzer> = OnceLock::new();
-    let analyzer = if let Some(analyzer) = ANALYZER.get() {
+    static ANALYZERS: [OnceLock<Analyzer>; 2] = [const { OnceLock::new() }; 2];
+    let once = &ANALYZERS[usize::from(has_unigrams)];
+    let analyzer = if let Some(analyzer) = once.get() {
         analyzer
     } else {
         let made = Analyzer::new(AnalyzerOptions {
             lowercase: false,
-            unit: Unit::ScriptWord,
+            unit: Unit::ScriptWord { has_unigrams },
             ..AnalyzerOptions::default()
         })?;
-        ANALYZER.get_or_init(|| made)
+        once.get_or_init(|| made)
     };
     let (py, document, mut words) = (text.py(), strings::borrow(text)?, Vec::new());
     let mut keep = |batch: Batch<'_>| {
@@ -109,19 +119,33 @@ pub fn script_words<'py>(text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyL
 }
 
 #[pyfunction]
-pub fn stem<'py>(language: &str, token: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
+pub fn stem<'py>(
+    language: Option<&str>,
+    token: &Bound<'py, PyString>,
+    strips_accents: bool,
+) -> PyResult<Bound<'py, PyAny>> {
     let mut bytes = Vec::new();
     strings::borrow(token)?.encode(&mut bytes)?;
-    strings::to_str(token.py(), &Stemmer::new(language)?.stem(&bytes))
+    let stemmer = Stemmer::new(language, strips_accents)?;
+    strings::to_str(token.py(), &stemmer.map_or((&bytes).into(), |stemmer| stemmer.stem(&bytes)))
 }
 
 #[pyfunction]
+pub fn stop_list(language: &str) -> Vec<&'static str> {
+    let lists = stop_words::lists().filter(|&(name, _)| name == language);
+    lists.flat_map(|(_, words)| words).map(|word| word.trim()).collect()
+}
+
+#[pyfunction]
+#[pyo3(signature = (text, lowercase, accents, form=None))]
 pub fn normalize<'py>(
     text: &Bound<'py, PyString>,
     lowercase: bool,
     accents: Option<&str>,
+    form: Option<&str>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let normalizer = Normalizer::forgetful(lowercase, parse_accents(accents)?);
+    let (accents, form) = parse_spelling(lowercase, accents, form)?;
+    let normalizer = Normalizer::forgetful(lowercase, accents).in_form(form);
     let (document, mut group) = (strings::borrow(text)?, Group::default());
     calls::run_on(text.py(), 1, document.size(), |job| {
         normalizer.fill(Level::current(), &mut group, &[document], job)
@@ -137,6 +161,27 @@ fn stop_table(words: &Bound<'_, PyAny>) -> PyResult<Arc<TermTable>> {
         return ENGLISH.get_or_try_init(words.py(), make).cloned();
     }
     make()
+}
+
+fn parse_spelling(
+    lowercase: bool,
+    accents: Option<&str>,
+    form: Option<&str>,
+) -> PyResult<(Accents, Form)> {
+    let case = match form {
+        None => return Ok((parse_accents(accents)?, Form::AsItIs)),
+        Some("nfc") => return Ok((parse_accents(accents)?, Form::Composed)),
+        Some("fold" | "turkish") if !lowercase => Case::Keep,
+        Some("fold") => Case::Fold,
+        Some("turkish") => Case::Turkish,
+        Some(other) => return Err(PyValueError::new_err(format!("unknown form '{other:.80}'"))),
+    };
+    let stripping = match accents {
+        None => Stripping::None,
+        Some("loose") => Stripping::Loose,
+        Some(_) => Stripping::All,
+    };
+    Ok((Accents::Keep, Form::Folded(case, stripping)))
 }
 
 fn parse_accents(name: Option<&str>) -> PyResult<Accents> {

@@ -16,6 +16,7 @@ mod formula;
 mod held;
 mod idf;
 mod keys;
+mod keywords;
 mod logarithms;
 mod matrices;
 mod model;
@@ -58,13 +59,14 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        analyzer::{PyAnalyzer, normalize, script_words, stem},
+        analyzer::{PyAnalyzer, normalize, script_words, stem, stop_list},
         arrow::is_borrowed,
         collection::PyCollection,
         collections::{check_collection, list_of_terms},
         counts::PyCounts,
         formula::{checked_dtype, float_dtype},
         idf::as_idf,
+        keywords::keywords,
         matrices::{idf_of_columns, top_entries, top_terms, weigh_in_place},
         model::{PyHasher, PyModel},
         nearest::nearest,
@@ -96,6 +98,9 @@ mod _core {
         module.add("SNOWBALL_VERSION", SNOWBALL_VERSION)?;
         let english = crate::analyze::stop_words::ENGLISH.split_whitespace();
         module.add("ENGLISH_STOP_WORDS", PyFrozenSet::new(module.py(), english)?)?;
+        module.add("FORM_VERSION", crate::analyze::normalize::form::VERSION)?;
+        let languages = crate::analyze::stop_words::lists().map(|(language, _)| language);
+        module.add("STOP_LISTS", languages.collect::<Vec<_>>())?;
         module.add("STEMMERS", Stemmer::languages().collect::<Vec<_>>())?;
         module.add("SIMD_BACKEND", simd_level()?.name())
     }

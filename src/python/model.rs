@@ -150,7 +150,15 @@ impl PyModel {
 
     /// The engine's model, with a copy of the idf as it is now.
     pub fn owned(&self, py: Python<'_>) -> PyResult<Model<Option<Vec<f64>>>> {
-        Ok(self.model.with_idf(borrow_idf(self.idf(py)?.as_ref())?.widened()?))
+        self.lend(py, |model| Ok(model.with_idf(model.idf.widened()?)))
+    }
+
+    pub fn lend<R>(
+        &self,
+        py: Python<'_>,
+        to: impl FnOnce(&Model<Idf<'_>>) -> PyResult<R>,
+    ) -> PyResult<R> {
+        to(&self.model.with_idf(borrow_idf(self.idf(py)?.as_ref())?))
     }
 
     pub fn analyzer(&self) -> &PyAnalyzer {

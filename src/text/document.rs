@@ -69,6 +69,20 @@ impl Document<'_> {
         len
     }
 
+    /// Replaces `out` by its code points.
+    pub fn decode(&self, out: &mut Vec<u32>) -> Result<()> {
+        out.clear();
+        match *self {
+            Self::Latin1(units) => out.try_extend(units.iter().map(|&c| c.into())),
+            Self::Ucs2(units) => out.try_extend(units.iter().map(|&c| c.into())),
+            Self::Ucs4(units) => out.try_append(units),
+            Self::Utf8(bytes) | Self::Tokens(bytes) => {
+                let text = simdutf8::basic::from_utf8(bytes).or(Err(Error::NotUtf8))?;
+                text.chars().try_for_each(|c| out.try_push(c.into()))
+            }
+        }
+    }
+
     /// Appends the text as it stands, in [`utf8`].
     #[inline]
     pub fn encode(&self, out: &mut Vec<u8>) -> Result<()> {

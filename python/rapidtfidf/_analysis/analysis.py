@@ -10,6 +10,7 @@ from typing import Any
 from .. import _core
 from .hooks import BUILDERS, DEFAULT_PATTERN, NGRAM_HOOKS, ngram_unit, overridden_on, word_stages
 from .settings import Settings
+from .spelling import spelling_of
 from .steps import require_text
 
 # No document has this many tokens, so a greater n means the same.
@@ -47,7 +48,7 @@ class Analysis:
             return "every document is empty or white space"
         if settings.analyzer == "char":
             kind, advice = "character{}", ""
-        elif self._reason("build_tokenizer", "tokenizer") or settings.segmenter == "script":
+        elif self._reason("build_tokenizer", "tokenizer") or self._is_by_script():
             kind, advice = "token{}", ""
         elif settings.token_pattern != DEFAULT_PATTERN:
             kind, advice = "token{} of the kind that token_pattern matches", ""
@@ -76,15 +77,16 @@ class Analysis:
             return all_in_python("ngram_range is not a rising pair of positive integers")
 
         options: dict[str, Any] = {"ngram_range": sizes, "missing": settings.missing}
-        why_tokenize, splitting = None, []
+        why_tokenize, splitting, spelling = None, [], spelling_of(hooks)
         if unit == "word":
             tokenize, stop_words = word_stages(hooks, preprocess)
             if not _is_plain_word_list(stop_words):
                 return all_in_python("the stop words are not a plain collection of strings")
             options |= {"stop_words": stop_words, "stemmer": settings.stemmer}
+            options["strips_stems"] = spelling.strips_stems
             why_tokenize, splitting = self._reason("build_tokenizer", "tokenizer"), [tokenize]
-            if not why_tokenize and settings.segmenter == "script":
-                unit = "script"
+            if not why_tokenize and self._is_by_script():
+                unit = str(settings.segmenter)
             elif not why_tokenize:
                 options["pattern"], why_tokenize = _translate(re.compile(hooks.token_pattern))
                 splitting = [require_text, tokenize]
@@ -99,10 +101,13 @@ class Analysis:
             return _core.Analyzer("tokens", [decode, preprocess, *splitting], **options)
         if why_preprocess:
             return _core.Analyzer(unit, [decode, preprocess], **options)
-        options |= {"lowercase": bool(hooks.lowercase), "accents": hooks.strip_accents or None}
+        options |= {name: getattr(spelling, name) for name in ("lowercase", "accents", "form")}
         if why_decode:
             return _core.Analyzer(unit, [decode], **options)
         return _core.Analyzer(unit, decoding=(hooks.encoding, hooks.decode_error), **options)
+
+    def _is_by_script(self) -> bool:
+        return self.settings.segmenter not in (None, "pattern")
 
     def _reason(self, hook: str, *parameters: str) -> str | None:
         if hook in self._overridden:

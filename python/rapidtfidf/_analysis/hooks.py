@@ -11,6 +11,7 @@ from .. import _core
 from .._errors import InvalidParameterError, brief, invalid_document, warn
 from .._types import Step
 from . import steps
+from .spelling import LANGUAGES, spelling_of, stop_list
 
 DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
 
@@ -47,15 +48,22 @@ class Hooks:
                     f"not {brief(strip)}"
                 )
             strip = _ACCENT_STRIPPERS[strip]
-        return partial(steps.preprocess, self.lowercase, strip)
+        form, lowercase, accents, *_ = spelling_of(self)
+        if form is None:
+            return partial(steps.preprocess, self.lowercase, strip)
+        in_form = partial(steps.in_form, form, lowercase, accents)
+        is_own = callable(self.strip_accents)
+        return partial(steps.run_all, (in_form, self.strip_accents)) if is_own else in_form
 
     def build_tokenizer(self: Any) -> Step:
         """Return the function that splits a text into tokens."""
         given: Step | None = self.tokenizer
         if given is not None:
             return given
-        if self._extra_setting("segmenter") == "script":
+        if (segmenter := self._extra_setting("segmenter")) == "script":
             return steps.script_words
+        if segmenter == "script_unigrams":
+            return partial(steps.script_words, has_unigrams=True)
         if self.token_pattern is None:
             raise InvalidParameterError("token_pattern may be None only beside a tokenizer")
         pattern: re.Pattern[str] = re.compile(self.token_pattern)
@@ -70,10 +78,14 @@ class Hooks:
         if self.stop_words is None:
             return None
         if not isinstance(self.stop_words, str):
-            return frozenset(_core.list_of_terms(self.stop_words))
-        if self.stop_words != "english":
+            words, spelling = _core.list_of_terms(self.stop_words), spelling_of(self)
+            return frozenset(map(spelling.of_word, words) if spelling.form else words)
+        if self.stop_words == "english":
+            return _core.ENGLISH_STOP_WORDS
+        # The drop-ins, which have no segmenter, have no other list.
+        if self.stop_words not in LANGUAGES or self._extra_setting("segmenter") is None:
             raise ValueError(f"{brief(self.stop_words)} is not a built-in stop list; 'english' is")
-        return _core.ENGLISH_STOP_WORDS
+        return frozenset(map(spelling_of(self).of_word, stop_list(self.stop_words)))
 
     def build_analyzer(self: Any) -> Step:
         """Return the function that turns a document into its terms."""
@@ -92,8 +104,8 @@ class Hooks:
     def _word_ngrams(self: Any, tokens: Any, stop_words: Collection[str] | None = None) -> Any:
         if stop_words is not None:
             tokens = [token for token in tokens if token not in stop_words]
-        if language := self._extra_setting("stemmer"):
-            tokens = [_core.stem(language, t) if isinstance(t, str) else t for t in tokens]
+        if (spelling := spelling_of(self)).stemmer or spelling.strips_stems:
+            tokens = list(map(spelling.stem, tokens))
         least, most = self.ngram_range
         if most == 1:
             return tokens
@@ -135,7 +147,18 @@ def word_stages(hooks: Any, preprocess: Step) -> tuple[Step, Collection[str] | N
             "Your stop_words may be inconsistent with your preprocessing: analysing them "
             f"gives {strays!s:.500}, which are not stop words"
         )
+    if is_unchecked and tokenize is steps.script_words and (lone := _lone_han(stop_words)):
+        warn(
+            f"The stop words {lone!s:.200} match only where they stand alone, since "
+            'segmenter="script" gives pairs of Han characters: use segmenter="script_unigrams"'
+        )
     return tokenize, stop_words
+
+
+def _lone_han(stop_words: Collection[Any]) -> list[str]:
+    """Those are the characters that also come alone when they are doubled."""
+    single = (word for word in stop_words if isinstance(word, str) and len(word) == 1)
+    return sorted(word for word in single if len(steps.script_words(2 * word, True)) == 3)
 
 
 def _strays(stop_words: Collection[str], preprocess: Step, tokenize: Step) -> list[str]:

@@ -23,7 +23,8 @@ class Settings(Hooks):
     token_pattern: str | None
     ngram_range: tuple[int, int]
     analyzer: Analyzer
-    # The drop-ins lack these three.
+    # The drop-ins lack these four.
+    normalize: str | None = None
     segmenter: str | None = None
     stemmer: str | None = None
     missing: str | None = None

@@ -61,8 +61,12 @@ def preprocess(lowercase: bool, strip_accents: Step | None, doc: Any) -> Any:
     return doc if strip_accents is None else strip_accents(doc)
 
 
-def script_words(text: str) -> list[str]:
-    return _core.script_words(require_text(text))
+def in_form(form: str, lowercase: bool, accents: str | None, doc: Any) -> str:
+    return _core.normalize(require_text(doc), lowercase, accents, form)
+
+
+def script_words(text: str, has_unigrams: bool = False) -> list[str]:
+    return _core.script_words(require_text(text), has_unigrams)
 
 
 def run_all(steps: Sequence[Step], doc: Any) -> Any:

@@ -33,9 +33,9 @@ class BM25Vectorizer(frozen.FrozenVectorizer):
         How far a long document's weights are lowered, from 0 to 1.
     variant : {"lucene", "robertson", "atire"}
         Whose formulas to use.
-    dtype, order, stemmer, segmenter, missing
+    dtype, order, stemmer, segmenter, normalize, stop_words, missing
         As in ``TextVectorizer``.
-    input, encoding, decode_error, strip_accents, lowercase, preprocessor, tokenizer, stop_words
+    input, encoding, decode_error, strip_accents, lowercase, preprocessor, tokenizer
         As in ``CountVectorizer``.
     token_pattern, ngram_range, analyzer, max_df, min_df, max_features, vocabulary
         As in ``CountVectorizer``.

@@ -84,6 +84,7 @@ class CountVectorizer(Vectorizer):
     get_feature_names_out = terms.get_feature_names_out
     inverse_transform = terms.inverse_transform
     top_terms = terms.top_terms
+    keywords = terms.keywords
     explain = terms.explain
     to_frame = terms.to_frame
     # Programs for scikit-learn call this by name.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from .._analysis.analysis import Analysis
+from .._analysis.spelling import fixed_terms, spelling_of
 from .._core import Terms, check_collection
 from .._errors import brief, warn
 from .._model import formulas
@@ -65,6 +66,8 @@ def recipe_of(vectorizer: Any, fixed: Terms | None = None) -> tuple[Recipe, Froz
         fixed = Terms.fixed(vectorizer.vocabulary)
     recipe = _recipe(vectorizer, fixed, frozen, is_for_fit=True)
     if is_new and fixed:
+        fixed = fixed_terms(fixed, spelling_of(recipe.analysis.settings))
+        recipe = replace(recipe, fixed=fixed)
         _warn_of_terms_that_cannot_match(fixed, recipe.analysis)
     return recipe, frozen
 

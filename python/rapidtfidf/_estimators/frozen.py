@@ -1,16 +1,18 @@
 """What TextVectorizer and BM25Vectorizer share: more settings, all of which a fit freezes."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, Self
 
 import numpy as np
 
 from .. import _core
 from .._analysis.settings import picked
+from .._analysis.spelling import LANGUAGES as STOP_LISTS
+from .._analysis.spelling import stop_list
 from .._errors import InvalidParameterError, brief
 from .._model.model import Selection
-from .._types import Array, Missing, Order, Segmenter
+from .._types import Array, Missing, Normalize, Order, Segmenter
 from . import fitting, parameters, protocol, streaming, terms
 from .parameters import NONE, Rule, named
 from .vectorizer import Vectorizer
@@ -26,13 +28,26 @@ def _is_float_dtype(dtype: Any) -> bool:
         return False
 
 
+def _is_collection(words: Any) -> bool:
+    return isinstance(words, Collection) and not isinstance(words, str | bytes)
+
+
 _RULES = {
     "dtype": Rule("np.float64 or np.float32", _is_float_dtype),
     "order": named(["sorted", "first_seen", "frequency"]),
     "stemmer": named(LANGUAGES) | NONE,
-    "segmenter": named(["pattern", "script"]),
+    "segmenter": named(["pattern", "script", "script_unigrams"]),
+    "normalize": named(["nfc", "fold"]) | NONE,
+    "stop_words": named(STOP_LISTS) | Rule("a collection of words", _is_collection) | NONE,
     "missing": named(["error", "empty"]),
 }
+
+
+def listed_stop_words(given: Any) -> Any:
+    """A fit keeps a language's words, and not its name. The English list never changes."""
+    if isinstance(given, str):
+        return sorted(stop_list(given)) if given in STOP_LISTS and given != "english" else given
+    return sorted(given, key=str) if isinstance(given, set) else given
 
 
 @parameters.with_constructor(_RULES)
@@ -48,6 +63,7 @@ class FrozenVectorizer(Vectorizer):
     stemmer: str | None = None
     segmenter: Segmenter = "pattern"
     missing: Missing = "error"
+    normalize: Normalize = None
 
     fit = fitting.fit
     fit_transform = fitting.fit_transform
@@ -57,6 +73,7 @@ class FrozenVectorizer(Vectorizer):
     get_feature_names_out = terms.get_feature_names_out
     inverse_transform = terms.inverse_transform
     top_terms = terms.top_terms
+    keywords = terms.keywords
     explain = terms.explain
     to_frame = terms.to_frame
     # Programs for scikit-learn call this by name.
@@ -131,16 +148,30 @@ class FrozenVectorizer(Vectorizer):
             raise InvalidParameterError(f"{name} needs analyzer='word', not {brief(self.analyzer)}")
         if self.segmenter != "pattern" and self.tokenizer is not None:
             raise InvalidParameterError("segmenter and tokenizer both split the text: give one")
+        if self.normalize and (self.preprocessor is not None or callable(self.analyzer)):
+            raise InvalidParameterError(
+                "a preprocessor or a callable analyzer takes the place of normalize: give one"
+            )
 
     def _params_to_freeze(self) -> dict[str, Any]:
         """They are safe from later edits. The model itself has the vocabulary's terms."""
         params = self._params_with(self.get_params(deep=False)) | {"vocabulary": None}
         earlier = (self._stored_fit().frozen or {}).get("stop_words")
-        stop_words = parameters.own_stop_words(params["stop_words"], earlier)
+        stop_words = parameters.own_stop_words(listed_stop_words(params["stop_words"]), earlier)
         return {
             k: stop_words if k == "stop_words" else parameters.snapshot(v)
             for k, v in params.items()
         }
 
+    def _is_new_stop_list(self) -> bool:
+        """A language's list has words that other settings split, and the user cannot mend it."""
+        is_built_in = isinstance(self.stop_words, str) and self.stop_words != "english"
+        may_lose_accents = bool(self.strip_accents) and self.normalize != "fold"
+        return super()._is_new_stop_list() and (may_lose_accents or not is_built_in)
+
     def _selection_for(self, params: dict[str, Any]) -> Selection:
         return picked(Selection, params)
+
+
+# For pickles from before there was such a parameter.
+FrozenVectorizer.normalize = None

@@ -63,11 +63,13 @@ class Learnt:
 def learnt_from_state(state: dict[str, Any]) -> Learnt:
     terms, idf, scheme = state.get("vocabulary"), state.get("idf"), state.get("scheme") or {}
     idf = None if idf is None else as_idf(idf)
+    # A fit from before there was such a parameter did not normalise.
+    frozen = {"normalize": None} | scheme["params"] if scheme.get("params") else scheme
     learnt = Learnt(
         None if terms is None else Vocabulary.from_state(terms),
         state.get("is_fixed"),
         Weights(idf, state.get("df"), scheme.get("n_documents"), scheme.get("length")),
-        scheme.get("params", scheme) or None,
+        frozen or None,
     )
     if (figures := state.get("statistics")) is None:
         return learnt

@@ -1,16 +1,20 @@
 """The attributes and methods of every vectorizer that has a vocabulary."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 import numpy as np
 
+from .. import _core
 from .._core import Terms
 from .._errors import InvalidParameterError, brief
+from .._model.model import in_floats
 from .._model.vocabulary import Vocabulary
-from .._output import frames, keywords
-from .._types import Array
+from .._output import frames
+from .._output import keywords as listing
+from .._types import Array, Table
 from .fitting import assign, learnt_by, usable_fit
-from .parameters import POSITIVE
+from .parameters import POSITIVE, most_rows
 from .protocol import if_fitted
 
 
@@ -46,7 +50,7 @@ def get_feature_names_out(self: Any, input_features: Any = None) -> Array:
 
 def inverse_transform(self: Any, X: Any) -> list[Array]:
     """Return, for each row of a matrix, the terms whose value is not zero."""
-    return keywords.all_terms(self.get_feature_names_out(), X)
+    return listing.all_terms(self.get_feature_names_out(), X)
 
 
 def top_terms(self: Any, matrix: Any, k: int = 10) -> list[list[tuple[Any, Any]]]:
@@ -57,7 +61,20 @@ def top_terms(self: Any, matrix: Any, k: int = 10) -> list[list[tuple[Any, Any]]
     terms = _terms_of(self)
     if not POSITIVE.allows(k):
         raise InvalidParameterError(f"k must be {POSITIVE.description}, not {brief(k)}")
-    return keywords.top_terms(terms, matrix, k)
+    return listing.top_terms(terms, matrix, k)
+
+
+def keywords(self: Any, documents: Iterable[Any], k: int | None = 10) -> Table:
+    """Return the ``k`` terms that weigh most in each document, as ``top_terms`` chooses them.
+
+    Returns
+    -------
+    dict of numpy arrays
+        ``document``, ``term``, ``word`` and ``weight``. The word is the document's own text where
+        the term first stands: not lower-cased, stemmed or stripped of accents.
+    """
+    model = in_floats(self._current_model())
+    return _core.keywords(model.engine, model.columns, documents, most_rows(k))
 
 
 def explain(self: Any, text: Any) -> Any:

@@ -43,11 +43,17 @@ class TextVectorizer(frozen.FrozenVectorizer):
         The order of the columns: by term, by first appearance, or by falling total count.
     stemmer : str or None
         A Snowball language, such as "english". Applied after stop words and before n-grams.
-    segmenter : {"pattern", "script"}
-        Whether ``token_pattern`` finds the words, or rules that suit every script.
+    segmenter : {"pattern", "script", "script_unigrams"}
+        Whether ``token_pattern`` finds the words, or rules that suit every script. The last adds
+        each Han character alone.
+    normalize : {"nfc", "fold"} or None
+        Whether to compose the text first, or to fold it by Unicode's NFKC_Casefold. Under "fold",
+        accents are stripped after stemming, and stop words and a fixed vocabulary are folded too.
+    stop_words : str, collection or None
+        A language, such as "german", or the words.
     missing : {"error", "empty"}
         What None, NaN and null documents are.
-    input, encoding, decode_error, strip_accents, lowercase, preprocessor, tokenizer, stop_words
+    input, encoding, decode_error, strip_accents, lowercase, preprocessor, tokenizer
         As in ``CountVectorizer``.
     token_pattern, ngram_range, analyzer, max_df, min_df, max_features, vocabulary
         As in ``CountVectorizer``.

@@ -116,8 +116,10 @@ class Predictor:
     @classmethod
     def _from_parts(cls, facts: Any, arrays: dict[str, Array], parts: list[Any]) -> Self:
         classes = None if facts["classes"] is None else labels.decode(facts["classes"])
-        own = {name: array for name, array in arrays.items() if not name[:1].isdigit()}
-        return cls._of(Recipe.from_plain(facts), own, parts, classes)
+        recipe = Recipe.from_plain(facts)
+        names = {"coefficients", "slots", "intercepts"}
+        names |= {f"idf.{nth}" for nth in range(len(recipe.steps))}
+        return cls._of(recipe, {k: v for k, v in arrays.items() if k in names}, parts, classes)
 
     @classmethod
     def _of(

@@ -57,7 +57,8 @@ def nearest(A: Any, B: Any = None, k: int | None = 10, *, threshold: float = 0.0
 
 
 def _checked(name: str, matrix: Any) -> Any:
-    if not sp.issparse(matrix) or matrix.ndim != 2:
+    is_sparse: bool = sp.issparse(matrix)
+    if not is_sparse or matrix.ndim != 2:
         raise InvalidParameterError(
             f"{name} must be a scipy sparse matrix of two dimensions, not {type(matrix).__name__}"
         )

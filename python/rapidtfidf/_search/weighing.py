@@ -8,6 +8,7 @@ from .. import _core
 from .._errors import InvalidParameterError
 from .._estimators import fitting
 from .._estimators.bm25 import BM25Vectorizer
+from .._estimators.frozen import listed_stop_words
 from .._estimators.hashing import HashingVectorizer
 from .._estimators.learnt import Learnt
 from .._estimators.vectorizer import Vectorizer
@@ -39,6 +40,9 @@ class Weighing:
         if self.fits:
             self.recipe, self.frozen = fitting.recipe_of(self.vectorizer)
             self.analysis, self.formula = self.recipe.analysis, self.recipe.formula
+            if isinstance(self.vectorizer.stop_words, str):
+                # No fit is stored, so the parameter itself must keep a language's words.
+                self.vectorizer.stop_words = listed_stop_words(self.vectorizer.stop_words)
         else:
             self.model = self.vectorizer._current_model()
             self.analysis, self.formula = self.model.analysis, self.model.formula

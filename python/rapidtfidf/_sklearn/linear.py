@@ -50,7 +50,7 @@ def read(model: Any, place: str) -> Linear:
         has_prior = type(model) is naive_bayes.MultinomialNB or len(model.classes_) == 1
         head = Head(["softmax"] * len(model.classes_), "first_greatest", takes_logs=True)
         return Linear(model.feature_log_prob_, model.class_log_prior_ if has_prior else 0.0, head)
-    coefficients = model.coef_ if sp.issparse(model.coef_) else np.atleast_2d(model.coef_)
+    coefficients: Any = model.coef_ if sp.issparse(model.coef_) else np.atleast_2d(model.coef_)
     return Linear(coefficients, model.intercept_, _head(model, coefficients.shape[0]))
 
 
@@ -119,7 +119,7 @@ def _each(linear: Linear) -> Array:
 
 def arrays_of(linear: Linear, dtype: np.dtype[Any]) -> dict[str, Array]:
     """Lay the coefficients out by column, for rows of this dtype."""
-    coefficients = linear.coefficients
+    coefficients, is_sparse = linear.coefficients, sp.issparse(linear.coefficients)
     summed = np.result_type(dtype, coefficients.dtype, np.float32)
     is_used = np.asarray((coefficients != 0).sum(axis=0)).ravel() > 0
     slots = np.zeros(0, np.uint32)
@@ -127,10 +127,8 @@ def arrays_of(linear: Linear, dtype: np.dtype[Any]) -> dict[str, Array]:
         # The columns that have only zeros share the first slot.
         slots = np.where(is_used, is_used.cumsum(), 0).astype(np.uint32)
         kept = [is_used.argmin(), *np.flatnonzero(is_used)]
-        coefficients = (coefficients.tocsr() if sp.issparse(coefficients) else coefficients)[
-            :, kept
-        ]
-    dense = coefficients.toarray() if sp.issparse(coefficients) else coefficients
+        coefficients = (coefficients.tocsr() if is_sparse else coefficients)[:, kept]
+    dense = coefficients.toarray() if is_sparse else coefficients
     return {
         "coefficients": np.ascontiguousarray(dense.T, summed).ravel(),
         "slots": slots,

@@ -35,7 +35,8 @@ def to_predictor(pipeline: Any) -> Predictor:
     """
     *steps, (model, path) = flattened(pipeline) or [(pipeline, "")]
     if not steps:
-        raise refusal(model, place_of(path), " with no vectorizer before it")
+        is_theirs = type(model).__module__.startswith("sklearn.")
+        raise refusal(model, place_of(path), " with no vectorizer before it" if is_theirs else "")
     features = _Features()
     dtype = features.add(steps, prefix="")
     found = linear.read(model, place_of(path))
@@ -100,6 +101,8 @@ def _own_vectorizer(step: Any, place: str) -> Any:
         step = estimators.from_sklearn(step)
     if not isinstance(step, Vectorizer) or "_parameter_rules" not in vars(type(step)):
         raise refusal(step, place)
+    if step.input == "file":
+        raise refusal(step, place, " that reads open files")
     return fitting.detached(step)
 
 

@@ -109,6 +109,11 @@ def _warn_of_other_rules(params: dict[str, Any], metadata: dict[str, str]) -> No
             f"the model was stemmed by Snowball {metadata['snowball']!r:.40}, but this release "
             f"has {_core.SNOWBALL_VERSION!r}: a few words may no longer find their terms"
         )
+    if params.get("normalize") and metadata["forms"] != _core.FORM_VERSION:
+        warn(
+            f"the model was normalised by Unicode {metadata['forms']!r:.40}, but this release has "
+            f"{_core.FORM_VERSION!r}: characters that one of them lacks may give other terms"
+        )
 
 
 def _transformer_state(fitted: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:

@@ -26,7 +26,8 @@ class Record(NamedTuple):
 
 def write(record: Record, destination: Any) -> None:
     metadata, arrays = _described(record)
-    _write({"version": "1", "class": record.kind} | _VERSIONS | metadata, arrays, destination)
+    version = "2" if _has_newer_settings(record) else "1"
+    _write({"version": version, "class": record.kind} | _VERSIONS | metadata, arrays, destination)
 
 
 def write_whole(
@@ -42,6 +43,21 @@ def write_whole(
     _write(metadata, arrays, destination)
 
 
+def _settings_of(record: Record) -> list[dict[str, Any]]:
+    """Its parameters, and any that a fit has frozen."""
+    return [record.params, ((record.state or {}).get("scheme") or {}).get("params", {})]
+
+
+def _has_newer_settings(record: Record) -> bool:
+    return any(
+        params.get("normalize")
+        or params.get("segmenter") == "script_unigrams"
+        or not isinstance(words := params.get("stop_words"), list | str | None)
+        or (isinstance(words, str) and words != "english")
+        for params in _settings_of(record)
+    )
+
+
 def _write(metadata: dict[str, str], arrays: dict[str, Array], destination: Any) -> None:
     with files.writing(destination) as file:
         _core.write_file(file, metadata, arrays)
@@ -55,6 +71,8 @@ def _described(record: Record) -> tuple[dict[str, str], dict[str, Array]]:
         "params": json.dumps(params, sort_keys=True),
         "fitted": json.dumps(fitted, sort_keys=True),
     }
+    if any(params.get("normalize") for params in _settings_of(record)):
+        metadata["forms"] = _core.FORM_VERSION
     if numbers := scalars.describe(record.params):
         metadata["numbers"] = json.dumps(numbers, sort_keys=True)
     return metadata, arrays
@@ -102,7 +120,9 @@ def unsavable(reason: str) -> Exception:
 def encode_params(params: dict[str, Any]) -> dict[str, Any]:
     if params.get("input", "content") != "content":
         raise unsavable(f"input={params['input']!r:.40} would let a loaded model read files")
-    return {name: _encoded(name, value) for name, value in params.items()}
+    # Format 1 has no such parameter.
+    given = {k: v for k, v in params.items() if not (k == "normalize" and v is None)}
+    return {name: _encoded(name, value) for name, value in given.items()}
 
 
 def _encoded(name: str, value: Any) -> Any:

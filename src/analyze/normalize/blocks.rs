@@ -92,8 +92,8 @@ impl Normalizer {
         (known != 0).then_some(written.into())
     }
 
-    #[cold]
-    fn append_singly<U: Unit>(
+    #[inline]
+    pub(super) fn append_singly<U: Unit>(
         &self,
         units: &[U],
         range: std::ops::Range<usize>,

@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use super::form::Form;
 use super::{Accents, Normalizer};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, STRETCH};
@@ -35,7 +36,7 @@ impl Normalizer {
 
     /// The most bytes that one code point becomes.
     fn longest_result(&self) -> usize {
-        if self.accents == Accents::Keep { 4 } else { 33 }
+        if (self.accents, self.clusters.form) == (Accents::Keep, Form::AsItIs) { 4 } else { 33 }
     }
 
     fn measure(&self, code_points: impl Iterator<Item = u32>, job: &Job<'_>) -> Result<()> {
@@ -68,11 +69,17 @@ impl Normalizer {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analyze::normalize::form::{Case, Stripping};
 
     #[test]
     fn no_code_point_grows_more_than_is_allowed_for() {
-        for accents in [Accents::Keep, Accents::Unicode] {
-            let normalizer = Normalizer::forgetful(true, accents);
+        let folded = Form::Folded(Case::Fold, Stripping::None);
+        for (accents, form) in [
+            (Accents::Keep, Form::AsItIs),
+            (Accents::Unicode, Form::AsItIs),
+            (Accents::Keep, folded),
+        ] {
+            let normalizer = Normalizer::forgetful(true, accents).in_form(form);
             let sizes = (0..=MAX_CODE_POINT).map(|c| normalizer.size_of_result(c).unwrap());
             assert_eq!(sizes.max(), Some(normalizer.longest_result()));
         }

@@ -2,13 +2,21 @@
 //!
 //! Apart from capital sigma, each code point's result depends on nothing else: NFKD reorders only
 //! combining marks, and both accent modes delete those. So results are remembered in a table.
+//! A normal form, if one is asked for, first rewrites the few clusters of which that is not true.
 
 mod blocks;
+mod clusters;
+pub mod form;
 mod limit;
+mod origins;
 mod rules;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
+
+use clusters::Clusters;
+use form::Form;
+pub use origins::Origins;
 
 use super::charset::CharSet;
 use crate::runtime::error::Result;
@@ -55,6 +63,9 @@ pub struct Group {
     pub ends: Vec<u32>,
     /// If not, it may still be so.
     pub is_ascii: bool,
+    /// A document whose clusters need work, before and after that.
+    decoded: Vec<u32>,
+    composed: Vec<u32>,
 }
 
 impl Group {
@@ -66,6 +77,7 @@ pub struct Normalizer {
     lowercase: bool,
     accents: Accents,
     blanking: Option<Blanking>,
+    clusters: Clusters,
     /// By [`place_of`]. Threads that race to fill a place write the same value.
     remembered: Vec<AtomicU32>,
 }
@@ -77,6 +89,7 @@ impl Normalizer {
     pub fn shared(
         lowercase: bool,
         accents: Accents,
+        form: Form,
         blanking: Option<Blanking>,
     ) -> Result<Arc<Self>> {
         static IN_USE: Mutex<Vec<Weak<Normalizer>>> = Mutex::new(Vec::new());
@@ -84,16 +97,24 @@ impl Normalizer {
         in_use.retain(|known| known.strong_count() > 0);
         let is_alike = |known: &Arc<Self>| {
             (known.lowercase, known.accents, &known.blanking) == (lowercase, accents, &blanking)
+                && known.clusters.form == form
         };
         if let Some(known) = in_use.iter().filter_map(Weak::upgrade).find(is_alike) {
             return Ok(known);
         }
-        let made = Arc::new(Self::new(lowercase, accents, blanking)?);
+        let made = Arc::new(Self {
+            clusters: Clusters::new(form)?,
+            ..Self::new(lowercase, accents, blanking)?
+        });
         in_use.try_push(Arc::downgrade(&made)).map(|()| made)
     }
 
     fn new(lowercase: bool, accents: Accents, blanking: Option<Blanking>) -> Result<Self> {
-        let made = Self { lowercase, accents, blanking, remembered: memory::zeroed(PLACES)? };
+        let made = Self {
+            blanking,
+            remembered: memory::zeroed(PLACES)?,
+            ..Self::forgetful(lowercase, accents)
+        };
         for byte in 0..0x80_u8 {
             made.remember(byte.into(), &[if lowercase { byte.to_ascii_lowercase() } else { byte }]);
         }
@@ -102,7 +123,13 @@ impl Normalizer {
 
     /// One that remembers nothing, and so costs nothing to make.
     pub fn forgetful(lowercase: bool, accents: Accents) -> Self {
-        Self { lowercase, accents, blanking: None, remembered: Vec::new() }
+        let clusters = Clusters::forgetful(Form::AsItIs);
+        Self { lowercase, accents, blanking: None, clusters, remembered: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn in_form(self, form: Form) -> Self {
+        Self { clusters: Clusters::forgetful(form), ..self }
     }
 
     /// Fills the group from the front of `documents`. A long one comes only as the first.
@@ -113,7 +140,7 @@ impl Normalizer {
         documents: &[Document<'_>],
         job: &Job<'_>,
     ) -> Result<()> {
-        let Group { text, ends, is_ascii } = group;
+        let Group { text, ends, is_ascii, decoded, composed } = group;
         text.clear();
         ends.clear();
         *is_ascii = true;
@@ -122,19 +149,29 @@ impl Normalizer {
             text.reserve(first.size())?;
             self.check_result_fits(first, job)?;
         }
-        let blank = self.blanking.as_ref().map_or(b' ', |blanking| blanking.blank);
+        let blank = self.blank();
         vectorized!(level, |simd| {
             for (nth, &document) in documents.iter().enumerate() {
                 if nth > 0 && (text.end() >= Group::SIZE || document.size() > 2 * Group::SIZE) {
                     break;
                 }
                 documents.get(nth + LOOKAHEAD).inspect(|later| _ = later.prefetch(256));
+                let mut document = document;
+                if self.clusters.need_work(document, job)? {
+                    document.decode(decoded)?;
+                    self.clusters.rewrite(decoded, composed, job, |_, _| Ok(()))?;
+                    document = Document::Ucs4(composed);
+                }
                 *is_ascii &= self.append(simd, document, text, job)?;
                 ends.try_push(text.end() as u32)?;
                 text.append(&[blank])?;
             }
             Ok(())
         })
+    }
+
+    fn blank(&self) -> u8 {
+        self.blanking.as_ref().map_or(b' ', |blanking| blanking.blank)
     }
 
     /// Returns whether all that it appended is known to be ASCII.

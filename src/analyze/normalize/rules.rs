@@ -1,5 +1,6 @@
 //! What becomes of one code point. This is the plain twin of the loops that recall its results.
 
+use super::form::Form;
 use super::{Accents, Blanking, Normalizer};
 use crate::runtime::error::Result;
 use crate::text::batch::Text;
@@ -20,8 +21,13 @@ impl Normalizer {
         text: &mut Text,
     ) -> Result<()> {
         let c = c.into();
-        let needs_context = self.lowercase && c == CAPITAL_SIGMA;
-        let lowered = match c {
+        let (is_folded, mut folded) = (matches!(self.clusters.form, Form::Folded(..)), Vec::new());
+        let needs_context = self.lowercase && c == CAPITAL_SIGMA && !is_folded;
+        let lowered: &[u32] = match c {
+            _ if is_folded => {
+                self.clusters.form.apply(&[c], &mut folded)?;
+                &folded
+            }
             // Unicode's `Final_Sigma` condition.
             _ if needs_context && meets_cased(before) && !meets_cased(after) => &[FINAL_SIGMA],
             _ if self.lowercase => LOWER.apply(&c),

@@ -18,7 +18,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory;
 
 /// The least work that pays for another thread. A unit of work is about a nanosecond.
-pub const WORK_PER_THREAD: usize = 60_000;
+pub const WORK_PER_THREAD: usize = 90_000;
 
 /// A thread takes at most so many tasks at a time.
 const MOST_TAKEN: usize = 64;

@@ -1,0 +1,150 @@
+//! Unicode's normal forms, by their definitions. This is the plain twin of `clusters`.
+
+use std::borrow::Cow;
+
+use caseless::Caseless;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
+use crate::text::unicode::in_ranges;
+
+/// That of the two crates that `Cargo.toml` pins.
+pub const VERSION: &str = "16.0.0";
+
+/// Unicode's `Default_Ignorable_Code_Point`.
+const INVISIBLE: &[(u32, u32)] = &[
+    (0x00AD, 0x00AD),
+    (0x034F, 0x034F),
+    (0x061C, 0x061C),
+    (0x115F, 0x1160),
+    (0x17B4, 0x17B5),
+    (0x180B, 0x180F),
+    (0x200B, 0x200F),
+    (0x202A, 0x202E),
+    (0x2060, 0x206F),
+    (0x3164, 0x3164),
+    (0xFE00, 0xFE0F),
+    (0xFEFF, 0xFEFF),
+    (0xFFA0, 0xFFA0),
+    (0xFFF0, 0xFFF8),
+    (0x1_BCA0, 0x1_BCA3),
+    (0x1_D173, 0x1_D17A),
+    (0xE_0000, 0xE_0FFF),
+];
+
+/// The blocks of Latin, Greek and Cyrillic.
+const EUROPEAN: &[(u32, u32)] = &[
+    (0x0041, 0x02AF),
+    (0x0370, 0x052F),
+    (0x1C80, 0x1C8F),
+    (0x1D00, 0x1DBF),
+    (0x1E00, 0x1FFF),
+    (0x2C60, 0x2C7F),
+    (0xA640, 0xA69F),
+    (0xA720, 0xA7FF),
+    (0xAB30, 0xAB6F),
+];
+
+/// The combining marks that those scripts use.
+const ACCENTS: &[(u32, u32)] =
+    &[(0x0300, 0x036F), (0x0483, 0x0487), (0x1AB0, 0x1AFF), (0x1DC0, 0x1DFF), (0xFE20, 0xFE2F)];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    AsItIs,
+    Composed,
+    /// `NFKC_Casefold`, which takes the place of lower-casing and of stripping accents.
+    Folded(Case, Stripping),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Case {
+    Keep,
+    Fold,
+    /// The capital of a dotless i is I, and that of i has a dot.
+    Turkish,
+}
+
+/// Which accents of Latin, Greek and Cyrillic letters are deleted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stripping {
+    None,
+    /// Those that do not compose with their letter: no stemmer knows them, and they would cut words.
+    Loose,
+    All,
+}
+
+impl Form {
+    /// Appends the text in this form. Surrogates stay as they are.
+    pub fn apply(self, text: &[u32], out: &mut Vec<u32>) -> Result<()> {
+        for run in text.split_inclusive(|&c| char::from_u32(c).is_none()) {
+            let characters = run.iter().map_while(|&c| char::from_u32(c));
+            let push = |c: char| out.try_push(c.into());
+            match self {
+                Self::AsItIs => characters.into_iter().try_for_each(push),
+                Self::Composed => characters.nfc().try_for_each(push),
+                Self::Folded(case, stripping) => {
+                    stripping.apply(case.fold(characters)).chars().try_for_each(push)
+                }
+            }?;
+            out.try_append(
+                run.last().filter(|&&c| char::from_u32(c).is_none()).copied().as_slice(),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Case {
+    fn fold(self, text: impl Iterator<Item = char>) -> String {
+        fn visible(text: impl Iterator<Item = char>) -> String {
+            text.filter(|&c| !in_ranges(INVISIBLE, c.into())).nfkc().collect()
+        }
+        // A compatibility character can stand for a capital, and so it takes two rounds.
+        fn folded(text: impl Iterator<Item = char>) -> String {
+            visible(text.nfd().default_case_fold().nfkd().default_case_fold())
+        }
+        match self {
+            Self::Keep => visible(text),
+            Self::Fold => folded(text),
+            Self::Turkish => folded(visible(text).replace('I', "ı").replace('İ', "i").chars()),
+        }
+    }
+}
+
+impl Stripping {
+    /// For text that is composed.
+    pub fn apply<'a>(self, text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+        let (text, mut is_european) = (text.into(), false);
+        let is_kept = |&c: &char| {
+            if !is_accent(c.into()) {
+                is_european = c.is_alphabetic() && in_ranges(EUROPEAN, c.into());
+            }
+            !(is_european && is_accent(c.into()))
+        };
+        match self {
+            Self::Loose if text.chars().any(|c| is_accent(c.into())) => {
+                text.chars().filter(is_kept).collect::<String>().into()
+            }
+            Self::All if !text.is_ascii() => {
+                text.nfd().filter(is_kept).nfc().collect::<String>().into()
+            }
+            _ => text,
+        }
+    }
+}
+
+pub fn is_accent(c: u32) -> bool {
+    in_ranges(ACCENTS, c)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn both_crates_follow_the_stated_version_of_unicode() {
+        let ((a, b, c), (x, y, z)) =
+            (unicode_normalization::UNICODE_VERSION, caseless::UNICODE_VERSION);
+        assert_eq!([format!("{a}.{b}.{c}"), format!("{x}.{y}.{z}")], [super::VERSION; 2]);
+    }
+}

@@ -1,0 +1,126 @@
+//! Finds how a document wrote some of its terms, where each first stands.
+
+use super::normalize::Origins;
+use super::stem::Stems;
+use super::{Analyzer, Expansion, Splitter, WordScratch};
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::memory::Grow;
+use crate::terms::{Probes, TermTable};
+use crate::text::batch::{Batch, Emitter, Pending, Span, Text};
+use crate::text::document::Document;
+
+/// One thread's buffers, for one analyzer.
+#[derive(Default)]
+pub struct Places {
+    words: WordScratch,
+    origins: Origins,
+    stems: Stems<Span>,
+    /// Where each token is in the normalised document.
+    tokens: Vec<Span>,
+    /// Their stems, each followed by a space, and where each begins.
+    joined: Text,
+    bounds: Vec<u32>,
+    pending: Pending,
+    probes: Probes,
+    /// The wanted terms by id, each with its position in the caller's order.
+    wanted: Vec<(u32, u32)>,
+    /// In that order, each one's first tokens.
+    found: Vec<Option<Span>>,
+}
+
+impl Analyzer {
+    /// Gives `take` the text of each wanted term: from the start of its first word to the end of its
+    /// last. It is empty for n-grams of characters.
+    pub fn find_written(
+        &self,
+        document: Document<'_>,
+        (table, wanted): (&TermTable, &[u32]),
+        places: &mut Places,
+        job: &Job<'_>,
+        mut take: impl FnMut(u32, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let is_characters = matches!(self.splitter, Splitter::Characters)
+            || matches!(self.expansion, Expansion::PaddedCharNgrams);
+        if is_characters || wanted.is_empty() {
+            return wanted.iter().try_for_each(|&id| take(id, &[]));
+        }
+        self.join_stems(document, places, job)?;
+        self.find_first(table, wanted, places, job)?;
+        let mut written = Vec::new();
+        for (&id, found) in wanted.iter().zip(&places.found) {
+            let tokens = found.map_or(&[][..], |found| &places.tokens[found.range()]);
+            let start = tokens.iter().map(|token| token.start).min().unwrap_or(0);
+            let end = tokens.iter().map(|token| token.end).max().unwrap_or(0);
+            written.clear();
+            if let Document::Tokens(bytes) = document {
+                for token in tokens {
+                    written.try_append(&bytes[token.range()])?;
+                    written.try_push(b' ')?;
+                }
+                written.pop();
+            } else if start < end {
+                places.origins.write(document, Span { start, end }, &mut written)?;
+            }
+            take(id, &written)?;
+        }
+        Ok(())
+    }
+
+    fn join_stems(&self, document: Document<'_>, places: &mut Places, job: &Job<'_>) -> Result<()> {
+        let Places { words, origins, stems, tokens, joined, bounds, .. } = places;
+        self.normalizer.trace(document, &mut words.group, origins, job)?;
+        tokens.clear();
+        joined.clear();
+        bounds.clear();
+        bounds.push(0);
+        let mut join = |batch: Batch<'_>| {
+            batch.spans.iter().try_for_each(|&stem| {
+                joined.append_word(batch.text, stem)?;
+                bounds.try_push(joined.end() as u32)
+            })
+        };
+        self.split_group(words, job, &mut |batch| {
+            tokens.try_append(batch.spans)?;
+            match self.stemmer {
+                None => join(batch),
+                Some(stemmer) => stems.replace(stemmer, batch, &mut join),
+            }
+        })
+    }
+
+    fn find_first(
+        &self,
+        table: &TermTable,
+        ids: &[u32],
+        places: &mut Places,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let Places { tokens, joined, bounds, pending, probes, wanted, found, .. } = places;
+        wanted.clear();
+        wanted.try_extend(ids.iter().enumerate().map(|(nth, &id)| (id, nth as u32)))?;
+        wanted.sort_unstable();
+        found.clear();
+        found.try_extend(ids.iter().map(|_| None))?;
+        let mut may_be_wanted = [false; 1024];
+        ids.iter().for_each(|&id| may_be_wanted[id as usize % 1024] = true);
+
+        let mut note = |batch: Batch<'_>| {
+            let all = table.find_all(batch.text, batch.spans, probes)?.iter().zip(batch.spans);
+            for (id, span) in all.filter(|&(&id, _)| may_be_wanted[id as usize % 1024]) {
+                if let Ok(at) = wanted.binary_search_by_key(id, |&(id, _)| id) {
+                    let token_at = |byte| bounds.partition_point(|&bound| bound < byte);
+                    found[wanted[at].1 as usize].get_or_insert_with(|| {
+                        Span::new(token_at(span.start)..token_at(span.end + 1))
+                    });
+                }
+            }
+            Ok(())
+        };
+        let mut out = Emitter::new(joined.padded(), pending, &mut note, job);
+        for n in self.sizes.clone().take_while(|&n| n <= tokens.len()) {
+            out.push_windows(bounds, n, 1)?;
+        }
+        out.flush()
+    }
+}

@@ -1,0 +1,130 @@
+//! The stages before stemming: normalise, split, and drop stop words.
+
+use super::normalize::Group;
+use super::pattern::RunScratch;
+use super::stop_words::StopFilter;
+use super::{Analyzer, Splitter, ngrams, scripts};
+use crate::runtime::error::Result;
+use crate::runtime::job::Job;
+use crate::runtime::prefetch::LOOKAHEAD;
+use crate::simd::Level;
+use crate::text::batch::{Batch, Emitter, Pending, Sink, Span};
+use crate::text::document::{self, Document};
+
+/// The splitters' buffers.
+#[derive(Default)]
+struct Splitting {
+    runs: RunScratch,
+    characters: Vec<u32>,
+    pending: Pending,
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+pub struct WordScratch {
+    pub(super) group: Group,
+    splitting: Splitting,
+    segments: Pending,
+    stop_filter: StopFilter,
+}
+
+impl Analyzer {
+    /// Gives `sink` the tokens that are not stop words.
+    pub fn split_words(
+        &self,
+        documents: &[Document<'_>],
+        scratch: &mut WordScratch,
+        job: &Job<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
+        // In parts, a long document stays in the cache, and a rare accent slows only its own part.
+        let cut_sizes = 2 * Group::SIZE + 1..=self.longest_to_cut_at_spaces();
+        let (mut rest, mut remainder, mut done, mut pace) = (documents, None, 0, job.pace());
+        while let Some(&first) = remainder.as_ref().or(rest.first()) {
+            pace.reach(done)?;
+            let is_cut = remainder.is_some() || cut_sizes.contains(&first.size());
+            let halves = is_cut.then(|| first.split_at_space(Group::SIZE)).flatten();
+            let part = [halves.map_or(first, |(front, _)| front)];
+            let source = if is_cut { &part } else { rest };
+            let group = &mut scratch.group;
+            self.normalizer.fill(Level::current(), group, source, job)?;
+            remainder = halves.map(|(_, back)| back);
+            if remainder.is_some() {
+                group.ends.clear();
+            }
+            rest = &rest[group.ends.len()..];
+            // The next group's text arrives while this one is counted.
+            let upcoming = if remainder.is_some() { remainder.as_slice() } else { rest };
+            let upcoming = upcoming.iter().take(LOOKAHEAD);
+            upcoming.fold(Group::SIZE, |left, next| left - next.prefetch(left));
+            done += group.text.end() * self.work_per_character();
+            self.split_group(scratch, job, sink)?;
+        }
+        Ok(())
+    }
+
+    /// The same, for the documents in the scratch's group.
+    pub(super) fn split_group(
+        &self,
+        WordScratch { group, splitting, segments, stop_filter }: &mut WordScratch,
+        job: &Job<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
+        let mut filter = |tokens: Batch<'_>| match &self.stop_words {
+            None => sink(tokens),
+            Some(stop_words) => stop_filter.filter(stop_words, tokens, sink),
+        };
+        let mut segment = |tokens: Batch<'_>| match self.by_script {
+            None => filter(tokens),
+            Some(has_unigrams) => {
+                scripts::segment(tokens, has_unigrams, segments, &mut filter, job)
+            }
+        };
+        self.split(group, splitting, &mut segment, job)
+    }
+
+    fn split(
+        &self,
+        group: &mut Group,
+        Splitting { runs: scratch, characters, pending }: &mut Splitting,
+        sink: Sink<'_>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        match &self.splitter {
+            Splitter::Runs(runs) => {
+                runs.split((&group.text, group.is_ascii), &mut group.ends, scratch, sink, job)
+            }
+            Splitter::Matcher(matcher) => {
+                split_each(group, pending, sink, job, |text, out| matcher.split(text.range(), out))
+            }
+            Splitter::Characters => {
+                ngrams::collapse_whitespace(group, job)?;
+                split_each(group, pending, sink, job, |text, out| {
+                    ngrams::char_ngrams(&self.sizes, text, characters, out)
+                })
+            }
+            Splitter::Tokens => split_each(group, pending, sink, job, |text, out| {
+                let (base, tokens) = (text.start as usize, &out.text()[text.range()]);
+                document::token_ranges(tokens)
+                    .try_for_each(|token| out.push(Span::new(base + token.start..base + token.end)))
+            }),
+        }
+    }
+}
+
+#[inline]
+fn split_each(
+    group: &Group,
+    pending: &mut Pending,
+    sink: Sink<'_>,
+    job: &Job<'_>,
+    mut split: impl FnMut(Span, &mut Emitter<'_, '_>) -> Result<()>,
+) -> Result<()> {
+    let (mut out, mut start) = (Emitter::new(group.text.padded(), pending, sink, job), 0);
+    for &end in &group.ends {
+        split(Span { start, end }, &mut out)?;
+        out.end_document()?;
+        start = end + 1;
+    }
+    out.flush()
+}
