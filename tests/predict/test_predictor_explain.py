@@ -1,7 +1,5 @@
 """`explain` splits a linear score among the terms of a document."""
 
-import io
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -124,13 +122,6 @@ def test_a_hashed_column_is_named_by_the_terms_that_fall_in_it():
     for name, share in rows:
         (column,) = vectorizer.transform([name]).indices
         assert share == pytest.approx(shares[column])
-
-
-def test_an_open_file_is_explained_as_its_text_is():
-    pipeline = fitted(HashingVectorizer(n_features=4), LinearSVC())
-    expected = to_predictor(pipeline).explain(TEXT)
-    pipeline[0].set_params(input="file")
-    np.testing.assert_equal(to_predictor(pipeline).explain(io.StringIO(TEXT)), expected)
 
 
 def test_data_frames_take_the_table(predictor):

@@ -1,7 +1,5 @@
 """A predictor takes all that `transform` takes, and refuses the rest as it does."""
 
-import io
-
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -94,13 +92,12 @@ def test_missing_documents_may_count_as_empty():
         assert_agrees(to_predictor(pipeline), pipeline, texts)
 
 
-def test_documents_may_be_files_or_their_names(tmp_path):
+def test_documents_may_be_the_names_of_files(tmp_path):
     pipeline = fitted(TfidfVectorizer(), MultinomialNB())
     expected = pipeline.predict_proba(["café hen"])
-    (tmp_path / "text").write_bytes("café hen".encode("latin-1"))
-    for kind, file in ("filename", tmp_path / "text"), ("file", io.StringIO("café hen")):
-        pipeline[0].set_params(input=kind, encoding="latin-1")
-        np.testing.assert_allclose(to_predictor(pipeline).predict_proba([file]), expected)
+    (path := tmp_path / "text").write_bytes("café hen".encode("latin-1"))
+    pipeline[0].set_params(input="filename", encoding="latin-1")
+    np.testing.assert_allclose(to_predictor(pipeline).predict_proba([path]), expected)
 
 
 @pytest.mark.parametrize(

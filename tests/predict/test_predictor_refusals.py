@@ -62,6 +62,12 @@ def test_a_method_replaced_on_an_instance_is_refused(step, method):
         to_predictor(pipeline)
 
 
+def test_a_vectorizer_of_open_files_is_refused():
+    pipeline = fitted(TfidfVectorizer(), MultinomialNB()).set_params(tfidfvectorizer__input="file")
+    with pytest.raises(TypeError, match="open files"):
+        to_predictor(pipeline)
+
+
 def test_a_pipeline_needs_both_its_ends():
     pipeline = fitted(CountVectorizer(), TfidfTransformer(), MultinomialNB())
     for part in pipeline[:1], pipeline[:2], pipeline[1:], pipeline[2:], pipeline[0], pipeline[2]:
