@@ -12,10 +12,13 @@ from rapidtfidf._cli import _arguments, _corpus
 TEXTS, KEYS = ["Oslo", "", "Lima", "Pune"], ["47", "", "51", "91"]
 TABLE = "Key,text,ID\n47 ,Oslo,7\n,,8\n51,Lima,9\n91,Pune,10\n"
 COLUMNS = {"key": [47, None, 51.0, 91], "text": ["Oslo", None, "Lima", "Pune"], "id": [7, 8, 9, 10]}
-LINES = "".join(
-    json.dumps(dict(zip(COLUMNS, row, strict=True))) + "\n"
-    for row in zip(*COLUMNS.values(), strict=True)
-)
+POSTS = {"title": ["Oslo", None], "body": ["is cold", "Lima"], "id": ["a", "b"]}
+NESTED = {"post": [{"en": {"text": "Oslo"}, "id": 7}, None, {"en": None, "id": 9}]}
+
+
+def json_lines(columns):
+    rows = zip(*columns.values(), strict=True)
+    return "".join(json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
 
 
 def read(line):
@@ -30,7 +33,7 @@ def read(line):
         ("a.csv", "Cities\n" + TABLE.replace(",", ";"), "", str),
         ("a.csv", TABLE.replace(",,", r"\N,\N,"), "--escape \\", str),
         ("-", TABLE, "--column text", str),
-        ("a.jsonl", LINES, "", int),
+        ("a.jsonl", json_lines(COLUMNS), "", int),
         ("a.parquet", parquet(**COLUMNS), "", int),
     ],
     ids=["csv", "gzip", "title", "nulls", "pipe", "jsonl", "parquet"],
@@ -113,3 +116,73 @@ def test_a_column_that_cannot_be_read_is_named_by_its_flag(put, refusal, line, c
     put("a.parquet", parquet(text=["Oslo"], id=[[1]]))
     put("notes/a.txt", "Oslo")
     assert cause in refusal(f"dedupe {line}")
+
+
+@pytest.fixture(params=["jsonl", "parquet"])
+def typed_file(request, put):
+    def make(columns):
+        content = json_lines(columns) if request.param == "jsonl" else parquet(**columns)
+        return put(f"a.{request.param}", content)
+
+    return make
+
+
+def test_typed_columns_are_joined(typed_file):
+    corpus = read(f"{typed_file(POSTS)} --columns title,body --id-column id")
+    assert corpus == _corpus.Corpus(["Oslo is cold", "Lima"], ["a", "b"], None)
+
+
+@pytest.mark.parametrize(
+    "flags", ["--columns Title,body --id-column id", "--no-header --skip-lines 1 --columns 3,1"]
+)
+def test_cells_are_joined_in_the_order_given(put, flags):
+    put("-", "body,id,title\nis 5 below,a,Oslo\nLima,b,\n")
+    assert read(f"- {flags}").texts == ["Oslo is 5 below", "Lima"]
+
+
+def test_each_side_of_a_match_joins_its_own_columns(put, command):
+    put("a.csv", "first,last\nAda,Byron\n")
+    put("b.txt", "Ada Byron\n")
+    put("c.csv", "given,family\nAda,Byron\n")
+    for right in "b.txt", "c.csv --right-columns given,family":
+        output = command(f"match a.csv {right} --columns first,last --format jsonl")
+        assert json.loads(output)["right_text"] == "Ada Byron"
+
+
+def test_a_repeated_column_keeps_the_last_and_warns(put):
+    put("a.jsonl", json_lines(POSTS))
+    with pytest.warns(UserWarning, match="only the last --column counts.*--columns"):
+        assert read("a.jsonl --column title --column body").texts == POSTS["body"]
+
+
+def test_a_dotted_name_reaches_within(typed_file):
+    corpus = read(f"{typed_file(NESTED)} --column post.en.text --id-column Post.ID")
+    assert corpus == _corpus.Corpus(["Oslo", "", ""], [7, None, 9], None)
+
+
+def test_a_key_of_that_very_name_comes_first(typed_file):
+    name = typed_file({"a": [{"b": "inner"}], "a.b": ["outer"], "c.d": [{"e": "both"}]})
+    assert read(f"{name} --columns a.b,c.d.e").texts == ["outer both"]
+
+
+def test_a_wrong_dotted_name_is_told_the_right_ones(typed_file, refusal):
+    message = refusal(f"dedupe {typed_file(NESTED)} --column post.en.txt")
+    assert "--column can be 'post.en.text', 'post.id'" in message
+
+
+def test_a_dotted_name_is_found_in_a_pipe_beside_a_table(put):
+    put("a.csv", "post.en.text\nLima\n")
+    put("-", json_lines(NESTED))
+    assert read("a.csv - --column post.en.text").texts == ["Lima", "Oslo", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--columns text,no", "no column 'no'; --columns can be"),
+        ("--columns text,", "names with commas between them"),
+        ("--columns text,id --column text", "not allowed with"),
+    ],
+)
+def test_columns_that_cannot_be_joined_are_refused(put, refusal, flags, cause):
+    assert cause in refusal(f"dedupe {put('a.csv', TABLE)} {flags}")

@@ -3,19 +3,20 @@
 import warnings
 from typing import Any
 
-from . import _arguments, _commands, _matching, _predicting
+from . import _arguments, _commands, _info, _keywords, _matching, _parameters, _predicting
 from ._source import InputWarning
 from ._terminal import flush_results, prepare_results, say
 
 _COMMANDS = {
     "fit": _commands.fit,
     "transform": _commands.transform,
-    "keywords": _commands.keywords,
+    "keywords": _keywords.keywords,
     "predict": _predicting.predict,
     "index": _matching.index,
     "search": _matching.search,
     "match": _matching.match,
     "dedupe": _matching.dedupe,
+    "info": _info.info,
 }
 
 
@@ -41,9 +42,9 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(argv: list[str] | None) -> None:
     try:
-        args = _arguments.parse(argv)
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
+            args = _arguments.parse(argv)
             _COMMANDS[args.command](args)
     finally:
         flush_results()
@@ -53,7 +54,7 @@ def _show_warning(message: Any, *origin: Any, **more: Any) -> None:
     if isinstance(message, InputWarning):
         say(f"warning: {message.file}: {message}")
     else:
-        say(f"warning: {_arguments.in_terms_of_flags(str(message))}")
+        say(f"warning: {_parameters.in_terms_of_flags(str(message))}")
 
 
 def _fail(cause: object, status: int = 1) -> int:

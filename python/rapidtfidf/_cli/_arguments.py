@@ -1,14 +1,14 @@
 """The command line's grammar."""
 
 import argparse
-import io
-import math
-import re
-from typing import Any, NoReturn, get_args
+import warnings
+from functools import partial
+from typing import Any, NoReturn
 
 from .. import _core
-from .._types import IdfName, TfName, VariantName
+from ._parameters import FOR_NAMES, VECTORIZER, flag
 from ._results import FORMATS
+from ._values import character, columns, cosine, count, encoding, lines, one_column, quote, score
 
 
 class UsageError(Exception):
@@ -20,98 +20,13 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message} (see {self.prog} --help)")
 
 
-# argparse puts these functions' names into its messages, as in "invalid count value".
-def count(text: str, least: int = 1) -> int:
-    if int(text) < least:
-        raise argparse.ArgumentTypeError(f"must be at least {least}, not {text}")
-    return int(text)
+class _LastColumns(argparse.Action):
+    def __call__(self, parser: Any, args: Any, names: Any, given: str | None = None) -> None:
+        if getattr(args, self.dest) is not None:
+            advice = f"to join columns, pass {flag(self.dest)} A,B"
+            warnings.warn(f"only the last {given} counts; {advice}", stacklevel=2)
+        setattr(args, self.dest, names)
 
-
-def lines(text: str) -> int:
-    return count(text, least=0)
-
-
-def number(text: str) -> float:
-    return int(text) if text.isdecimal() else float(text)
-
-
-def score(text: str) -> float:
-    if not 0 <= float(text) < math.inf:
-        raise argparse.ArgumentTypeError(f"must be a number from 0 up, not {text}")
-    return float(text)
-
-
-def cosine(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
-    # Rounding may leave the cosine of equal texts just short of 1.
-    return min(float(text), 1 - 1e-12)
-
-
-def pattern(text: str) -> str:
-    try:
-        return re.compile(text).pattern
-    except (re.error, RecursionError) as error:
-        raise argparse.ArgumentTypeError(f"not a regular expression: {error}") from None
-
-
-def encoding(name: str) -> str:
-    try:
-        return io.TextIOWrapper(io.BytesIO(), name).encoding
-    except LookupError:
-        raise argparse.ArgumentTypeError(f"no text encoding is called {name!r}") from None
-
-
-def character(text: str, word: str = "tab") -> str:
-    text = "\t" if text in (r"\t", "tab") else text
-    if len(text) != 1 or text in "\r\n":
-        raise argparse.ArgumentTypeError(f"must be one character or {word!r}, not {text!r}")
-    return text
-
-
-def quote(text: str) -> str:
-    return "" if text in ("", "none") else character(text, word="none")
-
-
-def _name_or_none(text: str) -> str | None:
-    return None if text == "none" else text
-
-
-def _or_none(*names: str) -> dict[str, Any]:
-    return {
-        "type": _name_or_none,
-        "choices": [*names, None],
-        "metavar": f"{{{','.join(names)},none}}",
-    }
-
-
-# Each is the vectorizer's parameter of that name.
-VECTORIZER: dict[str, dict[str, Any]] = {
-    "lowercase": {"action": argparse.BooleanOptionalAction, "help": "default: on"},
-    "strip_accents": _or_none("ascii", "unicode"),
-    "analyzer": {"choices": ["word", "char", "char_wb"], "help": "what n-grams are made of"},
-    "token_pattern": {"type": pattern, "metavar": "REGEX", "help": "what a word is"},
-    "segmenter": {"choices": ["pattern", "script"], "help": "script finds words in any script"},
-    "stop_words": {"choices": ["english"]},
-    "stemmer": {"metavar": "LANGUAGE", "help": "a Snowball language, such as english"},
-    "ngram_range": {"type": count, "nargs": 2, "metavar": ("LEAST", "MOST")},
-    "min_df": {
-        "type": number,
-        "metavar": "N",
-        "help": "drop terms in fewer documents; 0.01 is 1%%",
-    },
-    "max_df": {"type": number, "metavar": "N", "help": "drop terms in more documents; 0.9 is 90%%"},
-    "max_features": {"type": count, "metavar": "N", "help": "keep the most frequent terms"},
-    "tf": {"choices": get_args(TfName), "help": "default: count"},
-    "idf": _or_none(*get_args(IdfName)) | {"help": "default: smooth"},
-    "norm": _or_none("l2", "l1") | {"help": "default: l2"},
-    "k1": {"type": float, "help": "for BM25; default: 1.5"},
-    "b": {"type": float, "help": "for BM25; default: 0.75"},
-    "variant": {"choices": get_args(VariantName), "help": "for BM25; default: lucene"},
-}
-
-# Where match and dedupe start from. docs/command-line.md says how they were chosen.
-FOR_NAMES = {"analyzer": "char_wb", "ngram_range": (2, 2), "strip_accents": "unicode"}
 
 _ID_COLUMN = "what to call each row (default: its number, from 1)"
 _INPUT = (
@@ -120,26 +35,27 @@ _INPUT = (
 )
 
 
-def flag(parameter: str) -> str:
-    return "--" + parameter.replace("_", "-")
-
-
-def in_terms_of_flags(message: str) -> str:
-    """Reword what a vectorizer says of its parameters."""
-    message = re.sub(r"The '(\w+)' parameter of \w+", lambda found: flag(found[1]), message)
-    names = "|".join(name for name in VECTORIZER if "_" in name or name.endswith("er"))
-    return re.sub(rf"(?<![\w'-])({names})\b", lambda found: flag(found[1]), message)
-
-
 def _add_input(command: argparse.ArgumentParser, required: bool = True) -> None:
     # With nargs="*", argparse would take no files that come after a flag.
     command.add_argument("files", nargs="+", metavar="FILE", help=_INPUT).required = required
     _add_reading(command)
 
 
+def _add_columns(group: argparse._ArgumentGroup, dest: str) -> None:
+    add = partial(group.add_mutually_exclusive_group().add_argument, dest=dest, action=_LastColumns)
+    add(
+        flag(dest).removesuffix("s"),
+        type=one_column,
+        metavar="NAME",
+        help="the column or key of the documents (default: text); a.b is b within a",
+    )
+    add(flag(dest), type=columns, metavar="A,B", help="several, joined by spaces")
+
+
 def _add_reading(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument_group("reading").add_argument
-    add("--column", metavar="NAME", help="the column or key of the documents (default: text)")
+    group = command.add_argument_group("reading")
+    _add_columns(group, "columns")
+    add = group.add_argument
     add("--no-header", action="store_true", help="no row names the columns; --column counts from 1")
     add("--encoding", type=encoding, default="utf-8", help="default: utf-8")
     add("--delimiter", type=character, metavar="CHAR", help="between a table's cells, or 'tab'")
@@ -208,6 +124,17 @@ def _add_comparison(command: argparse.ArgumentParser, threshold: float) -> None:
             group.add_argument(flag(name), default=argparse.SUPPRESS, **options)
 
 
+def _add_keywords(keywords: argparse.ArgumentParser) -> None:
+    add = keywords.add_argument
+    add("-k", type=count, default=10, help="how many (default: 10)")
+    add("--model", metavar="MODEL", help="weigh by this saved fit, not by one of these documents")
+    add("--id-column", metavar="NAME", help=_ID_COLUMN)
+    add("--format", choices=FORMATS, default="table")
+    keywords.set_defaults(key_column=None)
+    _add_input(keywords)
+    _add_vectorizer(keywords)
+
+
 def _add_predict(predict: argparse.ArgumentParser) -> None:
     add = predict.add_argument
     add("model", metavar="MODEL", help="a saved Predictor, from rapidtfidf.sklearn.to_predictor")
@@ -226,6 +153,7 @@ def _add_index(index: argparse.ArgumentParser) -> None:
 
 
 def _add_search(search: argparse.ArgumentParser) -> None:
+    search.usage = "%(prog)s [options] INDEX (-q TEXT | FILE [FILE ...])"
     add = search.add_argument
     add("index", metavar="INDEX")
     add("-q", "--query", action="append", metavar="TEXT", help="instead of files; may be repeated")
@@ -244,7 +172,8 @@ def _add_match(match: argparse.ArgumentParser) -> None:
     _add_reading(match)
     _add_ids_and_keys(match)
     right = match.add_argument_group("where RIGHT's columns differ from LEFT's")
-    for name in ("column", "id-column", "key-column"):
+    _add_columns(right, "right_columns")
+    for name in ("id-column", "key-column"):
         right.add_argument(f"--right-{name}", metavar="NAME")
     _add_comparison(match, threshold=0.6)
 
@@ -276,15 +205,13 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     transform.add_argument("-o", "--output", required=True, metavar="OUT.npz")
     _add_input(transform)
 
-    keywords = command("keywords", "print the terms that weigh most in each document")
-    keywords.add_argument("-k", type=count, default=10, help="how many (default: 10)")
-    keywords.add_argument("--format", choices=["table", "jsonl"], default="table")
-    _add_input(keywords)
-    _add_vectorizer(keywords)
-
+    _add_keywords(command("keywords", "print the words that weigh most in each document"))
     _add_predict(command("predict", "print the label that a predictor gives each document"))
     _add_index(command("index", "store documents for searching"))
     _add_search(command("search", "print the best documents of an index for each query"))
     _add_match(command("match", "print the most similar row of RIGHT for each row of LEFT"))
     _add_dedupe(command("dedupe", "print each row that an earlier, similar one stands for"))
+    command("info", "describe a saved model, index or predictor").add_argument(
+        "file", metavar="FILE"
+    )
     return parser.parse_args(argv)

@@ -2,8 +2,10 @@
 
 import math
 import reprlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 # One cell for each column: a str for text, else any scalar of JSON.
@@ -19,7 +21,8 @@ class Column:
     def find(self, names: Sequence[str]) -> int | None:
         """Return where it is: by its exact name, else without regard to case and spaces."""
         for fold in (str, folded):
-            found = [at for at, name in enumerate(names) if fold(name) == fold(self.name)]
+            wanted = fold(self.name)
+            found = [at for at, name in enumerate(names) if fold(name) == wanted]
             if len(found) > 1:
                 raise ValueError(
                     f"{self.flag} {self.name} could be any of {listed([names[at] for at in found])}"
@@ -32,6 +35,30 @@ class Column:
         if (at := self.find(names)) is None:
             raise ValueError(f"no column {self.name!r}; {self.flag} can be {listed(names)}")
         return at
+
+    def value_in(self, record: dict[str, Any]) -> Any:
+        """Where no key has the name, a dot leads into an inner object. Raises KeyError."""
+        if self.name in record:
+            return record[self.name]
+        if (at := self.find(keys := list(record))) is not None:
+            return record[keys[at]]
+        for outer, inner in self._halves:
+            if (at := outer.find(keys)) is None:
+                continue
+            if (within := record[keys[at]]) is None:
+                return None
+            if isinstance(within, dict):
+                with suppress(KeyError):
+                    return inner.value_in(within)
+        raise KeyError(self.name)
+
+    @cached_property
+    def _halves(self) -> list[tuple["Column", "Column"]]:
+        return [
+            (replace(self, name=self.name[:at]), replace(self, name=self.name[at + 1 :]))
+            for at, character in enumerate(self.name)
+            if character == "."
+        ]
 
     def cell(self, value: object) -> Any:
         """Raises TypeError, with the kind of value that it should have been."""
@@ -51,6 +78,13 @@ class Column:
 
 def blank(columns: Sequence[Column]) -> Record:
     return [column.cell(None) for column in columns]
+
+
+def joined(records: Iterator[Record], columns: Sequence[Column]) -> Iterator[Record]:
+    """Make one cell of those of text."""
+    if (n := sum(column.is_text for column in columns)) == 1:
+        return records
+    return ([" ".join(filter(None, record[:n])), *record[n:]] for record in records)
 
 
 def folded(name: str) -> str:

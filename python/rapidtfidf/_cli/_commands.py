@@ -1,6 +1,5 @@
-"""The commands that make models, matrices and keywords."""
+"""The commands that make models and matrices."""
 
-import json
 import sys
 import traceback
 from argparse import Namespace
@@ -8,20 +7,13 @@ from typing import Any, BinaryIO
 
 import scipy.sparse as sp
 
-from .._estimators.transformer import TfidfTransformer
-from .._predictor.predictor import Predictor
-from .._search.index import Index
 from .._storage import atomic
-from .._storage.reader import load
-from . import _output, _vectorizers
+from . import _output, _stop_words, _vectorizers
 from ._inputs import documents
-from ._terminal import printable
-
-_ROWS_AT_A_TIME = 4096
 
 
 def fit(args: Namespace) -> None:
-    _output.check(args.output, args.files)
+    _output.check(args.output, [*args.files, *_stop_words.files_of(args)])
     with _vectorizers.in_terms_of_flags():
         model = _vectorizers.from_flags(args).fit(documents(args))
     with _output.writing(args.output):
@@ -30,14 +22,7 @@ def fit(args: Namespace) -> None:
 
 def transform(args: Namespace) -> None:
     _output.check(args.output, [args.model, *args.files])
-    model = load(args.model)
-    if isinstance(model, TfidfTransformer):
-        raise ValueError(f"{args.model} is a TfidfTransformer, which takes counts and not text")
-    if isinstance(model, Index):
-        raise ValueError(f"{args.model} is an index, not a model; rapidtfidf search reads it")
-    if isinstance(model, Predictor):
-        raise ValueError(f"{args.model} is a predictor; rapidtfidf predict reads it")
-    matrix = model.transform(documents(args))
+    matrix = _vectorizers.saved_in(args.model).transform(documents(args))
     with _output.writing(args.output), atomic.replacing(args.output) as file:
         _write_matrix(matrix, file)
 
@@ -53,32 +38,3 @@ def _write_matrix(matrix: Any, file: BinaryIO) -> None:
             error = error.__context__  # type: ignore[assignment]
         sys.unraisablehook = hook
         raise
-
-
-def keywords(args: Namespace) -> None:
-    if sys.stdout is None:
-        raise OSError("standard output is closed")
-    vectorizer = _vectorizers.from_flags(args)
-    with _vectorizers.in_terms_of_flags():
-        matrix = vectorizer.fit_transform(documents(args))
-    width = max(len("row"), len(str(matrix.shape[0])))
-    if args.format == "table":
-        print(f"{'row':>{width}}  keywords")
-    for start in range(0, matrix.shape[0], _ROWS_AT_A_TIME):
-        rows = vectorizer.top_terms(matrix[start : start + _ROWS_AT_A_TIME], args.k)
-        for number, best in enumerate(rows, start + 1):
-            print(
-                _as_json(best)
-                if args.format == "jsonl"
-                else f"{number:>{width}}  {_as_text(best)}".rstrip()
-            )
-
-
-def _as_json(best: list[tuple[str, float]]) -> str:
-    return json.dumps(
-        {"terms": [term for term, _ in best], "weights": [weight for _, weight in best]}
-    )
-
-
-def _as_text(best: list[tuple[str, float]]) -> str:
-    return ", ".join(f"{printable(term)} {weight:.3f}" for term, weight in best)

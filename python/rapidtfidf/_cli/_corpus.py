@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from ._columns import Column
-from ._inputs import records, text_column
+from ._inputs import records, text_columns
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def batches(
     args: Namespace, size: int, prefix: str = "--", beside: Sequence[str] = ()
 ) -> Iterator[Corpus]:
     """Errors name the columns' flags with `prefix`. `beside` are the command's other inputs."""
-    columns = [text_column(args, f"{prefix}column")]
+    columns = text_columns(args, prefix)
     if args.id_column:
         columns.append(Column(f"{prefix}id-column", args.id_column, is_text=False))
     if args.key_column:

@@ -12,7 +12,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from . import _folders, _lines, _records
-from ._columns import Column, Record
+from ._columns import Column, Record, joined
 from ._formats import format_of, unpacked
 from ._source import InputError, Source
 from ._tables import Table
@@ -21,19 +21,30 @@ from ._terminal import with_progress
 _SAMPLE_LINES = 10
 
 
-def text_column(args: Namespace, flag: str = "--column") -> Column:
-    return Column(flag, args.column or "text")
+def text_columns(args: Namespace, prefix: str = "--") -> list[Column]:
+    names = args.columns or ["text"]
+    return [Column(prefix + ("columns" if len(names) > 1 else "column"), name) for name in names]
 
 
 def documents(args: Namespace) -> Iterator[str]:
-    return map(itemgetter(0), records(args, [text_column(args)]))
+    return map(itemgetter(0), records(args, text_columns(args)))
 
 
 def records(
     args: Namespace, columns: Sequence[Column], beside: Sequence[str] = ()
 ) -> Iterator[Record]:
-    """The cells of `columns` in each record. `beside` are the command's other inputs."""
+    """The text of each record, then its other cells. `beside` are the command's other inputs."""
     return chain.from_iterable(_files(args, columns, beside))
+
+
+def can_be_read_twice(args: Namespace) -> bool:
+    """On some systems, /dev/stdin goes on from where it was even if it is a file."""
+    return all(
+        name != "-"
+        and not name.startswith("/dev/")
+        and (os.path.isfile(name) or os.path.isdir(name))
+        for name in args.files
+    )
 
 
 def _files(
@@ -62,7 +73,7 @@ def _folder(folder: Source, any_is_table: bool) -> Iterator[Record]:
     with folder.named_in_errors():
         parts = _folders.parts_among(files, folder)
     if parts is None:
-        for column in folder.columns[1:]:
+        for column in folder.other_columns:
             if column.name != "path":
                 raise InputError(
                     f"{folder.name}: each file is a document, so {column.flag} can only be 'path'"
@@ -79,7 +90,7 @@ def _folder(folder: Source, any_is_table: bool) -> Iterator[Record]:
 def _whole(path: Path, folder: Source) -> Record:
     source = Source(str(path), folder.args, folder.columns, folder.warned)
     with source.named_in_errors(), open(path, "rb") as file, unpacked(file, path.name) as stream:
-        return [_lines.whole(stream, source), *(path.as_posix() for _ in folder.columns[1:])]
+        return [_lines.whole(stream, source), *(path.as_posix() for _ in folder.other_columns)]
 
 
 @dataclass
@@ -98,7 +109,7 @@ class _Reader:
         ):
             if self.form == "parquet":
                 n_rows, found = _records.parquet(file, source.columns)
-                yield from with_progress(found, source.label, n_rows)
+                yield from with_progress(joined(found, source.columns), source.label, n_rows)
                 return
             may_be_table = self.form in ("csv", "tsv") if self.form else source.has_table_options
             with unpacked(file, source.name) as stream:
@@ -119,8 +130,9 @@ class _Reader:
         if form == "text":
             return _records.plain_text(lines, source)
         if form == "jsonl":
-            return _records.json_lines(lines, source)
-        return self.table.records_of(lines, "\t" if form == "tsv" else ",", source)
+            return joined(_records.json_lines(lines, source), source.columns)
+        usual = "\t" if form == "tsv" else ","
+        return joined(self.table.records_of(lines, usual, source), source.columns)
 
     def _format_by_options(self, start: str, source: Source) -> str:
         if not source.has_table_options:
@@ -128,8 +140,9 @@ class _Reader:
         if source.args.delimiter or source.args.no_header:
             return "csv"
         # The --column may be meant for other files, unless this one has it too.
-        column = re.escape(source.args.column)
-        is_named = re.search(rf'(?im)(^|[,;\t|"]) *{column} *($|[,;\t|"])', start)
+        names = (each for name in source.args.columns for each in (name, name.partition(".")[0]))
+        column = "|".join(map(re.escape, filter(None, names)))
+        is_named = re.search(rf'(?im)(^|[,;\t|"]) *({column}) *($|[,;\t|"])', start)
         if not is_named and self.any_is_table and not source.is_part:
             return "text"
         return "jsonl" if start.lstrip().startswith("{") else "csv"

@@ -116,7 +116,9 @@ def check_edge(edge: Row, neighbour: Row, layout: Layout, source: Source) -> Non
         cell.strip() and not _DIGIT.search(cell) and _DIGIT.search(beside)
         for cell, beside in zip(edge.cells, neighbour.cells, strict=False)
     )
-    if is_total or (has_word_for_number and not edge.cells[layout.places[0]].strip()):
+    places = zip(layout.places, source.columns, strict=True)
+    has_text = any(edge.cells[at].strip() for at, column in places if column.is_text)
+    if is_total or (has_word_for_number and not has_text):
         source.warn(
             "line {line} is read as a record; if it holds units or totals, remove it", edge.line
         )

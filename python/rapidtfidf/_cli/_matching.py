@@ -9,7 +9,7 @@ import numpy as np
 
 from .._search.index import Index
 from .._storage.reader import load
-from . import _corpus, _output, _results, _vectorizers
+from . import _corpus, _output, _results, _stop_words, _vectorizers
 from ._arguments import UsageError
 from ._corpus import Corpus
 from ._results import Batch
@@ -19,7 +19,7 @@ _ROWS_AT_A_TIME = 4096
 
 
 def index(args: Namespace) -> None:
-    _output.check(args.output, args.files)
+    _output.check(args.output, [*args.files, *_stop_words.files_of(args)])
     vectorizer = _vectorizers.from_flags(args)
     ids: list[Any] = []
 
@@ -72,7 +72,7 @@ def _queries(args: Namespace) -> Iterable[Corpus]:
         if args.key is not None:
             raise UsageError("--key goes with -q; files need --key-column")
         return _corpus.batches(args, _ROWS_AT_A_TIME)
-    if args.column or args.id_column or args.key_column:
+    if args.columns or args.id_column or args.key_column:
         raise UsageError("-q has no columns; --column, --id-column and --key-column go with files")
     keys = None if args.key is None else [_corpus.as_key(args.key)] * len(args.query)
     return [Corpus(args.query, range(1, len(args.query) + 1), keys)]
@@ -103,7 +103,7 @@ def _sides(args: Namespace) -> tuple[Corpus, Corpus]:
         raise UsageError("standard input can be read only once")
     own = {
         name: value
-        for name in ("column", "id_column", "key_column")
+        for name in ("columns", "id_column", "key_column")
         if (value := getattr(args, f"right_{name}")) is not None
     }
     left = Namespace(**vars(args), files=[args.left])

@@ -13,7 +13,7 @@ _ROWS_AT_A_TIME = 1024
 
 
 def plain_text(lines: Iterable[str], source: Source) -> Iterator[Record]:
-    for column in source.columns[1:]:
+    for column in source.other_columns:
         raise ValueError(
             f"it is read as plain text, which has no column {column.name!r}; pass --column or "
             f"--input-format if it is a table, else {column.flag} ''"
@@ -66,20 +66,28 @@ def _json_object(line: str) -> dict[str, Any]:
 def _cells_of(record: dict[str, Any], columns: Sequence[Column]) -> Record:
     cells = []
     for column in columns:
-        if (name := column.name) not in record:
-            if (at := column.find(keys := list(record))) is None:
-                raise ValueError(
-                    f"has no key {name!r}; {column.flag} can be {listed(keys) or 'nothing there'}"
-                )
-            name = keys[at]
-        value = record[name]
         try:
+            value = column.value_in(record)
             cells.append(value if type(value) is str else column.cell(value))
+        except KeyError:
+            keys = listed(list(_dotted_keys(record, column.name.count("."))))
+            raise ValueError(
+                f"has no key {column.name!r}; {column.flag} can be {keys or 'nothing there'}"
+            ) from None
         except TypeError as kind:
             raise ValueError(
-                f"has {reprlib.repr(value)} for {name!r}, which is not {kind}; see {column.flag}"
+                f"has {reprlib.repr(value)} for {column.name!r}, which is not {kind}; "
+                f"see {column.flag}"
             ) from None
     return cells
+
+
+def _dotted_keys(record: dict[str, Any], depth: int) -> Iterator[str]:
+    for key, value in record.items():
+        if depth and isinstance(value, dict):
+            yield from (f"{key}.{inner}" for inner in _dotted_keys(value, depth - 1))
+        else:
+            yield key
 
 
 def parquet(file: BinaryIO, columns: Sequence[Column]) -> tuple[int, Iterator[Record]]:
@@ -102,25 +110,39 @@ def parquet(file: BinaryIO, columns: Sequence[Column]) -> tuple[int, Iterator[Re
         # Given an open file, pyarrow cannot take its name for an address. It reads the end first.
         source = file if file.seekable() else io.BytesIO(file.read())
         table = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
-        names = table.schema_arrow.names
+        fields = list(table.schema_arrow)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise damaged(error) from None
-    found = {column: names[column.place_among(names)] for column in columns}
+    found = {column: _name_and_depth(column, fields) for column in columns}
+    names = list({name for name, _ in found.values()})
 
     def cells(batch: Any, column: Column) -> list[Any]:
-        values = batch.column(found[column])
+        (name, depth), part = found[column], pa.Table.from_batches([batch])
+        for _ in range(depth):
+            part = part.flatten()
+        values = part.column(name)
         try:
             return [each if type(each) is str else column.cell(each) for each in values.to_pylist()]
         except TypeError as kind:
             raise ValueError(
-                f"{found[column]!r} holds {values.type}, not {kind}; see {column.flag}"
+                f"{name!r} holds {values.type}, not {kind}; see {column.flag}"
             ) from None
 
     def records() -> Iterator[Record]:
         try:
-            for batch in table.iter_batches(_ROWS_AT_A_TIME, columns=list({*found.values()})):
+            for batch in table.iter_batches(_ROWS_AT_A_TIME, columns=names):
                 yield from zip(*(cells(batch, column) for column in columns), strict=True)
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise damaged(error) from None
 
     return table.metadata.num_rows, records()
+
+
+def _name_and_depth(column: Column, fields: list[Any]) -> tuple[str, int]:
+    """Where no column has the name, a dot leads into a struct."""
+    depth = 0
+    while column.find(names := [field.name for field in fields]) is None:
+        if depth == column.name.count("."):
+            break
+        fields, depth = [inner for field in fields for inner in field.flatten()], depth + 1
+    return names[column.place_among(names)], depth

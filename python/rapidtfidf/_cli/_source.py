@@ -23,7 +23,7 @@ class InputWarning(UserWarning):
 class Source:
     name: str
     args: Namespace
-    # The first is of text, and a header is known by it.
+    # Those of text come first, and a header is known by the first of all.
     columns: Sequence[Column]
     # The warnings given so far. All the sources of a run share them.
     warned: set[str]
@@ -34,12 +34,16 @@ class Source:
         return "standard input" if self.name == "-" else self.name
 
     @property
+    def other_columns(self) -> list[Column]:
+        return [column for column in self.columns if not column.is_text]
+
+    @property
     def quote(self) -> str:
         return '"' if self.args.quote is None else str(self.args.quote)
 
     @property
     def has_table_options(self) -> bool:
-        return bool(self.args.column or self.args.delimiter or self.args.no_header)
+        return bool(self.args.columns or self.args.delimiter or self.args.no_header)
 
     def warn(self, template: str, line: int = 0) -> None:
         """Give each kind of warning once, however many lines and files deserve it."""

@@ -1,4 +1,4 @@
-"""Makes a vectorizer from the flags, and words its errors in their terms."""
+"""Makes a vectorizer from the flags or from a file, and words its errors in their terms."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -7,28 +7,50 @@ from typing import Any
 
 from .._estimators.bm25 import BM25Vectorizer
 from .._estimators.text import TextVectorizer
-from . import _arguments
+from .._estimators.transformer import TfidfTransformer
+from .._predictor.predictor import Predictor
+from .._search.index import Index
+from .._storage.reader import load
+from . import _parameters, _stop_words
 from ._arguments import UsageError
 from ._source import InputError
 
 
+def given(args: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(args).items() if name in _parameters.VECTORIZER}
+
+
 def from_flags(args: Namespace, **defaults: Any) -> TextVectorizer | BM25Vectorizer:
-    params = defaults | {k: v for k, v in vars(args).items() if k in _arguments.VECTORIZER}
+    params = {"normalize": "nfc"} | defaults | given(args)
     if "ngram_range" in params:
         params["ngram_range"] = tuple(params["ngram_range"])
     is_bm25 = args.other_weighting == (args.weighting_flag == "--bm25")
     vectorizer = BM25Vectorizer() if is_bm25 else TextVectorizer()
     if foreign := params.keys() - vectorizer.get_params():
         relation = "does not go with" if args.other_weighting else "needs"
-        raise UsageError(f"{_arguments.flag(min(foreign))} {relation} {args.weighting_flag}")
-    return vectorizer.set_params(**params)
+        raise UsageError(f"{_parameters.flag(min(foreign))} {relation} {args.weighting_flag}")
+    vectorizer.set_params(**params)
+    for path in _stop_words.files_of(args):
+        vectorizer.set_params(stop_words=_stop_words.read(path, vectorizer.build_preprocessor()))
+    return vectorizer
 
 
 def for_names(args: Namespace) -> TextVectorizer | BM25Vectorizer:
-    defaults = dict(_arguments.FOR_NAMES)
+    defaults = dict(_parameters.FOR_NAMES)
     if vars(args).get("analyzer") == "word":
         del defaults["ngram_range"]
     return from_flags(args, **defaults)
+
+
+def saved_in(path: str) -> Any:
+    model = load(path)
+    if isinstance(model, TfidfTransformer):
+        raise ValueError(f"{path} is a TfidfTransformer, which takes counts and not text")
+    if isinstance(model, Index):
+        raise ValueError(f"{path} is an index, not a model; rapidtfidf search reads it")
+    if isinstance(model, Predictor):
+        raise ValueError(f"{path} is a predictor; rapidtfidf predict reads it")
+    return model
 
 
 @contextmanager
@@ -38,4 +60,4 @@ def in_terms_of_flags() -> Iterator[None]:
     except InputError:
         raise
     except ValueError as error:
-        raise ValueError(_arguments.in_terms_of_flags(str(error))) from None
+        raise ValueError(_parameters.in_terms_of_flags(str(error))) from None

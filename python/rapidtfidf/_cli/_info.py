@@ -1,0 +1,97 @@
+"""The command that describes a saved file: info."""
+
+import reprlib
+import sys
+from argparse import Namespace
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._estimators.frozen import listed_stop_words
+from .._estimators.vectorizer import Vectorizer
+from .._predictor.predictor import Predictor
+from .._search.index import Index
+from .._storage.reader import load
+from .._storage.writer import VERSION
+from ._terminal import printable
+
+_MOST_ITEMS = 8
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 200
+
+Facts = Iterator[tuple[str, object]]
+
+
+def info(args: Namespace) -> None:
+    if sys.stdout is None:
+        raise OSError("standard output is closed")
+    with open(args.file, "rb") as file:
+        stored = load(file)
+        file.seek(0)
+        metadata, _ = _core.read_file(file, VERSION)
+    facts = [("class", type(stored).__name__), ("format", metadata["version"]), *_facts(stored)]
+    width = max(len(name) for name, _ in facts)
+    for name, value in facts:
+        print(printable(f"{name:{width}}  {value}".rstrip()))
+
+
+def _facts(stored: Any) -> Facts:
+    if isinstance(stored, Index):
+        yield "documents", len(stored)
+        yield "ids", "no" if stored._ids is None else "yes"
+        yield "keys", "yes" if stored._is_keyed else "no"
+        yield from _within(stored.vectorizer)
+    elif isinstance(stored, Predictor):
+        yield "methods", ", ".join(stored._recipe.outputs)
+        if hasattr(stored, "classes_"):
+            yield "classes", _counted(stored.classes_.tolist())
+        for vectorizer in stored._vectorizers:
+            yield from _within(vectorizer)
+    else:
+        yield from _of_estimator(stored)
+
+
+def _within(vectorizer: Any) -> Facts:
+    yield "vectorizer", type(vectorizer).__name__
+    yield from ((f"  {name}", value) for name, value in _of_estimator(vectorizer))
+
+
+def _of_estimator(estimator: Any) -> Facts:
+    if hasattr(estimator, "n_documents_"):
+        yield "fitted on", f"{estimator.n_documents_} documents"
+    if hasattr(estimator, "n_features_in_"):
+        yield "columns", estimator.n_features_in_
+    if hasattr(estimator, "get_feature_names_out") and isinstance(estimator, Vectorizer):
+        # An empty index has no terms, and batches may not yet have given any.
+        terms = 0
+        with suppress(ValueError):
+            terms = len(estimator._current_model().columns)
+        yield "terms", terms
+    yield "settings", ""
+    for name, value in _settings(estimator).items():
+        yield f"  {name}", np.dtype(value).name if name == "dtype" else _shown(value)
+
+
+def _settings(estimator: Any) -> dict[str, Any]:
+    """Those in force: a parameter that was set after the fit may be waiting for the next."""
+    params: dict[str, Any] = estimator.get_params()
+    frozen = estimator._stored_fit().frozen if isinstance(estimator, Vectorizer) else None
+    in_force = params | {k: v for k, v in (frozen or {}).items() if k != "vocabulary"}
+    if "stop_words" in params and listed_stop_words(params["stop_words"]) == in_force["stop_words"]:
+        in_force["stop_words"] = params["stop_words"]
+    return in_force
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, Collection) and not isinstance(value, str | tuple):
+        return _counted(sorted(value, key=str) if isinstance(value, frozenset | set) else value)
+    return _SHORT.repr(value)
+
+
+def _counted(items: Collection[Any]) -> str:
+    first = [*map(_SHORT.repr, islice(items, _MOST_ITEMS))] + ["..."] * (len(items) > _MOST_ITEMS)
+    return f"{len(items)}: [{', '.join(first)}]"
