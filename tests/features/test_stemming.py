@@ -83,7 +83,9 @@ def test_ngrams_are_made_of_stems():
 
 
 def test_a_fixed_vocabulary_is_not_stemmed():
-    vectorizer = TextVectorizer(stemmer="english", vocabulary=["cats", "dog"]).fit(["cats dogs"])
+    vectorizer = TextVectorizer(stemmer="english", vocabulary=["cats", "dog"])
+    with pytest.warns(UserWarning, match="'cats' to 'cat'"):
+        vectorizer.fit(["cats dogs"])
     assert vectorizer.vocabulary_ == {"cats": 0, "dog": 1}
     assert vectorizer.df_.tolist() == [0, 1]
 
