@@ -22,6 +22,12 @@ from rapidtfidf import (
 
 STORED = Path(__file__).parents[1] / "stored"
 DOCUMENTS = ["The red foxes ran, and ran", "the red hen, the café", "a fox and a hen 東京都"]
+# Each setting of the second format gives other terms for these.
+SPELLINGS = [
+    "Die Straße und der Ver\xadtrag, daß STRASSE ﬁle ＡＢＣ",
+    "informações informação tie\u0302\u0301ng tiếng İstanbul IŞIK ışık",
+    "我的猫 バス パス Running runs",
+]
 COUNTS = [[3, 0, 1], [2, 0, 0], [0, 4, 1]]
 
 
@@ -30,8 +36,9 @@ def opened(path, suffix):
     return rapidtfidf.load(file) if suffix == ".model" else pickle.loads(file.read_bytes())
 
 
-def observed(estimator):
-    data = COUNTS if isinstance(estimator, TfidfTransformer) else [*DOCUMENTS, "red owl"]
+def observed(estimator, extra=()):
+    texts = [*DOCUMENTS, "red owl", *extra]
+    data = COUNTS if isinstance(estimator, TfidfTransformer) else texts
     matrix = estimator.transform(data)
     params = estimator.get_params() | {"dtype": matrix.dtype.name}
     facts = {name: getattr(estimator, name, None) for name in ("vocabulary_", "n_documents_")}
@@ -39,9 +46,8 @@ def observed(estimator):
         "class": type(estimator).__name__,
         "df_": np.array(getattr(estimator, "df_", [])).tolist(),
     }
-    return json.loads(
-        json.dumps({"facts": facts, "params": params, "rows": matrix.toarray().tolist()})
-    )
+    found = {"facts": facts, "params": params, "rows": matrix.toarray().tolist(), "extra": extra}
+    return json.loads(json.dumps(found, default=sorted))
 
 
 @pytest.mark.parametrize("suffix", [".model", ".pickle"])
@@ -49,7 +55,8 @@ def observed(estimator):
     "path", sorted(STORED.glob("*/*.json")), ids=lambda p: f"{p.parent.name}-{p.stem}"
 )
 def test_a_stored_model_gives_what_it_gave(path, suffix):
-    found, expected = observed(opened(path, suffix)), json.loads(path.read_text())
+    expected = json.loads(path.read_text())
+    found = observed(opened(path, suffix), expected.get("extra", ()))
     assert found["facts"] == expected["facts"]
     assert found["params"].items() >= expected["params"].items()
     np.testing.assert_allclose(found["rows"], expected["rows"], rtol=1e-12)
@@ -68,8 +75,8 @@ def test_every_estimator_is_stored():
     assert stored == {name for name in rapidtfidf.__all__ if name.endswith(("izer", "former"))}
 
 
-def store(folder):
-    models = {
+def first_models():
+    return {
         "count": CountVectorizer(vocabulary={"red": 1, "the hen": 0}, ngram_range=(1, 2)).fit(
             DOCUMENTS
         ),
@@ -81,12 +88,34 @@ def store(folder):
         "stream": TextVectorizer(min_df=2, order="first_seen").partial_fit(DOCUMENTS),
         "fixed-stream": BM25Vectorizer(vocabulary=["red", "owl"]).partial_fit(DOCUMENTS),
     }
-    folder.mkdir()
+
+
+def second_models():
+    folding = {"normalize": "fold", "strip_accents": "unicode"}
+    vectorizers = {
+        "nfc": TextVectorizer(normalize="nfc"),
+        "fold": BM25Vectorizer(stemmer="portuguese", **folding),
+        "fold-turkish": TextVectorizer(normalize="fold", stemmer="turkish"),
+        "fold-characters": TextVectorizer(analyzer="char", lowercase=False, **folding),
+        "fold-fixed": TextVectorizer(vocabulary=["Running", "Cafés"], stemmer="english", **folding),
+        "unigrams": BM25Vectorizer(segmenter="script_unigrams", stop_words=["的"]),
+        "stop-list": TextVectorizer(stop_words="german"),
+        "stop-set": TextVectorizer(stop_words=frozenset({"the", "und"})),
+    }
+    models = {name: each.fit(DOCUMENTS + SPELLINGS) for name, each in vectorizers.items()}
+    stream = TextVectorizer(stop_words="german", segmenter="script_unigrams", **folding)
+    return models | {"fold-stream": stream.partial_fit(DOCUMENTS)}
+
+
+def store(folder, models):
+    folder.mkdir(exist_ok=True)
     for name, model in models.items():
+        with open(folder / f"{name}.json", "x") as file:
+            print(json.dumps(observed(model, SPELLINGS)), file=file)
         model.save(folder / f"{name}.model")
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(model, 5))
-        (folder / f"{name}.json").write_text(json.dumps(observed(model)) + "\n")
 
 
 if __name__ == "__main__":
-    store(STORED / sys.argv[1])
+    models = second_models() if sys.argv[1] == "2" else first_models() | second_models()
+    store(STORED / sys.argv[1], models)
