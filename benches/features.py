@@ -41,10 +41,14 @@ class Feature:
     corpus: str = NEWS
 
 
-def fitting(estimator: type, **params: Any) -> Call:
+def constructor(estimator: type, params: dict[str, Any]) -> str:
     settings = ", ".join(f"{name}={value!r}" for name, value in params.items())
+    return f"{estimator.__name__}({settings})"
+
+
+def fitting(estimator: type, **params: Any) -> Call:
     return Call(
-        f"{estimator.__name__}({settings}).fit_transform",
+        f"{constructor(estimator, params)}.fit_transform",
         lambda documents: lambda: estimator(**params).fit_transform(documents),
     )
 
@@ -80,6 +84,18 @@ def weighting(name: str, estimator: type, oracle: Callable[..., Any], **params: 
     return Feature(name, ours, TFIDF, partial(oracle, **params), at_most=1.2)
 
 
+def keywords(name: str, **params: Any) -> Feature:
+    def method(name: str, *arguments: Any) -> Call:
+        def prepare(documents: list[str]) -> Callable[[], Any]:
+            model = TextVectorizer(**params).fit(documents)
+            return partial(getattr(model, name), documents, *arguments)
+
+        return Call(f"{constructor(TextVectorizer, params)}.{name}", prepare)
+
+    oracle = partial(oracles.keywords, k=KEYWORDS, **params)
+    return Feature(name, method("keywords", KEYWORDS), method("transform"), oracle, at_most=3)
+
+
 FEATURES = [
     *(weighting(f"tf-{tf}", TextVectorizer, oracles.tfidf, tf=tf) for tf in oracles.TF),
     *(
@@ -93,6 +109,21 @@ FEATURES = [
     ),
     Feature(
         "stemming", fitting(TextVectorizer, stemmer="english"), TFIDF, oracles.stemmed, at_most=1.8
+    ),
+    *(
+        Feature(
+            f"{form}{suffix}",
+            fitting(TextVectorizer, normalize=form),
+            fitting(TextVectorizer),
+            partial(oracles.normalized, form=form),
+            at_most=at_most,
+            corpus=corpus,
+        )
+        for form in ("nfc", "fold")
+        for suffix, corpus, at_most in [
+            ("", NEWS, 1.1),
+            ("-multilingual", "multilingual_news", 1.5),
+        ]
     ),
     Feature("bm25-index", fitting(BM25Vectorizer), BM25S, oracles.bm25, at_least=40),
     Feature(
@@ -111,6 +142,8 @@ FEATURES = [
         TRANSFORM,
         partial(oracles.top_terms, k=KEYWORDS),
     ),
+    keywords("keywords"),
+    keywords("keywords-stemmed", stemmer="english"),
     *(
         Feature(
             f"{library}-{name}",

@@ -1,5 +1,7 @@
 """What each feature must return, worked out with other libraries."""
 
+import re
+import unicodedata
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -32,6 +34,13 @@ IDF = {
     None: lambda df, n: np.ones(len(df)),
 }
 
+# Unicode's Default_Ignorable_Code_Point.
+INVISIBLE = re.compile(
+    "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    "\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
+    "\U000e0000-\U000e0fff]"
+)
+
 
 def close_to(expected: Any) -> Check:
     return lambda found: found.shape == expected.shape and bool(abs(found - expected).max() < 1e-12)
@@ -51,6 +60,18 @@ def stemmed(documents: list[str]) -> Check:
     return close_to(vectorizer.fit_transform(documents))
 
 
+def in_form(form: str, text: str) -> str:
+    if form == "nfc":
+        return unicodedata.normalize("NFC", text).lower()
+    folded = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFKC", INVISIBLE.sub("", folded))
+
+
+def normalized(documents: list[str], form: str) -> Check:
+    texts = [in_form(form, document) for document in documents]
+    return close_to(TfidfVectorizer(lowercase=False).fit_transform(texts))
+
+
 def index_with_bm25s(documents: list[str], **params: Any) -> bm25s.BM25:
     model = bm25s.BM25(**params)
     model.index(bm25s.tokenize(documents, stopwords=None, show_progress=False), show_progress=False)
@@ -66,9 +87,11 @@ def bm25(documents: list[str], variant: str = "lucene") -> Check:
     return close_to(matrix[:, columns].tocsr())
 
 
-def best_entries(documents: list[str], k: int) -> tuple[Any, list[list[tuple[int, float]]]]:
+def best_entries(
+    documents: list[str], k: int, **params: Any
+) -> tuple[Any, list[list[tuple[int, float]]]]:
     """Return the terms, and each row's best columns with their weights."""
-    vectorizer = TfidfVectorizer().fit(documents)
+    vectorizer = TfidfVectorizer(**params).fit(documents)
     matrix, rows = vectorizer.transform(documents), []
     for start, end in pairwise(matrix.indptr):
         columns, weights = matrix.indices[start:end], matrix.data[start:end]
@@ -81,6 +104,18 @@ def top_terms(documents: list[str], k: int) -> Check:
     terms, rows = best_entries(documents, k)
     expected = [[(terms[column], weight) for column, weight in row] for row in rows]
     return lambda found: found == expected
+
+
+def keywords(documents: list[str], k: int, stemmer: str | None = None) -> Check:
+    words = CountVectorizer().build_tokenizer()
+    stem = Stemmer.Stemmer(stemmer).stemWords if stemmer else list
+    terms, rows = best_entries(documents, k, analyzer=lambda text: stem(words(text.lower())))
+    expected = []
+    for number, (document, row) in enumerate(zip(documents, rows, strict=True)):
+        written = words(document)[::-1]
+        first = dict(zip(stem([word.lower() for word in written]), written, strict=True))
+        expected += [(number, terms[at], first[terms[at]], weight) for at, weight in row]
+    return lambda table: list(zip(*table.values(), strict=True)) == expected
 
 
 def top_entries(documents: list[str], k: int) -> Check:

@@ -92,6 +92,10 @@ def top_terms(posts: list[str]) -> Timed:
     return partial(model.top_terms, model.fit_transform(posts))
 
 
+def keywords(stemmer: str | None, posts: list[str]) -> Timed:
+    return partial(rapidtfidf.TextVectorizer(stemmer=stemmer).fit(posts).keywords, posts)
+
+
 def fitted(documents: list[str], model: Any) -> Any:
     return model.transform(documents), model.get_feature_names_out()
 
@@ -112,6 +116,11 @@ FORMULAS = [
         for variant in ("lucene", "robertson", "atire")
     ),
     Case("stemming", {"stemmer": "english"}, estimator="TextVectorizer"),
+    *(
+        Case(f"{form}{suffix}", {"normalize": form}, estimator="TextVectorizer", corpus=corpus)
+        for form in ("nfc", "fold")
+        for suffix, corpus in {"": NEWS, "-multilingual": "multilingual_news"}.items()
+    ),
 ]
 
 SECTIONS: dict[str, dict[str, Prepare]] = {
@@ -120,6 +129,10 @@ SECTIONS: dict[str, dict[str, Prepare]] = {
     "features": {
         **{case.name: partial(of_case, case) for case in FORMULAS},
         "top-terms": partial(of_posts, top_terms, lambda _, lists: ascii(lists)),
+        **{
+            name: partial(of_posts, partial(keywords, stemmer), lambda _, table: [*table.values()])
+            for name, stemmer in {"keywords": None, "keywords-stemmed": "english"}.items()
+        },
         **{
             f"{library}-{name}": partial(of_case, Case(name, corpus=corpus), convert=convert)
             for name, corpus in {"tweets": "tweets", "multilingual": "multilingual_news"}.items()
