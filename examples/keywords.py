@@ -19,9 +19,12 @@ def find_keywords(path: Path) -> list[Article]:
     table = pd.read_csv(path, dtype=str, keep_default_na=False, index_col=False)
     if not {"title", "text"}.issubset(table):
         raise ValueError(f"needs the columns title and text, but has {list(table)}")
-    vectorizer = TextVectorizer(tf="log", stop_words="english")
-    matrix = vectorizer.fit_transform(table["text"])
-    return list(zip(table["title"], vectorizer.top_terms(matrix, k=5), strict=True))
+    vectorizer = TextVectorizer(tf="log", normalize="fold", stop_words="english", stemmer="english")
+    found = vectorizer.fit(table["text"]).keywords(table["text"], k=5)
+    articles: list[Article] = [(title, []) for title in table["title"]]
+    for row, word, weight in zip(found["document"], found["word"], found["weight"], strict=True):
+        articles[row][1].append((word, weight))
+    return articles
 
 
 # Otherwise matplotlib would read whatever stands between two dollar signs as a formula.
@@ -30,7 +33,7 @@ def draw(articles: list[Article], path: Path) -> None:
     figure = Figure(figsize=(6, 1.8 * len(articles)), layout="constrained")
     panels = figure.subplots(len(articles), sharex=True, squeeze=False).flat
     for panel, (title, keywords) in zip(panels, articles, strict=True):
-        panel.barh([term for term, _ in keywords], [weight for _, weight in keywords])
+        panel.barh([word for word, _ in keywords], [weight for _, weight in keywords])
         panel.invert_yaxis()
         panel.set_title(title, loc="left")
     figure.supxlabel("TF-IDF weight")
@@ -47,7 +50,7 @@ if __name__ == "__main__":
     except (OSError, ValueError) as error:
         sys.exit(f"{args.file}: {error}")
     for title, keywords in articles:
-        print(f"{title}: {', '.join(term for term, _ in keywords)}")
+        print(f"{title}: {', '.join(word for word, _ in keywords)}")
     if args.chart:
         try:
             draw(articles[:CHARTED_ARTICLES], args.chart)

@@ -46,6 +46,7 @@ def test_each_article_gets_its_keywords(run):
     assert len(lines) == 4
     assert lines[0].startswith("Keeping a starter: starter, flour, yeast, ")
     assert lines[1].startswith("Why tides turn: tides, moon, ")
+    assert lines[3].startswith("A year in the hive: Bees, honey, ")
 
 
 def test_the_chart_shows_titles_and_terms_as_they_are_written(run, path, tmp_path):
