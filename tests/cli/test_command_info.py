@@ -78,4 +78,6 @@ def test_long_settings_are_cut_short(facts):
 
 
 def test_another_kind_of_file_is_refused(put, refusal):
-    assert "a.csv is not a rapidtfidf model" in refusal(f"info {put('a.csv', 'id,text and more text')}")
+    assert "a.csv is not a rapidtfidf model" in refusal(
+        f"info {put('a.csv', 'id,text and more text')}"
+    )

@@ -30,6 +30,10 @@ def test_a_file_is_read_as_people_save_it(put, terms, saved, flags):
     assert terms("Der Fuchs für", f"--stop-words {put('list', saved)} {flags}") == ["fuchs"]
 
 
+def test_a_languages_words_lose_their_accents_with_the_text(terms):
+    assert terms("für Fuchs", "--stop-words german --strip-accents unicode") == ["fuchs"]
+
+
 def test_case_counts_where_it_counts_in_the_text(put, terms):
     assert terms("Der der", f"--stop-words {put('list', 'Der')} --no-lowercase") == ["der"]
 
@@ -46,6 +50,7 @@ def test_a_language_wins_over_a_file_that_is_not_written_as_a_path(put, terms):
         ("fit a.txt -o out --stop-words germn", "'germn' is neither a file nor one of"),
         ("fit a.txt -o out --stop-words latin", "latin: not UTF-8"),
         ("fit a.txt -o out --stop-words wide", "wide: not UTF-8"),
+        ("fit a.txt -o out --stop-words empty", "empty: it has no stop words"),
         ("fit a.txt -o list --stop-words list", "would overwrite an input"),
         ("index a.txt -o list --stop-words list", "would overwrite an input"),
     ],
@@ -53,6 +58,7 @@ def test_a_language_wins_over_a_file_that_is_not_written_as_a_path(put, terms):
 def test_a_list_that_cannot_be_used_is_refused(put, refusal, line, cause):
     put("a.txt", "Fuchs")
     put("list", "der")
+    put("empty", "\n")
     put("latin", "für".encode("latin-1"))
     put("wide", "der".encode("utf-16-le"))
     assert cause in refusal(line)

@@ -1,6 +1,5 @@
 """The shell commands in the documentation work as they are written."""
 
-import json
 import re
 import shlex
 import shutil
@@ -55,7 +54,9 @@ def test_the_readme_gives_a_demo_that_runs():
 
 def test_the_command_line_examples(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("reviews.csv").write_text("id,text\na,A fine film\nb,The fine cast\nc,A dull film\n")
+    Path("reviews.csv").write_text(
+        "id,title,text\na,,A fine film\nb,,The fine cast\nc,Yawns,A dull film\n"
+    )
     Path("orders.csv").write_text("buyer\nZenith Mill\n")
     Path("firms.csv").write_text("name,country\nAcme,US\nZenith Mills,US\nACME,US\nAcme,FR\n")
     model = make_pipeline(rapidtfidf.TfidfVectorizer(), MultinomialNB())
@@ -66,11 +67,12 @@ def test_the_command_line_examples(capsys, tmp_path, monkeypatch):
         printed[words[0]] = capsys.readouterr().out.splitlines()
     assert rapidtfidf.load("reviews.model").vocabulary_ == {"film": 0, "fine": 1}
     assert sp.load_npz("reviews.npz").shape == (3, 2)
-    assert json.loads(printed["keywords"][2])["terms"] == ["dull", "film"]
+    assert printed["keywords"][3] == "  3  dull 0.623, Yawns 0.623, film 0.474"
     assert printed["predict"][3].split() == ["c", "bad", "0.667", "0.333"]
     assert [line.split()[1] for line in printed["search"]] == ["document", "c", "a"]
     assert printed["match"][1].endswith('"Zenith Mill","Zenith Mills"')
     assert [line.split() for line in printed["dedupe"][1:]] == [["3", "1", "1.000", "ACME", "Acme"]]
+    assert ["stemmer", "'english'"] in [line.split() for line in printed["info"]]
 
 
 def test_the_example_scripts(tmp_path):

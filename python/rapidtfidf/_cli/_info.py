@@ -30,6 +30,8 @@ def info(args: Namespace) -> None:
     if sys.stdout is None:
         raise OSError("standard output is closed")
     with open(args.file, "rb") as file:
+        if not file.seekable():
+            raise ValueError(f"{args.file} is a pipe; info needs a file")
         stored = load(file)
         file.seek(0)
         metadata, _ = _core.read_file(file, VERSION)
@@ -65,7 +67,7 @@ def _of_estimator(estimator: Any) -> Facts:
         yield "fitted on", f"{estimator.n_documents_} documents"
     if hasattr(estimator, "n_features_in_"):
         yield "columns", estimator.n_features_in_
-    if hasattr(estimator, "get_feature_names_out") and isinstance(estimator, Vectorizer):
+    if hasattr(estimator, "top_terms"):
         # An empty index has no terms, and batches may not yet have given any.
         terms = 0
         with suppress(ValueError):

@@ -1,10 +1,10 @@
-"""Reads the file that --stop-words names, if that is no language."""
+"""Makes the list that --stop-words names: a language's, or else a file's."""
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
-from .._analysis.spelling import LANGUAGES
-from .._types import Step
+from .._analysis.spelling import LANGUAGES, stop_list
 from ._arguments import UsageError
 from ._source import InputError
 
@@ -14,8 +14,17 @@ def files_of(args: Namespace) -> list[str]:
     return [] if name is None or name in LANGUAGES else [name]
 
 
-def read(path: str, preprocess: Step) -> list[str]:
-    """Return its words as the text will have them: `preprocess` is the vectorizer's."""
+def spelt_for(vectorizer: Any) -> str | list[str] | None:
+    """Return its stop words as its text will have them, or a language's name if that will do."""
+    name: str | None = vectorizer.stop_words
+    loses_accents = vectorizer.strip_accents and vectorizer.normalize != "fold"
+    if name is None or name == "english" or (name in LANGUAGES and not loses_accents):
+        return name
+    words = stop_list(name) if name in LANGUAGES else _read(name)
+    return sorted(set(map(vectorizer.build_preprocessor(), words)))
+
+
+def _read(path: str) -> list[str]:
     if not path or not Path(path).exists():
         raise UsageError(
             f"--stop-words {path!r} is neither a file nor one of {', '.join(LANGUAGES)}"
@@ -24,4 +33,6 @@ def read(path: str, preprocess: Step) -> list[str]:
     # UTF-16 without a byte order mark is valid UTF-8, with nulls.
     if "\ufffd" in text or "\0" in text:
         raise InputError(f"{path}: not UTF-8 text; save the stop words as that")
-    return sorted({preprocess(word) for line in text.splitlines() if (word := line.strip())})
+    if not text.strip():
+        raise InputError(f"{path}: it has no stop words")
+    return [word for line in text.splitlines() if (word := line.strip())]

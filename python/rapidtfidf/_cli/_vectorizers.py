@@ -30,9 +30,7 @@ def from_flags(args: Namespace, **defaults: Any) -> TextVectorizer | BM25Vectori
         relation = "does not go with" if args.other_weighting else "needs"
         raise UsageError(f"{_parameters.flag(min(foreign))} {relation} {args.weighting_flag}")
     vectorizer.set_params(**params)
-    for path in _stop_words.files_of(args):
-        vectorizer.set_params(stop_words=_stop_words.read(path, vectorizer.build_preprocessor()))
-    return vectorizer
+    return vectorizer.set_params(stop_words=_stop_words.spelt_for(vectorizer))
 
 
 def for_names(args: Namespace) -> TextVectorizer | BM25Vectorizer:
