@@ -27,6 +27,7 @@ pub struct Places {
     wanted: Vec<(u32, u32)>,
     /// In that order, each one's first tokens.
     found: Vec<Option<Span>>,
+    written: Vec<u8>,
 }
 
 impl Analyzer {
@@ -47,7 +48,7 @@ impl Analyzer {
         }
         self.join_stems(document, places, job)?;
         self.find_first(table, wanted, places, job)?;
-        let mut written = Vec::new();
+        let written = &mut places.written;
         for (&id, found) in wanted.iter().zip(&places.found) {
             let tokens = found.map_or(&[][..], |found| &places.tokens[found.range()]);
             let start = tokens.iter().map(|token| token.start).min().unwrap_or(0);
@@ -60,9 +61,9 @@ impl Analyzer {
                 }
                 written.pop();
             } else if start < end {
-                places.origins.write(document, Span { start, end }, &mut written)?;
+                places.origins.write(document, Span { start, end }, written)?;
             }
-            take(id, &written)?;
+            take(id, written)?;
         }
         Ok(())
     }
@@ -103,7 +104,9 @@ impl Analyzer {
         found.clear();
         found.try_extend(ids.iter().map(|_| None))?;
         let mut may_be_wanted = [false; 1024];
-        ids.iter().for_each(|&id| may_be_wanted[id as usize % 1024] = true);
+        for &id in ids {
+            may_be_wanted[id as usize % 1024] = true;
+        }
 
         let mut note = |batch: Batch<'_>| {
             let all = table.find_all(batch.text, batch.spans, probes)?.iter().zip(batch.spans);

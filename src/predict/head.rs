@@ -81,10 +81,10 @@ impl Head {
             }
             (Method::Predict, rule) => out[0] = greatest(values, rule == Rule::LastGreatest) as f64,
             (Method::Probabilities, Rule::Binary) => {
-                out.copy_from_slice(&[1.0 - values[0], values[0]])
+                out.copy_from_slice(&[1.0 - values[0], values[0]]);
             }
             (Method::Probabilities, _) if self.links[0] == Link::Softmax => {
-                self.softmax(values, out)
+                self.softmax(values, out);
             }
             (Method::Probabilities, _) => {
                 let sum: f64 = values.iter().sum();

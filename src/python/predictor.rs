@@ -16,6 +16,7 @@ use crate::runtime::memory::{self, Grow};
 use crate::text::document::Document;
 
 type Object<'py> = Bound<'py, PyAny>;
+type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 
 #[pyclass(frozen, name = "Predictor", module = "rapidtfidf._core")]
 pub struct PyPredictor {
@@ -72,10 +73,7 @@ impl PyPredictor {
     }
 
     /// A document's columns, their values, and their coefficients one column after another.
-    fn explain<'py>(
-        &self,
-        document: Object<'py>,
-    ) -> PyResult<(Vec<u32>, [Bound<'py, PyArray1<f64>>; 2])> {
+    fn explain<'py>(&self, document: Object<'py>) -> PyResult<(Vec<u32>, [Numbers<'py>; 2])> {
         let (py, mut row) = (document.py(), Default::default());
         let find = |all: &[&[Document<'_>]], job: &Job<'_>| {
             self.engine.row(all, job).map(|found| row = found)

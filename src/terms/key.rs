@@ -48,12 +48,12 @@ impl Key {
     /// The key of the first `len` of these bytes, or of all 16 if `len` is more.
     #[inline(always)]
     pub fn load(bytes: &[u8; MAX_SHORT], len: usize) -> Self {
-        let (mut key, mask) = (*bytes, &MASKS[len.min(MAX_SHORT)]);
-        for (byte, mask) in key.iter_mut().zip(mask) {
-            *byte = byte.wrapping_add(1) & mask;
-        }
-        let Self { low, high } = bytemuck::cast(key);
-        Self { low: u64::from_le(low), high: u64::from_le(high) }
+        // By words, since the compiler may take a loop over the bytes one byte at a time.
+        let [words, masks]: [[u64; 2]; 2] = bytemuck::cast([*bytes, MASKS[len.min(MAX_SHORT)]]);
+        let half = |nth: usize| {
+            u64::from_le(words[nth] & masks[nth]).wrapping_add(u64::from_le(ONES & masks[nth]))
+        };
+        Self { low: half(0), high: half(1) }
     }
 
     /// As [`Self::load`], for bytes that have no padding after them.

@@ -64,7 +64,7 @@ pub fn sorted_ids(
             places.try_reserve_exact(positions.len())?;
             places.extend(positions.filter(|&at| wanted(list, at)).map(|at| (0, at as u32)));
             find_buckets(&mut places, lists[list].keys(), &splitters);
-            for (_, at) in places.iter_mut() {
+            for (_, at) in &mut places {
                 *at = numbering.id(list, *at as usize);
             }
             deal(&places, splitters.len() + 1)

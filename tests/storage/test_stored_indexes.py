@@ -48,6 +48,16 @@ def store(folder):
         "fixed": (TextVectorizer(vocabulary=["red", "owl", "hen"]), None),
         "fitted": (TfidfVectorizer(ngram_range=(1, 2), dtype=np.float32).fit(DOCUMENTS), None),
         "hashing": (HashingVectorizer(n_features=64, analyzer="char_wb"), None),
+        "folded": (
+            BM25Vectorizer(
+                normalize="fold",
+                strip_accents="unicode",
+                segmenter="script_unigrams",
+                stop_words="german",
+                stemmer="german",
+            ),
+            None,
+        ),
     }
     folder.mkdir(parents=True)
     for name, (vectorizer, keys) in indexes.items():

@@ -1,5 +1,6 @@
 //! Normalises 64 units at a time: those of ASCII all at once, and the others from the table.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::{FITS, KNOWN, Normalizer, PLACES, place_of};
@@ -39,7 +40,7 @@ impl Normalizer {
                     text.advance(len);
                 } else {
                     is_ascii = false;
-                    self.append_singly(units, at..at + block.len(), text)?;
+                    self.learn(units, at..at + block.len(), text)?;
                 }
             }
             at += BLOCK;
@@ -51,12 +52,15 @@ impl Normalizer {
     /// The results of the units of ASCII, and a bit for each of the others.
     #[inline(always)]
     fn lowered<U: Unit>(&self, simd: impl Simd, block: &[U]) -> (Block, u64) {
-        let mut bytes = simd.narrow(block);
-        let (wide, step) = (simd.high_bits(&bytes), if self.lowercase { b'a' - b'A' } else { 0 });
-        for byte in &mut bytes {
-            *byte += if byte.is_ascii_uppercase() { step } else { 0 };
+        let (bytes, each) = (simd.narrow(block), |byte: u8| u64::from_ne_bytes([byte; 8]));
+        let step = each(if self.lowercase { b'a' - b'A' } else { 0 });
+        // By words, since the compiler may take a loop over the bytes one byte at a time.
+        let mut words: [u64; BLOCK / 8] = bytemuck::cast(bytes);
+        for word in &mut words {
+            let from = |first: u8| (*word & each(0x7F)) + each(0x80 - first);
+            *word |= (from(b'A') & !from(b'Z' + 1) & !*word) >> 2 & step;
         }
-        (bytes, wide)
+        (bytemuck::cast(words), simd.high_bits(&bytes))
     }
 
     /// Writes the results of a block and returns their length, if all are remembered.
@@ -92,11 +96,16 @@ impl Normalizer {
         (known != 0).then_some(written.into())
     }
 
-    #[inline]
+    #[cold]
+    fn learn<U: Unit>(&self, units: &[U], range: Range<usize>, text: &mut Text) -> Result<()> {
+        self.append_singly(units, range, text)
+    }
+
+    #[inline(always)]
     pub(super) fn append_singly<U: Unit>(
         &self,
         units: &[U],
-        range: std::ops::Range<usize>,
+        range: Range<usize>,
         text: &mut Text,
     ) -> Result<()> {
         for at in range {
@@ -150,10 +159,8 @@ impl Normalizer {
                 None => *checked.insert(simdutf8::basic::from_utf8(bytes).or(Err(Error::NotUtf8))?),
             };
             let len = if rest.len() > BLOCK { utf8::previous(rest, BLOCK + 1) } else { rest.len() };
-            let mut doubled = block;
-            for byte in &mut doubled {
-                *byte <<= 1;
-            }
+            let words: [u64; BLOCK / 8] = bytemuck::cast(block);
+            let doubled = bytemuck::cast(words.map(|word| word << 1));
             let leads = wide & simd.high_bits(&doubled) & u64::MAX >> (BLOCK - len);
             let done = self.overwrite(&rest[..len], leads, room);
             text.advance(done);

@@ -24,6 +24,8 @@ const LONGEST: usize = 1 << 12;
 const KNOWN: u16 = 1 << 8;
 const BEGINS: u16 = 1 << 9;
 const NEEDS_WORK: u16 = 1 << 10;
+/// The form may do more to it than to compose it.
+const CHANGES: u16 = 1 << 11;
 
 pub struct Clusters {
     pub form: Form,
@@ -58,51 +60,66 @@ impl Clusters {
         }
     }
 
-    #[inline(never)]
     fn scan(&self, text: impl Iterator<Item = u32>, job: &Job<'_>) -> Result<bool> {
-        let mut previous = 0;
-        for (nth, c) in text.enumerate() {
-            let traits = self.traits_of(c)?;
-            if traits & (BEGINS | NEEDS_WORK) != BEGINS && needs_work(previous, traits) {
-                return Ok(true);
-            }
-            previous = traits;
-            if (nth + 1).is_multiple_of(STRETCH) {
-                job.check()?;
-            }
-        }
-        Ok(false)
+        self.first_due(text, job).map(|found| found.is_some())
     }
 
-    /// Rewrites the clusters that need it. `trace` is told which of `text` the newest of `out` are from.
+    /// Where the first code point is that needs work.
+    #[inline(never)]
+    fn first_due(&self, text: impl Iterator<Item = u32>, job: &Job<'_>) -> Result<Option<usize>> {
+        let (known, mut previous) = (&self.traits[..], 0);
+        for (nth, c) in text.enumerate() {
+            let mut traits = known.get(place_of(c)).map_or(0, |traits| traits.load(Relaxed));
+            if (traits & (BEGINS | NEEDS_WORK) != BEGINS) | (nth + 1).is_multiple_of(STRETCH) {
+                traits = self.traits_of(c)?;
+                if needs_work(previous, traits) {
+                    return Ok(Some(nth));
+                }
+                job.check_at(nth)?;
+            }
+            previous = traits;
+        }
+        Ok(None)
+    }
+
+    /// Rewrites the clusters that need it. `trace` is told where each was in `text`, and is in `out`.
     pub fn rewrite(
         &self,
         text: &[u32],
         out: &mut Vec<u32>,
         job: &Job<'_>,
-        mut trace: impl FnMut(Range<usize>, &[u32]) -> Result<()>,
+        mut trace: impl FnMut(Range<usize>, Range<usize>) -> Result<()>,
     ) -> Result<()> {
+        let begins = |at: usize| {
+            text.get(at).map_or(Ok(true), |&c| self.traits_of(c).map(|t| t & BEGINS != 0))
+        };
+        let (mut done, mut pace) = (0, job.pace());
         out.clear();
-        let (mut start, mut previous, mut is_due, mut pace) = (0, 0, false, job.pace());
-        for end in 0..=text.len() {
-            let traits = text.get(end).map_or(Ok(BEGINS), |&c| self.traits_of(c))?;
-            if traits & BEGINS != 0 || end - start == LONGEST {
-                if is_due {
-                    self.form.apply(&text[start..end], out)?;
-                    trace(start..end, out)?;
-                } else {
-                    for at in start..end {
-                        out.try_push(text[at])?;
-                        trace(at..at + 1, out)?;
-                    }
-                }
-                pace.reach(end)?;
-                (start, is_due) = (end, false);
+        while let Some(found) = self.first_due(text[done..].iter().copied(), job)? {
+            let (mut start, mut end) = (done + found, done + found + 1);
+            while start > done && end - start < LONGEST && !begins(start)? {
+                start -= 1;
             }
-            is_due |= needs_work(previous, traits);
-            previous = traits;
+            while end - start < LONGEST && !begins(end)? {
+                end += 1;
+            }
+            out.try_append(&text[done..start])?;
+            let before = out.len();
+            self.apply(&text[start..end], out)?;
+            trace(start..end, before..out.len())?;
+            pace.reach(end)?;
+            done = end;
         }
-        Ok(())
+        out.try_append(&text[done..])
+    }
+
+    /// Most clusters are a letter and a mark that folding leaves alone, and need only composing.
+    fn apply(&self, cluster: &[u32], out: &mut Vec<u32>) -> Result<()> {
+        let mut all = 0;
+        for &c in cluster {
+            all |= self.traits_of(c)?;
+        }
+        if all & CHANGES == 0 { Form::Composed } else { self.form }.apply(cluster, out)
     }
 
     #[inline]
@@ -123,18 +140,22 @@ impl Clusters {
         let (is_changed, is_stable) =
             (result != [c], is_nfc_quick(iter::once(character)) == IsNormalized::Yes);
         let begins = stands_apart(c) && result.first().is_some_and(|&first| stands_apart(first));
+        let is_stripped =
+            matches!(self.form, Form::Folded(_, Stripping::Loose | Stripping::All)) && is_accent(c);
         let needs_work = match self.form {
             // The table has the result of any single code point, but ASCII never looks there.
             Form::Folded(case, _) if begins => case == Case::Turkish && character == 'I',
             Form::Folded(..) if result.is_empty() => false,
-            Form::Folded(_, stripping) => {
-                is_changed || !is_stable || stripping != Stripping::None && is_accent(c)
-            }
+            Form::Folded(..) => is_changed || !is_stable || is_stripped,
             _ => !is_stable,
         };
         let class = if is_changed { u8::MAX } else { canonical_combining_class(character) };
         let flag = |is_set, flag| if is_set { flag } else { 0 };
-        let traits = KNOWN | flag(begins, BEGINS) | flag(needs_work, NEEDS_WORK) | u16::from(class);
+        let traits = KNOWN
+            | flag(is_changed || is_stripped, CHANGES)
+            | flag(begins, BEGINS)
+            | flag(needs_work, NEEDS_WORK)
+            | u16::from(class);
         self.traits.get(place_of(c)).inspect(|place| place.store(traits, Relaxed));
         Ok(traits)
     }

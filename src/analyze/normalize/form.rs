@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::canonical_combining_class;
 
 use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
@@ -118,7 +119,7 @@ impl Stripping {
     pub fn apply<'a>(self, text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
         let (text, mut is_european) = (text.into(), false);
         let is_kept = |&c: &char| {
-            if !is_accent(c.into()) {
+            if canonical_combining_class(c) == 0 && !is_accent(c.into()) {
                 is_european = c.is_alphabetic() && in_ranges(EUROPEAN, c.into());
             }
             !(is_european && is_accent(c.into()))
@@ -143,8 +144,8 @@ pub fn is_accent(c: u32) -> bool {
 mod tests {
     #[test]
     fn both_crates_follow_the_stated_version_of_unicode() {
-        let ((a, b, c), (x, y, z)) =
-            (unicode_normalization::UNICODE_VERSION, caseless::UNICODE_VERSION);
-        assert_eq!([format!("{a}.{b}.{c}"), format!("{x}.{y}.{z}")], [super::VERSION; 2]);
+        let stated = format!("({})", super::VERSION.replace('.', ", "));
+        assert_eq!(format!("{:?}", unicode_normalization::UNICODE_VERSION), stated);
+        assert_eq!(format!("{:?}", caseless::UNICODE_VERSION), stated);
     }
 }

@@ -9,47 +9,58 @@ use crate::text::batch::Span;
 use crate::text::document::Document;
 use crate::text::unicode::{MARK, in_ranges};
 
+const FIRST_MARK: u32 = 0x300;
+
 #[derive(Default)]
 pub struct Origins {
     /// The document's code points, unless each byte stayed in its place.
     source: Vec<u32>,
-    /// For each code point after composing, which of those it is from, and where its result ends.
-    sources: Vec<Span>,
-    ends: Vec<u32>,
+    /// Where each rewritten cluster was among those, and where it is after composing.
+    clusters: Vec<(Span, Span)>,
+    composed: Vec<u32>,
+    /// For each byte of the result, which composed code point it is from.
+    of_bytes: Vec<u32>,
 }
 
 impl Normalizer {
-    /// Fills the group as [`Self::fill`] does, but for blanks.
+    /// Fills the group as [`Self::fill`] does, but for the number of blanks.
     pub fn trace(
         &self,
         document: Document<'_>,
         group: &mut Group,
-        Origins { source, sources, ends }: &mut Origins,
+        Origins { source, clusters, composed, of_bytes }: &mut Origins,
         job: &Job<'_>,
     ) -> Result<()> {
         source.clear();
+        clusters.clear();
         let stays = match document {
             Document::Latin1(bytes) | Document::Utf8(bytes) => bytes.is_ascii(),
             other => matches!(other, Document::Tokens(_)),
         };
-        if stays && !self.clusters.need_work(document, job)? {
+        let needs_work = self.clusters.need_work(document, job)?;
+        if stays && !needs_work {
             return self.fill(Level::current(), group, &[document], job);
         }
         document.decode(source)?;
-        sources.clear();
-        ends.clear();
-        let Group { text, composed, .. } = group;
-        self.clusters.rewrite(source, composed, job, |from, out| {
-            sources.try_extend((sources.len()..out.len()).map(|_| Span::new(from.clone())))
-        })?;
+        if needs_work {
+            let note = |from, to| clusters.try_push((Span::new(from), Span::new(to)));
+            self.clusters.rewrite(source, composed, job, note)?;
+        }
+        let (units, text) = (if needs_work { &composed[..] } else { &source[..] }, &mut group.text);
         text.clear();
         text.room(0)?;
-        for at in 0..composed.len() {
+        for at in 0..units.len() {
             job.check_at(at)?;
-            self.append_singly(composed, at..at + 1, text)?;
-            ends.try_push(text.end() as u32)?;
+            let start = text.end();
+            self.append_singly(units, at..at + 1, text)?;
+            of_bytes.grow_to(text.end() + 4)?;
+            // Most results are no longer, and a fill of fixed length has no loop.
+            of_bytes[start..start + 4].fill(at as u32);
+            of_bytes[(start + 4).min(text.end())..text.end()].fill(at as u32);
         }
-        (group.ends, group.is_ascii) = (vec![text.end() as u32], false);
+        group.ends.clear();
+        group.ends.push(text.end() as u32);
+        group.is_ascii = false;
         text.append(&[self.blank()])
     }
 }
@@ -61,11 +72,20 @@ impl Origins {
         {
             return out.try_append(&bytes[span.range()]);
         }
-        let source_of = |byte| self.sources[self.ends.partition_point(|&end| end <= byte)];
-        let (start, end) =
-            (source_of(span.start).start as usize, source_of(span.end - 1).end as usize);
+        let (start, end) = (self.source_of(span.start).start, self.source_of(span.end - 1).end);
         // Marks after the last letter belong to it, even if they have been stripped.
-        let marks = self.source[end..].iter().take_while(|&&c| in_ranges(MARK, c)).count();
-        Document::Ucs4(&self.source[start..end + marks]).encode(out)
+        let is_mark = |&&c: &&u32| c >= FIRST_MARK && in_ranges(MARK, c);
+        let marks = self.source[end as usize..].iter().take_while(is_mark).count();
+        Document::Ucs4(&self.source[start as usize..end as usize + marks]).encode(out)
+    }
+
+    fn source_of(&self, byte: u32) -> Span {
+        let at = self.of_bytes[byte as usize];
+        let start = match self.clusters[..self.clusters.partition_point(|(_, to)| to.start <= at)] {
+            [.., (from, to)] if at < to.end => return from,
+            [.., (from, to)] => from.end + at - to.end,
+            [] => at,
+        };
+        Span { start, end: start + 1 }
     }
 }
