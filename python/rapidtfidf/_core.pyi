@@ -224,7 +224,7 @@ class Searcher:
 
 @final
 class Predictor:
-    """`head` and each step, which comes with its idf, are from `_predictor/recipe.py`."""
+    """`head` and each step, which comes with its idf, are from `_predictor/design.py`."""
 
     def __new__(
         cls,

@@ -1,8 +1,7 @@
 //! The labels by which documents and queries are matched: strings and integers, which never mix.
 
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyString};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PySet, PyString};
 
 use super::{callbacks, calls, collections, strings};
 use crate::runtime::memory::Grow;
@@ -24,8 +23,12 @@ fn numbered(
     mut number: impl FnMut(Term<'_>) -> PyResult<u32>,
 ) -> PyResult<Vec<u32>> {
     let py = given.py();
-    if given.is_instance_of::<PyString>() || given.is_instance_of::<PyBytes>() {
-        return Err(PyTypeError::new_err("keys must be a collection, with one for each text"));
+    if !is_sequence(given)? {
+        let kind = given.get_type().name()?;
+        return Err(refusal(
+            py,
+            format!("keys must be a collection with one for each text, in order, not a {kind}"),
+        ));
     }
     let (mut numbers, mut label) = (Vec::new(), Vec::new());
     for (row, key) in collections::terms(given)?.enumerate() {
@@ -37,16 +40,32 @@ fn numbered(
         } else if let Some(integer) = integer(&key) {
             label.try_append(format!("i{integer}").as_bytes())?;
         } else {
-            let (class, shown) =
-                (calls::error_class(py, "InvalidParameterError")?, format!("{key:?}"));
-            let message =
-                format!("keys must be strings or integers, but row {row} has {shown:.80}");
-            return Err(PyErr::from_type(class, message));
+            let shown = format!("{key:?}");
+            return Err(refusal(
+                py,
+                format!("keys must be strings or integers, but row {row} has {shown:.80}"),
+            ));
         }
         numbers.try_push(number(Term::new(&label))?)?;
         callbacks::check_signals_at(py, row)?;
     }
     Ok(numbers)
+}
+
+/// The items of a mapping, a set or a table would be mistaken for keys.
+fn is_sequence(given: &Bound<'_, PyAny>) -> PyResult<bool> {
+    let is_other = given.is_instance_of::<PyString>()
+        || given.is_instance_of::<PyBytes>()
+        || given.is_instance_of::<PyDict>()
+        || given.is_instance_of::<PySet>()
+        || given.is_instance_of::<PyFrozenSet>();
+    let is_iterable = given.hasattr("__iter__")? || given.hasattr("__getitem__")?;
+    Ok(is_iterable && !is_other && collections::check_collection(given).is_ok())
+}
+
+fn refusal(py: Python<'_>, message: String) -> PyErr {
+    calls::error_class(py, "InvalidParameterError")
+        .map_or_else(|error| error, |class| PyErr::from_type(class, message))
 }
 
 fn integer(key: &Bound<'_, PyAny>) -> Option<String> {

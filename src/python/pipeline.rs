@@ -1,4 +1,4 @@
-//! The dataclasses of `_predictor/recipe.py`, parsed at the border.
+//! The dataclasses of `_predictor/design.py`, parsed at the border.
 
 use numpy::{Element, PyArray1};
 use pyo3::exceptions::PyValueError;

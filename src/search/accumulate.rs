@@ -16,6 +16,12 @@ use crate::simd::{Level, Simd, vectorized};
 
 /// One posting costs about as much to visit as so many sums cost to sweep.
 const SWEPT_PER_POSTING: usize = 24;
+/// A sweep reads and clears each sum, besides a pass for each common term.
+const PASSES: usize = 2;
+/// Further common terms slow a walk through the postings as much as they slow a sweep.
+const MOST_WALKED: usize = 6;
+/// With fewer postings for each block of exact sums, to visit them again is quicker than to sweep.
+const POSTINGS_PER_BLOCK: usize = 8;
 
 #[derive(Default)]
 pub struct Accumulator<V> {
@@ -36,24 +42,20 @@ impl<V: Score> Accumulator<V> {
         postings: &Postings<V>,
     ) -> Result<()> {
         let added = self.add(query, postings, 0)?;
-        let offer = |query: &mut Query<'_, V>, document, sum: V| {
-            let is_hit = sum.widen() >= query.own.best.floor() && query.allows(document);
-            if is_hit { query.own.best.offer(sum.widen(), document) } else { Ok(()) }
-        };
-        let blocks = query.shelf.rows.len().div_ceil(BLOCK);
-        if added < 8 * blocks {
-            for nth in 0..query.own.terms.len() {
-                for &Posting { document, .. } in postings.of(query.own.terms[nth].0) {
-                    offer(query, document, mem::take(&mut self.sums[document as usize]))?;
+        let blocks = query.shelf.documents().div_ceil(BLOCK);
+        if added < POSTINGS_PER_BLOCK * blocks {
+            for nth in 0..query.buffers.terms.len() {
+                for &Posting { document, .. } in postings.of(query.buffers.terms[nth].0) {
+                    query.offer(mem::take(&mut self.sums[document as usize]).widen(), document)?;
                 }
             }
             return Ok(());
         }
         vectorized!(level, |simd| {
             for (nth, sums) in self.sums.as_chunks_mut().0[..blocks].iter_mut().enumerate() {
-                let least = V::round(query.own.best.floor().max(V::LEAST));
+                let least = V::round(query.buffers.best.floor().max(V::LEAST));
                 for at in reaching(simd, sums, least) {
-                    offer(query, (nth * BLOCK + at) as u32, sums[at])?;
+                    query.offer(sums[at].widen(), (nth * BLOCK + at) as u32)?;
                 }
                 sums.fill(V::default());
             }
@@ -70,7 +72,7 @@ impl<V: Score> Accumulator<V> {
         k: usize,
     ) -> Result<()> {
         self.common.clear();
-        for &(term, weight) in &query.own.terms {
+        for &(term, weight) in &query.buffers.terms {
             if let Some(column) = postings.columns.get(term as usize) {
                 self.common.try_push((term as usize, (weight.widen() * column.step) as f32))?;
             }
@@ -80,15 +82,15 @@ impl<V: Score> Accumulator<V> {
         }
         let added = self.add(query, postings, postings.columns.len() as u32)?;
         let one_step: f64 = self.common.iter().map(|&(_, step)| f64::from(step)).sum();
-        let (most, slack) = (255.0 * one_step, slack(query.own.terms.len()));
+        let (most, slack) = (255.0 * one_step, slack(query.buffers.terms.len()));
         query.scoring(|query| {
-            self.shortlist.begin(k, query.own.best.floor(), one_step, slack);
-            let swept = query.shelf.rows.len() * (2 + self.common.len().min(6));
+            self.shortlist.begin(k, query.buffers.best.floor(), one_step, slack);
+            let swept = query.shelf.documents() * (PASSES + self.common.len().min(MOST_WALKED));
             if SWEPT_PER_POSTING * added < swept {
                 self.walk(query, postings, most)?;
                 self.shortlist.score(query, postings)?;
                 // What is left are the documents that have only common terms.
-                self.shortlist.begin(k, query.own.best.floor(), one_step, slack);
+                self.shortlist.begin(k, query.buffers.best.floor(), one_step, slack);
                 if most < self.shortlist.cut {
                     return Ok(());
                 }
@@ -105,10 +107,10 @@ impl<V: Score> Accumulator<V> {
         postings: &Postings<V>,
         first: u32,
     ) -> Result<usize> {
-        self.sums.grow_to(query.shelf.rows.len().next_multiple_of(WINDOW))?;
+        self.sums.grow_to(query.shelf.documents().next_multiple_of(WINDOW))?;
         let (sums, mut added) = (&mut self.sums[..], 0);
-        for nth in 0..query.own.terms.len() {
-            let (term, weight) = query.own.terms[nth];
+        for nth in 0..query.buffers.terms.len() {
+            let (term, weight) = query.buffers.terms[nth];
             let postings = if term < first { &[] } else { postings.of(term) };
             for &Posting { document, value } in postings {
                 sums[document as usize] = sums[document as usize] + weight * value;
@@ -123,7 +125,7 @@ impl<V: Score> Accumulator<V> {
     fn walk(&mut self, query: &mut Query<'_, V>, postings: &Postings<V>, most: f64) -> Result<()> {
         let Self { sums, common, rare, shortlist } = self;
         rare.clear();
-        rare.try_extend(query.own.terms.iter().map(|&(term, _)| term))?;
+        rare.try_extend(query.buffers.terms.iter().map(|&(term, _)| term))?;
         rare.retain(|&term| term as usize >= postings.columns.len());
         // The rarest have the best documents, which raise the cut for all the rest.
         rare.sort_unstable_by_key(|&term| !term);
@@ -157,7 +159,7 @@ impl<V: Score> Accumulator<V> {
         query: &mut Query<'_, V>,
         postings: &Postings<V>,
     ) -> Result<()> {
-        let windows = query.shelf.rows.len().div_ceil(WINDOW);
+        let windows = query.shelf.documents().div_ceil(WINDOW);
         for (nth, sums) in self.sums.as_chunks_mut::<WINDOW>().0[..windows].iter_mut().enumerate() {
             let mut bounds = [0.0; WINDOW];
             for (bound, sum) in bounds.iter_mut().zip(sums) {
@@ -175,7 +177,7 @@ impl<V: Score> Accumulator<V> {
                     self.shortlist.consider(query, bounds[at].into(), document)?;
                 }
             }
-            query.spend(WINDOW / 16 * (2 + self.common.len()))?;
+            query.spend(WINDOW)?;
         }
         Ok(())
     }

@@ -12,13 +12,13 @@ use crate::runtime::memory::Grow;
 pub struct Hit {
     /// The bits of positive numbers order as the numbers do.
     score: Reverse<u64>,
-    pub document: u32,
+    pub row: u32,
 }
 
 impl Hit {
     #[inline]
-    fn new(score: f64, document: u32) -> Self {
-        Self { score: Reverse(score.to_bits()), document }
+    fn new(score: f64, row: u32) -> Self {
+        Self { score: Reverse(score.to_bits()), row }
     }
 
     #[inline]
@@ -50,13 +50,13 @@ impl Best {
     }
 
     #[inline]
-    pub fn admits(&self, score: f64, document: u32) -> bool {
-        score >= self.floor && self.heap.peek().is_none_or(|&last| Hit::new(score, document) < last)
+    pub fn admits(&self, score: f64, row: u32) -> bool {
+        score >= self.floor && self.heap.peek().is_none_or(|&last| Hit::new(score, row) < last)
     }
 
     #[inline]
-    pub fn offer(&mut self, score: f64, document: u32) -> Result<()> {
-        if self.admits(score, document) { self.admit(Hit::new(score, document)) } else { Ok(()) }
+    pub fn offer(&mut self, score: f64, row: u32) -> Result<()> {
+        if self.admits(score, row) { self.admit(Hit::new(score, row)) } else { Ok(()) }
     }
 
     fn admit(&mut self, hit: Hit) -> Result<()> {

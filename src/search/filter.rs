@@ -33,10 +33,10 @@ impl Filter {
         query: &mut Query<'_, V>,
         lists: &Signatures,
     ) -> Result<()> {
-        let norm = self.take_terms(&query.own.terms)?;
+        let norm = self.take_terms(&query.buffers.terms)?;
         // Bounds are in 255ths of the greatest score that there could be.
         let scale = (1.0 - slack(self.terms.len())).max(0.0) * 255.0 / (norm * query.shelf.longest);
-        let need = |query: &Query<'_, V>| (query.own.best.floor() * scale) as f32;
+        let need = |query: &Query<'_, V>| (query.buffers.best.floor() * scale) as f32;
         let mut masses = Masses::of(&self.terms);
 
         while let Some((term, weight, rest)) = self.terms.pop() {
@@ -74,7 +74,11 @@ impl Filter {
                     self.score_candidates(query)?;
                     let last = block.documents[first + len - 1];
                     let score = query.score(last)?;
-                    at = if query.own.best.admits(score, last) { at } else { run.end };
+                    at = if query.buffers.best.admits(score, query.shelf.copies.of(last)[0]) {
+                        at
+                    } else {
+                        run.end
+                    };
                 } else if self.candidates.len() >= CANDIDATES {
                     self.score_candidates(query)?;
                 }
@@ -101,11 +105,11 @@ impl Filter {
 
     fn score_candidates(&mut self, query: &mut Query<'_, impl Score>) -> Result<()> {
         self.candidates.iter().for_each(|&document| query.shelf.prefetch(document));
-        let margin = 1.0 - slack(query.own.terms.len());
+        let margin = 1.0 - slack(query.buffers.terms.len());
         for document in self.candidates.drain(..) {
-            if query.estimate(document)? >= margin * query.own.best.floor() {
+            if query.estimate(document)? >= margin * query.buffers.best.floor() {
                 let score = query.score(document)?;
-                query.own.best.offer(score, document)?;
+                query.offer(score, document)?;
             }
         }
         Ok(())

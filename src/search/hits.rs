@@ -72,10 +72,10 @@ impl<V: Score> Search<'_, V> {
         let mut csr = Csr { data: memory::zeroed(len)?, indices: memory::zeroed(len)?, indptr };
         for (rows, answers) in tasks.zip(answers) {
             for (nth, &row) in rows.iter().enumerate() {
-                for (at, &(row, score)) in
+                for (at, &(hit, score)) in
                     (csr.indptr[row as usize] as usize..).zip(answers.of(nth))
                 {
-                    (csr.indices[at], csr.data[at]) = (row.into(), score);
+                    (csr.indices[at], csr.data[at]) = (hit.into(), score);
                 }
             }
             written += answers.hits.len();

@@ -6,6 +6,7 @@
 mod accumulate;
 mod best;
 pub mod collection;
+mod copies;
 mod dealing;
 mod duplicates;
 mod filter;
@@ -54,7 +55,7 @@ pub enum Queries<'a, V> {
 pub struct Searcher<V> {
     /// By key.
     shelves: Vec<Shelf<V>>,
-    /// The key of each row, and its number on that shelf.
+    /// The key of each row, and its document on that shelf.
     places: Vec<(u32, u32)>,
     is_keyed: bool,
     columns: usize,
@@ -72,19 +73,24 @@ impl<V: Score> Searcher<V> {
     pub fn new(matrix: Matrix<'_, V>, keys: Option<&[u32]>, job: &Job<'_>) -> Result<Self> {
         let norms = matrix.norms(job)?;
         check_keys(keys, matrix.rows())?;
-        let (mut by_key, mut places) = (Vec::<Vec<u32>>::new(), memory::with_room(norms.len())?);
+        let (mut by_key, mut places) = (Vec::<Vec<u32>>::new(), memory::zeroed(norms.len())?);
         for row in 0..norms.len() {
             let key = keys.map_or(0, |keys| keys[row]);
             while by_key.len() <= key as usize {
                 by_key.try_push(Vec::new())?;
             }
-            places.push((key, by_key[key as usize].len() as u32));
             by_key[key as usize].try_push(row as u32)?;
         }
         let mut shelves = Vec::new();
-        for rows in by_key {
+        for (key, rows) in (0..).zip(by_key) {
             job.check()?;
-            shelves.try_push(Shelf::new(matrix, rows, &norms, job)?)?;
+            let shelf = Shelf::new(matrix, &rows, &norms, job)?;
+            for (document, rows) in (0..).zip(shelf.copies.iter()) {
+                for &row in rows {
+                    places[row as usize] = (key, document);
+                }
+            }
+            shelves.try_push(shelf)?;
         }
 
         let filled = norms.iter().filter(|&&norm| norm > 0.0).count().max(1);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::matrix::Score;
 use super::postings::Postings;
 use super::query::slack;
+use super::shelf::Shelf;
 use super::signatures::Signatures;
 use super::{Ask, Queries, Searcher};
 use crate::runtime::error::Result;
@@ -15,10 +16,17 @@ use crate::runtime::memory::{self, Grow};
 const SHORT_ROW: usize = 48;
 /// With more hits to find, the last of them scores too little to rule much out.
 const FEW_HITS: usize = 50;
-/// A threshold as a share of the greatest score: enough to filter short rows, and to filter any.
-const HIGH: (f64, f64) = (0.4, 0.7);
-/// Bounds cost more than they save on so few documents: with a low threshold, and with a high one.
-const SMALL_SHELF: (usize, usize) = (1500, 250);
+/// A threshold, as a share of the greatest score, that is enough to filter short rows.
+const FAIR_SHARE: f64 = 0.4;
+/// One that is enough to filter any.
+const HIGH_SHARE: f64 = 0.7;
+/// On so few documents bounds cost more than they save, and on fewer still even with a fair share.
+const SMALL_SHELF: usize = 1500;
+const TINY_SHELF: usize = 250;
+/// An exact score costs as much as the query is long, which ties could make quadratic.
+const LONG_QUERY: usize = 1000;
+/// With more than one in so many documents to find, to bound them first gains nothing.
+const DOCUMENTS_PER_HIT: usize = 64;
 /// Signatures that are used once pay only with a query for every so many documents.
 const DOCUMENTS_PER_QUERY: usize = 200;
 
@@ -76,10 +84,11 @@ impl<V: Score> Searcher<V> {
                 given.as_ref().map_or_else(|| self.terms_in(row), |(m, _)| m.row(row).len());
             let share = ask.threshold.max(0.0) / (norm * self.longest);
             let is_short = self.mean_terms <= SHORT_ROW && terms <= 2 * SHORT_ROW;
-            let pays = share >= HIGH.1 || is_short && (share >= HIGH.0 || ask.k <= FEW_HITS);
+            let pays =
+                share >= HIGH_SHARE || is_short && (share >= FAIR_SHARE || ask.k <= FEW_HITS);
             let shelf = self.shelves.get(self.key_of(queries, row));
-            let documents = shelf.map_or(0, |shelf| shelf.rows.len());
-            let is_small = documents <= if share >= HIGH.0 { SMALL_SHELF.1 } else { SMALL_SHELF.0 };
+            let documents = shelf.map_or(0, Shelf::documents);
+            let is_small = documents <= if share >= FAIR_SHARE { TINY_SHELF } else { SMALL_SHELF };
             plan.methods.push(if norm == 0.0 || self.longest == 0.0 {
                 Method::Nothing
             } else if is_small || (norm * self.longest).is_infinite() {
@@ -87,7 +96,9 @@ impl<V: Score> Searcher<V> {
             } else if may_filter && pays {
                 plan.cutoff = plan.cutoff.min(share * (1.0 - slack(terms)).max(0.0));
                 Method::Filter
-            } else if share == 0.0 && ask.k > documents / 64 + FEW_HITS {
+            } else if terms > LONG_QUERY
+                || share == 0.0 && ask.k > documents / DOCUMENTS_PER_HIT + FEW_HITS
+            {
                 Method::SumAll
             } else {
                 Method::SumRare

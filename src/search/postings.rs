@@ -18,7 +18,8 @@ use crate::simd::bytes::{BLOCK, Block};
 pub const WINDOW: usize = 256;
 
 /// A term is common if one in so many documents has it, and at least so many do.
-const COMMON: (usize, usize) = (16, 64);
+const COMMON_ONE_IN: usize = 16;
+const COMMON_AT_LEAST: usize = 64;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
@@ -48,8 +49,8 @@ impl<V: Score> Postings<V> {
     pub fn new(shelf: &Shelf<V>, job: &Job<'_>) -> Result<Self> {
         let (starts, words) = deal(shelf, &Entries, job)?;
         let mut made = Self { starts, words, columns: Vec::new(), value: PhantomData };
-        let documents = shelf.rows.len();
-        let least = (documents / COMMON.0).max(COMMON.1);
+        let documents = shelf.documents();
+        let least = (documents / COMMON_ONE_IN).max(COMMON_AT_LEAST);
         if shelf.longest.is_finite() {
             let common = shelf.df.partition_point(|&df| df as usize >= least);
             let column = |term| Column::of(made.of(term), documents);

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::copies::Copies;
 use super::matrix::{Matrix, Score};
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, SLICE};
@@ -13,8 +14,7 @@ use crate::runtime::prefetch::prefetch;
 use crate::terms::ABSENT;
 
 pub struct Shelf<V> {
-    /// The matrix's row of each document.
-    pub rows: Vec<u32>,
+    pub copies: Copies,
     /// How many entries each term has.
     pub df: Vec<u32>,
     /// The greatest norm of a document.
@@ -29,12 +29,9 @@ pub struct Shelf<V> {
 }
 
 impl<V: Score> Shelf<V> {
-    pub fn new(
-        matrix: Matrix<'_, V>,
-        rows: Vec<u32>,
-        norms: &[f64],
-        job: &Job<'_>,
-    ) -> Result<Self> {
+    pub fn new(matrix: Matrix<'_, V>, rows: &[u32], norms: &[f64], job: &Job<'_>) -> Result<Self> {
+        let copies = Copies::among(matrix, rows, job)?;
+        let rows = memory::collect(copies.iter().map(|rows| rows[0]))?;
         let entries = rows.iter().map(|&row| matrix.row(row as usize).len()).sum();
         let (mut terms, mut values) = (memory::with_room(entries)?, memory::with_room(entries)?);
         let (mut starts, mut pace) = (memory::with_room(rows.len() + 1)?, job.pace());
@@ -51,7 +48,12 @@ impl<V: Score> Shelf<V> {
         let width = slots.as_ref().map_or(matrix.columns, HashMap::len);
         let (df, term_of_slot) = rank(&mut terms, width, job)?;
         let longest = rows.iter().map(|&row| norms[row as usize]).fold(0.0, f64::max);
-        Ok(Self { rows, df, longest, terms, values, starts, slots, term_of_slot })
+        Ok(Self { copies, df, longest, terms, values, starts, slots, term_of_slot })
+    }
+
+    #[inline]
+    pub fn documents(&self) -> usize {
+        self.starts.len() - 1
     }
 
     #[inline]

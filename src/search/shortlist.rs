@@ -54,15 +54,15 @@ impl Shortlist {
         self.documents.retain(|&(bound, _)| bound >= self.cut);
         query.job.sort_by_key(&mut self.documents, |&(bound, _)| !bound.to_bits())?;
         for &(bound, document) in &self.documents {
-            if bound >= query.own.best.floor() * self.margin && query.claim(document)? {
+            if bound >= query.buffers.best.floor() * self.margin && query.claim(document)? {
                 let is_long =
-                    query.shelf.range(document).len() > STEPS_TO_FIND * query.own.terms.len();
+                    query.shelf.range(document).len() > STEPS_TO_FIND * query.buffers.terms.len();
                 let score = if is_long {
-                    postings.score(&query.own.terms, document)
+                    postings.score(&query.buffers.terms, document)
                 } else {
                     query.score(document)?
                 };
-                query.own.best.offer(score, document)?;
+                query.offer(score, document)?;
             }
         }
         Ok(())

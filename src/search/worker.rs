@@ -44,24 +44,37 @@ impl<V: Score> Worker<V> {
         job: &Job<'_>,
     ) -> Result<()> {
         let Search { searcher, queries, ask, plan, lists, level, looks_ahead } = *search;
-        let (key, own) = (searcher.key_of(queries, row), &mut self.buffers);
+        let (key, buffers) = (searcher.key_of(queries, row), &mut self.buffers);
         let Some(shelf) = searcher.shelves.get(key) else { return Ok(()) };
-        own.terms.clear();
-        own.best.reset(ask.k, ask.threshold);
-        let mut excluded = 0..0;
+        buffers.terms.clear();
+        buffers.best.reset(ask.k, ask.threshold);
+        let (mut excluded_rows, mut their_documents) = (0..0, 0..0);
         if let Queries::Given(matrix, _) = queries {
             let (columns, weights) =
                 (&matrix.indices[matrix.row(row)], &matrix.data[matrix.row(row)]);
             let known = |(&column, &weight)| Some((shelf.term_of(column as u32)?, weight));
-            own.terms.try_reserve(columns.len())?;
-            own.terms.extend(columns.iter().zip(weights).filter_map(known));
+            buffers.terms.try_reserve(columns.len())?;
+            buffers.terms.extend(columns.iter().zip(weights).filter_map(known));
         } else {
             let (_, document) = searcher.places[row];
-            own.terms.try_extend(shelf.entries(document))?;
-            excluded = if looks_ahead { 0 } else { document }..document + 1;
+            buffers.terms.try_extend(shelf.entries(document))?;
+            let up_to = |last: u32| if looks_ahead { 0 } else { last }..last + 1;
+            (excluded_rows, their_documents) = (up_to(row as u32), up_to(document));
+            if looks_ahead && shelf.copies.of(document)[0] < row as u32 {
+                // Later documents too may begin before this copy.
+                their_documents.end = u32::MAX;
+            }
         }
 
-        let query = &mut Query { shelf, own, job, excluded, mask: ask.mask, work: self.work };
+        let query = &mut Query {
+            shelf,
+            buffers,
+            job,
+            excluded_rows,
+            their_documents,
+            mask: ask.mask,
+            work: self.work,
+        };
         let postings = || lists.postings.as_ref().map(|all| &all[key]).ok_or(UNPREPARED);
         match plan.methods[row] {
             Method::Nothing => {}
@@ -77,6 +90,6 @@ impl<V: Score> Worker<V> {
         }
         self.work = query.work;
         let best = self.buffers.best.sorted(job)?.iter();
-        hits.try_extend(best.map(|hit| (shelf.rows[hit.document as usize], V::round(hit.score()))))
+        hits.try_extend(best.map(|hit| (hit.row, V::round(hit.score()))))
     }
 }

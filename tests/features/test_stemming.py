@@ -150,3 +150,12 @@ def test_the_words_of_real_text_get_pystemmers_stems(vocabularies, language):
     tokens = vocabularies[CODES[language]]
     assert len(tokens) > 5000
     assert_stems_agree(language, tokens)
+
+
+def test_a_fitted_vocabulary_is_known_for_stems(recwarn):
+    documents = ["agreed universities"]
+    stems = TextVectorizer(stemmer="english").fit(documents).vocabulary_
+    assert TextVectorizer(stemmer="english", vocabulary=stems).fit_transform(documents).nnz == 2
+    assert not recwarn
+    with pytest.warns(UserWarning, match="a stem of a stem"):
+        TextVectorizer(stemmer="english", normalize="fold", vocabulary=stems).fit(documents)

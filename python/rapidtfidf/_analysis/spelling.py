@@ -58,12 +58,20 @@ def stop_list(language: str) -> frozenset[str]:
     return _core.ENGLISH_STOP_WORDS if is_english else frozenset(_core.stop_list(language))
 
 
-def fixed_terms(given: _core.Terms, spelling: Spelling) -> _core.Terms:
-    """Return a fixed vocabulary as the text would have it, or else warn if a stemmer defeats it."""
+def fixed_terms(given: _core.Terms, spelling: Spelling, are_fitted: bool) -> _core.Terms:
+    """Return a fixed vocabulary as the text would have it, or else warn if a stemmer defeats it.
+
+    `are_fitted` says that it is the `vocabulary_` of some vectorizer.
+    """
     if spelling.form is None and spelling.stemmer is None:
         return given
     terms = given.take().tolist()
-    if not spelling.folds and spelling.stemmer:
+    if spelling.stemmer and spelling.folds and are_fitted:
+        warn(
+            'Under normalize="fold" the vocabulary is stemmed, and a stem of a stem may match '
+            "nothing: in place of a fitted vocabulary_, give words, or use that vectorizer itself"
+        )
+    elif spelling.stemmer and not spelling.folds and not are_fitted:
         _warn_of_unstemmed(terms, spelling)
     made: dict[Any, Any] = {}
     for term in terms:

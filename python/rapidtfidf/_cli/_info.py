@@ -48,7 +48,7 @@ def _facts(stored: Any) -> Facts:
         yield "keys", "yes" if stored._is_keyed else "no"
         yield from _within(stored.vectorizer)
     elif isinstance(stored, Predictor):
-        yield "methods", ", ".join(stored._recipe.outputs)
+        yield "methods", ", ".join(stored._design.outputs)
         if hasattr(stored, "classes_"):
             yield "classes", _counted(stored.classes_.tolist())
         for vectorizer in stored._vectorizers:

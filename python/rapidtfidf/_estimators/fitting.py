@@ -12,7 +12,7 @@ from .._errors import brief, warn
 from .._model import formulas
 from .._model.formulas import Weights
 from .._model.model import Model, Recipe
-from .._model.vocabulary import Vocabulary
+from .._model.vocabulary import Vocabulary, WatchedDict
 from .._output.matrices import csr
 from .._types import Matrix
 from . import parameters
@@ -66,7 +66,8 @@ def recipe_of(vectorizer: Any, fixed: Terms | None = None) -> tuple[Recipe, Froz
         fixed = Terms.fixed(vectorizer.vocabulary)
     recipe = _recipe(vectorizer, fixed, frozen, is_for_fit=True)
     if is_new and fixed:
-        fixed = fixed_terms(fixed, spelling_of(recipe.analysis.settings))
+        are_fitted = isinstance(vectorizer.vocabulary, WatchedDict)
+        fixed = fixed_terms(fixed, spelling_of(recipe.analysis.settings), are_fitted)
         recipe = replace(recipe, fixed=fixed)
         _warn_of_terms_that_cannot_match(fixed, recipe.analysis)
     return recipe, frozen

@@ -14,7 +14,7 @@ from .._estimators.parameters import most_rows
 from .._model.model import Model, in_floats
 from .._types import Array, Table
 from . import explaining, labels
-from .recipe import Recipe
+from .design import Design
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +23,7 @@ _NUMBERS = (None, "float64", "float32", "int64", "int32")
 
 def _if_the_pipeline_has_it(method: F) -> F:
     def bound(self: "Predictor") -> Any:
-        if method.__name__ not in self._recipe.outputs:
+        if method.__name__ not in self._design.outputs:
             raise AttributeError(f"this Predictor has no {method.__name__}: its pipeline had none")
         return method.__get__(self)
 
@@ -53,7 +53,7 @@ class Predictor:
 
     def __repr__(self) -> str:
         vectorizers = " + ".join(type(each).__name__ for each in self._vectorizers)
-        return f"<Predictor with {', '.join(self._recipe.outputs)}, by {vectorizers}>"
+        return f"<Predictor with {', '.join(self._design.outputs)}, by {vectorizers}>"
 
     @property
     def classes_(self) -> Array:
@@ -85,9 +85,9 @@ class Predictor:
             ``label``, ``term`` and ``contribution``, greatest in size first. Each label's last row
             has the intercept, and None as its term. With all terms, its rows add up to its score.
         """
-        k, links = most_rows(k), self._recipe.head.links
+        k, links = most_rows(k), self._design.head.links
         columns, (values, coefficients) = self._engine.explain(text)
-        intercepts, prefixes = self._arrays["intercepts"], self._recipe.prefixes
+        intercepts, prefixes = self._arrays["intercepts"], self._design.prefixes
         products = values[:, None] * coefficients.reshape(-1, len(intercepts))
         terms = explaining.names_of(np.array(columns, np.int64), text, self._vectorizers, prefixes)
         names = np.arange(len(links)) if self._classes is None else self._classes[-len(links) :]
@@ -101,49 +101,49 @@ class Predictor:
         """
         records = [protocol.record_of(each) for each in self._vectorizers]
         classes = None if self._classes is None else labels.encode(self._classes)
-        facts = self._recipe.plain() | {"classes": classes}
+        facts = self._design.plain() | {"classes": classes}
         protocol.save_whole("Predictor", facts, self._all_arrays(), records, path)
 
     def __getstate__(self) -> dict[str, Any]:
-        parts = self._recipe.plain(), self._all_arrays(), self._vectorizers, self._classes
+        parts = self._design.plain(), self._all_arrays(), self._vectorizers, self._classes
         return {"version": protocol.STATE_VERSION, "parts": parts}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         protocol.check_state_version(state["version"])
-        recipe, *others = state["parts"]
-        vars(self).update(vars(self._of(Recipe.from_plain(recipe), *others)))
+        design, *others = state["parts"]
+        vars(self).update(vars(self._of(Design.from_plain(design), *others)))
 
     @classmethod
     def _from_parts(cls, facts: Any, arrays: dict[str, Array], parts: list[Any]) -> Self:
         classes = None if facts["classes"] is None else labels.decode(facts["classes"])
-        recipe = Recipe.from_plain(facts)
+        design = Design.from_plain(facts)
         names = {"coefficients", "slots", "intercepts"}
-        names |= {f"idf.{nth}" for nth in range(len(recipe.steps))}
-        return cls._of(recipe, {k: v for k, v in arrays.items() if k in names}, parts, classes)
+        names |= {f"idf.{nth}" for nth in range(len(design.steps))}
+        return cls._of(design, {k: v for k, v in arrays.items() if k in names}, parts, classes)
 
     @classmethod
     def _of(
-        cls, recipe: Recipe, arrays: dict[str, Array], vectorizers: list[Any], classes: Array | None
+        cls, design: Design, arrays: dict[str, Array], vectorizers: list[Any], classes: Array | None
     ) -> Self:
         self = cls.__new__(cls)
-        self._take(recipe, arrays, vectorizers, classes)
+        self._take(design, arrays, vectorizers, classes)
         return self
 
     def _take(
         self,
-        recipe: Recipe,
+        design: Design,
         arrays: dict[str, Array],
         vectorizers: list[Any],
         classes: Array | None,
     ) -> None:
-        _check(recipe, len(vectorizers), classes)
+        _check(design, len(vectorizers), classes)
         models = [in_floats(each._current_model()) for each in vectorizers]
-        steps = [(step, arrays.get(f"idf.{nth}")) for nth, step in enumerate(recipe.steps)]
+        steps = [(step, arrays.get(f"idf.{nth}")) for nth, step in enumerate(design.steps)]
         engines = [model.engine for model in models]
-        self._engine = _core.Predictor(engines, _read_alike(models), steps, recipe.head, arrays)
+        self._engine = _core.Predictor(engines, _read_alike(models), steps, design.head, arrays)
         # The engine has its own copy of the one large array.
         self._arrays = {name: array for name, array in arrays.items() if name != "coefficients"}
-        self._recipe, self._vectorizers, self._classes = recipe, vectorizers, classes
+        self._design, self._vectorizers, self._classes = design, vectorizers, classes
         if classes is not None:
             classes.flags.writeable = False
 
@@ -151,7 +151,7 @@ class Predictor:
         return self._arrays | {"coefficients": self._engine.coefficients()}
 
     def _run(self, method: str, texts: Iterable[Any]) -> Any:
-        output, numbers = self._recipe.outputs[method], self._engine.run(method, texts)
+        output, numbers = self._design.outputs[method], self._engine.run(method, texts)
         if output.is_flat:
             numbers = numbers[:, 0]
         if output.dtype is None:
@@ -169,15 +169,15 @@ def _read_alike(models: list[Model]) -> bool:
     return len(ways) == 1 and not any(model.analysis.reasons for model in models)
 
 
-def _check(recipe: Recipe, n_vectorizers: int, classes: Array | None) -> None:
-    """The recipe may come from a file. The engine checks the rest."""
-    rule, n_links, outputs = recipe.head.rule, len(recipe.head.links), recipe.outputs
+def _check(design: Design, n_vectorizers: int, classes: Array | None) -> None:
+    """The design may come from a file. The engine checks the rest."""
+    rule, n_links, outputs = design.head.rule, len(design.head.links), design.outputs
     n_classes: Any = {"values": [None], "binary": [1, 2]}.get(rule, [n_links])
     has_labels = rule not in ("values", "multilabel")
     others = [output for name, output in outputs.items() if name != "predict"]
     is_sound = (
         (None if classes is None else len(classes)) in n_classes
-        and [type(prefix) for prefix in recipe.prefixes] == [str] * n_vectorizers
+        and [type(prefix) for prefix in design.prefixes] == [str] * n_vectorizers
         and {"predict"} <= outputs.keys() <= {"predict", "predict_proba", "decision_function"}
         and (outputs["predict"].dtype is None) == has_labels
         and all(output.dtype for output in others)

@@ -40,6 +40,10 @@ class Weighing:
         if self.fits:
             self.recipe, self.frozen = fitting.recipe_of(self.vectorizer)
             self.analysis, self.formula = self.recipe.analysis, self.recipe.formula
+            # Later, to have no terms is no error, since more documents may bring some.
+            least, most = self.recipe.selection.min_df, self.recipe.selection.max_df
+            if not self.recipe.fixed and type(least) is type(most) and least > most:
+                raise ValueError(f"max_df corresponds to {most}, less than min_df's {least}")
             if isinstance(self.vectorizer.stop_words, str):
                 # No fit is stored, so the parameter itself must keep a language's words.
                 self.vectorizer.stop_words = listed_stop_words(self.vectorizer.stop_words)
@@ -84,6 +88,8 @@ def _can_transform(vectorizer: Any) -> bool:
 
 
 def _check(vectorizer: Any) -> None:
+    if isinstance(vectorizer, type):
+        raise InvalidParameterError(f"pass {vectorizer.__name__}(): a vectorizer, not its class")
     kind = type(vectorizer)
     if not isinstance(vectorizer, Vectorizer):
         raise InvalidParameterError(

@@ -14,7 +14,7 @@ from .._estimators import fitting, protocol
 from .._estimators.transformer import TfidfTransformer
 from .._estimators.vectorizer import Vectorizer
 from .._predictor.predictor import Predictor
-from .._predictor.recipe import Output, Recipe, Step
+from .._predictor.design import Output, Design, Step
 from .._types import Array
 from . import estimators, linear
 from .steps import flattened, place_of, refusal
@@ -44,9 +44,9 @@ def to_predictor(pipeline: Any) -> Predictor:
     head = replace(found.head, is_single=arrays["intercepts"].dtype == np.float32)
     nothing = sp.csr_array((1, found.coefficients.shape[1]), dtype=dtype)
     outputs = _outputs(model, nothing, has_labels=head.rule not in ("values", "multilabel"))
-    recipe = Recipe(features.prefixes, features.steps, head, outputs)
+    design = Design(features.prefixes, features.steps, head, outputs)
     classes = None if head.rule == "values" else np.array(model.classes_)
-    return Predictor._of(recipe, arrays | features.arrays, features.vectorizers, classes)
+    return Predictor._of(design, arrays | features.arrays, features.vectorizers, classes)
 
 
 @dataclass

@@ -1,7 +1,7 @@
 //! Threads and cancellation for one call into the engine.
 
-mod helpers;
 mod polling;
+mod pool;
 pub mod starting;
 
 use std::collections::VecDeque;
@@ -95,7 +95,7 @@ impl<'a> Job<'a> {
             let Some(worker) = lock(&others).next() else { return };
             work(worker);
         };
-        helpers::share(wanted, &help, || work(first), || drop(self.check()));
+        pool::share(wanted, &help, || work(first), || drop(self.check()));
         SHARED_NANOSECONDS.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
         lock(&failure).take().map_or_else(|| self.check(), Err)
     }

@@ -37,12 +37,12 @@ pub(super) fn between_forks<R>(start: impl FnOnce() -> R) -> R {
 /// time to end, since Python warns of a fork in a process that has other threads.
 #[cfg(target_os = "linux")]
 pub fn watch_forks() {
-    use super::helpers;
+    use super::pool;
 
     extern "C" fn before() {
         let start = std::time::Instant::now();
-        while helpers::are_lingering() && start.elapsed() < 5 * helpers::LINGER {
-            thread::sleep(helpers::LINGER);
+        while pool::are_lingering() && start.elapsed() < 5 * pool::LINGER {
+            thread::sleep(pool::LINGER);
         }
         FORKS.fetch_add(1, SeqCst);
         while STARTS.load(SeqCst) > 0 {
