@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyString};
 use pyo3::{PyTraverseError, PyVisit};
 
@@ -89,7 +88,7 @@ pub fn script_words<'py>(
     text: &Bound<'py, PyString>,
     has_unigrams: bool,
 ) -> PyResult<Bound<'py, PyList>> {
-    // It is made under the GIL, so no fork can find it half made.
+    // It is set while attached to Python, so no fork can find it half set.
     static ANALYZERS: [OnceLock<Analyzer>; 2] = [const { OnceLock::new() }; 2];
     let once = &ANALYZERS[usize::from(has_unigrams)];
     let analyzer = if let Some(analyzer) = once.get() {
@@ -155,10 +154,12 @@ pub fn normalize<'py>(
 
 /// All models have one table of the built-in list between them.
 fn stop_table(words: &Bound<'_, PyAny>) -> PyResult<Arc<TermTable>> {
-    static ENGLISH: PyOnceLock<Arc<TermTable>> = PyOnceLock::new();
+    // A fork could find a `PyOnceLock` held, since that detaches from Python.
+    static ENGLISH: OnceLock<Arc<TermTable>> = OnceLock::new();
     let make = || Ok(table_of(words, &Foreign::Refuse("stop words must be str"))?.0.into());
     if words.is(words.py().import("rapidtfidf._core")?.getattr("ENGLISH_STOP_WORDS")?) {
-        return ENGLISH.get_or_try_init(words.py(), make).cloned();
+        let table = ENGLISH.get().cloned().map_or_else(make, Ok)?;
+        return Ok(ENGLISH.get_or_init(|| table).clone());
     }
     make()
 }

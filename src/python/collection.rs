@@ -78,8 +78,9 @@ impl PyCollection {
     }
 
     fn remove(&self, rows: &Object<'_>) -> PyResult<()> {
-        let (py, rows) = (rows.py(), arrays::required::<i64>(rows)?);
-        let (collection, rows) = (&mut *self.collection.take(py)?, rows.as_slice()?);
+        // The rows that are removed must be those that were checked, whoever writes to the array.
+        let (py, rows) = (rows.py(), memory::copy(arrays::required::<i64>(rows)?.as_slice()?)?);
+        let collection = &mut *self.collection.take(py)?;
         if let Some(row) = rows.iter().find(|&&row| !collection.has(row)) {
             let len = collection.corpus.rows();
             let cause = match *row as usize {
@@ -92,7 +93,7 @@ impl PyCollection {
         if collection.is_mostly_dead() {
             *collection = calls::run(py, work_of(collection), |job| collection.purged(job))?;
         }
-        collection.remove(rows);
+        collection.remove(&rows);
         self.note_change(collection);
         Ok(())
     }

@@ -3,6 +3,7 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::PyList;
 
 use super::analyzer::PyAnalyzer;
@@ -29,17 +30,21 @@ impl<'py> Iterator for Items<'_, 'py> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let last = self.list.len().checked_sub(1).filter(|&last| self.next <= last)?;
-        let (at, ahead) = (self.next, last.min(self.next + ROWS_AHEAD));
-        self.next += 1;
-        // SAFETY: the GIL is held and both indices are in range. The later item is not read.
-        unsafe {
-            // Its header is a cache miss that would otherwise be most of its cost here.
-            let later = ffi::PyList_GET_ITEM(self.list.as_ptr(), ahead as ffi::Py_ssize_t);
-            prefetch_address(later.cast());
-            prefetch_address(later.cast::<u8>().wrapping_add(32));
-            Some(self.list.get_item_unchecked(at))
-        }
+        // This locks the list where there is no GIL, and compiles to nothing where there is one.
+        with_critical_section(self.list, || {
+            let last = self.list.len().checked_sub(1).filter(|&last| self.next <= last)?;
+            let (at, ahead) = (self.next, last.min(self.next + ROWS_AHEAD));
+            self.next += 1;
+            // SAFETY: both indices are in range, and nothing here lets go of the list, so no other
+            // thread can change it. The later item is not read.
+            unsafe {
+                // Its header is a cache miss that would otherwise be most of its cost here.
+                let later = ffi::PyList_GET_ITEM(self.list.as_ptr(), ahead as ffi::Py_ssize_t);
+                prefetch_address(later.cast());
+                prefetch_address(later.cast::<u8>().wrapping_add(32));
+                Some(self.list.get_item_unchecked(at))
+            }
+        })
     }
 }
 

@@ -11,6 +11,7 @@ mod collection;
 mod collections;
 mod counts;
 mod documents;
+mod environment;
 mod foreign;
 mod formula;
 mod held;
@@ -39,9 +40,8 @@ use pyo3::prelude::*;
 
 use crate::simd::Level;
 
-fn simd_level() -> PyResult<Level> {
-    let name = std::env::var_os("RAPIDTFIDF_SIMD").unwrap_or_default();
-    match name.to_string_lossy().trim() {
+fn simd_level(py: Python<'_>) -> PyResult<Level> {
+    match environment::variable(py, "RAPIDTFIDF_SIMD")?.trim() {
         "" => {}
         name => Level::limit_to(name).map_err(|error| {
             PyValueError::new_err(format!("RAPIDTFIDF_SIMD is '{name:.80}', but {error}"))
@@ -50,8 +50,9 @@ fn simd_level() -> PyResult<Level> {
     Ok(Level::current())
 }
 
-/// Looking ahead in a list, reading numpy's arrays twice, and the package's caches rely on the GIL.
-#[pymodule(gil_used = true)]
+/// Even without a GIL, Python forks only when every other thread is detached or between steps of its
+/// own. So no child finds a lock held, if its holders stay attached and call nothing of Python's.
+#[pymodule(gil_used = false)]
 mod _core {
     use numpy::{IntoPyArray, PyArrayMethods};
     use pyo3::prelude::*;
@@ -102,6 +103,6 @@ mod _core {
         let languages = crate::analyze::stop_words::lists().map(|(language, _)| language);
         module.add("STOP_LISTS", languages.collect::<Vec<_>>())?;
         module.add("STEMMERS", Stemmer::languages().collect::<Vec<_>>())?;
-        module.add("SIMD_BACKEND", simd_level()?.name())
+        module.add("SIMD_BACKEND", simd_level(module.py())?.name())
     }
 }

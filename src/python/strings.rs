@@ -21,8 +21,8 @@ pub fn borrow<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Document<'a>> {
 
 pub fn to_str<'py>(py: Python<'py>, text: &[u8]) -> PyResult<Bound<'py, PyAny>> {
     let (start, len) = (text.as_ptr().cast(), text.len() as ffi::Py_ssize_t);
-    // SAFETY: the GIL is held, the pointer and length are a live slice's, and the call returns a
-    // new reference, or null with an exception set.
+    // SAFETY: the thread is attached, the pointer and length are a live slice's, and the call
+    // returns a new reference, or null with an exception set.
     unsafe {
         Bound::from_owned_ptr_or_err(
             py,

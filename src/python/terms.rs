@@ -192,7 +192,7 @@ impl PyTerms {
         Self { table: table.into(), foreign: foreign.unbind(), fingerprint: OnceLock::new() }
     }
 
-    /// It is made once, under the GIL, so that a merge need not compare whole vocabularies.
+    /// It is made once, so that a merge need not compare whole vocabularies.
     pub fn fingerprint(&self) -> [u64; 2] {
         *self.fingerprint.get_or_init(|| self.table.terms().fingerprint())
     }

@@ -1,13 +1,13 @@
 //! How many threads a call may use. The number is never part of a model, and changes no result.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{env, thread};
+use std::thread;
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyString};
 
-use super::{callbacks, calls};
+use super::{callbacks, calls, environment};
 use crate::runtime::job::SHARED_NANOSECONDS;
 
 const MAX_THREADS: usize = 4096;
@@ -50,17 +50,16 @@ pub fn shared_nanoseconds() -> u64 {
     SHARED_NANOSECONDS.load(Relaxed)
 }
 
-/// The GIL keeps `os.environ` from being changed meanwhile.
 fn from_environment(py: Python<'_>) -> PyResult<Option<usize>> {
-    let read = |name| env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
-    let ours = read("RAPIDTFIDF_NUM_THREADS");
+    let ours = environment::variable(py, "RAPIDTFIDF_NUM_THREADS")?;
     match (ours.trim(), ours.trim().parse()) {
         ("", _) => {}
         (_, Ok(count @ 1..=MAX_THREADS)) => return Ok(Some(count)),
         (text, _) => return Err(refusal("RAPIDTFIDF_NUM_THREADS", &PyString::new(py, text))),
     }
     // OpenMP allows a list, one number for each level of nesting. A bad value is not our error.
-    let outermost = read("OMP_NUM_THREADS").split(',').next().and_then(|n| n.trim().parse().ok());
+    let levels = environment::variable(py, "OMP_NUM_THREADS")?;
+    let outermost = levels.split(',').next().and_then(|n| n.trim().parse().ok());
     Ok(outermost.filter(|&count| count > 0).map(|count: usize| count.min(MAX_THREADS)))
 }
 
@@ -85,8 +84,8 @@ fn cores(py: Python<'_>) -> PyResult<usize> {
 fn cores_told_to_python(py: Python<'_>) -> PyResult<Option<usize>> {
     let Some(count) = py.import("os")?.getattr_opt("process_cpu_count")? else { return Ok(None) };
     let option = py.import("sys")?.getattr("_xoptions")?.call_method1("get", ("cpu_count",))?;
-    let told = option.extract::<String>().or_else(|_| env::var("PYTHON_CPU_COUNT"));
-    let Some(told) = told.ok().and_then(|text| text.trim().parse().ok()) else { return Ok(None) };
+    let told = option.extract().or_else(|_| environment::variable(py, "PYTHON_CPU_COUNT"))?;
+    let Ok(told) = told.trim().parse() else { return Ok(None) };
     // Python passes over the variable under -E, and if it was set after the start.
     Ok(callbacks::call(&count, ())?.eq(told)?.then_some(told))
 }

@@ -1,11 +1,12 @@
 //! Lets threads take turns at a value, and keeps a fork from copying one that is half changed.
 //!
-//! Turns are taken and forks are announced under the GIL, so the counts need no ordering.
+//! A turn and a fork each announce themselves before they look for the other, so at least one sees
+//! the other.
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, MutexGuard, TryLockError::WouldBlock};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -26,36 +27,37 @@ thread_local! {
 
 pub struct Shared<T> {
     value: Mutex<T>,
-    last_holder: Mutex<Option<ThreadId>>,
+    holder: Mutex<Option<ThreadId>>,
 }
 
-pub struct Turn<'a, T>(MutexGuard<'a, T>);
+pub struct Turn<'a, T> {
+    value: MutexGuard<'a, T>,
+    holder: &'a Mutex<Option<ThreadId>>,
+}
 
 impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
-        Self { value: value.into(), last_holder: None.into() }
+        Self { value: value.into(), holder: None.into() }
     }
 
     /// Waits without the GIL, and heeds Ctrl-C.
     pub fn take(&self, py: Python<'_>) -> PyResult<Turn<'_, T>> {
-        let this_thread = Some(thread::current().id());
         loop {
+            TURNS.fetch_add(1, SeqCst);
             // A fork is waiting for this thread's outer turn, which must be let finish.
-            if FORKS.load(Relaxed) == 0 || OWN_TURNS.get() > 0 {
-                match self.value.try_lock() {
-                    Ok(value) => {
-                        *lock(&self.last_holder) = this_thread;
-                        TURNS.fetch_add(1, Relaxed);
-                        OWN_TURNS.set(OWN_TURNS.get() + 1);
-                        return Ok(Turn(value));
-                    }
-                    Err(TryLockError::WouldBlock) if *lock(&self.last_holder) != this_thread => {}
-                    Err(_) => {
-                        return Err(PyRuntimeError::new_err(
-                            "the statistics or the index are in use by an outer call on this thread",
-                        ));
-                    }
-                }
+            let may_begin = FORKS.load(SeqCst) == 0 || OWN_TURNS.get() > 0;
+            let attempt = if may_begin { self.value.try_lock() } else { Err(WouldBlock) };
+            let this_thread = Some(thread::current().id());
+            if let Ok(value) = attempt {
+                *lock(&self.holder) = this_thread;
+                OWN_TURNS.set(OWN_TURNS.get() + 1);
+                return Ok(Turn { value, holder: &self.holder });
+            }
+            TURNS.fetch_sub(1, SeqCst);
+            if !matches!(attempt, Err(WouldBlock)) || *lock(&self.holder) == this_thread {
+                return Err(PyRuntimeError::new_err(
+                    "the statistics or the index are in use by an outer call on this thread",
+                ));
             }
             pause(py);
             callbacks::check_signals(py)?;
@@ -65,7 +67,9 @@ impl<T> Shared<T> {
 
 impl<T> Drop for Turn<'_, T> {
     fn drop(&mut self) {
-        TURNS.fetch_sub(1, Relaxed);
+        // Else this thread could come back, before the next has given its name, and find its own.
+        *lock(self.holder) = None;
+        TURNS.fetch_sub(1, SeqCst);
         OWN_TURNS.set(OWN_TURNS.get() - 1);
     }
 }
@@ -74,13 +78,13 @@ impl<T> Deref for Turn<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        &self.value
     }
 }
 
 impl<T> DerefMut for Turn<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        &mut self.0
+        &mut self.value
     }
 }
 
@@ -101,22 +105,22 @@ impl PyTurns {
     }
 }
 
-/// Python's hooks are used, and not the system's, because a turn needs the GIL in order to end.
+/// Python's hooks are used, and not the system's, because a turn needs Python in order to end.
 pub fn watch_forks(module: &Bound<'_, PyModule>) -> PyResult<()> {
     #[pyfunction]
     fn before(py: Python<'_>) {
-        FORKS.fetch_add(1, Relaxed);
-        while TURNS.load(Relaxed) > OWN_TURNS.get() {
+        FORKS.fetch_add(1, SeqCst);
+        while TURNS.load(SeqCst) > OWN_TURNS.get() {
             pause(py);
         }
     }
     #[pyfunction]
     fn in_parent() {
-        FORKS.fetch_sub(1, Relaxed);
+        FORKS.fetch_sub(1, SeqCst);
     }
     #[pyfunction]
     fn in_child() {
-        FORKS.store(0, Relaxed);
+        FORKS.store(0, SeqCst);
     }
     if let Some(register) = module.py().import("os")?.getattr_opt("register_at_fork")? {
         let hooks = [

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from dataclasses import fields
 from typing import Any, get_args
 
-from .._core import Statistics, list_of_terms
+from .._core import Statistics, Turns, list_of_terms
 from .._model.formulas import Formula
 from .._model.model import Recipe, Selection
 from .fitting import recipe_of
@@ -15,6 +15,8 @@ from .parameters import snapshot
 # Batches may differ in how documents are read, and in what is made of the statistics.
 _FREE = {"input", "encoding", "decode_error", "missing"}
 _FREE |= {field.name for kind in (Selection, *get_args(Formula)) for field in fields(kind)}
+
+_BEGINNINGS = Turns()
 
 
 def add_documents(vectorizer: Any, documents: Iterable[Any]) -> None:
@@ -46,11 +48,7 @@ def _add(
     if stored.frozen is None:
         add(statistics := recipe.new_statistics(), recipe, frozen)
         begun = Learnt(frozen=frozen, stream=Stream(statistics, given, contents))
-        first = vars(vectorizer).setdefault("_fit_result", begun)
-        if first is begun or not first.stream:
-            vars(vectorizer)["_fit_result"] = begun
-        else:
-            # Another thread has begun the model meanwhile.
+        if not _BEGINNINGS.run(lambda: _begin(vectorizer, begun)):
             add_model(vectorizer, begun)
         return
     statistics = _statistics_of(stored, recipe, frozen, "the model")
@@ -63,6 +61,13 @@ def _add(
         # Ctrl-C can also come just after the addition.
         if is_added or statistics.n_documents != before:
             vars(vectorizer)["_fit_result"] = continued
+
+
+def _begin(vectorizer: Any, begun: Learnt) -> bool:
+    """Return False if another thread has begun the model meanwhile."""
+    if is_first := vectorizer._fit_result.stream is None:
+        vars(vectorizer)["_fit_result"] = begun
+    return is_first
 
 
 def _is_unchanged(vocabulary: Any, stream: Stream, is_counting: bool) -> bool:

@@ -104,7 +104,9 @@ class Vectorizer:
     def __getstate__(self) -> dict[str, Any]:
         ours = {"version": STATE_VERSION, **self._fitted_state()}
         derived = ("_fit_result", "_stop_words_id")
-        return {k: v for k, v in vars(self).items() if k not in derived} | {STATE_KEY: ours}
+        # Another thread's fit may add an attribute meanwhile.
+        attributes = vars(self).copy()
+        return {k: v for k, v in attributes.items() if k not in derived} | {STATE_KEY: ours}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if ours := protocol.restore_attributes(self, state):
@@ -125,7 +127,7 @@ class Vectorizer:
         """A model holds until an attribute is set, a fit ends or `vocabulary_` is edited."""
         try:
             learnt, latest, model = _get_cache(self).entries[counting]
-            if learnt is self._fit_result and latest.columns is model.columns:
+            if learnt is self._fit_result and latest.box[0] is model.columns:
                 return model  # type: ignore[no-any-return]
         except (AttributeError, KeyError):
             pass

@@ -2,18 +2,21 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, Self
 
 from .._core import Terms
 
 
-@dataclass(slots=True)
 class Latest:
-    """The engine's form of a vocabulary, or None from an edit until it is next needed."""
+    """A box for the engine's form of a vocabulary: None from an edit until it is next needed.
 
-    columns: Any
-    edits: int = 0
+    An edit drops the box and never empties it, so a thread that is still filling it does no harm.
+    """
+
+    __slots__ = ("box",)
+
+    def __init__(self, columns: Any) -> None:
+        self.box = [columns]
 
 
 def _edit(method: Any) -> Callable[..., Any]:
@@ -22,7 +25,7 @@ def _edit(method: Any) -> Callable[..., Any]:
         try:
             return method(self, *args, **kwargs)
         finally:
-            self.latest.columns, self.latest.edits = None, self.latest.edits + 1
+            self.latest.box = [None]
 
     return edit
 
@@ -54,21 +57,18 @@ class Vocabulary:
             self._adopt(WatchedDict(source))
 
     def __len__(self) -> int:
-        return len(self.latest.columns or self.mapping())
+        return len(self.latest.box[0] or self.mapping())
 
     def terms(self) -> Terms:
-        edits = self.latest.edits
-        terms: Terms | None = self.latest.columns
+        box = self.latest.box
+        terms: Terms | None = box[0]
         if terms is None:
-            terms = Terms.in_column_order(self.mapping().copy())
-            # Another thread may have edited the dict since it was copied.
-            if self.latest.edits == edits:
-                self.latest.columns = terms
+            box[0] = terms = Terms.in_column_order(self.mapping().copy())
         return terms
 
     def mapping(self) -> dict[Any, int]:
         # Only an edit clears this, so it is read before any other thread can have the dict.
-        terms = self.latest.columns
+        terms = self.latest.box[0]
         if "_mapping" not in vars(self):
             terms.fill(mapping := WatchedDict())
             self._adopt(mapping)

@@ -85,7 +85,7 @@ pub struct Normalizer {
 impl Normalizer {
     /// Its table takes 272 KB, so all the models that normalise alike have one between them.
     ///
-    /// The bindings call this with the GIL, so no fork can find the lock held.
+    /// The bindings call this while attached to Python, so no fork can find the lock held.
     pub fn shared(
         lowercase: bool,
         accents: Accents,
