@@ -15,7 +15,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
-        python: ["3.11", "3.12", "3.13", "3.14", "3.15"]
+        python: ["3.11", "3.12", "3.13", "3.14", "3.14t", "3.15"]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -40,6 +40,9 @@ jobs:
         run: |
           python -m pip install hypothesis pytest scikit-learn
           python -m pytest tests/parity/test_properties.py tests/parity/test_unicode.py tests/storage/test_stored_models.py
+      - name: Make many calls at once
+        if: endsWith(matrix.python, 't')
+        run: python -m pytest tests/robustness/test_free_threading.py
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}-${{ matrix.python }}

@@ -13,7 +13,6 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from rapidtfidf import CountVectorizer, Index, TextVectorizer, TfidfVectorizer, get_num_threads
-from rapidtfidf.sklearn import to_predictor
 
 from support.children import on_linux, run_apart, run_python
 
@@ -168,6 +167,8 @@ def test_threads_may_share_terms_that_are_not_strings():
 
 
 def test_threads_may_share_a_predictor():
+    # Not at the top, where each child process would wait for them.
+    from rapidtfidf.sklearn import to_predictor
     from sklearn.naive_bayes import MultinomialNB
     from sklearn.pipeline import make_pipeline
 
