@@ -1,7 +1,6 @@
 //! Searches an index as it was at one moment.
 
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
@@ -220,8 +219,8 @@ fn table<V: Element>(py: Python<'_>, hits: Csr<V, i64>) -> PyResult<Bound<'_, Py
     for (query, ends) in (0..).zip(hits.indptr.windows(2)) {
         queries[ends[0] as usize..ends[1] as usize].fill(query);
     }
-    table.set_item(intern!(py, "query"), queries.into_pyarray(py))?;
-    table.set_item(intern!(py, "document"), hits.indices.into_pyarray(py))?;
-    table.set_item(intern!(py, "score"), hits.data.into_pyarray(py))?;
+    table.set_item("query", queries.into_pyarray(py))?;
+    table.set_item("document", hits.indices.into_pyarray(py))?;
+    table.set_item("score", hits.data.into_pyarray(py))?;
     Ok(table)
 }

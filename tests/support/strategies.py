@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 
 import numpy as np
 import scipy.sparse as sp
@@ -122,6 +123,12 @@ grammar_patterns = patterns_from(ASSERTIONS, QUANTIFIERS, FLAGS) | patterns_from
     [*QUANTIFIERS, "*", "?", "{,2}", "*?", "++"],
     [*FLAGS, "(?i)", "(?ai)"],
 )
+
+
+def is_quick_on_long_text(pattern):
+    """Each open repeat can multiply the time of backtracking by the length of the text."""
+    return len(re.findall(r"[+*]|,}", pattern)) <= 2
+
 
 COMMON_PATTERNS = [
     r"(?u)\b\w\w+\b",
@@ -292,4 +299,4 @@ _words = merged(
     some_of({"stemmer": st.sampled_from(["english", "german", "russian"])}),
     some_of({"token_pattern": _common}) | st.just({"segmenter": "script"}),
 )
-text_analyses = _words | analyses(_common | grammar_patterns)
+text_analyses = _words | analyses(_common | grammar_patterns.filter(is_quick_on_long_text))

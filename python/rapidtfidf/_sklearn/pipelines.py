@@ -13,8 +13,8 @@ from .._core import float_dtype
 from .._estimators import fitting, protocol
 from .._estimators.transformer import TfidfTransformer
 from .._estimators.vectorizer import Vectorizer
+from .._predictor.design import Design, Output, Step
 from .._predictor.predictor import Predictor
-from .._predictor.design import Output, Design, Step
 from .._types import Array
 from . import estimators, linear
 from .steps import flattened, place_of, refusal
