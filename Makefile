@@ -9,7 +9,7 @@ export VIRTUAL_ENV := $(CURDIR)/$(VENV)
 # The build takes its Unicode tables from this interpreter.
 export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 
-.PHONY: demo test lint bench build
+.PHONY: demo test lint bench build wheel
 .NOTPARALLEL:
 
 # make demo FILE=path vectorizes a UTF-8 file that holds one document a line.
@@ -17,7 +17,7 @@ demo: build
 	@$(BIN)/python examples/demo.py $${FILE:+-- "$$FILE"}
 
 test: build $(VENV)/installed-test
-	cargo test
+	cargo test --lib
 	@# The suite seldom uses more than one core, so its halves run side by side.
 	$(BIN)/python -m pytest $(HALF) >target/half.log 2>&1 & \
 	$(BIN)/python -m pytest $(addprefix --ignore=,$(HALF)); status=$$?; \
@@ -39,6 +39,11 @@ bench: build $(VENV)/installed-bench
 
 build: $(VENV)/installed-build
 	$(BIN)/maturin develop --release
+
+# A wheel in dist/, optimised by a profile of build/train.py. It needs maturin's --pgo, and rustup.
+wheel: $(VENV)/installed-build
+	rustup component add llvm-tools
+	$(BIN)/maturin build --release --pgo --interpreter $(PYO3_PYTHON) --out dist
 
 $(VENV)/installed-%: pyproject.toml $(VENV)/ready
 	$(BIN)/python -m pip install --quiet --no-compile --group $*

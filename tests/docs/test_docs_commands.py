@@ -88,8 +88,9 @@ def test_the_example_scripts(tmp_path):
 
 def test_the_benchmark_commands_are_understood(tmp_path):
     """A whole run takes many minutes, so test_benchmark.py runs it on little text."""
-    *runs, (_, *report) = commands_in("benches/README.md")
+    *runs, (_, *report), (_, *languages, _) = commands_in("benches/README.md")
     assert runs
+    assert "usage" in output_of(sys.executable, *languages, "--help")
     for corpus in "20newsgroups", "tweets", "multilingual_news", "place_names":
         (tmp_path / f"{corpus}.jsonl.gz").touch()
     parse = "from benches.__main__ import parse"
