@@ -3,6 +3,11 @@
 //! Standard input holds each document's length and then its code points, all as little-endian
 //! `u32`. Each line of output is a name and a number: the best time in seconds, or a size.
 
+// The extension's allocator, without which writing the matrix would take far longer than it does there.
+#[cfg(all(target_os = "linux", not(feature = "python")))]
+#[path = "../src/python/allocator.rs"]
+mod allocator;
+
 use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::io::{self, IsTerminal, Read};
@@ -12,8 +17,7 @@ use rapidtfidf::analyze::scan::Scanner;
 use rapidtfidf::analyze::{Analyzer, AnalyzerOptions, Scratch};
 use rapidtfidf::count::{Fit, Keep};
 use rapidtfidf::matrix::Unsorted;
-use rapidtfidf::runtime::error::Result;
-use rapidtfidf::runtime::job::Job;
+use rapidtfidf::runtime::{self, error::Result};
 use rapidtfidf::simd::Level;
 use rapidtfidf::simd::bytes::ByteSet;
 use rapidtfidf::terms::{Probes, TermTable};
@@ -88,7 +92,8 @@ fn floors(documents: &[Document<'_>], padded: &[u8], best: &mut Best) {
 ///
 /// The first three stages take turns on each batch, so each is timed with those before it.
 fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)> {
-    let (analyzer, job) = (Analyzer::new(AnalyzerOptions::default())?, &Job::uninterrupted(1));
+    let (analyzer, job) =
+        (Analyzer::new(AnalyzerOptions::default())?, &runtime::job::Job::uninterrupted(1));
     best.time("split", || {
         analyzer.analyze(documents, &mut Scratch::default(), job, &mut |batch| {
             black_box(batch);

@@ -145,6 +145,7 @@ impl<'a> Fit<'a> {
             statistics.into_inner().unwrap_or_else(|| Statistics::new(workers.len(), keep.order));
         let work = WORK_PER_TERM * workers.iter().map(|worker| worker.terms().len()).sum::<usize>();
         let merged = job.map(work, workers.into_iter(), |mut worker| {
+            worker.free_text();
             worker.merge_into(&statistics, None, job)?;
             Ok(worker.merged)
         })?;

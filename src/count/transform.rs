@@ -96,15 +96,21 @@ impl<'a> Transform<'a> {
 
     /// Not for use after a failure.
     pub fn finish(mut self) -> CountedRows {
-        let by_thread: Vec<_> =
-            self.workers.iter_mut().map(|worker| std::mem::take(&mut worker.rows)).collect();
+        let rows = self.take_rows();
         if self.is_small()
             && let Some(mut only) = self.workers.pop()
             && only.counter.take_terms() <= SMALL
         {
             SPARE.keep(only);
         }
-        CountedRows { by_thread, columns: self.columns.count() }
+        rows
+    }
+
+    /// The rows so far. Those of later documents are numbered from zero again.
+    pub fn take_rows(&mut self) -> CountedRows {
+        let rows = self.workers.iter_mut().map(|worker| std::mem::take(&mut worker.rows));
+        self.documents = 0;
+        CountedRows { by_thread: rows.collect(), columns: self.columns.count() }
     }
 }
 

@@ -77,6 +77,11 @@ impl Worker {
         if keep.rows { self.rows.push(block, chunk.place(), id_limit, false) } else { Ok(()) }
     }
 
+    /// It may be as long as the longest document.
+    pub fn free_text(&mut self) {
+        self.scratch = Scratch::default();
+    }
+
     pub fn merge_into(
         &mut self,
         statistics: &Statistics,

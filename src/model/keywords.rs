@@ -2,6 +2,8 @@
 
 use super::Model;
 use crate::analyze::places::Places;
+use crate::count::Transform;
+use crate::matrix::Unsorted;
 use crate::matrix::top::{Top, top};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
@@ -24,16 +26,18 @@ pub struct Keywords<V> {
 }
 
 impl<V: Value> Keywords<V> {
+    /// The model's counter lasts from batch to batch, and so stems each word once.
     pub fn add<I: AsIdf + Sync>(
         &mut self,
-        model: &Model<I>,
+        (model, counter): (&Model<I>, &mut Transform<'_>),
         documents: &[Document<'_>],
         k: usize,
         job: &Job<'_>,
     ) -> Result<()> {
         let table =
             model.columns.vocabulary().ok_or(Error::Invalid("hashed columns have no terms"))?;
-        let rows = model.transform::<V>(documents, job)?;
+        counter.add(documents, job)?;
+        let rows = model.weigh::<V, i64>(Unsorted::new(counter.take_rows(), job)?, job)?;
         let Top { positions, lengths } = top(&rows.data, &rows.indptr, k, job)?;
         let done = self.columns.len();
         self.columns.try_extend(positions.iter().map(|&at| rows.indices[at as usize] as u32))?;

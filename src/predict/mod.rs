@@ -14,7 +14,7 @@ use crate::runtime::memory::{self, Grow, Pool};
 use crate::text::document::Document;
 
 /// The work of one task: its rows stay in the second cache.
-const TASK_WORK: usize = 1 << 16;
+const TASK_WORK: usize = 1 << 18;
 /// Buffers that have met no more terms, or bytes, are kept for the next call.
 const SMALL: usize = 1 << 14;
 

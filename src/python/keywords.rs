@@ -37,8 +37,9 @@ fn table<'py, V: Value + Element + Default>(
 ) -> PyResult<Bound<'py, PyDict>> {
     let (py, mut found) = (documents.py(), Keywords::<V>::default());
     model.lend(py, |engine| {
+        let mut counter = engine.counter();
         documents::feed(model.analyzer(), model.foreign(py), documents, |batch, job| {
-            found.add(engine, batch, k, job)
+            found.add((engine, &mut counter), batch, k, job)
         })
     })?;
 

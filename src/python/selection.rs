@@ -3,7 +3,7 @@
 use numpy::{IntoPyArray, PyArrayDescr, PyArrayDescrMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyRange};
+use pyo3::types::{IntoPyDict, PyFloat, PyInt, PyRange};
 
 use super::counts::PyCounts;
 use super::formula::checked_dtype;
@@ -79,6 +79,12 @@ impl Selection<'_> {
 
 /// An integer counts documents, and any other number is a share of them.
 fn in_documents<'py>(limit: &Object<'py>, documents: usize) -> PyResult<Object<'py>> {
+    if limit.is_exact_instance_of::<PyInt>() {
+        return Ok(limit.clone());
+    }
+    if limit.is_exact_instance_of::<PyFloat>() {
+        return limit.mul(documents);
+    }
     let integral = limit.py().import("numbers")?.getattr("Integral")?;
     if callbacks::guarded(|| limit.is_instance(&integral))? {
         limit.call_method0("__int__")

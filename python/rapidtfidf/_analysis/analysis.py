@@ -101,7 +101,11 @@ class Analysis:
             return _core.Analyzer("tokens", [decode, preprocess, *splitting], **options)
         if why_preprocess:
             return _core.Analyzer(unit, [decode, preprocess], **options)
-        options |= {name: getattr(spelling, name) for name in ("lowercase", "accents", "form")}
+        options |= {
+            "lowercase": spelling.lowercase,
+            "accents": spelling.accents,
+            "form": spelling.form,
+        }
         if why_decode:
             return _core.Analyzer(unit, [decode], **options)
         return _core.Analyzer(unit, decoding=(hooks.encoding, hooks.decode_error), **options)

@@ -48,10 +48,10 @@ class Hooks:
                     f"not {brief(strip)}"
                 )
             strip = _ACCENT_STRIPPERS[strip]
-        form, lowercase, accents, *_ = spelling_of(self)
-        if form is None:
+        if self._extra_setting("normalize") is None:
             return partial(steps.preprocess, self.lowercase, strip)
-        in_form = partial(steps.in_form, form, lowercase, accents)
+        form, lowercase, accents, *_ = spelling_of(self)
+        in_form = partial(steps.in_form, str(form), lowercase, accents)
         is_own = callable(self.strip_accents)
         return partial(steps.run_all, (in_form, self.strip_accents)) if is_own else in_form
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import Field, field, make_dataclass
 from numbers import Integral, Real
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar, dataclass_transform
 
 import numpy as np
@@ -107,6 +108,7 @@ def with_constructor(
         cls.__init__ = vars(made)["__init__"]
         inherited = RULES | getattr(cls, "_parameter_rules", {}) | dict(rules)
         cls._parameter_rules = {name: inherited.get(name, ANYTHING) for name in sorted(declared)}
+        cls._read_parameters = attrgetter(*cls._parameter_rules)
         return cls
 
     return complete

@@ -39,6 +39,7 @@ class Vectorizer:
 
     # What each of the class's own parameters may be. A subclass's further ones are not checked.
     _parameter_rules: ClassVar[dict[str, parameters.Rule]]
+    _read_parameters: ClassVar[Any]
     _own_fields: ClassVar[dict[str, Any]]
     _make_entry: ClassVar[Any]
     # Whether only a fit can make a model, and the parameters all wait for the next.
@@ -168,7 +169,8 @@ class Vectorizer:
         return known
 
     def _params_with(self, frozen: Frozen) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._parameter_rules} | (frozen or {})
+        params = dict(zip(self._parameter_rules, self._read_parameters(self), strict=True))
+        return params | frozen if frozen else params
 
     def _stored_fit(self) -> Learnt:
         """A subclass's `__setstate__` may have left our part of a pickle among the attributes."""
