@@ -2,5 +2,5 @@
 
 pub mod error;
 pub mod job;
-pub(crate) mod memory;
+pub mod memory;
 pub(crate) mod prefetch;
