@@ -3,7 +3,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-HALF := tests/robustness tests/parity tests/storage
+HALF := tests/robustness tests/parity tests/storage tests/search tests/predict
 
 export VIRTUAL_ENV := $(CURDIR)/$(VENV)
 # The build takes its Unicode tables from this interpreter.
