@@ -16,6 +16,9 @@ from rapidtfidf import BM25Vectorizer, HashingVectorizer, Index, TextVectorizer,
 STORED = Path(__file__).parents[1] / "stored"
 DOCUMENTS = ["The red foxes ran, and ran", "a grey owl", "the red hen, the café", "a hen 東京都"]
 KEYS = ["a", 1, "a", "1"]
+NEEDS_NUMPY_2 = pytest.mark.skipif(
+    np.__version__.startswith("1."), reason="numpy 1 cannot read the arrays that numpy 2 pickled"
+)
 
 
 def observed(index, keys):
@@ -29,7 +32,7 @@ def observed(index, keys):
     return {"class": kind, "keys": keys, "size": size, "added": rows.tolist()} | tables
 
 
-@pytest.mark.parametrize("suffix", [".index", ".pickle"])
+@pytest.mark.parametrize("suffix", [".index", pytest.param(".pickle", marks=NEEDS_NUMPY_2)])
 @pytest.mark.parametrize(
     "path", sorted(STORED.glob("*/indexes/*.json")), ids=lambda p: f"{p.parts[-3]}-{p.stem}"
 )
