@@ -9,7 +9,7 @@ export VIRTUAL_ENV := $(CURDIR)/$(VENV)
 # The build takes its Unicode tables from this interpreter.
 export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 
-.PHONY: demo test lint bench build wheel
+.PHONY: demo test lint bench build
 .NOTPARALLEL:
 
 # make demo FILE=path vectorizes a UTF-8 file that holds one document a line.
@@ -39,11 +39,6 @@ bench: build $(VENV)/installed-bench
 
 build: $(VENV)/installed-build
 	$(BIN)/maturin develop --release
-
-# A wheel in dist/, optimised by a profile of build/train.py. It needs maturin's --pgo, and rustup.
-wheel: $(VENV)/installed-build
-	rustup component add llvm-tools
-	$(BIN)/maturin build --release --pgo --interpreter $(PYO3_PYTHON) --out dist
 
 $(VENV)/installed-%: pyproject.toml $(VENV)/ready
 	$(BIN)/python -m pip install --quiet --no-compile --group $*
