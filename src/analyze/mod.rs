@@ -11,6 +11,7 @@ pub mod stem;
 pub mod stop_words;
 #[cfg(test)]
 mod tests;
+mod whitespace;
 mod words;
 
 use std::sync::Arc;

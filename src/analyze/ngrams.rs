@@ -5,12 +5,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::normalize::Group;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, STRETCH};
 use crate::runtime::memory::Grow;
 use crate::text::batch::{BATCH_LEN, Batch, Emitter, Pending, Sink, Span, Text};
-use crate::text::unicode::{self, SPACE};
 use crate::text::utf8;
 
 /// The least and greatest n. The least is at least 1.
@@ -137,59 +135,6 @@ fn is_ascii(text: &[u8], span: Span) -> bool {
     }
 }
 
-/// Makes one space of each run of two or more whitespace characters in each document.
-pub fn collapse_whitespace(group: &mut Group, job: &Job<'_>) -> Result<()> {
-    group.text.rewrite(0, |text| {
-        let (mut start, mut written) = (0, 0);
-        for end in &mut group.ends {
-            let document = std::mem::replace(&mut start, *end as usize + 1)..*end as usize;
-            let mut len = document.len();
-            if may_have_whitespace_run(&text[document.clone()]) {
-                len = collapsed_len(&mut text[document.clone()], job)?;
-            }
-            if written < document.start {
-                text.copy_within(document.start..document.start + len, written);
-            }
-            *end = (written + len) as u32;
-            written += len + 1;
-        }
-        Ok(written)
-    })
-}
-
-fn collapsed_len(text: &mut [u8], job: &Job<'_>) -> Result<usize> {
-    let is_space = |c| matches!(c, 0..=0x20 | 0x80..) && unicode::in_ranges(SPACE, c);
-    let (mut read, mut written) = (0, 0);
-    let (mut run_start, mut pace) = (None, job.pace());
-    while read < text.len() {
-        pace.reach(read)?;
-        let (c, end) = utf8::decode(text, read);
-        run_start = match (is_space(c), run_start) {
-            (true, Some(start)) => {
-                text[start] = b' ';
-                (read, written) = (end, start + 1);
-                continue;
-            }
-            (true, None) => Some(written),
-            (false, _) => None,
-        };
-        while read < end {
-            text[written] = text[read];
-            (read, written) = (read + 1, written + 1);
-        }
-    }
-    Ok(written)
-}
-
-/// Whether two neighbouring bytes could be the end of one whitespace character and the start of
-/// another. In most short documents none can.
-fn may_have_whitespace_run(text: &[u8]) -> bool {
-    let may_end = |byte: u8| (byte <= b' ') | (byte >= 0x80);
-    let may_start = |byte: u8| (byte <= b' ') | (byte == 0xC2) | (byte.wrapping_sub(0xE1) < 3);
-    let pairs = text.iter().zip(text.get(1..).unwrap_or_default());
-    pairs.fold(false, |found, (&a, &b)| found | (may_end(a) & may_start(b)))
-}
-
 #[inline]
 fn push_ngrams(bounds: &[u32], sizes: &Sizes, gap: u32, out: &mut Emitter<'_, '_>) -> Result<()> {
     let limit = bounds.len().min(sizes.end().saturating_add(1));
@@ -235,19 +180,4 @@ fn append_bounds(text: &[u8], start: u32, end: u32, bounds: &mut Vec<u32>) -> Re
     bounds[found] = end;
     bounds.truncate(found + 1);
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_pair_of_whitespace_characters_is_overlooked() {
-        let spaces =
-            || SPACE.iter().flat_map(|&(first, last)| first..=last).filter_map(char::from_u32);
-        for (a, b) in spaces().flat_map(|a| spaces().map(move |b| (a, b))) {
-            assert!(may_have_whitespace_run(format!("x{a}{b}").as_bytes()));
-        }
-        assert!(!may_have_whitespace_run("x y\né".as_bytes()));
-    }
 }

@@ -3,7 +3,7 @@
 use super::normalize::Group;
 use super::pattern::RunScratch;
 use super::stop_words::StopFilter;
-use super::{Analyzer, Splitter, ngrams, scripts};
+use super::{Analyzer, Splitter, ngrams, scripts, whitespace};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::prefetch::LOOKAHEAD;
@@ -98,7 +98,7 @@ impl Analyzer {
                 split_each(group, pending, sink, job, |text, out| matcher.split(text.range(), out))
             }
             Splitter::Characters => {
-                ngrams::collapse_whitespace(group, job)?;
+                whitespace::collapse(group, job)?;
                 split_each(group, pending, sink, job, |text, out| {
                     ngrams::char_ngrams(&self.sizes, text, characters, out)
                 })
