@@ -35,7 +35,7 @@ fn collapsed_len(text: &mut [u8], job: &Job<'_>) -> Result<usize> {
             continue;
         };
         let seam = at + distance;
-        let start = text[..seam].iter().rposition(|&byte| utf8::is_lead(byte)).unwrap_or(0);
+        let start = utf8::previous(text, seam);
         let mut end = start;
         while let Some(next) = after_space(text, end) {
             pace.reach(end)?;
@@ -101,6 +101,7 @@ mod tests {
                 assert_eq!(collapsed(&format!("{before}{a}{b}")), format!("{before} "));
             }
         }
+        assert_eq!(first_seam("x y\né".as_bytes()), None);
     }
 
     proptest! {
