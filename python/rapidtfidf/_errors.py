@@ -4,6 +4,7 @@ import functools
 import reprlib
 import sys
 import warnings
+from collections.abc import Mapping
 from types import FrameType
 from typing import Any, cast
 
@@ -51,6 +52,15 @@ def invalid_document(document: object, row: int | None = None) -> InvalidDocumen
     return InvalidDocumentError(found, row)
 
 
+def refuse_mapping(items: object, name: str = "documents") -> None:
+    """Raise an error for a mapping, since iterating over it would give its keys."""
+    if type(items) is not list and isinstance(items, Mapping):
+        raise InvalidParameterError(
+            f"{name} must be a list or a column, not a {type(items).__name__}, whose keys would be "
+            "read: pass its values(), or one column of it, such as table['text']"
+        )
+
+
 def not_fitted(message: str) -> NotFittedError:
     theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
     return (NotFittedError if theirs is None else _shared_with(theirs))(message)
@@ -69,3 +79,12 @@ def warn(message: str) -> None:
     while frame and str(frame.f_globals.get("__package__")).partition(".")[0] == __package__:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, UserWarning, stacklevel=level)
+
+
+def pruned_terms_error(kind: str) -> ValueError:
+    """Make the error of a `save` that has not been told whether to keep pruned terms."""
+    return ValueError(
+        f"this {kind} remembers the terms that min_df, max_df or max_features leave out: pass "
+        "statistics=False to save it without them, or statistics=True to keep them and go on "
+        "adding documents later"
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from .. import _core
@@ -33,6 +34,13 @@ class Selection:
     order: str = "sorted"
     # If given, ties at `max_features` fall as they do for such counts in scikit-learn.
     sklearn_ties: Counting | None = None
+
+    @property
+    def can_prune(self) -> bool:
+        """Whether some corpus would lose a term. An integer counts documents; a float is a share."""
+        keeps_rare = self.min_df <= (1 if isinstance(self.min_df, Integral) else 0)
+        keeps_common = not isinstance(self.max_df, Integral) and self.max_df >= 1
+        return not (keeps_rare and keeps_common and self.max_features is None)
 
 
 @dataclass(frozen=True)
