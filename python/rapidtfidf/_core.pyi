@@ -32,7 +32,7 @@ class Pattern:
 class Analyzer:
     """How documents become terms. Each goes through the `steps` first, on the calling thread.
 
-    The unit is "word", "char", "char_wb", a segmenter or "tokens". With that, each document is an
+    The unit is "word", "char", "char_wb" or "tokens". With that, each document is an
     iterable of ready tokens, which are not normalised. `decoding` has the arguments of
     ``bytes.decode``. `missing` is "error", "empty", or None to leave such documents to the steps.
     ``1 <= ngram_range[0] <= ngram_range[1] < 2**32``.
@@ -45,13 +45,11 @@ class Analyzer:
         *,
         decoding: tuple[str, str] | None = None,
         missing: str | None = None,
-        lowercase: bool = False,
-        accents: str | None = None,
-        form: str | None = None,
+        spelling: Any = ...,
         pattern: Pattern | None = None,
+        segmenter: Any = None,
         stop_words: Iterable[str] | None = None,
-        stemmer: str | None = None,
-        strips_stems: bool = False,
+        vocabulary: tuple[Terms, Any] | None = None,
         ngram_range: tuple[int, int] = (1, 1),
     ) -> Analyzer: ...
 
@@ -259,11 +257,9 @@ def thread_count() -> int: ...
 def shared_nanoseconds() -> int:
     """Say how long this process has had work shared among threads."""
 
-def normalize(text: str, lowercase: bool, accents: str | None, form: str | None = None) -> str:
-    """The form is "nfc", "fold" or "turkish". Under the last two, accents may also be "loose"."""
-
-def stem(language: str | None, token: str, strips_accents: bool) -> str: ...
-def script_words(text: str, has_unigrams: bool) -> list[str]: ...
+def normalize(text: str, spelling: Any) -> str: ...
+def stem(token: str, spelling: Any) -> str: ...
+def script_words(text: str, has_unigrams: bool, has_single_letters: bool) -> list[str]: ...
 def stop_list(language: str) -> list[str]: ...
 def keywords(
     model: Model, terms: Terms, documents: Iterable[Any], k: int

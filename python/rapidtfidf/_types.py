@@ -15,13 +15,13 @@ Step: TypeAlias = Callable[[Any], Any]
 
 Input: TypeAlias = Literal["content", "file", "filename"] | str
 DecodeError: TypeAlias = Literal["strict", "ignore", "replace"] | str
-StripAccents: TypeAlias = Literal["ascii", "unicode"] | str | Step | None
+StripAccents: TypeAlias = Literal["auto", "ascii", "unicode"] | str | Step | None
 StopWords: TypeAlias = Literal["english"] | str | Collection[str] | None
 Analyzer: TypeAlias = Literal["word", "char", "char_wb"] | str | Step
 Norm: TypeAlias = Literal["l2", "l1"] | str | None
 Order: TypeAlias = Literal["sorted", "first_seen", "frequency"] | str
-Segmenter: TypeAlias = Literal["pattern", "script", "script_unigrams"] | str
-Normalize: TypeAlias = Literal["nfc", "fold"] | str | None
+Segmenter: TypeAlias = Literal["auto", "pattern", "script", "script_unigrams"] | str
+Normalize: TypeAlias = Literal["auto", "nfc", "fold"] | str | None
 Missing: TypeAlias = Literal["error", "empty"] | str
 
 TfName: TypeAlias = Literal[

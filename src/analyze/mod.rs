@@ -1,5 +1,6 @@
 //! Turns documents into terms: normalise, split, drop stop words, stem, form n-grams.
 
+pub mod aliases;
 pub mod charset;
 mod ngrams;
 pub mod normalize;
@@ -16,12 +17,14 @@ mod words;
 
 use std::sync::Arc;
 
+use aliases::{AliasScratch, Aliases};
 use charset::CharSet;
 use ngrams::Joiner;
 pub use ngrams::Sizes;
 use normalize::form::Form;
 use normalize::{Accents, Normalizer};
 use pattern::{Matcher, Pattern, Runs};
+pub use scripts::Segmenter;
 use stem::{Stemmer, Stems};
 pub use words::WordScratch;
 
@@ -36,9 +39,7 @@ use crate::text::unicode;
 pub enum Unit {
     Word(Pattern),
     /// Words as `scripts` finds them.
-    ScriptWord {
-        has_unigrams: bool,
-    },
+    ScriptWord(Segmenter),
     Character,
     /// Characters within a word that has a space on either side.
     PaddedCharacter,
@@ -54,6 +55,7 @@ pub struct AnalyzerOptions {
     pub stop_words: Option<Arc<TermTable>>,
     pub stemmer: Option<Stemmer>,
     pub ngram_sizes: Sizes,
+    pub aliases: Option<Aliases>,
 }
 
 impl Default for AnalyzerOptions {
@@ -66,6 +68,7 @@ impl Default for AnalyzerOptions {
             stop_words: None,
             stemmer: None,
             ngram_sizes: 1..=1,
+            aliases: None,
         }
     }
 }
@@ -87,14 +90,14 @@ enum Expansion {
 pub struct Analyzer {
     normalizer: Arc<Normalizer>,
     splitter: Splitter,
-    /// If words are found by script, whether Han characters also stand alone.
-    by_script: Option<bool>,
+    by_script: Option<Segmenter>,
     /// Whether no token can have a space in it.
     is_spaceless: bool,
     stop_words: Option<Arc<TermTable>>,
     stemmer: Option<Stemmer>,
     expansion: Expansion,
     sizes: Sizes,
+    aliases: Option<Aliases>,
 }
 
 /// One thread's buffers, which it keeps from call to call. After a failure they must be dropped.
@@ -103,6 +106,7 @@ pub struct Scratch {
     words: WordScratch,
     stems: Stems<Span>,
     joiner: Joiner,
+    aliases: AliasScratch,
 }
 
 impl Analyzer {
@@ -115,11 +119,12 @@ impl Analyzer {
             stop_words,
             stemmer,
             ngram_sizes: sizes,
+            aliases,
         } = options;
         if *sizes.start() == 0 || sizes.is_empty() {
             return Err(Error::Invalid("n-gram sizes must be a rising range from 1 or more"));
         }
-        let is_words = matches!(unit, Unit::Word(_) | Unit::ScriptWord { .. } | Unit::Token);
+        let is_words = matches!(unit, Unit::Word(_) | Unit::ScriptWord(_) | Unit::Token);
         let expansion = match unit {
             Unit::PaddedCharacter => Expansion::PaddedCharNgrams,
             _ if is_words && *sizes.end() > 1 => Expansion::WordNgrams,
@@ -129,13 +134,12 @@ impl Analyzer {
             Some((runs, blanking)) => Ok((Splitter::Runs(Box::new(runs)), Some(blanking))),
             None => Matcher::new(pattern).map(|matcher| (Splitter::Matcher(matcher), None)),
         };
-        let by_script =
-            if let Unit::ScriptWord { has_unigrams } = unit { Some(has_unigrams) } else { None };
+        let by_script = if let Unit::ScriptWord(segmenter) = unit { Some(segmenter) } else { None };
         let is_spaceless =
             by_script.is_some() || matches!(&unit, Unit::Word(words) if !words.may_take(' '));
         let (splitter, blanking) = match &unit {
-            Unit::ScriptWord { .. } => {
-                let (runs, blanking) = scripts::runs();
+            Unit::ScriptWord(segmenter) => {
+                let (runs, blanking) = scripts::runs(*segmenter);
                 (Splitter::Runs(Box::new(runs)), Some(blanking))
             }
             Unit::Word(pattern) => by_pattern(pattern)?,
@@ -157,6 +161,7 @@ impl Analyzer {
             stemmer,
             expansion,
             sizes,
+            aliases,
         })
     }
 
@@ -171,6 +176,7 @@ impl Analyzer {
             stemmer: None,
             expansion: Expansion::WordNgrams,
             sizes,
+            aliases: None,
         }
     }
 
@@ -222,7 +228,7 @@ impl Analyzer {
     /// The stemmer, if no stage follows it. Whoever looks terms up may then stem them too, and so
     /// look each token up only once.
     pub fn last_stemmer(&self) -> Option<Stemmer> {
-        self.stemmer.filter(|_| matches!(self.expansion, Expansion::None))
+        self.stemmer.filter(|_| matches!(self.expansion, Expansion::None) && self.aliases.is_none())
     }
 
     /// As [`Self::analyze`], but without stemming if the caller has taken [`Self::last_stemmer`].
@@ -234,7 +240,15 @@ impl Analyzer {
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        let Scratch { words, stems, joiner } = scratch;
+        let Scratch { words, stems, joiner, aliases: alias_scratch } = scratch;
+        let mut replace;
+        let sink: Sink<'_> = match &self.aliases {
+            None => sink,
+            Some(aliases) => {
+                replace = |terms: Batch<'_>| aliases.replace(terms, alias_scratch, sink);
+                &mut replace
+            }
+        };
         let mut expand = |tokens: Batch<'_>| match self.expansion {
             Expansion::None => sink(tokens),
             Expansion::WordNgrams => joiner.word_ngrams(&self.sizes, tokens, sink, job),

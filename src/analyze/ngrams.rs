@@ -125,7 +125,7 @@ fn push_char_ngrams(
 
 /// Of a span of a padded text. Most are short, and take no loop.
 #[inline]
-fn is_ascii(text: &[u8], span: Span) -> bool {
+pub fn is_ascii(text: &[u8], span: Span) -> bool {
     match text[span.start as usize..].first_chunk() {
         Some(&first) if span.size() <= 16 => {
             let high_bits = u128::from_le_bytes(first) & u128::from_le_bytes([0x80; 16]);

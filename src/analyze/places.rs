@@ -110,8 +110,12 @@ impl Analyzer {
 
         let mut note = |batch: Batch<'_>| {
             let all = table.find_all(batch.text, batch.spans, probes)?.iter().zip(batch.spans);
-            for (id, span) in all.filter(|&(&id, _)| may_be_wanted[id as usize % 1024]) {
-                if let Ok(at) = wanted.binary_search_by_key(id, |&(id, _)| id) {
+            let all = all.map(|(&id, span)| match &self.aliases {
+                Some(aliases) => (aliases.entry_of(&batch.text[span.range()]).unwrap_or(id), span),
+                None => (id, span),
+            });
+            for (id, span) in all.filter(|&(id, _)| may_be_wanted[id as usize % 1024]) {
+                if let Ok(at) = wanted.binary_search_by_key(&id, |&(id, _)| id) {
                     let token_at = |byte| bounds.partition_point(|&bound| bound < byte);
                     found[wanted[at].1 as usize].get_or_insert_with(|| {
                         Span::new(token_at(span.start)..token_at(span.end + 1))

@@ -5,6 +5,7 @@
 //! and if it is asked for each Han character alone as well.
 
 use super::charset::CharSet;
+use super::ngrams::is_ascii;
 use super::normalize::Blanking;
 use super::pattern::Runs;
 use crate::runtime::error::Result;
@@ -56,16 +57,25 @@ static KINDS: [u8; 0x1_0000] = {
     kinds
 };
 
+#[derive(Clone, Copy)]
+pub struct Segmenter {
+    /// Whether each Han character also comes alone.
+    pub has_unigrams: bool,
+    /// Whether one character is a word in scripts that have spaces.
+    pub has_single_letters: bool,
+}
+
 /// The runs of word characters and marks, which [`segment`] cuts further.
-pub fn runs() -> (Runs, Blanking) {
+pub fn runs(segmenter: Segmenter) -> (Runs, Blanking) {
     let class = CharSet::new(&[WORD, MARK].concat());
     let (runs, blanking) = Runs::new(&class, 1..=usize::MAX, &class).expect("a space is blank");
+    let runs = if segmenter.has_single_letters { runs } else { runs.without_ascii_singles() };
     (runs, Blanking { skip: SKIPPED, ..blanking })
 }
 
 pub fn segment(
     runs: Batch<'_>,
-    has_unigrams: bool,
+    segmenter: Segmenter,
     pending: &mut Pending,
     sink: Sink<'_>,
     job: &Job<'_>,
@@ -78,7 +88,9 @@ pub fn segment(
     }
     let mut out = Emitter::new(runs.text, pending, sink, job);
     for (spans, ended) in runs.documents() {
-        runs.spans[spans].iter().try_for_each(|&run| cut(run, has_unigrams, &mut out))?;
+        for &run in &runs.spans[spans] {
+            if is_ascii(runs.text, run) { out.push(run) } else { cut(run, segmenter, &mut out) }?;
+        }
         if ended {
             out.end_document()?;
         }
@@ -86,7 +98,7 @@ pub fn segment(
     out.flush()
 }
 
-fn cut(run: Span, has_unigrams: bool, out: &mut Emitter<'_, '_>) -> Result<()> {
+fn cut(run: Span, segmenter: Segmenter, out: &mut Emitter<'_, '_>) -> Result<()> {
     // Where the token in the making starts, where its last unit does, and their kind.
     let (mut start, mut last_unit, mut current) = (0, 0, A_MARK);
     let mut next = run.start as usize;
@@ -98,13 +110,13 @@ fn cut(run: Span, has_unigrams: bool, out: &mut Emitter<'_, '_>) -> Result<()> {
             SPACED if current == SPACED => {}
             NO_SPACES if current == NO_SPACES => {
                 if start < last_unit {
-                    push([start, last_unit, at], has_unigrams, false, out)?;
+                    push([start, last_unit, at], segmenter.has_unigrams, false, out)?;
                 }
                 start = last_unit;
             }
             kind => {
                 if current != A_MARK {
-                    push([start, last_unit, at], has_unigrams && current == NO_SPACES, true, out)?;
+                    push_last([start, last_unit, at], current, segmenter, out)?;
                 }
                 (start, current) = (at, kind);
             }
@@ -114,7 +126,22 @@ fn cut(run: Span, has_unigrams: bool, out: &mut Emitter<'_, '_>) -> Result<()> {
     if current == A_MARK {
         return Ok(());
     }
-    push([start, last_unit, next], has_unigrams && current == NO_SPACES, true, out)
+    push_last([start, last_unit, next], current, segmenter, out)
+}
+
+/// Pushes the token that ends a run of units of one kind.
+#[inline]
+fn push_last(
+    token @ [start, _, end]: [usize; 3],
+    kind: u8,
+    segmenter: Segmenter,
+    out: &mut Emitter<'_, '_>,
+) -> Result<()> {
+    match kind {
+        NO_SPACES => push(token, segmenter.has_unigrams, true, out),
+        _ if !segmenter.has_single_letters && utf8::decode(out.text(), start).1 == end => Ok(()),
+        _ => out.push(Span::new(start..end)),
+    }
 }
 
 /// With `has_unigrams`, a pair comes after its first unit and, if it is the last, before its second.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::normalize::form::Stripping;
+use super::normalize::form::{Folding, Stripping};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
@@ -24,6 +24,7 @@ const MOST_BYTES: usize = 1 << 24;
 pub struct Stemmer {
     snowball: Option<frostem::Stemmer>,
     stripping: Stripping,
+    folding: Folding,
 }
 
 impl Stemmer {
@@ -32,21 +33,33 @@ impl Stemmer {
     }
 
     /// There is none if it would do nothing.
-    pub fn new(language: Option<&str>, strips_accents: bool) -> Result<Option<Self>> {
+    pub fn new(
+        language: Option<&str>,
+        strips_accents: bool,
+        folding: Folding,
+    ) -> Result<Option<Self>> {
         let snowball = language.map(frostem::Stemmer::try_from_name).transpose();
         let snowball = snowball.or(Err(Error::Invalid("there is no stemmer for this language")))?;
         let stripping = if strips_accents { Stripping::All } else { Stripping::None };
-        Ok((snowball.is_some() || strips_accents).then_some(Self { snowball, stripping }))
+        Ok((snowball.is_some() || strips_accents).then_some(Self { snowball, stripping, folding }))
     }
 
-    /// A token that is too long to be a word, or is not valid Unicode, stays as it is.
+    /// One that only strips accents, if this one does.
+    pub fn without_snowball(self) -> Option<Self> {
+        (self.stripping != Stripping::None).then_some(Self { snowball: None, ..self })
+    }
+
+    /// A token that is not valid Unicode stays as it is. One too long to be a word is not stemmed.
     pub fn stem(self, token: &[u8]) -> Cow<'_, [u8]> {
-        let word = str::from_utf8(token).ok().filter(|word| word.len() <= LONGEST_WORD);
-        let Some(word) = word else { return token.into() };
-        match self
-            .stripping
-            .apply(self.snowball.map_or(word.into(), |snowball| snowball.stem(word)))
-        {
+        let Ok(word) = str::from_utf8(token) else { return token.into() };
+        let stem = match self.snowball {
+            _ if word.len() > LONGEST_WORD && self.folding == Folding::Standard => {
+                return token.into();
+            }
+            Some(snowball) if word.len() <= LONGEST_WORD => snowball.stem(word),
+            _ => word.into(),
+        };
+        match self.stripping.apply(stem, self.folding) {
             Cow::Borrowed(stem) => stem.as_bytes().into(),
             Cow::Owned(stem) => stem.into_bytes().into(),
         }

@@ -76,9 +76,7 @@ impl Analyzer {
         };
         let mut segment = |tokens: Batch<'_>| match self.by_script {
             None => filter(tokens),
-            Some(has_unigrams) => {
-                scripts::segment(tokens, has_unigrams, segments, &mut filter, job)
-            }
+            Some(segmenter) => scripts::segment(tokens, segmenter, segments, &mut filter, job),
         };
         self.split(group, splitting, &mut segment, job)
     }

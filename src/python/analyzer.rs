@@ -10,14 +10,11 @@ use pyo3::{PyTraverseError, PyVisit};
 use super::foreign::Foreign;
 use super::pattern::PyPattern;
 use super::reader::{Missing, Reader};
-use super::terms::table_of;
+use super::spelling::Spelling;
+use super::terms::{PyTerms, table_of};
 use super::{callbacks, calls, strings};
-use crate::analyze::normalize::form::{Case, Form, Stripping};
-use crate::analyze::normalize::{Accents, Group, Normalizer};
-use crate::analyze::stem::Stemmer;
-use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Unit, stop_words};
+use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Segmenter, Unit, stop_words};
 use crate::runtime::memory::Grow;
-use crate::simd::Level;
 use crate::terms::TermTable;
 use crate::text::batch::Batch;
 use crate::text::document::{push_token, token_ranges};
@@ -32,42 +29,42 @@ pub struct PyAnalyzer {
 impl PyAnalyzer {
     #[new]
     #[pyo3(signature = (
-        unit, steps=Vec::new(), *, decoding=None, missing=None, lowercase=false, accents=None, form=None,
-        pattern=None, stop_words=None, stemmer=None, strips_stems=false, ngram_range=(1, 1)
+        unit, steps=Vec::new(), *, decoding=None, missing=None, spelling=Spelling::default(),
+        pattern=None, segmenter=None, stop_words=None, vocabulary=None, ngram_range=(1, 1)
     ))]
-    #[allow(clippy::too_many_arguments)]
+    #[allow(clippy::too_many_arguments, clippy::needless_pass_by_value)]
     fn new(
+        py: Python<'_>,
         unit: &str,
         steps: Vec<Py<PyAny>>,
         decoding: Option<(Py<PyAny>, Py<PyAny>)>,
         missing: Option<&str>,
-        lowercase: bool,
-        accents: Option<&str>,
-        form: Option<&str>,
+        spelling: Spelling,
         pattern: Option<&PyPattern>,
+        segmenter: Option<Segmenter>,
         stop_words: Option<&Bound<'_, PyAny>>,
-        stemmer: Option<&str>,
-        strips_stems: bool,
+        vocabulary: Option<(PyRef<'_, PyTerms>, Spelling)>,
         ngram_range: (usize, usize),
     ) -> PyResult<Self> {
-        let unit = match (unit, pattern) {
-            ("word", Some(pattern)) => Unit::Word(pattern.0.clone()),
-            ("script", _) => Unit::ScriptWord { has_unigrams: false },
-            ("script_unigrams", _) => Unit::ScriptWord { has_unigrams: true },
-            ("char", _) => Unit::Character,
-            ("char_wb", _) => Unit::PaddedCharacter,
-            ("tokens", _) => Unit::Token,
+        let unit = match (unit, pattern, segmenter) {
+            ("word", _, Some(segmenter)) => Unit::ScriptWord(segmenter),
+            ("word", Some(pattern), _) => Unit::Word(pattern.0.clone()),
+            ("char", ..) => Unit::Character,
+            ("char_wb", ..) => Unit::PaddedCharacter,
+            ("tokens", ..) => Unit::Token,
             _ => return Err(PyValueError::new_err(format!("cannot analyze by {unit:?}"))),
         };
-        let (accents, form) = parse_spelling(lowercase, accents, form)?;
+        let (lowercase, accents, form) = spelling.parsed()?;
         let engine = Analyzer::new(AnalyzerOptions {
             lowercase,
             accents,
             form,
             unit,
             stop_words: stop_words.map(stop_table).transpose()?,
-            stemmer: Stemmer::new(stemmer, strips_stems)?,
+            stemmer: spelling.stemmer()?,
             ngram_sizes: ngram_range.0..=ngram_range.1,
+            aliases: vocabulary
+                .map_or(Ok(None), |(terms, spelling)| spelling.aliases(py, &terms))?,
         })?;
         let missing = match missing {
             None => Missing::Unheeded,
@@ -83,20 +80,32 @@ impl PyAnalyzer {
     }
 }
 
+impl<'py> FromPyObject<'_, 'py> for Segmenter {
+    type Error = PyErr;
+
+    fn extract(segmenter: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self {
+            has_unigrams: segmenter.getattr("has_unigrams")?.extract()?,
+            has_single_letters: segmenter.getattr("has_single_letters")?.extract()?,
+        })
+    }
+}
+
 #[pyfunction]
 pub fn script_words<'py>(
     text: &Bound<'py, PyString>,
     has_unigrams: bool,
+    has_single_letters: bool,
 ) -> PyResult<Bound<'py, PyList>> {
     // It is set while attached to Python, so no fork can find it half set.
-    static ANALYZERS: [OnceLock<Analyzer>; 2] = [const { OnceLock::new() }; 2];
-    let once = &ANALYZERS[usize::from(has_unigrams)];
+    static ANALYZERS: [[OnceLock<Analyzer>; 2]; 2] = [const { [const { OnceLock::new() }; 2] }; 2];
+    let once = &ANALYZERS[usize::from(has_unigrams)][usize::from(has_single_letters)];
     let analyzer = if let Some(analyzer) = once.get() {
         analyzer
     } else {
         let made = Analyzer::new(AnalyzerOptions {
             lowercase: false,
-            unit: Unit::ScriptWord { has_unigrams },
+            unit: Unit::ScriptWord(Segmenter { has_unigrams, has_single_letters }),
             ..AnalyzerOptions::default()
         })?;
         once.get_or_init(|| made)
@@ -118,38 +127,9 @@ pub fn script_words<'py>(
 }
 
 #[pyfunction]
-pub fn stem<'py>(
-    language: Option<&str>,
-    token: &Bound<'py, PyString>,
-    strips_accents: bool,
-) -> PyResult<Bound<'py, PyAny>> {
-    let mut bytes = Vec::new();
-    strings::borrow(token)?.encode(&mut bytes)?;
-    let stemmer = Stemmer::new(language, strips_accents)?;
-    strings::to_str(token.py(), &stemmer.map_or((&bytes).into(), |stemmer| stemmer.stem(&bytes)))
-}
-
-#[pyfunction]
 pub fn stop_list(language: &str) -> Vec<&'static str> {
     let lists = stop_words::lists().filter(|&(name, _)| name == language);
     lists.flat_map(|(_, words)| words).map(|word| word.trim()).collect()
-}
-
-#[pyfunction]
-#[pyo3(signature = (text, lowercase, accents, form=None))]
-pub fn normalize<'py>(
-    text: &Bound<'py, PyString>,
-    lowercase: bool,
-    accents: Option<&str>,
-    form: Option<&str>,
-) -> PyResult<Bound<'py, PyAny>> {
-    let (accents, form) = parse_spelling(lowercase, accents, form)?;
-    let normalizer = Normalizer::forgetful(lowercase, accents).in_form(form);
-    let (document, mut group) = (strings::borrow(text)?, Group::default());
-    calls::run_on(text.py(), 1, document.size(), |job| {
-        normalizer.fill(Level::current(), &mut group, &[document], job)
-    })?;
-    strings::to_str(text.py(), &group.text.padded()[..group.ends[0] as usize])
 }
 
 /// All models have one table of the built-in list between them.
@@ -162,34 +142,4 @@ fn stop_table(words: &Bound<'_, PyAny>) -> PyResult<Arc<TermTable>> {
         return Ok(ENGLISH.get_or_init(|| table).clone());
     }
     make()
-}
-
-fn parse_spelling(
-    lowercase: bool,
-    accents: Option<&str>,
-    form: Option<&str>,
-) -> PyResult<(Accents, Form)> {
-    let case = match form {
-        None => return Ok((parse_accents(accents)?, Form::AsItIs)),
-        Some("nfc") => return Ok((parse_accents(accents)?, Form::Composed)),
-        Some("fold" | "turkish") if !lowercase => Case::Keep,
-        Some("fold") => Case::Fold,
-        Some("turkish") => Case::Turkish,
-        Some(other) => return Err(PyValueError::new_err(format!("unknown form '{other:.80}'"))),
-    };
-    let stripping = match accents {
-        None => Stripping::None,
-        Some("loose") => Stripping::Loose,
-        Some(_) => Stripping::All,
-    };
-    Ok((Accents::Keep, Form::Folded(case, stripping)))
-}
-
-fn parse_accents(name: Option<&str>) -> PyResult<Accents> {
-    match name {
-        None => Ok(Accents::Keep),
-        Some("unicode") => Ok(Accents::Unicode),
-        Some("ascii") => Ok(Accents::Ascii),
-        Some(other) => Err(PyValueError::new_err(format!("unknown accent mode '{other:.80}'"))),
-    }
 }

@@ -28,6 +28,7 @@ mod predictor;
 mod reader;
 mod searcher;
 mod selection;
+mod spelling;
 mod statistics;
 mod storage;
 mod strings;
@@ -60,7 +61,7 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        analyzer::{PyAnalyzer, normalize, script_words, stem, stop_list},
+        analyzer::{PyAnalyzer, script_words, stop_list},
         arrow::is_borrowed,
         collection::PyCollection,
         collections::{check_collection, list_of_terms},
@@ -74,6 +75,7 @@ mod _core {
         pattern::PyPattern,
         predictor::PyPredictor,
         searcher::{PySearcher, PySnapshot},
+        spelling::{normalize, stem},
         statistics::PyStatistics,
         storage::{read_file, write_file},
         terms::PyTerms,

@@ -204,7 +204,7 @@ fn category(name: &str, place: Place) -> PyResult<CharSet> {
         ("WORD", true) => &[(48, 57), (65, 90), (95, 95), (97, 122)],
         ("SPACE", true) => &[(9, 13), (32, 32)],
         ("DIGIT", true) => &[(48, 57)],
-        _ => return Err(unsupported(&format!("the class {}", name.to_lowercase()))),
+        _ => return Err(unsupported(&format!("the class {}", name.to_ascii_lowercase()))),
     });
     Ok(if name.starts_with("NOT_") { set.complement() } else { set })
 }

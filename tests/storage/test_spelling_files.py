@@ -1,6 +1,5 @@
 """A stored model goes on spelling words as it did when it was fitted."""
 
-import json
 import pickle
 import re
 from pathlib import Path
@@ -8,10 +7,10 @@ from pathlib import Path
 import pytest
 import rapidtfidf
 from rapidtfidf import Index, TextVectorizer, _core
-from rapidtfidf._analysis.spelling import stop_list
+from rapidtfidf._analysis.stop_words import stop_list
 
 from support.comparison import assert_same_matrix
-from support.crafted_files import loaded, metadata_of, saved, sealed
+from support.crafted_files import loaded, saved, sealed
 from support.spelling import SETTINGS, mixed_documents
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -36,8 +35,9 @@ def test_a_model_comes_back(name, dump, load):
 def test_a_fixed_vocabulary_is_not_stemmed_again(dump, load):
     vectorizer = TextVectorizer(normalize="fold", stemmer="english", vocabulary=["Agreed"])
     back = load(dump(vectorizer.partial_fit(["agreed"])))
-    assert back.vocabulary_ == back.partial_fit(["agrees"]).vocabulary_ == {"agre": 0}
-    assert back.fit(["agrees"]).vocabulary_ == {"agre": 0}
+    assert back.vocabulary_ == back.partial_fit(["agrees"]).vocabulary_ == {"agreed": 0}
+    assert back.df_.tolist() == [2]
+    assert back.fit_transform(["agrees"]).nnz == 1
     index = load(dump(Index(["cat", "agreed"], TextVectorizer(**vectorizer.get_params()))))
     index.add(["agrees"])
     assert index.search("agreeing")["document"].tolist() == [1, 2]
@@ -67,17 +67,19 @@ def test_a_later_stop_list_changes_no_stored_model(dump, load, change_the_lists)
     assert index.search(["und der", "Hund"])["query"].tolist() == [1, 1]
 
 
-@pytest.mark.parametrize("name", SETTINGS)
-def test_a_file_says_which_readers_it_needs_and_how_it_was_normalised(name):
-    metadata = metadata_of(saved(TextVectorizer(**SETTINGS[name]).fit(DOCUMENTS)))
-    assert metadata["version"] == "2"
-    assert metadata.get("forms") == ("16.0.0" if "normalize" in SETTINGS[name] else None)
-
-
-def test_a_model_without_these_settings_is_in_the_first_format():
-    metadata = metadata_of(saved(TextVectorizer(stop_words="english").fit(DOCUMENTS)))
-    assert metadata["version"] == "1"
-    assert "normalize" not in json.dumps(metadata)
+@every_store
+@pytest.mark.parametrize(
+    "fit", [TextVectorizer.partial_fit, lambda vectorizer, documents: Index(documents, vectorizer)]
+)
+def test_another_snowball_brings_a_warning_however_often_it_is_stored(fit, dump, load, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(_core, "SNOWBALL_VERSION", "2020-01-01")
+        data = dump(fit(TextVectorizer(stemmer="english"), DOCUMENTS))
+    for _ in range(3):
+        with pytest.warns(UserWarning, match="Snowball '2020-01-01'"):
+            stored = load(data)
+        (stored.add if isinstance(stored, Index) else stored.partial_fit)(["foxes"])
+        data = dump(stored)
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,13 @@ IGNORABLE = re.compile(
     "\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
     "\U000e0000-\U000e0fff]"
 )
+TRADEMARKS = re.compile("[™℠🅪🅫🅬]")
+SEPARATE_SIGNS = re.compile("[¼-¾₨℀℁℅℆№℡℻⅐-⅟↉①-⑳⒈-⒛⓪㉑-㉟㊱-㊿]")
 
 
 def fold(text, lowercase=True):
-    """NFKC_Casefold: its three steps, until they change nothing."""
+    """Set signs apart, and then take the three steps of NFKC_Casefold until they change nothing."""
+    text = SEPARATE_SIGNS.sub(r" \g<0> ", TRADEMARKS.sub(" ", text))
     before, text = None, nfd(text)
     while text != before:
         before = text
@@ -64,7 +67,12 @@ SETTINGS = {
         "analyzer": "char_wb",
         "ngram_range": (2, 3),
     },
-    "unigrams": {"segmenter": "script_unigrams", "stop_words": ("的",), "ngram_range": (1, 2)},
+    "unigrams": {
+        "normalize": None,
+        "segmenter": "script_unigrams",
+        "stop_words": ("的",),
+        "ngram_range": (1, 2),
+    },
     "stop-list": {"stop_words": "german", "stemmer": "german"},
     "all": {
         "normalize": "fold",

@@ -8,9 +8,18 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from .. import _core
-from .hooks import BUILDERS, DEFAULT_PATTERN, NGRAM_HOOKS, ngram_unit, overridden_on, word_stages
+from .hooks import (
+    BUILDERS,
+    DEFAULT_PATTERN,
+    NGRAM_HOOKS,
+    is_plain_word_list,
+    ngram_unit,
+    overridden_on,
+    segmenter_of,
+    word_stages,
+)
 from .settings import Settings
-from .spelling import spelling_of
+from .spelling import Spelling, spelling_of
 from .steps import require_text
 
 # No document has this many tokens, so a greater n means the same.
@@ -44,13 +53,14 @@ class Analysis:
         if "analyzer" in self.reasons:
             return f"the analyzer gave no term for any document ({self.reasons['analyzer']})"
         least = 1 if settings.ngram_range[1] == 1 else settings.ngram_range[0]
+        by_script = settings.segmenter in ("script", "script_unigrams")
         if settings.analyzer == "char_wb":
             return "every document is empty or white space"
         if settings.analyzer == "char":
             kind, advice = "character{}", ""
-        elif self._reason("build_tokenizer", "tokenizer") or self._is_by_script():
+        elif self._reason("build_tokenizer", "tokenizer") or by_script:
             kind, advice = "token{}", ""
-        elif settings.token_pattern != DEFAULT_PATTERN:
+        elif settings.token_pattern not in (DEFAULT_PATTERN, None):
             kind, advice = "token{} of the kind that token_pattern matches", ""
         else:
             kind = "word{} of two or more letters or digits"
@@ -63,11 +73,14 @@ class Analysis:
         return f"no document has {least} {kind.format('s')}, the least that ngram_range asks for"
 
     def _hand_over(self, hooks: Any) -> _core.Analyzer:
-        settings = self.settings
+        settings, spelling = self.settings, spelling_of(self.settings)
+        options: dict[str, Any] = {"missing": settings.missing}
+        if settings.fixed_terms and not callable(settings.analyzer):
+            options["vocabulary"] = settings.fixed_terms, spelling
 
         def all_in_python(reason: str) -> _core.Analyzer:
             self.reasons = {"analyzer": reason}
-            return _core.Analyzer("tokens", [hooks.build_analyzer()], missing=settings.missing)
+            return _core.Analyzer("tokens", [hooks.build_analyzer()], **options)
 
         whole = (self._reason("build_analyzer", "analyzer"), *map(self._reason, NGRAM_HOOKS))
         if reason := next(filter(None, whole), None):
@@ -76,17 +89,15 @@ class Analysis:
         if not (sizes := _ngram_sizes(settings.ngram_range, unit)):
             return all_in_python("ngram_range is not a rising pair of positive integers")
 
-        options: dict[str, Any] = {"ngram_range": sizes, "missing": settings.missing}
-        why_tokenize, splitting, spelling = None, [], spelling_of(hooks)
+        why_tokenize, splitting = None, []
         if unit == "word":
             tokenize, stop_words = word_stages(hooks, preprocess)
-            if not _is_plain_word_list(stop_words):
+            if not is_plain_word_list(stop_words):
                 return all_in_python("the stop words are not a plain collection of strings")
-            options |= {"stop_words": stop_words, "stemmer": settings.stemmer}
-            options["strips_stems"] = spelling.strips_stems
+            options["stop_words"] = stop_words
             why_tokenize, splitting = self._reason("build_tokenizer", "tokenizer"), [tokenize]
-            if not why_tokenize and self._is_by_script():
-                unit = str(settings.segmenter)
+            if not why_tokenize and (segmenter := segmenter_of(hooks)):
+                options["segmenter"] = segmenter
             elif not why_tokenize:
                 options["pattern"], why_tokenize = _translate(re.compile(hooks.token_pattern))
                 splitting = [require_text, tokenize]
@@ -97,21 +108,18 @@ class Analysis:
         why_preprocess = self._reason("build_preprocessor", "preprocessor", "strip_accents")
         reasons = {"decode": why_decode, "preprocessor": why_preprocess, "tokenizer": why_tokenize}
         self.reasons = {stage: reason for stage, reason in reasons.items() if reason}
+        if why_tokenize or why_preprocess:
+            spelling = spelling._replace(form=None, lowercase=False, accents=None)
+        elif "segmenter" in options and options["stop_words"] is None:
+            spelling = _stripping_early(spelling)
+        options |= {"spelling": spelling, "ngram_range": sizes}
         if why_tokenize:
             return _core.Analyzer("tokens", [decode, preprocess, *splitting], **options)
         if why_preprocess:
             return _core.Analyzer(unit, [decode, preprocess], **options)
-        options |= {
-            "lowercase": spelling.lowercase,
-            "accents": spelling.accents,
-            "form": spelling.form,
-        }
         if why_decode:
             return _core.Analyzer(unit, [decode], **options)
         return _core.Analyzer(unit, decoding=(hooks.encoding, hooks.decode_error), **options)
-
-    def _is_by_script(self) -> bool:
-        return self.settings.segmenter not in (None, "pattern")
 
     def _reason(self, hook: str, *parameters: str) -> str | None:
         if hook in self._overridden:
@@ -120,6 +128,13 @@ class Analysis:
             if callable(getattr(self.settings, name)):
                 return f"{name} is a callable"
         return None
+
+
+def _stripping_early(spelling: Spelling) -> Spelling:
+    """Strip accents with the rest of the spelling, which is faster, if no stemmer needs them."""
+    if spelling.strips_stems and not spelling.stemmer and spelling.version >= 2:
+        return spelling._replace(accents="unicode", strips_stems=False)
+    return spelling
 
 
 @functools.lru_cache(maxsize=64)
@@ -142,8 +157,3 @@ def _ngram_sizes(ngram_range: Any, unit: str) -> tuple[int, int] | None:
     if isinstance(least, Integral) and isinstance(most, Integral) and 1 <= int(least) <= int(most):
         return min(int(least), _MAX_N), min(int(most), _MAX_N)
     return None
-
-
-def _is_plain_word_list(words: Any) -> bool:
-    is_plain = type(words) in (frozenset, set, list, tuple)
-    return words is None or (is_plain and all(isinstance(word, str) for word in words))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from .. import _core
 from .._errors import InvalidParameterError, brief, invalid_document, warn
 from .._types import Step
 from . import steps
-from .spelling import LANGUAGES, spelling_of, stop_list
+from .spelling import spelling_of
+from .stop_words import LANGUAGES, lone_han, preprocessed, stop_list, strays, with_pieces
 
 DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
 
@@ -19,6 +20,15 @@ BUILDERS = ("build_analyzer", "build_preprocessor", "build_tokenizer", "get_stop
 NGRAM_HOOKS = ("_word_ngrams", "_char_ngrams", "_char_wb_ngrams")
 
 _ACCENT_STRIPPERS = {"ascii": steps.strip_accents_ascii, "unicode": steps.strip_accents_unicode}
+
+
+class Segmenter(NamedTuple):
+    """The engine's settings for finding words by script."""
+
+    # Whether each Han character also comes alone.
+    has_unigrams: bool
+    # Whether one character is a word in scripts that have spaces.
+    has_single_letters: bool
 
 
 class Hooks:
@@ -40,7 +50,7 @@ class Hooks:
         given: Step | None = self.preprocessor
         if given is not None:
             return given
-        strip = self.strip_accents or None
+        strip = self._extra_setting("strip_accents") or None
         if strip is not None and not callable(strip):
             if strip not in _ACCENT_STRIPPERS:
                 raise InvalidParameterError(
@@ -50,8 +60,8 @@ class Hooks:
             strip = _ACCENT_STRIPPERS[strip]
         if self._extra_setting("normalize") is None:
             return partial(steps.preprocess, self.lowercase, strip)
-        form, lowercase, accents, *_ = spelling_of(self)
-        in_form = partial(steps.in_form, str(form), lowercase, accents)
+        form, lowercase, accents, *_, version = spelling_of(self)
+        in_form = partial(steps.in_form, str(form), lowercase, accents, version=version)
         is_own = callable(self.strip_accents)
         return partial(steps.run_all, (in_form, self.strip_accents)) if is_own else in_form
 
@@ -60,10 +70,8 @@ class Hooks:
         given: Step | None = self.tokenizer
         if given is not None:
             return given
-        if (segmenter := self._extra_setting("segmenter")) == "script":
-            return steps.script_words
-        if segmenter == "script_unigrams":
-            return partial(steps.script_words, has_unigrams=True)
+        if segmenter := segmenter_of(self):
+            return partial(steps.script_words, **segmenter._asdict())
         if self.token_pattern is None:
             raise InvalidParameterError("token_pattern may be None only beside a tokenizer")
         pattern: re.Pattern[str] = re.compile(self.token_pattern)
@@ -78,14 +86,15 @@ class Hooks:
         if self.stop_words is None:
             return None
         if not isinstance(self.stop_words, str):
-            words, spelling = _core.list_of_terms(self.stop_words), spelling_of(self)
-            return frozenset(map(spelling.of_word, words) if spelling.form else words)
-        if self.stop_words == "english":
-            return _core.ENGLISH_STOP_WORDS
-        # The drop-ins, which have no segmenter, have no other list.
-        if self.stop_words not in LANGUAGES or self._extra_setting("segmenter") is None:
+            words: Collection[str] = _core.list_of_terms(self.stop_words)
+        elif self.stop_words == "english" or (self.stop_words in LANGUAGES and _is_ours(self)):
+            words = stop_list(self.stop_words)
+        else:
             raise ValueError(f"{brief(self.stop_words)} is not a built-in stop list; 'english' is")
-        return frozenset(map(spelling_of(self).of_word, stop_list(self.stop_words)))
+        if (spelling := spelling_of(self)).version >= 2:
+            return preprocessed(words, self.build_preprocessor())
+        is_as_given = not spelling.form or words is _core.ENGLISH_STOP_WORDS
+        return frozenset(words if is_as_given else map(spelling.of_word, words))
 
     def build_analyzer(self: Any) -> Step:
         """Return the function that turns a document into its terms."""
@@ -138,16 +147,36 @@ def ngram_unit(analyzer: Any) -> str:
     )
 
 
+def segmenter_of(hooks: Any) -> Segmenter | None:
+    """Return how words are found by script, or None if `token_pattern` finds them."""
+    match hooks._extra_setting("segmenter"):
+        case "script" | "script_unigrams" as name:
+            return Segmenter(has_unigrams=name == "script_unigrams", has_single_letters=True)
+        case "auto":
+            # A stop word of one Han character would match no pair.
+            has_unigrams = bool(lone_han(hooks.get_stop_words() or ()))
+            return Segmenter(has_unigrams=has_unigrams, has_single_letters=False)
+    return None
+
+
 def word_stages(hooks: Any, preprocess: Step) -> tuple[Step, Collection[str] | None]:
     """Return the tokenizer and the stop words, and warn once if they do not suit each other."""
     stop_words, tokenize = hooks.get_stop_words(), hooks.build_tokenizer()
-    is_unchecked = stop_words is not None and hooks._is_new_stop_list()
-    if is_unchecked and (strays := _strays(stop_words, preprocess, tokenize)):
+    if stop_words is None:
+        return tokenize, None
+    is_by_script = getattr(tokenize, "func", None) is steps.script_words
+    if spelling_of(hooks).version >= 2 and is_plain_word_list(stop_words):
+        stop_words = with_pieces(stop_words, is_by_script)
+    if not hooks._is_new_stop_list():
+        return tokenize, stop_words
+    # The characters of a listed word are not meant to be stop words themselves.
+    into_words = partial(tokenize, has_unigrams=False) if is_by_script else tokenize
+    if found := strays(stop_words, preprocess, into_words):
         warn(
             "Your stop_words may be inconsistent with your preprocessing: analysing them "
-            f"gives {strays!s:.500}, which are not stop words"
+            f"gives {found!s:.500}, which are not stop words"
         )
-    if is_unchecked and tokenize is steps.script_words and (lone := _lone_han(stop_words)):
+    if hooks._extra_setting("segmenter") == "script" and (lone := lone_han(stop_words)):
         warn(
             f"The stop words {lone!s:.200} match only where they stand alone, since "
             'segmenter="script" gives pairs of Han characters: use segmenter="script_unigrams"'
@@ -155,19 +184,14 @@ def word_stages(hooks: Any, preprocess: Step) -> tuple[Step, Collection[str] | N
     return tokenize, stop_words
 
 
-def _lone_han(stop_words: Collection[Any]) -> list[str]:
-    """Those are the characters that also come alone when they are doubled."""
-    single = (word for word in stop_words if isinstance(word, str) and len(word) == 1)
-    return sorted(word for word in single if len(steps.script_words(2 * word, True)) == 3)
+def is_plain_word_list(words: Any) -> bool:
+    is_plain = type(words) in (frozenset, set, list, tuple)
+    return words is None or (is_plain and all(isinstance(word, str) for word in words))
 
 
-def _strays(stop_words: Collection[str], preprocess: Step, tokenize: Step) -> list[str]:
-    try:
-        tokens = {token for word in stop_words for token in tokenize(preprocess(word))}
-        return sorted(token for token in tokens if token not in stop_words)
-    except Exception:
-        # A user's hooks need not take text at all.
-        return []
+def _is_ours(hooks: Any) -> bool:
+    """Whether it is no drop-in: those have no segmenter."""
+    return hooks._extra_setting("segmenter") is not None
 
 
 def _windows(items: Sequence[Any], least: int, most: int) -> list[Any]:

@@ -1,40 +1,40 @@
-"""What `normalize` does to the text, and likewise to the words that a user lists."""
+"""What normalising and stemming do to the text, and likewise to a fixed vocabulary."""
 
-import functools
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .. import _core
-from .._errors import brief, warn
-
-LANGUAGES = sorted(["english", *_core.STOP_LISTS])
+from .._errors import brief
 
 
 class Spelling(NamedTuple):
-    """In the engine's words."""
+    """The engine's settings for one way to normalise and stem. The default changes nothing."""
 
-    form: str | None
-    lowercase: bool
-    accents: str | None
-    stemmer: str | None
+    # "nfc", "fold" or "turkish".
+    form: str | None = None
+    lowercase: bool = False
+    # "unicode" or "ascii"; or "loose", for only those that compose with no letter.
+    accents: str | None = None
+    stemmer: str | None = None
     # Whether accents go after stemming, and not with the rest of the spelling.
-    strips_stems: bool
+    strips_stems: bool = False
+    # As in `Versions.analysis`. The drop-ins, which spell no list, stay at 1.
+    version: int = 1
 
     def of_word(self, word: Any) -> Any:
-        """Return a stop word as the text would have it."""
+        """Return a listed word in the normal form, if there is one."""
         if self.form is None or not isinstance(word, str):
             return word
-        if self.form == "nfc":
-            return _core.normalize(word, False, None, "nfc")
-        return _core.normalize(word, self.lowercase, self.accents, self.form)
+        return _core.normalize(word, self if self.folds else Spelling("nfc"))
 
     def stem(self, token: Any) -> Any:
-        is_text = isinstance(token, str)
-        return _core.stem(self.stemmer, token, self.strips_stems) if is_text else token
+        return _core.stem(token, self) if isinstance(token, str) else token
 
     def of_term(self, term: Any) -> Any:
-        """Return what the text would make of a term. An n-gram's words are stemmed one by one."""
-        if not isinstance(term := self.of_word(term), str):
+        """Return the name of a fixed vocabulary's column."""
+        term = self.of_word(term)
+        # A stem would be stemmed again. The engine finds an entry by its stem instead.
+        is_final = not self.folds or (self.stemmer and self.version >= 2)
+        if is_final or not isinstance(term, str):
             return term
         return " ".join(map(self.stem, term.split(" ")))
 
@@ -44,51 +44,30 @@ class Spelling(NamedTuple):
 
 
 def spelling_of(hooks: Any) -> Spelling:
-    form, stemmer = hooks._extra_setting("normalize"), hooks._extra_setting("stemmer")
-    accents = None if callable(hooks.strip_accents) else hooks.strip_accents or None
+    form, stemmer, accents, versions = map(
+        hooks._extra_setting, ["normalize", "stemmer", "strip_accents", "analysis_versions"]
+    )
+    is_ours = hooks.preprocessor is None
+    accents = accents or None if is_ours and not callable(accents) else None
     strips_stems = form == "fold" and accents is not None and hooks.analyzer == "word"
-    form = "turkish" if (form, stemmer) == ("fold", "turkish") else form
-    accents = "loose" if strips_stems else accents
-    return Spelling(form, bool(hooks.lowercase), accents, stemmer, strips_stems)
+    return Spelling(
+        form="turkish" if (form, stemmer) == ("fold", "turkish") else form,
+        lowercase=is_ours and bool(hooks.lowercase),
+        accents="loose" if strips_stems else accents,
+        stemmer=stemmer,
+        strips_stems=strips_stems,
+        version=versions.analysis if versions else 1,
+    )
 
 
-@functools.cache
-def stop_list(language: str) -> frozenset[str]:
-    is_english = language == "english"
-    return _core.ENGLISH_STOP_WORDS if is_english else frozenset(_core.stop_list(language))
-
-
-def fixed_terms(given: _core.Terms, spelling: Spelling, are_fitted: bool) -> _core.Terms:
-    """Return a fixed vocabulary as the text would have it, or else warn if a stemmer defeats it.
-
-    `are_fitted` says that it is the `vocabulary_` of some vectorizer.
-    """
-    if spelling.form is None and spelling.stemmer is None:
-        return given
-    terms = given.take().tolist()
-    if spelling.stemmer and spelling.folds and are_fitted:
-        warn(
-            'Under normalize="fold" the vocabulary is stemmed, and a stem of a stem may match '
-            "nothing: in place of a fitted vocabulary_, give words, or use that vectorizer itself"
-        )
-    elif spelling.stemmer and not spelling.folds and not are_fitted:
-        _warn_of_unstemmed(terms, spelling)
-    made: dict[Any, Any] = {}
-    for term in terms:
-        spelt = spelling.of_term(term) if spelling.folds else spelling.of_word(term)
-        if (earlier := made.setdefault(spelt, term)) is not term:
+def normalized_terms(given: _core.Terms, spelling: Spelling) -> _core.Terms:
+    """Return a fixed vocabulary in the normal form. Two terms must not become one."""
+    originals: dict[Any, Any] = {}
+    for term in given.take().tolist():
+        spelt = spelling.of_term(term)
+        if (earlier := originals.setdefault(spelt, term)) is not term:
             raise ValueError(
                 f"Duplicate term in the vocabulary: {brief(earlier)} and {brief(term)} both "
                 f"become {brief(spelt)}"
             )
-    return _core.Terms(list(made))
-
-
-def _warn_of_unstemmed(terms: Iterable[Any], spelling: Spelling) -> None:
-    as_given = spelling._replace(form=None)
-    if stray := next((term for term in terms if as_given.of_term(term) != term), None):
-        warn(
-            f"The vocabulary has terms that the stemmer changes, such as {brief(stray)} to "
-            f"{brief(as_given.of_term(stray))}, and they may never match: give stems, or pass "
-            'normalize="fold"'
-        )
+    return _core.Terms(list(originals))

@@ -7,6 +7,7 @@ from typing import Any
 from .. import _core
 from .._errors import invalid_document
 from .._types import Step
+from .spelling import Spelling
 
 
 def strip_accents_unicode(s: str) -> str:
@@ -18,7 +19,7 @@ def strip_accents_unicode(s: str) -> str:
     >>> strip_accents_unicode("crème brûlée, straße")
     'creme brulee, straße'
     """
-    return _core.normalize(require_text(s), False, "unicode")
+    return _core.normalize(require_text(s), Spelling(accents="unicode"))
 
 
 def strip_accents_ascii(s: str) -> str:
@@ -30,7 +31,7 @@ def strip_accents_ascii(s: str) -> str:
     >>> strip_accents_ascii("crème brûlée, straße")
     'creme brulee, strae'
     """
-    return _core.normalize(require_text(s), False, "ascii")
+    return _core.normalize(require_text(s), Spelling(accents="ascii"))
 
 
 def strip_tags(s: str) -> str:
@@ -61,12 +62,17 @@ def preprocess(lowercase: bool, strip_accents: Step | None, doc: Any) -> Any:
     return doc if strip_accents is None else strip_accents(doc)
 
 
-def in_form(form: str, lowercase: bool, accents: str | None, doc: Any) -> str:
-    return _core.normalize(require_text(doc), lowercase, accents, form)
+def in_form(form: str, lowercase: bool, accents: str | None, doc: Any, version: int = 1) -> Any:
+    if not lowercase and not hasattr(doc, "lower") and doc is not None:
+        # It may be a list of tokens, on its way to the user's tokenizer.
+        return doc
+    return _core.normalize(require_text(doc), Spelling(form, lowercase, accents, version=version))
 
 
-def script_words(text: str, has_unigrams: bool = False) -> list[str]:
-    return _core.script_words(require_text(text), has_unigrams)
+def script_words(
+    text: str, has_unigrams: bool = False, has_single_letters: bool = True
+) -> list[str]:
+    return _core.script_words(require_text(text), has_unigrams, has_single_letters)
 
 
 def run_all(steps: Sequence[Step], doc: Any) -> Any:

@@ -4,7 +4,7 @@ import argparse
 import re
 from typing import Any, get_args
 
-from .._analysis.spelling import LANGUAGES
+from .._analysis.stop_words import LANGUAGES
 from .._types import IdfName, TfName, VariantName
 from ._values import count, number, pattern
 
@@ -24,14 +24,18 @@ def _or_none(*names: str) -> dict[str, Any]:
 # Each is the vectorizer's parameter of that name.
 VECTORIZER: dict[str, dict[str, Any]] = {
     "normalize": _or_none("nfc", "fold")
-    | {"help": "default: nfc, which composes accents; fold also unifies ligatures and widths"},
+    | {
+        "help": "nfc composes accents; fold also unifies ligatures and widths "
+        "(default: nfc, but fold for BM25)"
+    },
     "lowercase": {"action": argparse.BooleanOptionalAction, "help": "default: on"},
-    "strip_accents": _or_none("ascii", "unicode"),
+    "strip_accents": _or_none("ascii", "unicode") | {"help": "default: none, but unicode for BM25"},
     "analyzer": {"choices": ["word", "char", "char_wb"], "help": "what n-grams are made of"},
     "token_pattern": {"type": pattern, "metavar": "REGEX", "help": "what a word is"},
     "segmenter": {
         "choices": ["pattern", "script", "script_unigrams"],
-        "help": "script finds words in any script; script_unigrams adds each Han character alone",
+        "help": "script finds words in any script, and script_unigrams adds each Han character "
+        "alone (default: by script, unless there is a --token-pattern)",
     },
     "stop_words": {
         "metavar": "LIST",
@@ -55,7 +59,12 @@ VECTORIZER: dict[str, dict[str, Any]] = {
 }
 
 # Where match and dedupe start from. docs/command-line.md says how they were chosen.
-FOR_NAMES = {"analyzer": "char_wb", "ngram_range": (2, 2), "strip_accents": "unicode"}
+FOR_NAMES = {
+    "analyzer": "char_wb",
+    "ngram_range": (2, 2),
+    "normalize": "fold",
+    "strip_accents": "unicode",
+}
 
 
 def flag(parameter: str) -> str:

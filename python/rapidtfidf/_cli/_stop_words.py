@@ -2,9 +2,8 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
-from .._analysis.spelling import LANGUAGES, stop_list
+from .._analysis.stop_words import LANGUAGES
 from ._arguments import UsageError
 from ._source import InputError
 
@@ -14,14 +13,8 @@ def files_of(args: Namespace) -> list[str]:
     return [] if name is None or name in LANGUAGES else [name]
 
 
-def spelt_for(vectorizer: Any) -> str | list[str] | None:
-    """Return its stop words as its text will have them, or a language's name if that will do."""
-    name: str | None = vectorizer.stop_words
-    loses_accents = vectorizer.strip_accents and vectorizer.normalize != "fold"
-    if name is None or name == "english" or (name in LANGUAGES and not loses_accents):
-        return name
-    words = stop_list(name) if name in LANGUAGES else _read(name)
-    return sorted(set(map(vectorizer.build_preprocessor(), words)))
+def named_by(name: str) -> str | list[str]:
+    return name if name in LANGUAGES else sorted(set(_read(name)))
 
 
 def _read(path: str) -> list[str]:

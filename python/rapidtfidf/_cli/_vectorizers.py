@@ -21,7 +21,7 @@ def given(args: Namespace) -> dict[str, Any]:
 
 
 def from_flags(args: Namespace, **defaults: Any) -> TextVectorizer | BM25Vectorizer:
-    params = {"normalize": "nfc"} | defaults | given(args)
+    params = defaults | given(args)
     if "ngram_range" in params:
         params["ngram_range"] = tuple(params["ngram_range"])
     is_bm25 = args.other_weighting == (args.weighting_flag == "--bm25")
@@ -29,14 +29,18 @@ def from_flags(args: Namespace, **defaults: Any) -> TextVectorizer | BM25Vectori
     if foreign := params.keys() - vectorizer.get_params():
         relation = "does not go with" if args.other_weighting else "needs"
         raise UsageError(f"{_parameters.flag(min(foreign))} {relation} {args.weighting_flag}")
-    vectorizer.set_params(**params)
-    return vectorizer.set_params(stop_words=_stop_words.spelt_for(vectorizer))
+    if "stop_words" in params:
+        params["stop_words"] = _stop_words.named_by(params["stop_words"])
+    return vectorizer.set_params(**params)
 
 
 def for_names(args: Namespace) -> TextVectorizer | BM25Vectorizer:
     defaults = dict(_parameters.FOR_NAMES)
     if vars(args).get("analyzer") == "word":
         del defaults["ngram_range"]
+    if vars(args).get("normalize", "fold") != "fold":
+        # Only folding spares the marks of other scripts.
+        del defaults["strip_accents"]
     return from_flags(args, **defaults)
 
 

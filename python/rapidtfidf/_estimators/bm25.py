@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any, get_args
+from typing import Any, ClassVar, get_args
 
 from .._analysis.settings import picked
 from .._model.formulas import BM25, Formula
 from .._output.matrices import csr
-from .._types import Matrix, VariantName
+from .._types import Matrix, StripAccents, VariantName
 from . import frozen, parameters
 from .parameters import named, number
 
 _RULES = {
+    "strip_accents": named(["auto"]) | parameters.RULES["strip_accents"],
     "k1": number("a finite number of at least 0", Real, lambda k1: 0 <= k1 < math.inf),
     "b": number("a number from 0 to 1", Real, lambda b: 0 <= b <= 1),
     "variant": named(get_args(VariantName)),
@@ -33,9 +34,12 @@ class BM25Vectorizer(frozen.FrozenVectorizer):
         How far a long document's weights are lowered, from 0 to 1.
     variant : {"lucene", "robertson", "atire"}
         Whose formulas to use.
-    dtype, order, stemmer, segmenter, normalize, stop_words, missing
+    normalize, strip_accents, segmenter
+        As in ``TextVectorizer``, but their default of "auto" means "fold", "unicode" and
+        "script_unigrams". Accents are stripped automatically only under "fold".
+    dtype, order, stemmer, stop_words, missing
         As in ``TextVectorizer``.
-    input, encoding, decode_error, strip_accents, lowercase, preprocessor, tokenizer
+    input, encoding, decode_error, lowercase, preprocessor, tokenizer
         As in ``CountVectorizer``.
     token_pattern, ngram_range, analyzer, max_df, min_df, max_features, vocabulary
         As in ``CountVectorizer``.
@@ -50,6 +54,9 @@ class BM25Vectorizer(frozen.FrozenVectorizer):
     array([[0.42, 0.09]])
     """
 
+    _automatic: ClassVar[dict[str, str]] = {"normalize": "fold", "segmenter": "script_unigrams"}
+
+    strip_accents: StripAccents = "auto"
     k1: float = 1.5
     b: float = 0.75
     variant: VariantName | str = "lucene"

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from .._analysis.analysis import Analysis
-from .._analysis.spelling import fixed_terms, spelling_of
+from .._analysis.spelling import normalized_terms, spelling_of
+from .._analysis.versions import Versions, current
 from .._core import Terms, check_collection
 from .._errors import brief, warn
 from .._model import formulas
 from .._model.formulas import Weights
 from .._model.model import Model, Recipe
-from .._model.vocabulary import Vocabulary, WatchedDict
+from .._model.vocabulary import Vocabulary
 from .._output.matrices import csr
 from .._types import Matrix
 from . import parameters
@@ -55,34 +56,45 @@ def learn_from(documents: Any, vectorizer: Any, keep_rows: bool, counting: bool 
     return parts
 
 
-def recipe_of(vectorizer: Any, fixed: Terms | None = None) -> tuple[Recipe, Frozen]:
+def recipe_of(
+    vectorizer: Any, fixed: Terms | None = None, versions: Versions | None = None
+) -> tuple[Recipe, Frozen]:
     """Check the parameters and read them, once, for a fit. Also return those that it will freeze.
 
-    `fixed` spares the work of making terms of the `vocabulary` parameter.
+    `fixed` spares the work of making terms of the `vocabulary` parameter. `versions` are those of a
+    stored fit that is to go on.
     """
     parameters.check_for_fit(vectorizer)
     is_new, frozen = not fixed, vectorizer._params_to_freeze()
+    versions = versions or (vectorizer._versions() and current())
     if is_new and vectorizer.vocabulary is not None:
         fixed = Terms.fixed(vectorizer.vocabulary)
-    recipe = _recipe(vectorizer, fixed, frozen, is_for_fit=True)
+        if versions and vectorizer.normalize in ("nfc", "fold"):
+            spelling = spelling_of(vectorizer)._replace(version=versions.analysis)
+            fixed = normalized_terms(fixed, spelling)
+    recipe = _recipe(vectorizer, fixed, frozen, is_for_fit=True, versions=versions)
     if is_new and fixed:
-        are_fitted = isinstance(vectorizer.vocabulary, WatchedDict)
-        fixed = fixed_terms(fixed, spelling_of(recipe.analysis.settings), are_fitted)
-        recipe = replace(recipe, fixed=fixed)
         _warn_of_terms_that_cannot_match(fixed, recipe.analysis)
     return recipe, frozen
 
 
-def _recipe(vectorizer: Any, fixed: Terms | None, frozen: Frozen, is_for_fit: bool) -> Recipe:
+def _recipe(
+    vectorizer: Any,
+    fixed: Terms | None,
+    frozen: Frozen,
+    is_for_fit: bool,
+    versions: Versions | None,
+) -> Recipe:
     params = vectorizer._params_with(frozen)
-    analysis = vectorizer._current_analysis(frozen, is_for_fit)
+    analysis = vectorizer._current_analysis(frozen, fixed, is_for_fit, versions)
     return Recipe(
         analysis, fixed, vectorizer._selection_for(params), vectorizer._formula_for(params)
     )
 
 
 def _warn_of_terms_that_cannot_match(fixed: Terms, analysis: Analysis) -> None:
-    if analysis.settings.lowercase and fixed.have_upper_case():
+    settings = analysis.settings
+    if settings.lowercase and not settings.fixed_terms and fixed.have_upper_case():
         warn(
             "Upper case characters found in vocabulary, but lowercase=True: "
             "such terms will never match"
@@ -99,7 +111,13 @@ def learnt_by(vectorizer: Any, stored: Learnt | None = None) -> Learnt:
         return stored
     if not stream.made:
         try:
-            recipe = _recipe(vectorizer, stream.statistics.fixed, stored.frozen, is_for_fit=False)
+            recipe = _recipe(
+                vectorizer,
+                stream.statistics.fixed,
+                stored.frozen,
+                is_for_fit=False,
+                versions=stored.versions,
+            )
             model = recipe.model_of(stream.statistics.counts())
         except ValueError as error:
             error.add_note("The statistics are kept: partial_fit([]) applies new parameters.")
@@ -161,7 +179,9 @@ def make_entry(self: Any, counting: bool) -> Entry:
         formula, weights = formulas.counting(formula), Weights()
     elif learnt.frozen is None:
         raise unfitted(self)
-    model = Model(self._current_analysis(learnt.frozen), vocabulary.terms(), formula, weights)
+    terms = vocabulary.terms()
+    analysis = self._current_analysis(learnt.frozen, terms if learnt.is_fixed else None)
+    model = Model(analysis, terms, formula, weights)
     return Entry(stored, vocabulary.latest, model)
 
 
@@ -179,4 +199,5 @@ def check_usable(self: Any) -> None:
 
 
 def learnt_of(model: Model, recipe: Recipe, frozen: Frozen) -> Learnt:
-    return Learnt(Vocabulary(model.columns), recipe.fixed is not None, model.weights, frozen)
+    is_fixed, versions = recipe.fixed is not None, recipe.analysis.settings.analysis_versions
+    return Learnt(Vocabulary(model.columns), is_fixed, model.weights, frozen, versions=versions)

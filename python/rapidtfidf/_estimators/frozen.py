@@ -2,18 +2,21 @@
 
 import os
 from collections.abc import Collection, Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from .. import _core
-from .._analysis.settings import picked
-from .._analysis.spelling import LANGUAGES as STOP_LISTS
-from .._analysis.spelling import stop_list
-from .._errors import InvalidParameterError, brief
+from .._analysis.hooks import DEFAULT_PATTERN
+from .._analysis.settings import automatic, picked
+from .._analysis.stop_words import LANGUAGES as STOP_LISTS
+from .._analysis.stop_words import stop_list
+from .._analysis.versions import Versions, current
+from .._errors import InvalidParameterError, brief, pruned_terms_error, warn
 from .._model.model import Selection
 from .._types import Array, Missing, Normalize, Order, Segmenter
 from . import fitting, parameters, protocol, streaming, terms
+from .learnt import Frozen
 from .parameters import NONE, Rule, named
 from .vectorizer import Vectorizer
 
@@ -36,8 +39,8 @@ _RULES = {
     "dtype": Rule("np.float64 or np.float32", _is_float_dtype),
     "order": named(["sorted", "first_seen", "frequency"]),
     "stemmer": named(LANGUAGES) | NONE,
-    "segmenter": named(["pattern", "script", "script_unigrams"]),
-    "normalize": named(["nfc", "fold"]) | NONE,
+    "segmenter": named(["auto", "pattern", "script", "script_unigrams"]),
+    "normalize": named(["auto", "nfc", "fold"]) | NONE,
     "stop_words": named(STOP_LISTS) | Rule("a collection of words", _is_collection) | NONE,
     "missing": named(["error", "empty"]),
 }
@@ -53,6 +56,8 @@ def listed_stop_words(given: Any) -> Any:
 @parameters.with_constructor(_RULES)
 class FrozenVectorizer(Vectorizer):
     _needs_fit = True
+    # What "auto" means for `normalize` and `segmenter`, where the user has not chosen that step.
+    _automatic: ClassVar[dict[str, str]]
 
     max_df: float = 1.0
     min_df: float = 1
@@ -61,9 +66,9 @@ class FrozenVectorizer(Vectorizer):
     dtype: Any = np.float64
     order: Order = "sorted"
     stemmer: str | None = None
-    segmenter: Segmenter = "pattern"
+    segmenter: Segmenter = "auto"
     missing: Missing = "error"
-    normalize: Normalize = None
+    normalize: Normalize = "auto"
 
     fit = fitting.fit
     fit_transform = fitting.fit_transform
@@ -122,14 +127,20 @@ class FrozenVectorizer(Vectorizer):
         return self
 
     def save(
-        self, path: str | os.PathLike[str] | protocol.Writable, statistics: bool = True
+        self, path: str | os.PathLike[str] | protocol.Writable, statistics: bool | None = None
     ) -> None:
         """Write the model to a file, whole or not at all. ``rapidtfidf.load`` reads it.
 
         ``path`` may also be a binary file object, which is written at its position and left open.
-        Without ``statistics``, the file has no trace of pruned terms, and ``partial_fit`` cannot
-        continue it. The file holds no code, so a subclass or a callable is refused: pickle those.
+        The file holds no code, so a subclass or a callable is refused: pickle those.
+
+        ``statistics`` concerns a model begun by ``partial_fit``. If True, the file has the counts
+        of all terms, pruned ones too, and ``partial_fit`` can continue it. If False, it has no
+        trace of pruned terms. It must be given if the settings can prune.
         """
+        if statistics is None and self._can_hold_pruned_terms():
+            raise pruned_terms_error("model")
+        statistics = statistics is None or statistics
         try:
             learnt = fitting.learnt_by(self)
         except ValueError:
@@ -143,15 +154,46 @@ class FrozenVectorizer(Vectorizer):
 
     def _validate_params(self) -> None:
         super()._validate_params()
-        if self.analyzer != "word" and (self.stemmer or self.segmenter != "pattern"):
+        has_segmenter = self.segmenter not in ("auto", "pattern")
+        if self.analyzer != "word" and (self.stemmer or has_segmenter):
             name = "stemmer" if self.stemmer else "segmenter"
             raise InvalidParameterError(f"{name} needs analyzer='word', not {brief(self.analyzer)}")
-        if self.segmenter != "pattern" and self.tokenizer is not None:
+        if has_segmenter and self.tokenizer is not None:
             raise InvalidParameterError("segmenter and tokenizer both split the text: give one")
-        if self.normalize and (self.preprocessor is not None or callable(self.analyzer)):
+        if has_segmenter and self.token_pattern not in (DEFAULT_PATTERN, None):
+            warn(
+                f"token_pattern will not be used, since segmenter={self.segmenter!r} finds the "
+                "words: to split by the pattern, leave segmenter out"
+            )
+        is_preprocessed = self.preprocessor is not None or callable(self.analyzer)
+        if self.normalize not in ("auto", None) and is_preprocessed:
             raise InvalidParameterError(
                 "a preprocessor or a callable analyzer takes the place of normalize: give one"
             )
+
+    def _can_hold_pruned_terms(self) -> bool:
+        """A limit that was set after the last batch counts too, as does an edit to the terms."""
+        stored = self._stored_fit()
+        if stored.stream is None or stored.stream.statistics.fixed:
+            return False
+        parameters.check_all(self)
+        if any(made.vocabulary and made.vocabulary.latest.is_edited for made in stored.stream.made):
+            return True
+        settings = self._params_with(stored.frozen), self._params_with(None)
+        return any(self._selection_for(params).can_prune for params in settings)
+
+    def _versions(self) -> Versions:
+        return self._stored_fit().versions or current()
+
+    def _params_with(self, frozen: Frozen) -> dict[str, Any]:
+        params = super()._params_with(frozen)
+        return params | automatic(params, **self._automatic)
+
+    def _extra_setting(self, name: str) -> Any:
+        if name == "analysis_versions":
+            return self._versions()
+        value = getattr(self, name)
+        return self._params_with(None)[name] if value == "auto" else value
 
     def _params_to_freeze(self) -> dict[str, Any]:
         """They are safe from later edits. The model itself has the vocabulary's terms."""
@@ -166,8 +208,7 @@ class FrozenVectorizer(Vectorizer):
     def _is_new_stop_list(self) -> bool:
         """A language's list has words that other settings split, and the user cannot mend it."""
         is_built_in = isinstance(self.stop_words, str) and self.stop_words != "english"
-        may_lose_accents = bool(self.strip_accents) and self.normalize != "fold"
-        return super()._is_new_stop_list() and (may_lose_accents or not is_built_in)
+        return super()._is_new_stop_list() and not is_built_in
 
     def _selection_for(self, params: dict[str, Any]) -> Selection:
         return picked(Selection, params)

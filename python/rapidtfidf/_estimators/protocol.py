@@ -7,7 +7,7 @@ from .._errors import NotFittedError, brief, not_fitted
 from . import display, parameters
 
 STATE_KEY = "_rapidtfidf"
-STATE_VERSION = 1
+STATE_VERSION = 2
 
 E = TypeVar("E")
 
@@ -68,7 +68,8 @@ def record_of(estimator: Any, with_fit: bool = True) -> Any:
         raise _writer().unsavable(f"{overridden[0]} is overridden")
     if with_fit:
         check_usable(estimator)
-    return _writer().Record(name, params, estimator._fitted_state() if with_fit else None)
+    state = estimator._fitted_state() if with_fit else None
+    return _writer().Record(name, params, state, estimator._versions())
 
 
 def _writer() -> Any:

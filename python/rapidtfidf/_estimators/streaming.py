@@ -44,16 +44,17 @@ def _add(
         fixed, contents = stored.stream.statistics.fixed, stored.stream.contents
     else:
         fixed, contents = None, snapshot(_contents_of(given))
-    recipe, frozen = recipe_of(vectorizer, fixed)
+    recipe, frozen = recipe_of(vectorizer, fixed, stored.versions if stored.frozen else None)
+    versions = recipe.analysis.settings.analysis_versions
     if stored.frozen is None:
         add(statistics := recipe.new_statistics(), recipe, frozen)
-        begun = Learnt(frozen=frozen, stream=Stream(statistics, given, contents))
+        begun = Learnt(frozen=frozen, stream=Stream(statistics, given, contents), versions=versions)
         if not _BEGINNINGS.run(lambda: _begin(vectorizer, begun)):
             add_model(vectorizer, begun)
         return
     statistics = _statistics_of(stored, recipe, frozen, "the model")
     before, is_added = statistics.n_documents, False
-    continued = Learnt(frozen=frozen, stream=Stream(statistics, given, contents))
+    continued = Learnt(frozen=frozen, stream=Stream(statistics, given, contents), versions=versions)
     try:
         add(statistics, recipe, frozen)
         is_added = True
@@ -103,12 +104,27 @@ def _statistics_of(learnt: Learnt, recipe: Recipe, frozen: Frozen, whose: str) -
         differing.append("vocabulary")
     if recipe.selection.order == "first_seen" and not statistics.keeps_order:
         differing.append("order")
+    if _follow_other_rules(learnt, recipe):
+        differing.append("release of rapidtfidf")
     if differing:
         raise ValueError(
             f"{whose} was begun with another {' and '.join(differing)}, and counts made with "
             "different analysis settings cannot be added up"
         )
     return statistics
+
+
+def _follow_other_rules(learnt: Learnt, recipe: Recipe) -> bool:
+    settings = recipe.analysis.settings
+    ours, theirs = settings.analysis_versions, learnt.versions
+    if not ours or not theirs:
+        return False
+    has_lists = settings.stop_words is not None or recipe.fixed is not None
+    return bool(
+        (ours.analysis != theirs.analysis and (has_lists or settings.normalize == "fold"))
+        or (ours.snowball != theirs.snowball and settings.stemmer)
+        or (ours.forms != theirs.forms and settings.normalize)
+    )
 
 
 def _are_alike(first: Any, second: Any) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, get_args
+from typing import Any, ClassVar, get_args
 
 from .._analysis.settings import picked
 from .._model.formulas import Formula, Textbook
@@ -25,7 +25,8 @@ _RULES = {
 class TextVectorizer(frozen.FrozenVectorizer):
     """Turn documents into a sparse matrix of TF-IDF weights, by the formulas that you choose.
 
-    With its defaults it equals ``TfidfVectorizer()``. A new parameter applies from the next fit.
+    Its defaults weigh as ``TfidfVectorizer()`` does, and find words in every script. A new
+    parameter applies from the next fit.
 
     Parameters
     ----------
@@ -43,14 +44,15 @@ class TextVectorizer(frozen.FrozenVectorizer):
         The order of the columns: by term, by first appearance, or by falling total count.
     stemmer : str or None
         A Snowball language, such as "english". Applied after stop words and before n-grams.
-    segmenter : {"pattern", "script", "script_unigrams"}
+    segmenter : {"auto", "pattern", "script", "script_unigrams"}
         Whether ``token_pattern`` finds the words, or rules that suit every script. The last adds
-        each Han character alone.
-    normalize : {"nfc", "fold"} or None
+        each Han character alone. "auto" is "script" without words of one letter, unless you give
+        a ``token_pattern`` or a ``tokenizer``.
+    normalize : {"auto", "nfc", "fold"} or None
         Whether to compose the text first, or to fold it by Unicode's NFKC_Casefold. Under "fold",
-        accents are stripped after stemming, and stop words and a fixed vocabulary are folded too.
+        accents are stripped after stemming. "auto" is "nfc", unless you give a ``preprocessor``.
     stop_words : str, collection or None
-        A language, such as "german", or the words.
+        A language, such as "german", or the words. They are spelt as the text is.
     missing : {"error", "empty"}
         What None, NaN and null documents are.
     input, encoding, decode_error, strip_accents, lowercase, preprocessor, tokenizer
@@ -75,6 +77,8 @@ class TextVectorizer(frozen.FrozenVectorizer):
     >>> vectorizer.top_terms(matrix, k=2)
     [[('hen', 2.0), ('chase', 1.0)], [('sleep', 1.0)]]
     """
+
+    _automatic: ClassVar[dict[str, str]] = {"normalize": "nfc", "segmenter": "auto"}
 
     tf: TfName | str = "count"
     idf: IdfName | str | Callable[[Array, int], Any] | None = "smooth"

@@ -10,6 +10,7 @@ from .._errors import warn
 from .._output.matrices import as_csr, csr, inherited_interface
 from .._types import Array, Matrix, Norm
 from . import parameters, protocol, routing
+from .learnt import sklearn_idf
 
 FITTED_ATTRIBUTES = ("idf_", "n_features_in_", "feature_names_in_")
 
@@ -136,11 +137,18 @@ class TfidfTransformer:
         return vars(self) | {protocol.STATE_KEY: {"version": protocol.STATE_VERSION}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_idf_diag" in state:
+            state = {k: v for k, v in state.items() if k != "_idf_diag"} | {
+                "idf_": sklearn_idf(state)
+            }
         protocol.restore_attributes(self, state)
 
     def _check_usable(self) -> None:
         if not self.__sklearn_is_fitted__():
             raise protocol.unfitted(self)
+
+    def _versions(self) -> None:
+        """It analyses no text."""
 
     def _fitted_state(self) -> dict[str, Any]:
         state = {name: vars(self)[name] for name in FITTED_ATTRIBUTES if name in vars(self)}

@@ -6,11 +6,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 from .._analysis.analysis import Analysis
 from .._analysis.hooks import DEFAULT_PATTERN, Hooks, overridden_on
 from .._analysis.settings import Settings, picked
+from .._analysis.versions import Versions, warn_if_unavailable
+from .._core import Terms
 from .._model.model import Model
 from .._model.vocabulary import Latest
 from .._types import Analyzer, Array, DecodeError, Input, Step, StopWords, StripAccents
 from . import parameters, protocol, routing
-from .learnt import Frozen, Learnt, learnt_from_state
+from .learnt import Frozen, Learnt, learnt_from_sklearn, learnt_from_state
 from .protocol import STATE_KEY, STATE_VERSION
 
 
@@ -111,7 +113,9 @@ class Vectorizer:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if ours := protocol.restore_attributes(self, state):
-            self._fit_result = learnt_from_state(ours)
+            self._fit_result = learnt = learnt_from_state(ours)
+            if versions := self._versions():
+                warn_if_unavailable(versions, learnt.frozen or vars(self))
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Ctrl-C can come just after the change, and another thread just before it.
@@ -149,20 +153,36 @@ class Vectorizer:
             _set_cache(self, cache := Cache())
         return cache
 
-    def _current_analysis(self, frozen: Frozen, is_for_fit: bool = False) -> Analysis:
+    def _current_analysis(
+        self,
+        frozen: Frozen,
+        fixed: Terms | None = None,
+        is_for_fit: bool = False,
+        versions: Versions | None = None,
+    ) -> Analysis:
         """Return the analysis of the present parameters, or of any that a fit has frozen."""
-        cache = self._current_cache()
+        cache, versions = self._current_cache(), versions or self._versions()
+        fixed = fixed if versions and versions.analysis >= 2 else None
         known, made_for = cache.analysis or (None, None)
-        if known and known.is_reusable and made_for is frozen and not is_for_fit:
+        is_same = known and made_for is frozen and known.settings.fixed_terms is fixed
+        if known and known.is_reusable and is_same and not is_for_fit:
             return known
         params, is_live, owner = self._params_with(frozen), is_for_fit or not self._needs_fit, None
         if overridden_on(self):
             # A user's hooks read the parameters from `self`, so theirs must have the frozen ones.
             owner = self if is_live or not frozen else self._copy_with(**frozen)
+            if versions != self._versions():
+                owner = owner._copy_with(_fit_result=Learnt(versions=versions))
         if "stop_words" not in (frozen or {}):
             params["stop_words"] = parameters.own_stop_words(params["stop_words"])
         is_new = is_live and owner is None and self.analyzer == "word" and self._is_new_stop_list()
-        settings = picked(Settings, params, has_new_stop_list=is_new)
+        settings = picked(
+            Settings,
+            params,
+            analysis_versions=versions,
+            fixed_terms=fixed,
+            has_new_stop_list=is_new,
+        )
         if not known or known.settings != settings or (owner, known.owner) != (None, None):
             known = Analysis(settings, owner)
         cache.analysis = known, frozen
@@ -174,9 +194,21 @@ class Vectorizer:
 
     def _stored_fit(self) -> Learnt:
         """A subclass's `__setstate__` may have left our part of a pickle among the attributes."""
-        if "_fit_result" not in vars(self) and (state := vars(self).get(STATE_KEY)):
-            vars(self).setdefault("_fit_result", learnt_from_state(state))
+        attributes = vars(self)
+        if "_fit_result" in attributes:
+            return self._fit_result
+        if state := attributes.get(STATE_KEY):
+            attributes.setdefault("_fit_result", learnt_from_state(state))
+        elif "vocabulary_" in attributes:
+            # The pickle is scikit-learn's, and found this class under that one's name.
+            attributes.setdefault("_fit_result", learnt_from_sklearn(attributes.copy()))
+            for name in "vocabulary_", "fixed_vocabulary_", "stop_words_", "_tfidf":
+                attributes.pop(name, None)
         return self._fit_result
+
+    def _versions(self) -> Versions | None:
+        """Those by which it analyses text. A drop-in follows scikit-learn instead."""
+        return None
 
     def _fitted_state(self) -> dict[str, Any]:
         return self._stored_fit().state()

@@ -13,10 +13,11 @@ class Latest:
     An edit drops the box and never empties it, so a thread that is still filling it does no harm.
     """
 
-    __slots__ = ("box",)
+    __slots__ = ("box", "is_edited")
 
     def __init__(self, columns: Any) -> None:
         self.box = [columns]
+        self.is_edited = False
 
 
 def _edit(method: Any) -> Callable[..., Any]:
@@ -26,6 +27,7 @@ def _edit(method: Any) -> Callable[..., Any]:
             return method(self, *args, **kwargs)
         finally:
             self.latest.box = [None]
+            self.latest.is_edited = True
 
     return edit
 

@@ -5,16 +5,13 @@ from typing import Any
 
 from sklearn.feature_extraction import text
 
-from .._core import as_idf
 from .._estimators import fitting
 from .._estimators.count import CountVectorizer
 from .._estimators.hashing import HashingVectorizer
-from .._estimators.learnt import Learnt
+from .._estimators.learnt import learnt_from_sklearn
 from .._estimators.protocol import methods_overridden_on
 from .._estimators.tfidf import TfidfVectorizer
 from .._estimators.transformer import FITTED_ATTRIBUTES, TfidfTransformer
-from .._model.formulas import Weights
-from .._model.vocabulary import Vocabulary
 
 THEIRS = {
     ours: getattr(text, ours.__name__)
@@ -27,14 +24,7 @@ def from_sklearn(fitted: Any) -> Any:
     """Return our estimator with the parameters and fitted state of one of scikit-learn's four."""
     ours = _counterpart(fitted, OURS)
     if isinstance(ours, CountVectorizer):
-        columns = getattr(fitted, "vocabulary_", None)
-        terms = None if columns is None else Vocabulary({t: int(c) for t, c in columns.items()})
-        idf = as_idf(fitted.idf_).copy() if hasattr(fitted, "idf_") else None
-        # The weighting that is in force is the one of the last fit, which only this attribute has.
-        inner = getattr(fitted, "_tfidf", None)
-        frozen = inner and {"norm": inner.norm, "sublinear_tf": bool(inner.sublinear_tf)}
-        is_fixed = getattr(fitted, "fixed_vocabulary_", None)
-        return fitting.copy_with_fit(ours, Learnt(terms, is_fixed, Weights(idf), frozen))
+        return fitting.copy_with_fit(ours, learnt_from_sklearn(vars(fitted)))
     _copy_attributes(fitted, ours, FITTED_ATTRIBUTES)
     return ours
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._errors import warn
+from .._analysis.versions import FIRST, Versions, current
 from .._estimators import parameters, protocol
 from .._estimators.bm25 import BM25Vectorizer
 from .._estimators.count import CountVectorizer
@@ -88,32 +88,23 @@ def _estimator(
     kind, fitted = _CLASSES[metadata["class"]], json.loads(metadata["fitted"])
     numbers = json.loads(metadata.get("numbers", "{}"))
     estimator = _construct(kind, json.loads(metadata["params"]), numbers)
+    common = {"version": protocol.STATE_VERSION, "versions": _versions(metadata)}
     if may_be_unfitted and fitted is None:
-        _warn_of_other_rules(estimator.get_params(), metadata)
+        estimator.__setstate__({protocol.STATE_KEY: common})
         return estimator
     if kind is TfidfTransformer:
         estimator.__setstate__(_transformer_state(fitted, arrays))
     elif kind is not HashingVectorizer:
-        state = _vectorizer_state(kind, fitted, arrays)
-        state["version"] = protocol.STATE_VERSION
+        state = common | _vectorizer_state(kind, fitted, arrays)
         estimator.__setstate__({protocol.STATE_KEY: state})
-        if kind in _FROZEN:
-            _warn_of_other_rules(state["scheme"]["params"], metadata)
     protocol.check_usable(estimator)
     return estimator
 
 
-def _warn_of_other_rules(params: dict[str, Any], metadata: dict[str, str]) -> None:
-    if params.get("stemmer") and metadata["snowball"] != _core.SNOWBALL_VERSION:
-        warn(
-            f"the model was stemmed by Snowball {metadata['snowball']!r:.40}, but this release "
-            f"has {_core.SNOWBALL_VERSION!r}: a few words may no longer find their terms"
-        )
-    if params.get("normalize") and metadata["forms"] != _core.FORM_VERSION:
-        warn(
-            f"the model was normalised by Unicode {metadata['forms']!r:.40}, but this release has "
-            f"{_core.FORM_VERSION!r}: characters that one of them lacks may give other terms"
-        )
+def _versions(metadata: dict[str, str]) -> Versions:
+    analysis = int(metadata["analysis"]) if int(metadata["version"]) >= 3 else FIRST.analysis
+    _require(1 <= analysis <= current().analysis, "the version of the analysis")
+    return Versions(analysis, str(metadata["snowball"]), str(metadata.get("forms", FIRST.forms)))
 
 
 def _transformer_state(fitted: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
@@ -152,6 +143,9 @@ def _vectorizer_state(
 
 
 def _construct(kind: Any, encoded: dict[str, Any], numbers: dict[str, Any]) -> Any:
+    if kind in _FROZEN:
+        # Formats 1 and 2 leave it out if it is None.
+        encoded = {"normalize": None} | encoded
     params = {name: plain.decode(value) for name, value in encoded.items()}
     params |= scalars.restore(numbers)
     _require(encode_params(params) == encoded, "a parameter")

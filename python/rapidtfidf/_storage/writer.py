@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
+from .._analysis.versions import Versions, current
 from .._errors import InvalidParameterError
 from .._types import Array
 from . import files, plain, scalars
 
-# The newest format. A file has the oldest that can hold it.
-VERSION = 2
-_VERSIONS = {"unicode": _core.UNICODE_VERSION, "snowball": _core.SNOWBALL_VERSION}
+# The format that is written.
+VERSION = 3
 STATISTICS = "statistics."
 _ASSIGNABLE = {"is_fixed", "n_features_in_", "feature_names_in_"}
 
@@ -22,12 +22,12 @@ class Record(NamedTuple):
     params: dict[str, Any]
     # What was learnt, as builtins and numpy arrays, or None if only the parameters are wanted.
     state: dict[str, Any] | None
+    versions: Versions | None
 
 
 def write(record: Record, destination: Any) -> None:
     metadata, arrays = _described(record)
-    version = "2" if _has_newer_settings(record) else "1"
-    _write({"version": version, "class": record.kind} | _VERSIONS | metadata, arrays, destination)
+    _write(_header(record.kind) | metadata, arrays, destination)
 
 
 def write_whole(
@@ -35,7 +35,7 @@ def write_whole(
 ) -> None:
     """Write an index or a predictor: its own facts and arrays, and the estimators within it."""
     described = [_described(part) for part in parts]
-    metadata = {"version": str(VERSION), "class": kind, **_VERSIONS}
+    metadata = _header(kind)
     metadata["fitted"] = json.dumps(facts, sort_keys=True)
     metadata["parts"] = json.dumps([theirs for theirs, _ in described])
     for nth, (_, theirs) in enumerate(described):
@@ -43,19 +43,14 @@ def write_whole(
     _write(metadata, arrays, destination)
 
 
-def _settings_of(record: Record) -> list[dict[str, Any]]:
-    """Its parameters, and any that a fit has frozen."""
-    return [record.params, ((record.state or {}).get("scheme") or {}).get("params", {})]
+def _header(kind: str) -> dict[str, str]:
+    """An estimator that was fitted under other versions states its own in place of these."""
+    versions = {"unicode": _core.UNICODE_VERSION} | _as_text(current())
+    return {"version": str(VERSION), "class": kind} | versions
 
 
-def _has_newer_settings(record: Record) -> bool:
-    return any(
-        params.get("normalize")
-        or params.get("segmenter") == "script_unigrams"
-        or not isinstance(words := params.get("stop_words"), list | str | None)
-        or (isinstance(words, str) and words != "english")
-        for params in _settings_of(record)
-    )
+def _as_text(versions: Versions) -> dict[str, str]:
+    return {name: str(value) for name, value in versions._asdict().items()}
 
 
 def _write(metadata: dict[str, str], arrays: dict[str, Array], destination: Any) -> None:
@@ -71,8 +66,8 @@ def _described(record: Record) -> tuple[dict[str, str], dict[str, Array]]:
         "params": json.dumps(params, sort_keys=True),
         "fitted": json.dumps(fitted, sort_keys=True),
     }
-    if any(params.get("normalize") for params in _settings_of(record)):
-        metadata["forms"] = _core.FORM_VERSION
+    if record.versions and record.versions != current():
+        metadata |= _as_text(record.versions)
     if numbers := scalars.describe(record.params):
         metadata["numbers"] = json.dumps(numbers, sort_keys=True)
     return metadata, arrays
@@ -80,7 +75,7 @@ def _described(record: Record) -> tuple[dict[str, str], dict[str, Array]]:
 
 def _split(state: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Array]]:
     """Return what goes into the header, ready for JSON, and the arrays."""
-    fitted = dict(state)
+    fitted = {name: value for name, value in state.items() if name != "versions"}
     arrays = fitted.pop("vocabulary", None) or {}
     if "columns" in arrays:
         raise unsavable("some terms are not strings")
@@ -120,9 +115,7 @@ def unsavable(reason: str) -> Exception:
 def encode_params(params: dict[str, Any]) -> dict[str, Any]:
     if params.get("input", "content") != "content":
         raise unsavable(f"input={params['input']!r:.40} would let a loaded model read files")
-    # Format 1 has no such parameter.
-    given = {k: v for k, v in params.items() if not (k == "normalize" and v is None)}
-    return {name: _encoded(name, value) for name, value in given.items()}
+    return {name: _encoded(name, value) for name, value in params.items()}
 
 
 def _encoded(name: str, value: Any) -> Any:

@@ -46,7 +46,7 @@ impl Clusters {
     #[inline]
     pub fn need_work(&self, document: Document<'_>, job: &Job<'_>) -> Result<bool> {
         let has_dotless_i = |bytes: &[u8]| {
-            matches!(self.form, Form::Folded(Case::Turkish, _)) && bytes.contains(&b'I')
+            matches!(self.form, Form::Folded(Case::Turkish, ..)) && bytes.contains(&b'I')
         };
         match document {
             _ if self.form == Form::AsItIs => Ok(false),
@@ -141,10 +141,11 @@ impl Clusters {
             (result != [c], is_nfc_quick(iter::once(character)) == IsNormalized::Yes);
         let begins = stands_apart(c) && result.first().is_some_and(|&first| stands_apart(first));
         let is_stripped =
-            matches!(self.form, Form::Folded(_, Stripping::Loose | Stripping::All)) && is_accent(c);
+            matches!(self.form, Form::Folded(_, Stripping::Loose | Stripping::All, _))
+                && is_accent(c);
         let needs_work = match self.form {
             // The table has the result of any single code point, but ASCII never looks there.
-            Form::Folded(case, _) if begins => case == Case::Turkish && character == 'I',
+            Form::Folded(case, ..) if begins => case == Case::Turkish && character == 'I',
             Form::Folded(..) if result.is_empty() => false,
             Form::Folded(..) => is_changed || !is_stable || is_stripped,
             _ => !is_stable,
@@ -177,16 +178,18 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::analyze::normalize::form::Folding;
     use crate::analyze::normalize::{Accents, Group, Normalizer};
     use crate::simd::Level;
 
-    const TRICKY: &str = "[aIİiJ Ａ´éÅΩᾳͺαΣßﬁǰẹйиかｶﾞ가ᄀ\u{1161}\u{11A8}কো\u{9BE}\u{9C7}क\u{93C}\u{94D}\u{F73}\u{F71}\u{5B0}\u{5BC}\u{E48}\u{E38}\u{300}\u{301}\u{307}\u{30C}\u{316}\u{323}\u{344}\u{345}\u{34F}\u{AD}\u{200D}\u{3099}\u{1D160}😀]";
+    const TRICKY: &str = "[aIİiJ łØǿæ™½№Ａ´éÅΩᾳͺαΣßﬁǰẹйиかｶﾞ가ᄀ\u{1161}\u{11A8}কো\u{9BE}\u{9C7}क\u{93C}\u{94D}\u{F73}\u{F71}\u{5B0}\u{5BC}\u{E48}\u{E38}\u{300}\u{301}\u{307}\u{30C}\u{316}\u{323}\u{344}\u{345}\u{34F}\u{AD}\u{200D}\u{3099}\u{1D160}😀]";
 
     fn forms() -> impl Strategy<Value = Form> {
         let cases = prop::sample::select(&[Case::Keep, Case::Fold, Case::Turkish][..]);
         let strippings =
             prop::sample::select(&[Stripping::None, Stripping::Loose, Stripping::All][..]);
-        prop_oneof![1 => Just(Form::Composed), 4 => (cases, strippings).prop_map(|(c, s)| Form::Folded(c, s))]
+        let foldings = prop::sample::select(&[Folding::Standard, Folding::Corrected][..]);
+        prop_oneof![1 => Just(Form::Composed), 4 => (cases, strippings, foldings).prop_map(|(c, s, f)| Form::Folded(c, s, f))]
     }
 
     proptest! {
@@ -200,7 +203,7 @@ mod tests {
             let (units, mut whole) = (document.chars().map(u32::from).collect::<Vec<_>>(), Vec::new());
             form.apply(&units, &mut whole)?;
             let expected: String = whole.into_iter().filter_map(char::from_u32).collect();
-            let lowercase = matches!(form, Form::Folded(Case::Fold | Case::Turkish, _));
+            let lowercase = matches!(form, Form::Folded(Case::Fold | Case::Turkish, ..));
             let (normalizer, mut group) = (Normalizer::forgetful(lowercase, Accents::Keep).in_form(form), Group::default());
             for layout in [Document::Ucs4(&units), Document::Utf8(document.as_bytes())] {
                 normalizer.fill(Level::current(), &mut group, &[layout], &Job::uninterrupted(1))?;

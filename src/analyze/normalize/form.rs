@@ -6,6 +6,7 @@ use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 
+use super::corrections::{plain_letters, separate_signs};
 use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
 use crate::text::unicode::in_ranges;
@@ -34,17 +35,38 @@ const INVISIBLE: &[(u32, u32)] = &[
     (0xE_0000, 0xE_0FFF),
 ];
 
-/// The blocks of Latin, Greek and Cyrillic.
+/// The letters of Latin, Greek and Cyrillic, with the unassigned code points among them.
 const EUROPEAN: &[(u32, u32)] = &[
-    (0x0041, 0x02AF),
-    (0x0370, 0x052F),
-    (0x1C80, 0x1C8F),
+    (0x0041, 0x005A),
+    (0x0061, 0x007A),
+    (0x00AA, 0x00AA),
+    (0x00B5, 0x00B5),
+    (0x00BA, 0x00BA),
+    (0x00C0, 0x00D6),
+    (0x00D8, 0x00F6),
+    (0x00F8, 0x02AF),
+    (0x0370, 0x0374),
+    (0x0376, 0x037D),
+    (0x037F, 0x037F),
+    (0x0386, 0x0386),
+    (0x0388, 0x03F5),
+    (0x03F7, 0x0481),
+    (0x048A, 0x052F),
+    (0x1C80, 0x1C8A),
     (0x1D00, 0x1DBF),
-    (0x1E00, 0x1FFF),
+    (0x1E00, 0x1FBC),
+    (0x1FBE, 0x1FBE),
+    (0x1FC2, 0x1FCC),
+    (0x1FD0, 0x1FDB),
+    (0x1FE0, 0x1FEC),
+    (0x1FF2, 0x1FFC),
     (0x2C60, 0x2C7F),
-    (0xA640, 0xA69F),
-    (0xA720, 0xA7FF),
-    (0xAB30, 0xAB6F),
+    (0xA640, 0xA66E),
+    (0xA67F, 0xA69D),
+    (0xA722, 0xA788),
+    (0xA78B, 0xA7FF),
+    (0xAB30, 0xAB5A),
+    (0xAB5C, 0xAB69),
 ];
 
 /// The combining marks that those scripts use.
@@ -56,7 +78,14 @@ pub enum Form {
     AsItIs,
     Composed,
     /// `NFKC_Casefold`, which takes the place of lower-casing and of stripping accents.
-    Folded(Case, Stripping),
+    Folded(Case, Stripping, Folding),
+}
+
+/// Whether folding has the [corrections](super::corrections). Some stored models are without them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Folding {
+    Standard,
+    Corrected,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -85,8 +114,12 @@ impl Form {
             match self {
                 Self::AsItIs => characters.into_iter().try_for_each(push),
                 Self::Composed => characters.nfc().try_for_each(push),
-                Self::Folded(case, stripping) => {
-                    stripping.apply(case.fold(characters)).chars().try_for_each(push)
+                Self::Folded(case, stripping, folding) => {
+                    let folded = match folding {
+                        Folding::Standard => case.fold(characters),
+                        Folding::Corrected => case.fold(separate_signs(characters)),
+                    };
+                    stripping.apply(folded, folding).chars().try_for_each(push)
                 }
             }?;
             out.try_append(
@@ -116,11 +149,11 @@ impl Case {
 
 impl Stripping {
     /// For text that is composed.
-    pub fn apply<'a>(self, text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    pub fn apply<'a>(self, text: impl Into<Cow<'a, str>>, folding: Folding) -> Cow<'a, str> {
         let (text, mut is_european) = (text.into(), false);
         let is_kept = |&c: &char| {
             if canonical_combining_class(c) == 0 && !is_accent(c.into()) {
-                is_european = c.is_alphabetic() && in_ranges(EUROPEAN, c.into());
+                is_european = in_ranges(EUROPEAN, c.into());
             }
             !(is_european && is_accent(c.into()))
         };
@@ -129,7 +162,11 @@ impl Stripping {
                 text.chars().filter(is_kept).collect::<String>().into()
             }
             Self::All if !text.is_ascii() => {
-                text.nfd().filter(is_kept).nfc().collect::<String>().into()
+                let stripped = text.nfd().filter(is_kept);
+                match folding {
+                    Folding::Standard => stripped.nfc().collect::<String>().into(),
+                    Folding::Corrected => plain_letters(stripped).nfc().collect::<String>().into(),
+                }
             }
             _ => text,
         }

@@ -69,11 +69,11 @@ impl Normalizer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analyze::normalize::form::{Case, Stripping};
+    use crate::analyze::normalize::form::{Case, Folding, Stripping};
 
     #[test]
     fn no_code_point_grows_more_than_is_allowed_for() {
-        let folded = Form::Folded(Case::Fold, Stripping::None);
+        let folded = Form::Folded(Case::Fold, Stripping::None, Folding::Corrected);
         for (accents, form) in [
             (Accents::Keep, Form::AsItIs),
             (Accents::Unicode, Form::AsItIs),

@@ -6,6 +6,7 @@
 
 mod blocks;
 mod clusters;
+mod corrections;
 pub mod form;
 mod limit;
 mod origins;

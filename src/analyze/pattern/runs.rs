@@ -86,6 +86,13 @@ impl Runs {
         Some((Self { scanner, lengths, within }, Blanking { keep: word.clone(), blank, skip: &[] }))
     }
 
+    /// Leaves out the runs of one byte.
+    #[must_use]
+    pub fn without_ascii_singles(mut self) -> Self {
+        self.scanner.singles = false;
+        self
+    }
+
     /// Gives `sink` the tokens of all the documents in a text. A blank follows each, at its place
     /// in `ends`, which are used up.
     pub fn split(

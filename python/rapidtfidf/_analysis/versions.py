@@ -1,0 +1,37 @@
+"""The editions of the rules by which a model was analysed. They are stored with it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from .. import _core
+from .._errors import warn
+
+
+class Versions(NamedTuple):
+    # Ours. Since 2, folding has its corrections, and every word list is spelt as the text is.
+    analysis: int
+    snowball: str
+    # Of Unicode's normal forms.
+    forms: str
+
+
+# What a pickle was made with, if it does not say.
+FIRST = Versions(1, "2026-08-04", "16.0.0")
+
+
+def current() -> Versions:
+    return Versions(2, _core.SNOWBALL_VERSION, _core.FORM_VERSION)
+
+
+def warn_if_unavailable(versions: Versions, params: Mapping[str, Any]) -> None:
+    """Warn of stemmers and normal forms that a stored model needs, and that this release lacks."""
+    if params.get("stemmer") and versions.snowball != _core.SNOWBALL_VERSION:
+        warn(
+            f"the model was stemmed by Snowball {versions.snowball!r:.40}, but this release "
+            f"has {_core.SNOWBALL_VERSION!r}: a few words may no longer find their terms"
+        )
+    if params.get("normalize") and versions.forms != _core.FORM_VERSION:
+        warn(
+            f"the model was normalised by Unicode {versions.forms!r:.40}, but this release has "
+            f"{_core.FORM_VERSION!r}: characters that one of them lacks may give other terms"
+        )
