@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import stat
+import struct
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ pytestmark = on_linux
 
 MODEL = HashingVectorizer()
 USER, GROUP, TEAM = 60_001, 60_002, 60_003
+ACL = "system.posix_acl_access"
 as_root = pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs root")
 
 
@@ -105,6 +107,77 @@ def test_others_keep_a_group_that_they_are_in(path, data, group, kept):
     with ordinary_user():
         MODEL.save(path)
     assert (rights(path), path.read_bytes()) == ((USER, kept, 0o666), data)
+
+
+@as_root
+@pytest.mark.parametrize(("old", "new"), [(0o640, 0o600), (0o664, 0o644), (0o604, 0o600)])
+def test_a_group_that_cannot_be_kept_passes_no_rights_to_another(path, old, new):
+    os.chown(path, USER, 0)
+    path.chmod(old)
+    with ordinary_user():
+        MODEL.save(path)
+    assert rights(path) == (USER, GROUP, new)
+
+
+def acl(reader, group=4):
+    """The owner may write, one other user may read, and the rest may do nothing."""
+    entries = [(0x01, 6, -1), (0x02, 4, reader), (0x04, group, -1), (0x10, 4, -1), (0x20, 0, -1)]
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+
+@pytest.fixture
+def default_acl(path):
+    """New files in the folder may be read by a user whom the old file does not name."""
+    try:
+        os.setxattr(path.parent, "system.posix_acl_default", acl(USER + 10))
+    except OSError:
+        pytest.skip("needs a file system with access control lists")
+
+
+def test_a_folders_default_acl_reaches_a_new_file_but_not_a_replaced_one(path, default_acl):
+    path.chmod(0o640)
+    before = rights(path)
+    MODEL.save(path)
+    MODEL.save(path.with_name("new"))
+    assert ACL not in os.listxattr(path)
+    assert rights(path) == before
+    assert os.getxattr(path.with_name("new"), ACL) == acl(USER + 10)
+
+
+def test_a_files_own_acl_is_kept(path, default_acl):
+    os.setxattr(path, ACL, acl(USER + 20))
+    MODEL.save(path)
+    assert os.getxattr(path, ACL) == acl(USER + 20)
+
+
+@as_root
+def test_an_acl_passes_no_rights_to_another_group(path, default_acl):
+    os.chown(path, USER, 0)
+    os.setxattr(path, ACL, acl(USER + 20))
+    with ordinary_user():
+        MODEL.save(path)
+    assert os.getxattr(path, ACL) == acl(USER + 20, group=0)
+
+
+def test_an_acl_that_cannot_be_kept_leaves_the_old_file(path, default_acl, monkeypatch):
+    def refuse(*arguments):
+        raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+
+    os.setxattr(path, ACL, acl(USER + 20))
+    monkeypatch.setattr(os, "setxattr", refuse)
+    with pytest.raises(OSError, match=r"access control list.*model'$"):
+        MODEL.save(path)
+    assert contents(path.parent) == [b"old"]
+
+
+@pytest.mark.parametrize("name", ["spam.model", "x" * 255, "語" * 85], ids=["short", "long", "Han"])
+def test_a_draft_is_named_after_its_target(tmp_path, name):
+    with atomic.replacing(tmp_path / name):
+        (draft,) = os.listdir(tmp_path)
+    assert draft.startswith(name[:30])
+    assert draft.endswith(".draft")
+    assert draft.isprintable()
+    assert os.listdir(tmp_path) == [name]
 
 
 def test_extended_attributes_are_kept(path):

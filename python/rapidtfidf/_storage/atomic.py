@@ -4,15 +4,18 @@ import errno
 import io
 import os
 import re
-import shutil
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from . import permissions
+
 # Where /dev/stdout and its like lead.
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d+)")
+# Of the target's name in a draft's, which must fit wherever the target's does.
+_MOST_NAME_BYTES = 100
 
 
 @contextmanager
@@ -35,6 +38,11 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     else:
         with _draft_of(target, name, old) as file:
             yield file
+
+
+def would_replace(path: str) -> bool:
+    """Return whether `replacing` would put a new file in the place of an existing one."""
+    return os.path.isfile(path) and not _DESCRIPTOR.fullmatch(_behind_links(path))
 
 
 def _behind_links(path: str) -> str:
@@ -67,14 +75,14 @@ def _shared(descriptor: re.Match[str]) -> _Onward:
 @contextmanager
 def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[BinaryIO]:
     if old:
-        # A rename asks only the folder for leave, so the file is asked here.
+        # Rename ignores the file's permissions, so check them first.
         os.close(os.open(name, os.O_WRONLY))
-    folder, mode = os.path.dirname(target), 0o600 if old else 0o666
-    draft = os.path.join(folder, f".rapidtfidf-{os.urandom(8).hex()}")
+    draft = _draft_path(target)
+    mode = 0o600 if old else 0o666
     try:
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
             if old:
-                _inherit(draft, target, old)
+                permissions.copy(target, old, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -88,24 +96,14 @@ def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[Bi
     finally:
         with suppress(OSError):
             os.unlink(draft)
-    _sync(folder)
+    _sync(os.path.dirname(target))
 
 
-def _inherit(draft: str, target: str, old: os.stat_result) -> None:
-    """The group comes before the rights that it gets, and the owner when they have been set."""
-    _give(draft, -1, old.st_gid)
-    with suppress(FileNotFoundError):
-        # This brings extended attributes, and with them the access control list.
-        shutil.copystat(target, draft)
-        os.utime(draft)
-    _give(draft, old.st_uid, -1)
-
-
-def _give(draft: str, owner: int, group: int) -> None:
-    if sys.platform != "win32":
-        # Only root may give a file away, and others only to a group of their own.
-        with suppress(OSError):
-            os.chown(draft, owner, group, follow_symlinks=False)
+def _draft_path(target: str) -> str:
+    """Name a draft after its target, so that one left by a killed process is seen and known."""
+    folder, name = os.path.split(target)
+    start = os.fsencode(name)[:_MOST_NAME_BYTES].decode(sys.getfilesystemencoding(), "ignore")
+    return os.path.join(folder, f"{start}.{os.urandom(8).hex()}.draft")
 
 
 def _sync(folder: str) -> None:
