@@ -66,6 +66,19 @@ def test_csv_keeps_formulas_as_text(written, texts, guard):
     assert rows == [[guard + text] for text in texts]
 
 
+@pytest.mark.parametrize(
+    ("is_terminal", "cell"),
+    [(True, r"\x1b]0;x\x07\r\n\x9b1m é"), (False, "\x1b]0;x\x07\r\n\x9b1m é")],
+    ids=["terminal", "file"],
+)
+def test_csv_has_escapes_for_control_characters_only_on_a_terminal(monkeypatch, is_terminal, cell):
+    monkeypatch.setattr(sys, "stdout", screen := io.StringIO())
+    screen.isatty = lambda: is_terminal
+    text = "\x1b]0;x\x07\r\n\x9b1m é"
+    _results.write("csv", [text], [[[text]]])
+    assert screen.getvalue() == f'"{cell}"\n' * 2
+
+
 def test_csv_is_utf8_in_any_locale(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(sink := io.BytesIO(), "cp1252"))
     _results.write("csv", ["text"], [[["東京"]]])

@@ -39,6 +39,9 @@ def write(
             # CSV has no escapes for the characters that a locale lacks.
             sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="")
         blocks = _csv(names, batches)
+        if sys.stdout.isatty():
+            # A terminal would act on control characters. A file or a pipe needs the exact cells.
+            blocks = (list(map(printable, lines)) for lines in blocks)
     for lines in blocks:
         if lines:
             show("\n".join(lines))
