@@ -101,7 +101,7 @@ def test_a_late_error_leaves_the_earlier_output(command, refusal, tmp_path):
     command("fit a.csv -o model")
     (tmp_path / "out").write_text("earlier")
     (tmp_path / "b.csv").write_text("id,text\n" + "1,fox\n" * 5000 + "1,fox,hen\n")
-    assert "b.csv: line 5002 has 3 cells" in refusal("transform model a.csv b.csv -o out")
+    assert "b.csv: line 5002 has 3 cells" in refusal("transform model a.csv b.csv -o out --force")
     assert (tmp_path / "out").read_text() == "earlier"
 
 

@@ -115,7 +115,7 @@ def test_a_signal_leaves_the_earlier_output_and_no_draft(put, verb, name, nth):
     # Under nohup, the tests and their children start with the hangup ignored.
     heeding = f"import signal; signal.signal({number}, signal.SIG_DFL)\n"
     program = ["-c", heeding + SIGNALLED.format(nth=nth, number=number)]
-    run = shell(f"{verb} a.txt -o out/file", program=program)
+    run = shell(f"{verb} a.txt -o out/file --force", program=program)
     assert (run.returncode, run.stderr) == (-number, "")
     assert [path.read_text() for path in Path("out").iterdir()] == ["earlier"]
 
@@ -145,6 +145,22 @@ def test_a_read_only_output_is_found_before_any_input_is_read(put, refusal, monk
     put("bad.txt", b"\xff")
     assert os.strerror(errno.EACCES) in refusal(f"{verb} bad.txt -o out")
     assert Path("out").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("force", ["", "--force"])
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_the_file_behind_standard_input_is_an_input(name, force):
+    run = shell(f"fit {name} -o a.txt {force} < a.txt")
+    assert (run.returncode, Path("a.txt").read_text()) == (2, "red fox\n")
+    assert "would overwrite an input" in run.stderr
+
+
+def test_a_descriptor_is_added_to_without_force(put):
+    put("log", "earlier")
+    assert shell("fit a.txt -o /dev/stdout >> log").returncode == 0
+    with open("log", "rb") as log:
+        assert log.read(7) == b"earlier"
+        assert load(log).vocabulary_ == {"fox": 0, "red": 1}
 
 
 def test_the_check_of_a_pipe_does_not_end_its_reader():

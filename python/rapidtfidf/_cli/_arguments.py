@@ -41,6 +41,15 @@ def _add_input(command: argparse.ArgumentParser, required: bool = True) -> None:
     _add_reading(command)
 
 
+def _add_output(command: argparse.ArgumentParser, metavar: str) -> None:
+    command.add_argument("-o", "--output", required=True, metavar=metavar)
+    command.add_argument(
+        "--force",
+        action="store_true",
+        help="let -o replace a file of another kind, unless it is an input",
+    )
+
+
 def _add_columns(group: argparse._ArgumentGroup, dest: str) -> None:
     add = partial(group.add_mutually_exclusive_group().add_argument, dest=dest, action=_LastColumns)
     add(
@@ -146,7 +155,7 @@ def _add_predict(predict: argparse.ArgumentParser) -> None:
 
 
 def _add_index(index: argparse.ArgumentParser) -> None:
-    index.add_argument("-o", "--output", required=True, metavar="INDEX")
+    _add_output(index, "INDEX")
     _add_input(index)
     _add_ids_and_keys(index)
     _add_vectorizer(index, "--tfidf", "TF-IDF instead of BM25")
@@ -196,13 +205,13 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
         return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
 
     fit = command("fit", "learn a model from documents")
-    fit.add_argument("-o", "--output", required=True, metavar="MODEL")
+    _add_output(fit, "MODEL")
     _add_input(fit)
     _add_vectorizer(fit)
 
     transform = command("transform", "write the matrix of documents, for scipy.sparse.load_npz")
     transform.add_argument("model", metavar="MODEL")
-    transform.add_argument("-o", "--output", required=True, metavar="OUT.npz")
+    _add_output(transform, "OUT.npz")
     _add_input(transform)
 
     _add_keywords(command("keywords", "print the words that weigh most in each document"))

@@ -13,15 +13,16 @@ from ._inputs import documents
 
 
 def fit(args: Namespace) -> None:
-    _output.check(args.output, [*args.files, *_stop_words.files_of(args)])
+    inputs = [*args.files, *_stop_words.files_of(args)]
+    _output.check(args.output, inputs, "a model", force=args.force)
     with _vectorizers.in_terms_of_flags():
         model = _vectorizers.from_flags(args).fit(documents(args))
     with _output.writing(args.output):
-        model.save(args.output)
+        model.save(args.output, statistics=False)
 
 
 def transform(args: Namespace) -> None:
-    _output.check(args.output, [args.model, *args.files])
+    _output.check(args.output, [args.model, *args.files], "a matrix", force=args.force)
     matrix = _vectorizers.saved_in(args.model).transform(documents(args))
     with _output.writing(args.output), atomic.replacing(args.output) as file:
         _write_matrix(matrix, file)

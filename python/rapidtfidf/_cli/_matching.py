@@ -19,7 +19,8 @@ _ROWS_AT_A_TIME = 4096
 
 
 def index(args: Namespace) -> None:
-    _output.check(args.output, [*args.files, *_stop_words.files_of(args)])
+    inputs = [*args.files, *_stop_words.files_of(args)]
+    _output.check(args.output, inputs, "an index", force=args.force)
     vectorizer = _vectorizers.from_flags(args)
     ids: list[Any] = []
 
@@ -39,7 +40,8 @@ def index(args: Namespace) -> None:
         raise ValueError("there are no documents to index")
     built._ids = ids or None
     with _output.writing(args.output):
-        built.save(args.output)
+        # Statistics let the index learn new terms later, but they would hold the pruned ones.
+        built.save(args.output, statistics=not built._can_prune)
 
 
 def search(args: Namespace) -> None:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from .._storage import atomic
+from . import _overwriting
 from ._arguments import UsageError
-from ._folders import files_in
 
 _STOPS = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
 
@@ -20,23 +20,19 @@ class _RehearsalOver(Exception):
     pass
 
 
-def check(output: str, inputs: list[str]) -> None:
-    """Find out now, and not after a long run."""
+def check(output: str, inputs: list[str], kind: _overwriting.Kind, *, force: bool) -> None:
+    """Refuse an output that cannot or must not be written: now, and not after a long run."""
     if output == "-" or os.path.isdir(output) or not os.path.basename(output):
         raise UsageError(f"-o needs the name of a file, not a folder or a stream: {output!r}")
     if not os.path.isdir(folder := os.path.dirname(output) or "."):
         raise UsageError(f"-o {output}: there is no folder {folder}")
-    files = (
-        file for name in inputs for file in (files_in(name) if os.path.isdir(name) else [name])
-    )
-    if os.path.exists(output) and any(
-        os.path.exists(file) and os.path.samefile(file, output) for file in files
-    ):
-        raise UsageError(f"-o {output} would overwrite an input")
+    _overwriting.refuse_input(output, inputs)
     try:
         _rehearse(output)
     except OSError as error:
         raise OSError(f"-o {output} cannot be written: {error.strerror}") from None
+    if not force:
+        _overwriting.refuse_other_kind(output, kind)
 
 
 def _rehearse(output: str) -> None:
