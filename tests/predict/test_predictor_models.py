@@ -7,7 +7,13 @@ from linear_models import BRIEF, CASES
 from rapidtfidf import CountVectorizer, TfidfVectorizer
 from rapidtfidf.sklearn import to_predictor
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier, SGDClassifier
+from sklearn.linear_model import (
+    LogisticRegression,
+    PoissonRegressor,
+    Ridge,
+    RidgeClassifier,
+    SGDClassifier,
+)
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.svm import LinearSVC
@@ -42,6 +48,13 @@ def test_every_model_and_target(model, target):
 @pytest.mark.parametrize("model", [*ONE_OF_EACH, MultinomialNB(), RidgeClassifier()], ids=repr)
 def test_float32_keeps_its_type(model, target):
     check(fitted(TfidfVectorizer(dtype=np.float32), clone(model), target=target), tolerance=1e-5)
+
+
+def test_the_float32_bound_is_relative():
+    target = 1e6 * (1 + CLASSES)
+    check(
+        fitted(TfidfVectorizer(dtype=np.float32), PoissonRegressor(), target=target), tolerance=1e-5
+    )
 
 
 LABELS = [

@@ -1,5 +1,6 @@
 """What a predictor cannot reproduce is refused, by name."""
 
+import numpy as np
 import pytest
 import rapidtfidf
 from rapidtfidf.sklearn import to_predictor
@@ -9,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, T
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
-from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler
 from sklearn.svm import SVC, SVR
@@ -100,6 +101,28 @@ def test_a_search_that_kept_no_model_says_so():
     search = GridSearchCV(make_pipeline(TfidfVectorizer(), MultinomialNB()), {}, cv=2, refit=False)
     with pytest.raises((TypeError, ValueError), match="refit"):
         to_predictor(trained(search, "binary"))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("wrap", [lambda model: model, OneVsRestClassifier], ids=["alone", "ovr"])
+@pytest.mark.parametrize("kind", [MultinomialNB, ComplementNB])
+def test_naive_bayes_without_smoothing_is_refused(kind, wrap):
+    pipeline = make_pipeline(CountVectorizer(), wrap(kind(alpha=0)))
+    pipeline.fit(["red fox", "grey hen", "brown owl"], [0, 1, 2])
+    with pytest.raises(ValueError, match=f"{kind.__name__} has coefficients .* finite.*alpha"):
+        to_predictor(pipeline)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("part", ["coefficients", "sparse coefficients", "intercepts"])
+def test_a_model_that_is_not_finite_is_refused(part, value):
+    pipeline = fitted(CountVectorizer(), OneVsRestClassifier(LogisticRegression()), target=CLASSES)
+    member = pipeline[-1].estimators_[1]
+    (member.intercept_ if part == "intercepts" else member.coef_[0])[0] = value
+    if part.startswith("sparse"):
+        member.sparsify()
+    with pytest.raises(ValueError, match=f"{part.split()[-1]} that are not finite"):
+        to_predictor(pipeline)
 
 
 def test_coefficients_for_another_vocabulary_are_refused():

@@ -46,12 +46,33 @@ def read(model: Any, place: str) -> Linear:
     if type(model) not in _LOGISTIC | _RIDGE | _MARGINS | _BAYES | _GENERALISED | _REGRESSORS:
         raise refusal(model, place)
     check_is_fitted(model)
-    if type(model) in _BAYES:
-        has_prior = type(model) is naive_bayes.MultinomialNB or len(model.classes_) == 1
-        head = Head(["softmax"] * len(model.classes_), "first_greatest", takes_logs=True)
-        return Linear(model.feature_log_prob_, model.class_log_prior_ if has_prior else 0.0, head)
+    linear = _naive_bayes(model) if type(model) in _BAYES else _linear_model(model)
+    _check_finite(linear, model, place)
+    return linear
+
+
+def _naive_bayes(model: Any) -> Linear:
+    has_prior = type(model) is naive_bayes.MultinomialNB or len(model.classes_) == 1
+    head = Head(["softmax"] * len(model.classes_), "first_greatest", takes_logs=True)
+    return Linear(model.feature_log_prob_, model.class_log_prior_ if has_prior else 0.0, head)
+
+
+def _linear_model(model: Any) -> Linear:
     coefficients: Any = model.coef_ if sp.issparse(model.coef_) else np.atleast_2d(model.coef_)
     return Linear(coefficients, model.intercept_, _head(model, coefficients.shape[0]))
+
+
+def _check_finite(linear: Linear, model: Any, place: str) -> None:
+    """Refuse numbers that can make a score NaN, for which no label is the right one."""
+    coefficients, is_sparse = linear.coefficients, sp.issparse(linear.coefficients)
+    values = coefficients.tocsr().data if is_sparse else coefficients
+    start = f"a Predictor cannot reproduce {place}: its {type(model).__name__} has"
+    if not np.isfinite(values).all():
+        advice = "; fit it with an alpha above 0" if type(model) in _BAYES else ""
+        raise ValueError(f"{start} coefficients that are not finite{advice}")
+    # Some may be minus infinity, as for a class with a prior of zero: that class never wins.
+    if not np.isfinite(np.max(linear.intercepts)):
+        raise ValueError(f"{start} intercepts that are not finite")
 
 
 def _head(model: Any, n_scores: int) -> Head:

@@ -32,6 +32,8 @@ def to_predictor(pipeline: Any) -> Predictor:
     ------
     TypeError
         For any other step, and for a subclass. ``from_sklearn`` takes those pipelines.
+    ValueError
+        If the model's coefficients are not finite, as with ``MultinomialNB(alpha=0)``.
     """
     *steps, (model, path) = flattened(pipeline) or [(pipeline, "")]
     if not steps:
