@@ -23,6 +23,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import dask.array
 import numpy as np
+import scipy.sparse as sp
+from dask.array.dispatch import concatenate_lookup
 from dask.delayed import Delayed, delayed
 
 from ._core import Statistics, check_collection
@@ -40,6 +42,15 @@ Figures: TypeAlias = dict[str, Any]
 
 # How many statistics one task adds up.
 _FAN_IN = 8
+
+
+def _concatenate(blocks: list[Any], axis: int = 0) -> Any:
+    """Join `csr_array` blocks. Dask cannot before 2025.3, and scipy 1.11 gives a `coo_matrix`."""
+    stack = sp.hstack if axis else sp.vstack
+    return sp.csr_array(stack(blocks, format="csr"))
+
+
+concatenate_lookup.register(sp.csr_array, _concatenate)
 
 
 def fit(vectorizer: V, texts: Any) -> V:
@@ -67,7 +78,9 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Any:
     empty = fitting.transform(vectorizer, [])
     vectorizer = fitting.copy_with_fit(vectorizer, fitting.learnt_by(vectorizer))
     model, shape = _shared(copy.deepcopy(vectorizer)), (np.nan, empty.shape[1])
-    blocks = (delayed(_transform)(model, part, nth) for nth, part in enumerate(partitions))
+    blocks = (
+        delayed(_transform)(model, part, nth, type(empty)) for nth, part in enumerate(partitions)
+    )
     arrays = [dask.array.from_delayed(block, shape, meta=empty) for block in blocks]
     return dask.array.concatenate(arrays, allow_unknown_chunksizes=True)
 
@@ -121,6 +134,7 @@ def _sum(recipe: Recipe, parts: list[Figures]) -> Statistics:
     return statistics
 
 
-def _transform(vectorizer: Any, documents: Iterable[Any], nth: int) -> Any:
+def _transform(vectorizer: Any, documents: Iterable[Any], nth: int, matrix_class: type) -> Any:
+    """The class is the client's choice, which a worker's own settings do not show."""
     with _in_partition(nth):
-        return vectorizer.transform(documents)
+        return matrix_class(vectorizer.transform(documents))

@@ -93,6 +93,20 @@ def test_a_series_and_a_bag_give_the_bits_of_one_process(vectorizer, series):
     assert_like_one_process(vectorizer, db.from_sequence(TEXTS, npartitions=70).map(str))
 
 
+@pytest.mark.parametrize("where", ["threaded", "client"])
+def test_blocks_are_sparse_arrays_if_the_client_chose_those(series, request, where):
+    request.getfixturevalue(where)
+    fitted = TfidfVectorizer().fit(TEXTS)
+    rapidtfidf.set_sparse_interface("sparray")
+    try:
+        array = rapidtfidf.dask.transform(fitted, series)
+        blocks, whole = dask.compute(*array.to_delayed().ravel()), array.compute()
+        assert {type(matrix) for matrix in (*blocks, whole)} == {sp.csr_array}
+        assert_same_matrix(whole, fitted.transform(TEXTS))
+    finally:
+        rapidtfidf.set_sparse_interface(None)
+
+
 def test_a_bag_needs_no_set_up():
     with dask.config.set(scheduler=None):
         assert_like_one_process(TfidfVectorizer(), db.from_sequence(TEXTS, npartitions=2))
