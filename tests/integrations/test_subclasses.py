@@ -13,6 +13,8 @@ from sklearn.feature_extraction import text
 from sklearn.pipeline import make_pipeline
 
 TEXTS, LABELS = ["red fox", "grey hen"], [0, 1]
+# From scikit-learn 1.10.
+HAS_AUTO_REQUESTS = "enable_metadata_auto_requests" in sklearn.get_config()
 
 
 @pytest.fixture(params=[rapidtfidf, text], ids=["ours", "theirs"])
@@ -40,7 +42,25 @@ def test_metadata_goes_where_it_is_requested(weighted):
     assert routed(weighted().set_fit_request(sample_weight="w"), w=[3, 4]) == [3, 4]
     assert routed(weighted().set_fit_request(sample_weight=False), sample_weight=[1, 2]) is None
     with pytest.raises(UnsetMetadataPassedError):
+        routed(weighted().set_fit_request(sample_weight=None), sample_weight=[1, 2])
+
+
+def test_sample_weight_comes_unasked_only_with_automatic_requests(weighted):
+    settings = {}
+    if HAS_AUTO_REQUESTS:
+        assert routed(weighted(), sample_weight=[1, 2]) == [1, 2]
+        assert routed(weighted().set_fit_request(), sample_weight=[1, 2]) == [1, 2]
+        settings["enable_metadata_auto_requests"] = False
+    with sklearn.config_context(**settings), pytest.raises(UnsetMetadataPassedError):
         routed(weighted(), sample_weight=[1, 2])
+
+
+def test_a_class_may_decline_automatic_requests(weighted):
+    class Reserved(weighted):
+        _auto_request_sample_weight = False
+
+    with pytest.raises(UnsetMetadataPassedError):
+        routed(Reserved(), sample_weight=[1, 2])
 
 
 def test_a_class_may_request_for_all_its_instances(weighted):

@@ -16,13 +16,26 @@ def get_metadata_routing(self: Any) -> Any:
 
     # `clone` carries over an attribute of this name.
     if (chosen := vars(self).get("_metadata_request")) is not None:
-        return copy.deepcopy(chosen)
-    request = MetadataRequest(owner=type(self).__name__)
-    for method in _METHODS:
-        for name, wish in _declared(type(self), method).items():
-            if wish != UNUSED:
-                getattr(request, method).add_request(param=name, alias=wish)
+        request = copy.deepcopy(chosen)
+    else:
+        request = MetadataRequest(owner=type(self).__name__)
+        for method in _METHODS:
+            # `add_request` would mark these as the user's choice, which stops automatic requests.
+            declared = _declared(type(self), method).items()
+            getattr(request, method).requests.update(
+                (name, wish) for name, wish in declared if wish != UNUSED
+            )
+    if getattr(self, "_auto_request_sample_weight", True):
+        _auto_request_sample_weight(request)
     return request
+
+
+def _auto_request_sample_weight(request: Any) -> None:
+    """Ask for `sample_weight` wherever it is taken, as scikit-learn's classes do from 1.10."""
+    for method in _METHODS:
+        taken = getattr(request, method)
+        if "sample_weight" in taken.requests and hasattr(taken, "add_auto_request"):
+            taken.add_auto_request("sample_weight")
 
 
 def setter(method: str) -> Any:
