@@ -118,6 +118,12 @@ class Counts:
     def idf(self, formula: str, dtype: np.dtype[Any], base: float = ...) -> NDArray[Any]:
         """Work out a named formula. Where it divides by a df of zero, the value is infinite."""
 
+    def rarest_idf(self, formula: str, dtype: np.dtype[Any], base: float = ...) -> NDArray[Any]:
+        """Return the idf that a term of one document would have, as an array of that one value."""
+
+    def common_terms(self, analyzer: Analyzer, max_df: int) -> tuple[NDArray[np.int64], int]:
+        """Return the sorted hashes of the terms of more documents, and the n of the longest."""
+
     def sklearn_idf(self, smooth: bool, dtype: np.dtype[Any]) -> NDArray[Any]: ...
 
 @final
@@ -204,11 +210,25 @@ class Snapshot:
     def counts(self) -> Counts | None:
         """Those of the live documents, if the snapshot is for a fit."""
 
+    def state(self) -> dict[str, NDArray[Any]]:
+        """Return the state of a collection that has only the chosen terms. This uses it up."""
+
 @final
 class Searcher:
-    """Uses a snapshot up, and searches it. Both models must give the same type of float."""
+    """Uses a snapshot up, and searches it. Both models must give the same type of float.
 
-    def __new__(cls, snapshot: Snapshot, for_documents: Model, for_queries: Model) -> Searcher: ...
+    `unknown` is None or from `_search/unknown.py`. `is_cosine` says that rows have the l2 norm.
+    """
+
+    def __new__(
+        cls,
+        snapshot: Snapshot,
+        for_documents: Model,
+        for_queries: Model,
+        *,
+        unknown: Any,
+        is_cosine: bool,
+    ) -> Searcher: ...
     def search(
         self,
         queries: Iterable[Any],

@@ -1,6 +1,7 @@
 //! Turns documents into terms: normalise, split, drop stop words, stem, form n-grams.
 
 pub mod charset;
+mod lengths;
 mod ngrams;
 pub mod normalize;
 pub mod pattern;
@@ -17,6 +18,7 @@ mod words;
 use std::sync::Arc;
 
 use charset::CharSet;
+pub use lengths::{Lengths, count_ngrams};
 use ngrams::Joiner;
 pub use ngrams::Sizes;
 use normalize::form::Form;
@@ -27,10 +29,10 @@ pub use words::WordScratch;
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::terms::TermTable;
+use crate::terms::{Term, TermTable};
 use crate::text::batch::{Batch, Sink, Span};
 use crate::text::document::Document;
-use crate::text::unicode;
+use crate::text::{unicode, utf8};
 
 /// What n-grams are made of.
 pub enum Unit {
@@ -73,7 +75,8 @@ impl Default for AnalyzerOptions {
 enum Splitter {
     Runs(Box<Runs>),
     Matcher(Matcher),
-    Characters,
+    /// Each document is one token, with its whitespace collapsed.
+    Whole,
     Tokens,
 }
 
@@ -81,6 +84,7 @@ enum Splitter {
 enum Expansion {
     None,
     WordNgrams,
+    CharNgrams,
     PaddedCharNgrams,
 }
 
@@ -105,6 +109,14 @@ pub struct Scratch {
     joiner: Joiner,
 }
 
+impl Scratch {
+    /// For each document of the last call, how many of its n-grams were too long to be formed. It
+    /// is empty if no size was.
+    pub fn skipped(&self) -> &[u32] {
+        &self.joiner.skipped
+    }
+}
+
 impl Analyzer {
     pub fn new(options: AnalyzerOptions) -> Result<Self> {
         let AnalyzerOptions {
@@ -121,6 +133,7 @@ impl Analyzer {
         }
         let is_words = matches!(unit, Unit::Word(_) | Unit::ScriptWord { .. } | Unit::Token);
         let expansion = match unit {
+            Unit::Character => Expansion::CharNgrams,
             Unit::PaddedCharacter => Expansion::PaddedCharNgrams,
             _ if is_words && *sizes.end() > 1 => Expansion::WordNgrams,
             _ => Expansion::None,
@@ -143,7 +156,7 @@ impl Analyzer {
                 let body = Box::new(Pattern::Set(CharSet::new(unicode::SPACE).complement()));
                 by_pattern(&Pattern::Repeat { body, min: 1, max: None, greedy: true })?
             }
-            Unit::Character => (Splitter::Characters, None),
+            Unit::Character => (Splitter::Whole, None),
             Unit::Token => (Splitter::Tokens, None),
         };
         let (stop_words, stemmer) = if is_words { (stop_words, stemmer) } else { (None, None) };
@@ -198,10 +211,40 @@ impl Analyzer {
         matches!(self.expansion, Expansion::WordNgrams)
     }
 
+    /// Whether a document's n-grams may come to hundreds of times its text.
+    pub fn has_long_ngrams(&self) -> bool {
+        *self.sizes.end() > lengths::MAX_SHORT_NGRAM
+    }
+
+    /// The greatest n at which an n-gram of this analyzer can be one of the terms.
+    pub fn longest_ngram<'a>(&self, terms: impl Iterator<Item = Term<'a>>) -> usize {
+        let n_of = |term: &[u8]| match self.expansion {
+            Expansion::None => 1,
+            Expansion::WordNgrams => term.split(|&byte| byte == b' ').count(),
+            _ => term.iter().filter(|&&byte| utf8::is_lead(byte)).count(),
+        };
+        let mut longest = 1;
+        for term in terms {
+            longest = longest.max(term.with_bytes(n_of));
+            if longest >= *self.sizes.end() {
+                return *self.sizes.end();
+            }
+        }
+        longest
+    }
+
+    /// Divides the sizes of n-grams into those up to `longest` and the rest.
+    pub fn lengths(&self, longest: usize) -> Lengths {
+        let (least, most) = (*self.sizes.start(), *self.sizes.end());
+        // A padded word that is shorter than the least size is always formed.
+        let longest = longest.clamp(least - 1, most);
+        Lengths { formed: least..=longest, skipped: longest + 1..=most }
+    }
+
     /// Roughly the work of analysing and counting one character, for sharing it among threads.
     pub fn work_per_character(&self) -> usize {
         let per_size = match (&self.splitter, &self.expansion) {
-            (Splitter::Characters, _) | (_, Expansion::PaddedCharNgrams) => 10,
+            (_, Expansion::CharNgrams | Expansion::PaddedCharNgrams) => 10,
             (Splitter::Matcher(_), _) => 6,
             _ => 2,
         };
@@ -216,7 +259,19 @@ impl Analyzer {
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        self.analyze_leaving(None, documents, scratch, job, sink)
+        self.analyze_leaving(None, usize::MAX, documents, scratch, job, sink)
+    }
+
+    /// Gives `sink` the words or characters that the document's n-grams are made of.
+    pub fn unigrams(
+        &self,
+        document: Document<'_>,
+        scratch: &mut Scratch,
+        job: &Job<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
+        let lengths = Lengths { formed: 1..=1, ..self.lengths(usize::MAX) };
+        self.run(None, &lengths, &[document], scratch, job, sink)
     }
 
     /// The stemmer, if no stage follows it. Whoever looks terms up may then stem them too, and so
@@ -225,22 +280,36 @@ impl Analyzer {
         self.stemmer.filter(|_| matches!(self.expansion, Expansion::None))
     }
 
-    /// As [`Self::analyze`], but without stemming if the caller has taken [`Self::last_stemmer`].
+    /// As [`Self::analyze`], but without stemming if the caller has taken [`Self::last_stemmer`],
+    /// and without the n-grams above `longest`, which [`Scratch::skipped`] counts.
     pub fn analyze_leaving(
         &self,
         taken: Option<Stemmer>,
+        longest: usize,
+        documents: &[Document<'_>],
+        scratch: &mut Scratch,
+        job: &Job<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
+        self.run(taken, &self.lengths(longest), documents, scratch, job, sink)
+    }
+
+    fn run(
+        &self,
+        taken: Option<Stemmer>,
+        lengths: &Lengths,
         documents: &[Document<'_>],
         scratch: &mut Scratch,
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
         let Scratch { words, stems, joiner } = scratch;
+        joiner.skipped.clear();
         let mut expand = |tokens: Batch<'_>| match self.expansion {
             Expansion::None => sink(tokens),
-            Expansion::WordNgrams => joiner.word_ngrams(&self.sizes, tokens, sink, job),
-            Expansion::PaddedCharNgrams => {
-                joiner.padded_char_ngrams(&self.sizes, tokens, sink, job)
-            }
+            Expansion::WordNgrams => joiner.word_ngrams(lengths, tokens, sink, job),
+            Expansion::CharNgrams => joiner.char_ngrams(lengths, tokens, sink, job),
+            Expansion::PaddedCharNgrams => joiner.padded_char_ngrams(lengths, tokens, sink, job),
         };
         let mut stem = |tokens: Batch<'_>| match self.stemmer.filter(|_| taken.is_none()) {
             None => expand(tokens),

@@ -5,6 +5,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::lengths::{Lengths, Totals, count_ngrams};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, STRETCH};
 use crate::runtime::memory::Grow;
@@ -24,33 +25,70 @@ pub struct Joiner {
     ends: Vec<usize>,
     pending: Pending,
     characters: Vec<u32>,
+    /// For each document, how many n-grams it has of the skipped sizes, if there are such sizes.
+    pub skipped: Vec<u32>,
 }
 
 impl Joiner {
     pub fn word_ngrams(
         &mut self,
-        sizes: &Sizes,
+        lengths: &Lengths,
         batch: Batch<'_>,
         sink: Sink<'_>,
         job: &Job<'_>,
     ) -> Result<()> {
-        self.expand(batch, sink, job, |bounds, _, out| push_ngrams(bounds, sizes, 1, out))
+        self.expand(batch, sink, job, |bounds, _, skipped, out| {
+            measure(lengths, bytes_between(bounds), skipped, |totals| totals.add(bounds, 1))?;
+            push_ngrams(bounds, &lengths.formed, 1, out)
+        })
+    }
+
+    /// N-grams of the characters of each document, which comes as one token.
+    pub fn char_ngrams(
+        &mut self,
+        lengths: &Lengths,
+        batch: Batch<'_>,
+        sink: Sink<'_>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let Self { pending, characters, skipped, .. } = self;
+        let mut out = Emitter::new(batch.text, pending, sink, job);
+        for (document, ended) in batch.documents() {
+            for &text in &batch.spans[document] {
+                measure(lengths, text.size(), skipped, |totals| {
+                    find_characters(batch.text, text.start, text.end, characters, job)?;
+                    totals.add(characters, 0)
+                })?;
+                push_char_ngrams(text, |_| lengths.formed.clone(), characters, &mut out)?;
+            }
+            if ended {
+                out.end_document()?;
+            }
+        }
+        out.flush()
     }
 
     /// N-grams of the characters of each token, with a space on either side of it.
     pub fn padded_char_ngrams(
         &mut self,
-        sizes: &Sizes,
+        lengths: &Lengths,
         batch: Batch<'_>,
         sink: Sink<'_>,
         job: &Job<'_>,
     ) -> Result<()> {
-        self.expand(batch, sink, job, |bounds, characters, out| {
-            bounds.windows(2).try_for_each(|word| {
-                // A word too short for any n-gram comes once, whole.
-                let sizes = |len: usize| len.min(*sizes.start())..=*sizes.end();
-                push_char_ngrams(Span { start: word[0] - 1, end: word[1] }, sizes, characters, out)
-            })
+        let (least, most) = (*lengths.formed.start(), *lengths.formed.end());
+        self.expand(batch, sink, job, |bounds, characters, skipped, out| {
+            let words = || bounds.windows(2).map(|word| Span { start: word[0] - 1, end: word[1] });
+            measure(lengths, bytes_between(bounds), skipped, |totals| {
+                words().enumerate().try_for_each(|(nth, word)| {
+                    job.check_at(nth)?;
+                    find_characters(out.text(), word.start, word.end, characters, job)?;
+                    totals.add(characters, 0)
+                })
+            })?;
+            // A word too short for any n-gram comes once, whole.
+            let sizes = |len: usize| len.min(least)..=most;
+            words().try_for_each(|word| push_char_ngrams(word, sizes, characters, out))
         })
     }
 
@@ -60,13 +98,13 @@ impl Joiner {
         batch: Batch<'_>,
         sink: Sink<'_>,
         job: &Job<'_>,
-        emit: impl Fn(&[u32], &mut Vec<u32>, &mut Emitter<'_, '_>) -> Result<()>,
+        emit: impl Fn(&[u32], &mut Vec<u32>, &mut Vec<u32>, &mut Emitter<'_, '_>) -> Result<()>,
     ) -> Result<()> {
         self.join(batch)?;
         let mut out = Emitter::new(self.text.padded(), &mut self.pending, sink, job);
         let mut start = 0;
         for end in self.ends.drain(..) {
-            emit(&self.bounds[start..=end], &mut self.characters, &mut out)?;
+            emit(&self.bounds[start..=end], &mut self.characters, &mut self.skipped, &mut out)?;
             out.end_document()?;
             start = end;
         }
@@ -97,13 +135,25 @@ impl Joiner {
     }
 }
 
-pub fn char_ngrams(
-    sizes: &Sizes,
-    text: Span,
-    characters: &mut Vec<u32>,
-    out: &mut Emitter<'_, '_>,
+#[inline]
+fn bytes_between(bounds: &[u32]) -> usize {
+    (bounds[bounds.len() - 1] - bounds[0]) as usize
+}
+
+/// Checks a document of so many bytes against the limits, and notes how many n-grams it skips.
+#[inline]
+fn measure(
+    lengths: &Lengths,
+    bytes: usize,
+    skipped: &mut Vec<u32>,
+    add_up: impl FnOnce(&mut Totals<'_>) -> Result<()>,
 ) -> Result<()> {
-    push_char_ngrams(text, |_| sizes.clone(), characters, out)
+    if !lengths.need_measuring(bytes) {
+        return Ok(());
+    }
+    let mut totals = Totals::new(lengths, bytes);
+    add_up(&mut totals)?;
+    if lengths.skipped.is_empty() { Ok(()) } else { skipped.try_push(totals.skipped) }
 }
 
 /// `sizes` are those for a text of so many characters.
@@ -139,8 +189,7 @@ fn is_ascii(text: &[u8], span: Span) -> bool {
 fn push_ngrams(bounds: &[u32], sizes: &Sizes, gap: u32, out: &mut Emitter<'_, '_>) -> Result<()> {
     let limit = bounds.len().min(sizes.end().saturating_add(1));
     if bounds.len() > STRETCH / 2 {
-        let count: usize = (*sizes.start()..limit).map(|n| bounds.len() - n).sum();
-        i32::try_from(count).map_err(|_| Error::DocumentTooLong)?;
+        i32::try_from(count_ngrams(bounds.len() - 1, sizes)).map_err(|_| Error::DocumentTooLong)?;
     }
     (*sizes.start()..limit).try_for_each(|n| out.push_windows(bounds, n, gap))
 }

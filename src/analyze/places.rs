@@ -2,7 +2,7 @@
 
 use super::normalize::Origins;
 use super::stem::Stems;
-use super::{Analyzer, Expansion, Splitter, WordScratch};
+use super::{Analyzer, Expansion, WordScratch};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
@@ -41,8 +41,8 @@ impl Analyzer {
         job: &Job<'_>,
         mut take: impl FnMut(u32, &[u8]) -> Result<()>,
     ) -> Result<()> {
-        let is_characters = matches!(self.splitter, Splitter::Characters)
-            || matches!(self.expansion, Expansion::PaddedCharNgrams);
+        let is_characters =
+            matches!(self.expansion, Expansion::CharNgrams | Expansion::PaddedCharNgrams);
         if is_characters || wanted.is_empty() {
             return wanted.iter().try_for_each(|&id| take(id, &[]));
         }
@@ -121,7 +121,8 @@ impl Analyzer {
             Ok(())
         };
         let mut out = Emitter::new(joined.padded(), pending, &mut note, job);
-        for n in self.sizes.clone().take_while(|&n| n <= tokens.len()) {
+        let longest = self.longest_ngram(ids.iter().map(|&id| table.terms().get(id as usize)));
+        for n in self.lengths(longest).formed.take_while(|&n| n <= tokens.len()) {
             out.push_windows(bounds, n, 1)?;
         }
         out.flush()

@@ -3,7 +3,7 @@
 use super::normalize::Group;
 use super::pattern::RunScratch;
 use super::stop_words::StopFilter;
-use super::{Analyzer, Splitter, ngrams, scripts, whitespace};
+use super::{Analyzer, Splitter, scripts, whitespace};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::prefetch::LOOKAHEAD;
@@ -15,7 +15,6 @@ use crate::text::document::{self, Document};
 #[derive(Default)]
 struct Splitting {
     runs: RunScratch,
-    characters: Vec<u32>,
     pending: Pending,
 }
 
@@ -86,7 +85,7 @@ impl Analyzer {
     fn split(
         &self,
         group: &mut Group,
-        Splitting { runs: scratch, characters, pending }: &mut Splitting,
+        Splitting { runs: scratch, pending }: &mut Splitting,
         sink: Sink<'_>,
         job: &Job<'_>,
     ) -> Result<()> {
@@ -97,11 +96,9 @@ impl Analyzer {
             Splitter::Matcher(matcher) => {
                 split_each(group, pending, sink, job, |text, out| matcher.split(text.range(), out))
             }
-            Splitter::Characters => {
+            Splitter::Whole => {
                 whitespace::collapse(group, job)?;
-                split_each(group, pending, sink, job, |text, out| {
-                    ngrams::char_ngrams(&self.sizes, text, characters, out)
-                })
+                split_each(group, pending, sink, job, |text, out| out.push(text))
             }
             Splitter::Tokens => split_each(group, pending, sink, job, |text, out| {
                 let (base, tokens) = (text.start as usize, &out.text()[text.range()]);

@@ -73,6 +73,14 @@ impl Block {
         Ok(())
     }
 
+    /// Counts in each row's size the n-grams that were too long to be looked up.
+    pub(super) fn add_to_sizes(&mut self, skipped: &[u32]) -> Result<()> {
+        for (size, &more) in self.sizes.iter_mut().zip(skipped) {
+            *size = checked_size(*size as usize + more as usize)?;
+        }
+        Ok(())
+    }
+
     /// Replaces each id by its column, and drops the entries that then have none.
     pub fn translate(&mut self, columns: &[u32]) -> Result<()> {
         for id in &mut self.ids[..self.len] {

@@ -35,6 +35,8 @@ pub struct Fit<'a> {
     fixed: Option<&'a TermTable>,
     /// Others are of no use to the summary, and are dropped before they fill memory.
     wanted: Option<&'a TermTable>,
+    /// No longer n-gram can be a fixed or wanted term.
+    longest_ngram: usize,
     keep: Keep,
     documents: usize,
     /// Takes the place of the workers where n-grams are counted by sorting.
@@ -50,6 +52,7 @@ impl<'a> Fit<'a> {
             analyzer,
             fixed,
             wanted: None,
+            longest_ngram: longest_ngram(analyzer, fixed),
             keep,
             documents: 0,
             stream: Stream::new(analyzer).filter(|_| keep.rows && !keep.order && fixed.is_none()),
@@ -60,7 +63,13 @@ impl<'a> Fit<'a> {
 
     /// One that ends with [`Self::summarize`], in time that follows the documents and not `wanted`.
     pub fn for_summary(analyzer: &'a Analyzer, wanted: Option<&'a TermTable>, order: bool) -> Self {
-        Self { wanted, ..Self::new(analyzer, None, Keep { rows: false, order, totals: true }) }
+        // To read all the wanted terms, for each batch, pays only if it may spare very many n-grams.
+        let longest_ngram = longest_ngram(analyzer, wanted.filter(|_| analyzer.has_long_ngrams()));
+        Self {
+            wanted,
+            longest_ngram,
+            ..Self::new(analyzer, None, Keep { rows: false, order, totals: true })
+        }
     }
 
     pub fn sorts(&self) -> bool {
@@ -84,7 +93,7 @@ impl<'a> Fit<'a> {
         let most_terms = (LOCAL_TERMS / workers).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
 
         job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
-            worker.count(self.analyzer, self.fixed, &chunk, self.keep, job)?;
+            worker.count(self.analyzer, self.fixed, self.longest_ngram, &chunk, self.keep, job)?;
             if worker.terms().len() < most_terms {
                 return Ok(());
             }
@@ -153,4 +162,8 @@ impl<'a> Fit<'a> {
         merged.into_iter().try_for_each(|merged| rows.try_extend(merged.into_iter()))?;
         Ok(Counts::listed(extent, statistics.into_partitions(), rows))
     }
+}
+
+fn longest_ngram(analyzer: &Analyzer, table: Option<&TermTable>) -> usize {
+    table.map_or(usize::MAX, |table| analyzer.longest_ngram(table.terms().iter()))
 }

@@ -14,11 +14,13 @@ pub mod parts;
 pub mod rows;
 mod shares;
 pub mod statistics;
+mod suffixes;
 mod transform;
+pub mod unknown;
 mod worker;
 
 pub use counts::{Counts, Found};
 pub use fit::{Fit, Keep};
 pub use hashing::Hasher;
-use shares::{Chunk, Shares};
-pub use transform::{Columns, RowCounter, Transform};
+pub use shares::{Chunk, Shares};
+pub use transform::{Columns, RowCounter, SMALL_CALL, Transform, Vocabulary};

@@ -19,26 +19,39 @@ use crate::text::document::Document;
 const LONG_ROW: usize = 1 << 12;
 
 /// With no more work and terms than this, a call is small.
-const SMALL: usize = 1 << 12;
+pub const SMALL_CALL: usize = 1 << 12;
 
 static SPARE: Spare<Worker> = Spare::none();
 
 /// How a term finds its column.
 #[derive(Clone)]
 pub enum Columns {
-    /// A term's id is its column.
-    Vocabulary(Arc<TermTable>),
+    Vocabulary(Vocabulary),
     Hashed(Hasher),
 }
 
+/// Terms as one analyzer looks them up.
+#[derive(Clone)]
+pub struct Vocabulary {
+    /// A term's id is its column.
+    pub table: Arc<TermTable>,
+    /// No longer n-gram can be a term.
+    pub longest_ngram: usize,
+}
+
 impl Columns {
+    pub fn of_terms(table: Arc<TermTable>, analyzer: &Analyzer) -> Self {
+        let longest_ngram = analyzer.longest_ngram(table.terms().iter());
+        Self::Vocabulary(Vocabulary { table, longest_ngram })
+    }
+
     pub fn vocabulary(&self) -> Option<&TermTable> {
-        if let Self::Vocabulary(table) = self { Some(table) } else { None }
+        if let Self::Vocabulary(vocabulary) = self { Some(&vocabulary.table) } else { None }
     }
 
     pub fn count(&self) -> usize {
         match self {
-            Self::Vocabulary(table) => table.terms().len(),
+            Self::Vocabulary(vocabulary) => vocabulary.table.terms().len(),
             Self::Hashed(hasher) => hasher.columns(),
         }
     }
@@ -91,7 +104,7 @@ impl<'a> Transform<'a> {
 
     /// Stems are remembered for one model alone, so buffers that hold them never pass to another.
     fn is_small(&self) -> bool {
-        self.work <= SMALL && self.analyzer.stemmer().is_none()
+        self.work <= SMALL_CALL && self.analyzer.stemmer().is_none()
     }
 
     /// Not for use after a failure.
@@ -99,7 +112,7 @@ impl<'a> Transform<'a> {
         let rows = self.take_rows();
         if self.is_small()
             && let Some(mut only) = self.workers.pop()
-            && only.counter.take_terms() <= SMALL
+            && only.counter.take_terms() <= SMALL_CALL
         {
             SPARE.keep(only);
         }
@@ -136,13 +149,21 @@ impl RowCounter {
         let limit = columns.count();
         counter.block.clear();
         let is_sorted = match columns {
-            Columns::Vocabulary(table) => {
+            &Columns::Vocabulary(Vocabulary { ref table, longest_ngram: longest }) => {
                 let (stemmer, decode) = (analyzer.last_stemmer(), |id| (id, 1));
-                analyzer.analyze_leaving(stemmer, documents, scratch, job, &mut |batch| {
-                    let ids = stems
-                        .ids(stemmer, batch, |text, spans| table.find_all(text, spans, probes))?;
-                    counter.add((ids, batch.ends), limit, decode)
-                })?;
+                analyzer.analyze_leaving(
+                    stemmer,
+                    longest,
+                    documents,
+                    scratch,
+                    job,
+                    &mut |batch| {
+                        let ids = stems.ids(stemmer, batch, |text, spans| {
+                            table.find_all(text, spans, probes)
+                        })?;
+                        counter.add((ids, batch.ends), limit, decode)
+                    },
+                )?;
                 counter.finish(decode, job)?
             }
             Columns::Hashed(hasher) => {
@@ -153,6 +174,7 @@ impl RowCounter {
                 counter.finish(Hasher::decode, job)?
             }
         };
+        counter.block.add_to_sizes(scratch.skipped())?;
         counter.block.drop_absent().map(|()| is_sorted)
     }
 }

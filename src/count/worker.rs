@@ -36,10 +36,12 @@ pub struct Worker {
 }
 
 impl Worker {
+    /// N-grams above `longest` count only in the lengths.
     pub fn count(
         &mut self,
         analyzer: &Analyzer,
         fixed: Option<&TermTable>,
+        longest: usize,
         chunk: &Chunk<'_>,
         keep: Keep,
         job: &Job<'_>,
@@ -50,18 +52,27 @@ impl Worker {
         self.chunks.try_push((known, chunk.place().first_row as u32))?;
         let stemmer = analyzer.last_stemmer();
         block.clear();
-        analyzer.analyze_leaving(stemmer, chunk.documents(), scratch, job, &mut |batch| {
-            let ids = stems.ids(stemmer, batch, |text, spans| match fixed {
-                Some(fixed) => fixed.find_all(text, spans, probes),
-                None => table
-                    .reserve_within(spans.len(), job)
-                    .and_then(|()| table.intern_all(text, spans, probes)),
-            })?;
-            self.length += ids.len() as u64;
-            let id_limit = fixed.unwrap_or(table).terms().len();
-            counter.count((ids, batch.ends), id_limit, |id| (id, 1), block)
-        })?;
+        analyzer.analyze_leaving(
+            stemmer,
+            longest,
+            chunk.documents(),
+            scratch,
+            job,
+            &mut |batch| {
+                let ids = stems.ids(stemmer, batch, |text, spans| match fixed {
+                    Some(fixed) => fixed.find_all(text, spans, probes),
+                    None => table
+                        .reserve_within(spans.len(), job)
+                        .and_then(|()| table.intern_all(text, spans, probes)),
+                })?;
+                self.length += ids.len() as u64;
+                let id_limit = fixed.unwrap_or(table).terms().len();
+                counter.count((ids, batch.ends), id_limit, |id| (id, 1), block)
+            },
+        )?;
         counter.leave(block);
+        block.add_to_sizes(scratch.skipped())?;
+        self.length += scratch.skipped().iter().copied().map(u64::from).sum::<u64>();
         if fixed.is_some() {
             block.drop_absent()?;
         }

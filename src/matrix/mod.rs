@@ -13,7 +13,7 @@ use crate::count::parts;
 use crate::count::rows::{CountedRows, Piece, Rows};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, carve};
-use crate::runtime::memory::{self, Spare};
+use crate::runtime::memory::{self, Grow, Spare};
 use crate::terms::ABSENT;
 use crate::weight::{Scales, Value};
 
@@ -58,7 +58,11 @@ pub struct Csr<V, I> {
 }
 
 impl<V: Value, I: Index> Csr<V, I> {
-    fn drop_zeros(&mut self, job: &Job<'_>) -> Result<()> {
+    pub fn empty() -> Self {
+        Self { data: Vec::new(), indices: Vec::new(), indptr: vec![I::new(0)] }
+    }
+
+    pub fn drop_zeros(&mut self, job: &Job<'_>) -> Result<()> {
         let (data, indices) = (&mut self.data[..], &mut self.indices[..]);
         let (mut start, mut kept) = (0, 0);
         for ends in self.indptr.chunks_mut(given::ROWS_PER_TASK) {
@@ -75,6 +79,25 @@ impl<V: Value, I: Index> Csr<V, I> {
         self.data.truncate(kept);
         self.indices.truncate(kept);
         Ok(())
+    }
+}
+
+impl<V: Value> Csr<V, i32> {
+    /// Puts the other's rows after its own.
+    pub fn append(&mut self, other: Self) -> Result<()> {
+        if self.indptr.len() == 1 {
+            *self = other;
+            return Ok(());
+        }
+        let (before, ends) = (self.data.len(), &other.indptr[1..]);
+        if (before + other.data.len()).max(self.indptr.len() - 1 + ends.len()) > i32::MAX as usize {
+            return Err(Error::Invalid(
+                "the matrix would have more than 2**31 - 1 rows or entries",
+            ));
+        }
+        self.data.try_append(&other.data)?;
+        self.indices.try_append(&other.indices)?;
+        self.indptr.try_extend(ends.iter().map(|end| before as i32 + end))
     }
 }
 

@@ -4,6 +4,7 @@
 //! bindings, an index or a predictor, holds a model and calls it.
 
 pub mod keywords;
+pub mod queries;
 #[cfg(test)]
 mod tests;
 #[cfg(any(test, feature = "twins"))]

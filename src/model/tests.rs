@@ -23,7 +23,7 @@ fn rust_alone_can_fit_a_model_and_call_it() -> Result<()> {
         count_limit: None,
     })?;
     let model = Model {
-        columns: Columns::Vocabulary(choice.vocabulary(job)?.into()),
+        columns: Columns::of_terms(choice.vocabulary(job)?.into(), &analyzer),
         weighting: weighting.into(),
         idf: IdfFormula::Plain.of_all::<f64>(&df, documents.len(), log, job)?,
         analyzer,

@@ -100,13 +100,10 @@ impl Features {
                 counter.block().sort(model.columns.count(), job)?;
             }
             let (rows, idf) = (counter.block().counted(), model.idf.as_idf());
-            let (len, max_count) = (
-                rows.counts.len(),
-                rows.counts.iter().fold(0, |most, c| c.unsigned_abs().max(most)),
-            );
+            let len = rows.counts.len();
             idf.prefetch(rows.columns.iter().map(|&column| column as usize));
             values.grow_to(len)?;
-            model.weighting.with_scales(idf, max_count, job, |scales| {
+            model.weighting.with_scales(idf, rows.max_count(), job, |scales| {
                 if model.weighting.options().dtype != Dtype::Float32 {
                     return scales.weigh(rows, &mut values[..len], divisors);
                 }

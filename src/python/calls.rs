@@ -31,6 +31,7 @@ impl From<Error> for PyErr {
                 None => PyValueError::new_err(message),
             },
             Error::DocumentTooLong
+            | Error::NgramsTooLarge
             | Error::TooManyDocuments
             | Error::TooManyTerms
             | Error::PatternTooLarge

@@ -10,13 +10,13 @@ use super::analyzer::PyAnalyzer;
 use super::counts::PyCounts;
 use super::foreign::Foreign;
 use super::model::PyModel;
-use super::searcher::PySnapshot;
 use super::terms::PyTerms;
 use super::turns::Shared;
 use super::{arrays, calls, documents, keys};
 use crate::count::corpus::Corpus;
 use crate::count::rows::CountedRows;
 use crate::count::{Columns, Fit, Keep};
+use crate::runtime::error::Error;
 use crate::runtime::memory;
 use crate::search::collection::{Collection, Keys};
 use crate::terms::{TermTable, Terms, packed};
@@ -122,32 +122,11 @@ impl PyCollection {
     }
 
     fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let Collection { corpus, terms, keys, is_live, .. } = {
+        let purged = {
             let collection = &*self.collection.take(py)?;
             calls::run(py, work_of(collection), |job| collection.purged(job))?
         };
-        let state = PyDict::new(py);
-        let put = |name, numbers: Vec<u32>| state.set_item(name, numbers.into_pyarray(py));
-        let put_terms = |[text, lengths]: [&'static str; 2], table| {
-            let packed = PyTerms::of(table, PyDict::new(py)).pack(py)?;
-            state.set_item(text, packed.0).and(state.set_item(lengths, packed.1))
-        };
-        let (counts, large) = corpus.narrow_counts()?;
-        state.set_item("counts", counts.into_pyarray(py))?;
-        put("large_counts", large)?;
-        put("ids", corpus.ids)?;
-        put("ends", corpus.ends)?;
-        put("sizes", corpus.sizes)?;
-        state.set_item(
-            "live",
-            memory::collect(is_live.into_iter().map(u8::from))?.into_pyarray(py),
-        )?;
-        terms.map_or(Ok(()), |terms| put_terms(TERMS, terms))?;
-        if let Some(Keys { labels, of_rows }) = keys {
-            put("keys", of_rows)?;
-            put_terms(LABELS, labels)?;
-        }
-        Ok(state)
+        arrays_of(py, purged)
     }
 
     fn restore(&self, state: &Object<'_>) -> PyResult<()> {
@@ -207,6 +186,64 @@ impl PyCollection {
             Ok((Corpus::of(choice.into_rows(job)?, order, job)?, Some(terms)))
         })
     }
+}
+
+/// A collection at one moment. It has `counts` for a fit, or else `rows` for a model that stays.
+#[pyclass(name = "Snapshot", module = "rapidtfidf._core")]
+pub struct PySnapshot {
+    #[pyo3(get)]
+    changes: usize,
+    #[pyo3(get)]
+    counts: Option<Py<PyCounts>>,
+    rows: Option<CountedRows>,
+    pub keys: Option<Keys>,
+    pub is_live: Vec<bool>,
+}
+
+#[pymethods]
+impl PySnapshot {
+    /// The state of a collection that has only the chosen terms, as columns. This uses it up.
+    fn state<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (rows, keys) = (self.take_rows(py)?, self.keys.take());
+        let is_live = std::mem::take(&mut self.is_live);
+        let purged = calls::run(py, 4 * rows.size(), |job| {
+            let all = Collection::new(Corpus::of(rows, false, job)?, None, keys)?;
+            Collection { is_live, ..all }.purged(job)
+        })?;
+        arrays_of(py, purged)
+    }
+}
+
+impl PySnapshot {
+    pub fn take_rows(&mut self, py: Python<'_>) -> PyResult<CountedRows> {
+        match &self.counts {
+            Some(counts) => counts.try_borrow_mut(py)?.take_rows(py),
+            None => Ok(self.rows.take().ok_or(Error::Invalid("the snapshot is used up"))?),
+        }
+    }
+}
+
+fn arrays_of(py: Python<'_>, collection: Collection) -> PyResult<Bound<'_, PyDict>> {
+    let Collection { corpus, terms, keys, is_live, .. } = collection;
+    let state = PyDict::new(py);
+    let put = |name, numbers: Vec<u32>| state.set_item(name, numbers.into_pyarray(py));
+    let put_terms = |[text, lengths]: [&'static str; 2], table| {
+        let packed = PyTerms::of(table, PyDict::new(py)).pack(py)?;
+        state.set_item(text, packed.0).and(state.set_item(lengths, packed.1))
+    };
+    let (counts, large) = corpus.narrow_counts()?;
+    state.set_item("counts", counts.into_pyarray(py))?;
+    put("large_counts", large)?;
+    put("ids", corpus.ids)?;
+    put("ends", corpus.ends)?;
+    put("sizes", corpus.sizes)?;
+    state.set_item("live", memory::collect(is_live.into_iter().map(u8::from))?.into_pyarray(py))?;
+    terms.map_or(Ok(()), |terms| put_terms(TERMS, terms))?;
+    if let Some(Keys { labels, of_rows }) = keys {
+        put("keys", of_rows)?;
+        put_terms(LABELS, labels)?;
+    }
+    Ok(state)
 }
 
 fn work_of(collection: &Collection) -> usize {

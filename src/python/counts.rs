@@ -14,6 +14,7 @@ use super::terms::PyTerms;
 use super::{calls, documents, idf};
 use crate::count::rows::CountedRows;
 use crate::count::statistics::Extent;
+use crate::count::unknown::CommonTerms;
 use crate::count::{Counts, Fit, Keep};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
@@ -74,6 +75,31 @@ impl PyCounts {
         base: f64,
     ) -> PyResult<Bound<'py, PyAny>> {
         idf::work_out(formula, &self.read(dtype.py(), Choice::df)?, self.n_documents, dtype, base)
+    }
+
+    /// The idf that a term of one document would have, as an array of that one value.
+    #[pyo3(signature = (formula, dtype, base=E))]
+    fn rarest_idf<'py>(
+        &self,
+        formula: &str,
+        dtype: &Bound<'py, PyArrayDescr>,
+        base: f64,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        idf::work_out(formula, &[1], self.n_documents, dtype, base)
+    }
+
+    /// The sorted hashes of the terms whose df is above `max_df`, and the n of the longest n-gram.
+    fn common_terms<'py>(
+        &self,
+        py: Python<'py>,
+        analyzer: &PyAnalyzer,
+        max_df: u32,
+    ) -> PyResult<(Bound<'py, PyArray1<i64>>, usize)> {
+        let (analyzer, df) = (&analyzer.engine, u64::from(max_df) + 1..=u64::MAX);
+        let CommonTerms { hashes, longest_ngram } = self.read(py, |choice, job| {
+            CommonTerms::of(&choice.terms_with_df(&df, job)?, analyzer, job)
+        })?;
+        Ok((hashes.into_pyarray(py), longest_ngram))
     }
 
     fn sklearn_idf<'py>(

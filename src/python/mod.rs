@@ -62,7 +62,7 @@ mod _core {
     use super::{
         analyzer::{PyAnalyzer, normalize, script_words, stem, stop_list},
         arrow::is_borrowed,
-        collection::PyCollection,
+        collection::{PyCollection, PySnapshot},
         collections::{check_collection, list_of_terms},
         counts::PyCounts,
         formula::{checked_dtype, float_dtype},
@@ -73,7 +73,7 @@ mod _core {
         nearest::nearest,
         pattern::PyPattern,
         predictor::PyPredictor,
-        searcher::{PySearcher, PySnapshot},
+        searcher::PySearcher,
         statistics::PyStatistics,
         storage::{read_file, write_file},
         terms::PyTerms,

@@ -3,6 +3,7 @@
 use numpy::{Element, IntoPyArray};
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::analyzer::PyAnalyzer;
@@ -17,6 +18,7 @@ use crate::count::rows::CountedRows;
 use crate::count::{Columns, Hasher};
 use crate::matrix::{Csr, Index, Unsorted};
 use crate::model::Model;
+use crate::model::queries::{QueryRows, UnknownTerms};
 use crate::search::TOO_LARGE;
 use crate::weight::{Dtype, Idf, Norm, TfFormula, Value, Weighting, WeightingOptions};
 
@@ -61,7 +63,7 @@ impl PyModel {
             (Columns::Hashed(hasher.get().0), None)
         } else {
             let terms = columns.cast_into::<PyTerms>()?.unbind();
-            (Columns::Vocabulary(terms.get().table.clone()), Some(terms))
+            (Columns::of_terms(terms.get().table.clone(), &analyzer.get().engine), Some(terms))
         };
         let output = Output::of(formula, weights)?;
         let model = Model {
@@ -134,7 +136,7 @@ impl PyModel {
         Ok(counter.finish())
     }
 
-    pub fn count_one(&self, document: Bound<'_, PyAny>) -> PyResult<CountedRows> {
+    fn count_one(&self, document: Bound<'_, PyAny>) -> PyResult<CountedRows> {
         self.count(document.py(), &self.hold(document)?)
     }
 
@@ -145,6 +147,32 @@ impl PyModel {
         calls::run(py, 4 * rows.size(), |job| match Unsorted::new(rows, job)? {
             rows if rows.stored().max(rows.rows()) > i32::MAX as usize => Err(TOO_LARGE),
             rows => model.weigh(rows, job),
+        })
+    }
+
+    /// The same for queries: one string, or a collection.
+    pub fn query_rows<V: Value>(
+        &self,
+        queries: Bound<'_, PyAny>,
+        unknown: Option<&UnknownTerms>,
+    ) -> PyResult<Csr<V, i32>> {
+        let (py, is_one) = (queries.py(), queries.is_instance_of::<PyString>());
+        let Some(unknown) = unknown else {
+            let rows = if is_one { self.count_one(queries)? } else { self.count_all(&queries)? };
+            return self.rows(py, rows);
+        };
+        self.lend(py, |model| {
+            let mut rows = QueryRows::new(model, unknown)?;
+            if is_one {
+                let held = self.hold(queries)?;
+                let batch = held.documents()?;
+                calls::run(py, held.work(), |job| rows.add(&batch, job))?;
+            } else {
+                documents::feed(self.analyzer(), self.foreign(py), &queries, |batch, job| {
+                    rows.add(batch, job)
+                })?;
+            }
+            Ok(rows.finish())
         })
     }
 

@@ -44,7 +44,8 @@ pub fn nearest<'py>(
         ask: Ask<'_>,
     ) -> PyResult<[Object<'py>; 3]> {
         let py = documents.0.py();
-        let engine = lent::<V, _>(documents, columns, |matrix| Engine::new(py, matrix, None))?;
+        let engine =
+            lent::<V, _>(documents, columns, |matrix| Engine::new(py, matrix, None, false))?;
         let search = |queries: Queries<'_, V>| engine.search(py, queries, ask, true);
         let Csr { data, indices, indptr } = match queries {
             Some(given) => lent(given, columns, |matrix| search(Queries::Given(matrix, None)))?,

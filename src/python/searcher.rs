@@ -2,18 +2,17 @@
 
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::PyDict;
 
-use super::counts::PyCounts;
+use super::collection::PySnapshot;
 use super::model::PyModel;
 use super::turns::Shared;
-use super::{callbacks, calls, keys};
-use crate::count::rows::CountedRows;
+use super::{arrays, callbacks, calls, keys};
+use crate::count::unknown::CommonTerms;
 use crate::matrix::Csr;
-use crate::runtime::error::Error;
+use crate::model::queries::UnknownTerms;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
-use crate::search::collection::Keys;
 use crate::search::{Ask, Duplicates, Lists, Matrix, Plan, Queries, Score, Searcher};
 use crate::terms::TermTable;
 use crate::weight::Dtype;
@@ -23,22 +22,11 @@ type Object<'py> = Bound<'py, PyAny>;
 /// What it costs to make lists of one entry.
 const WORK_PER_ENTRY: usize = 10;
 
-/// A collection at one moment. It has `counts` for a fit, or else `rows` for a model that stays.
-#[pyclass(name = "Snapshot", module = "rapidtfidf._core")]
-pub struct PySnapshot {
-    #[pyo3(get)]
-    pub changes: usize,
-    #[pyo3(get)]
-    pub counts: Option<Py<PyCounts>>,
-    pub rows: Option<CountedRows>,
-    pub keys: Option<Keys>,
-    pub is_live: Vec<bool>,
-}
-
 #[pyclass(frozen, name = "Searcher", module = "rapidtfidf._core")]
 pub struct PySearcher {
     engine: Typed,
     for_queries: Py<PyModel>,
+    unknown: Option<UnknownTerms>,
     labels: Option<TermTable>,
     is_live: Vec<bool>,
 }
@@ -61,33 +49,27 @@ macro_rules! typed {
 impl PySearcher {
     /// This uses the snapshot up.
     #[new]
+    #[pyo3(signature = (snapshot, for_documents, for_queries, *, unknown, is_cosine))]
     fn new(
         py: Python<'_>,
         snapshot: &mut PySnapshot,
         for_documents: &PyModel,
         for_queries: Py<PyModel>,
+        unknown: Option<&Object<'_>>,
+        is_cosine: bool,
     ) -> PyResult<Self> {
-        let rows = match &snapshot.counts {
-            Some(counts) => counts.try_borrow_mut(py)?.take_rows(py)?,
-            None => snapshot.rows.take().ok_or(Error::Invalid("the snapshot is used up"))?,
-        };
+        let (rows, unknown) = (snapshot.take_rows(py)?, unknown.map(unknown_terms).transpose()?);
         let (keys, columns) = (snapshot.keys.take(), rows.columns);
         let of_rows = keys.as_ref().map(|keys| &keys.of_rows[..]);
         let engine = if for_documents.dtype() == Dtype::Float32 {
-            Typed::Single(Engine::new(
-                py,
-                Matrix::of(&for_documents.rows(py, rows)?, columns),
-                of_rows,
-            )?)
+            let rows = for_documents.rows(py, rows)?;
+            Typed::Single(Engine::new(py, Matrix::of(&rows, columns), of_rows, is_cosine)?)
         } else {
-            Typed::Double(Engine::new(
-                py,
-                Matrix::of(&for_documents.rows(py, rows)?, columns),
-                of_rows,
-            )?)
+            let rows = for_documents.rows(py, rows)?;
+            Typed::Double(Engine::new(py, Matrix::of(&rows, columns), of_rows, is_cosine)?)
         };
         let is_live = std::mem::take(&mut snapshot.is_live);
-        Ok(Self { engine, for_queries, labels: keys.map(|keys| keys.labels), is_live })
+        Ok(Self { engine, for_queries, unknown, labels: keys.map(|keys| keys.labels), is_live })
     }
 
     #[allow(clippy::needless_pass_by_value)]
@@ -105,11 +87,9 @@ impl PySearcher {
             .transpose()?;
         let ask =
             Ask { k, threshold, mask: mask.as_ref().map(|mask| mask.as_slice()).transpose()? };
-        let is_one = queries.is_instance_of::<PyString>();
-        let rows = if is_one { model.count_one(queries)? } else { model.count_all(&queries)? };
-        let columns = rows.columns;
+        let columns = model.columns().count();
         typed!(&self.engine, |engine| {
-            let rows = model.rows(py, rows)?;
+            let rows = model.query_rows(queries, self.unknown.as_ref())?;
             table(
                 py,
                 engine.search(
@@ -166,7 +146,12 @@ pub struct Engine<V> {
 }
 
 impl<V: Score> Engine<V> {
-    pub fn new(py: Python<'_>, matrix: Matrix<'_, V>, keys: Option<&[u32]>) -> PyResult<Self> {
+    pub fn new(
+        py: Python<'_>,
+        matrix: Matrix<'_, V>,
+        keys: Option<&[u32]>,
+        _is_cosine: bool,
+    ) -> PyResult<Self> {
         let entries = matrix.data.len() + matrix.rows();
         let searcher =
             calls::run(py, WORK_PER_ENTRY * entries, |job| Searcher::new(matrix, keys, job))?;
@@ -212,6 +197,13 @@ impl<V: Score> Engine<V> {
         let search = |job: &Job<'_>| searcher.search(queries, ask, (&plan, &lists), job);
         if rows == 1 { calls::run_on(py, 1, work, search) } else { calls::run(py, work, search) }
     }
+}
+
+/// Reads the `UnknownTerms` of `_search/unknown.py`.
+fn unknown_terms(given: &Object<'_>) -> PyResult<UnknownTerms> {
+    let hashes = memory::copy(arrays::required(&given.getattr("common_hashes")?)?.as_slice()?)?;
+    let except = CommonTerms { hashes, longest_ngram: given.getattr("longest_common")?.extract()? };
+    Ok(UnknownTerms { idf: given.getattr("idf")?.extract()?, except })
 }
 
 fn table<V: Element>(py: Python<'_>, hits: Csr<V, i64>) -> PyResult<Bound<'_, PyDict>> {

@@ -11,6 +11,7 @@ pub enum Error {
     OutOfMemory,
     Interrupted,
     DocumentTooLong,
+    NgramsTooLarge,
     TooManyDocuments,
     TooManyTerms,
     PatternTooLarge,
@@ -44,6 +45,10 @@ impl fmt::Display for Error {
             Self::Interrupted => "interrupted",
             Self::DocumentTooLong => {
                 "a document may hold at most 2 GiB of text and 2**31 - 1 terms"
+            }
+            Self::NgramsTooLarge => {
+                "a document's n-grams may hold at most 2 GiB of text, or 256 times its own if that \
+                 is more: lower the upper end of ngram_range"
             }
             Self::TooManyDocuments => "a model may be fitted on at most 2**32 - 1 documents",
             Self::TooManyTerms => "a vocabulary may hold at most 2**30 terms",

@@ -4,8 +4,8 @@ use crate::count::Columns;
 use crate::count::corpus::Corpus;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::{self, Grow};
-use crate::terms::{ABSENT, TermTable, Terms, gather};
+use crate::runtime::memory;
+use crate::terms::{ABSENT, TermTable, Terms, gather, sort};
 
 /// A label for each of some rows.
 #[derive(Default)]
@@ -137,13 +137,14 @@ fn renumber(ids: &mut [u32], terms: &Terms, table: &mut TermTable, job: &Job<'_>
     Ok(())
 }
 
-/// The terms that the ids name, in their order. The ids follow them, and `ABSENT` becomes zero.
+/// The terms that the ids name, sorted: their order of arrival would show what removed rows held.
+/// The ids follow them, and `ABSENT` becomes zero.
 fn keep_used(terms: &Terms, ids: &mut [u32], job: &Job<'_>) -> Result<TermTable> {
-    let (mut new_ids, mut used) = (memory::zeroed::<u32>(terms.len())?, Vec::new());
+    let mut new_ids = memory::zeroed::<u32>(terms.len())?;
     ids.iter().filter(|&&id| id != ABSENT).for_each(|&id| new_ids[id as usize] = 1);
-    for (old, new) in (0..).zip(&mut new_ids).filter(|(_, is_used)| **is_used == 1) {
-        *new = used.len() as u32;
-        used.try_push(old)?;
+    let used = sort::sorted_ids(&[terms], |_, id| new_ids[id] == 1, job)?;
+    for (new, &old) in (0..).zip(&used) {
+        new_ids[old as usize] = new;
     }
     job.check()?;
     for id in ids {

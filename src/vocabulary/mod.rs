@@ -7,7 +7,7 @@ use crate::count::{Counts, Found};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::runtime::memory;
-use crate::terms::TermTable;
+use crate::terms::{TermTable, Terms};
 
 /// Counted terms, and those among them that are so far chosen as columns.
 pub struct Choice {
@@ -109,6 +109,11 @@ impl Choice {
     /// The chosen terms. Nothing of the others is in it.
     pub fn vocabulary(&self, job: &Job<'_>) -> Result<TermTable> {
         TermTable::of_distinct(self.found.terms(&self.chosen, job)?, job)
+    }
+
+    /// The terms whose df is in the range, chosen or not.
+    pub fn terms_with_df(&self, df: &RangeInclusive<u64>, job: &Job<'_>) -> Result<Terms> {
+        self.found.terms(&self.found.sorted_ids(df, job)?, job)
     }
 
     /// The rows, over the chosen terms.

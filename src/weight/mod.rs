@@ -17,7 +17,7 @@ pub use tf::{Bm25, RowTf, Tf};
 pub use weighting::{Dtype, TfFormula, Weighting, WeightingOptions};
 
 use crate::runtime::error::Result;
-use crate::runtime::memory;
+use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::prefetch;
 use crate::simd::vectorized;
 
@@ -101,6 +101,20 @@ pub struct Counted<'a> {
     pub sizes: &'a [u32],
 }
 
+impl Counted<'_> {
+    #[inline]
+    pub fn max_count(self) -> u32 {
+        self.counts.iter().fold(0, |most, count| count.unsigned_abs().max(most))
+    }
+}
+
+/// So many distinct terms of a document, which all have this count.
+#[derive(Clone, Copy)]
+pub struct CountGroup {
+    pub count: i32,
+    pub terms: u32,
+}
+
 impl Scales<'_> {
     /// Fills in a value for each entry. `divisors` is scratch space.
     pub fn weigh<V: Value>(
@@ -114,6 +128,29 @@ impl Scales<'_> {
             self.idf.apply(rows.columns.iter().map(|&column| column as usize), values);
             self.norm.apply_to_rows(values, rows.ends, divisors)
         })
+    }
+
+    /// Fills in one row's values as if it also had the `unknown` terms, each with this idf. There
+    /// must be a norm.
+    pub fn weigh_with_unknown<V: Value>(
+        self,
+        row: Counted<'_>,
+        unknown: &[CountGroup],
+        idf: f64,
+        values: &mut [V],
+    ) -> Result<()> {
+        let mut counts = memory::with_room(values.len() + unknown.len())?;
+        counts.try_append(row.counts)?;
+        counts.try_extend(unknown.iter().map(|group| group.count))?;
+        // A group stands as one term. That alters only the mean count, which the norm cancels.
+        let mut tf: Vec<V> = memory::zeroed(counts.len())?;
+        self.tf.apply(Counted { counts: &counts, ends: &[counts.len() as u32], ..row }, &mut tf);
+
+        let (of_known, of_unknown) = tf.split_at(values.len());
+        values.copy_from_slice(of_known);
+        self.idf.apply(row.columns.iter().map(|&column| column as usize), values);
+        let others = of_unknown.iter().zip(unknown);
+        self.norm.apply_beside(values, others.map(|(tf, group)| (tf.widen() * idf, group.terms)))
     }
 }
 

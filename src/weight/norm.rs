@@ -17,8 +17,20 @@ pub enum Norm {
 impl Norm {
     #[inline(always)]
     pub fn apply<V: Value>(self, row: &mut [V]) -> Result<()> {
+        self.apply_beside(row, std::iter::empty())
+    }
+
+    /// As [`Self::apply`], for a row that also has each of these weights so many times.
+    #[inline(always)]
+    pub(super) fn apply_beside<V: Value>(
+        self,
+        row: &mut [V],
+        others: impl Iterator<Item = (f64, u32)>,
+    ) -> Result<()> {
         if !matches!(self, Self::None) {
-            let divisor = self.divisor(row)?;
+            let share = |x: f64| if matches!(self, Self::L1) { x.abs() } else { x * x };
+            let outside = others.fold(0.0, |sum, (x, times)| sum + share(x) * f64::from(times));
+            let divisor = self.divisor(row, outside)?;
             for value in row {
                 *value = V::round(value.widen() / divisor);
             }
@@ -40,7 +52,7 @@ impl Norm {
         divisors.grow_to(values.len() + STRIDE)?;
         let mut start = 0;
         for &end in ends {
-            let divisor = self.divisor(&values[start..end as usize])?;
+            let divisor = self.divisor(&values[start..end as usize], 0.0)?;
             while start < end as usize {
                 divisors[start..start + STRIDE].fill(divisor);
                 start += STRIDE;
@@ -53,14 +65,14 @@ impl Norm {
         Ok(())
     }
 
-    /// The row's length, or 1 if it has none.
+    /// The row's length, or 1 if it has none. The sum over its values starts from `outside`.
     #[inline(always)]
-    fn divisor<V: Value>(self, row: &[V]) -> Result<f64> {
+    fn divisor<V: Value>(self, row: &[V], outside: f64) -> Result<f64> {
         let values = row.iter().map(|value| value.widen());
         let length = match self {
             Self::None => 1.0,
-            Self::L1 => values.fold(0.0, |sum, x| sum + x.abs()),
-            Self::L2 => values.fold(0.0, |sum, x| sum + V::round(x * x).widen()).sqrt(),
+            Self::L1 => values.fold(outside, |sum, x| sum + x.abs()),
+            Self::L2 => values.fold(outside, |sum, x| sum + V::round(x * x).widen()).sqrt(),
         };
         if !length.is_finite() && row.iter().any(|value| !value.widen().is_finite()) {
             return Err(Error::NotFinite);

@@ -25,7 +25,7 @@ def ask_for_too_many_ngrams(threads):
     documents = random_words(400_000, per_document=2000)
     with address_space(2 << 30), rapidtfidf.threads(threads):
         for analyzer in "word", "char":
-            vectorizer = TfidfVectorizer(analyzer=analyzer, ngram_range=(1, 1000)).fit(["red fox"])
+            vectorizer = TfidfVectorizer(analyzer=analyzer, ngram_range=(1, 300)).fit(["red fox"])
             before = vectorizer.vocabulary_
             with pytest.raises(MemoryError, match="not enough memory"):
                 vectorizer.fit_transform(documents)

@@ -59,8 +59,10 @@ ENDLESS = {
     "tokens": lambda: CountVectorizer(analyzer=itertools.repeat).fit(["a"]),
     "vocabulary": lambda: CountVectorizer(vocabulary=itertools.repeat("a")).fit(OLD),
     "backtracking": lambda: CountVectorizer(token_pattern="(?:a+)+b").fit(["a" * 99] * 9999),
-    "n-grams": lambda: HashingVectorizer(ngram_range=(1, 2000)).transform_one("ab " * 10**6),
-    "long n-grams": lambda: HashingVectorizer(ngram_range=(10**6,) * 2).transform(["ab " * 10**7]),
+    "n-grams": lambda: HashingVectorizer(ngram_range=(1, 20)).transform_one("ab " * 10**7),
+    "long n-grams": lambda: HashingVectorizer(ngram_range=(250, 250)).transform(
+        [("ab" * 30_000 + " ") * 1000]
+    ),
 }
 
 

@@ -30,6 +30,14 @@ def refuse_what_would_grow_too_long():
         for analyzer in "word", "char":
             with pytest.raises(ValueError, match=r"2\*\*31 - 1 terms"):
                 CountVectorizer(analyzer=analyzer, ngram_range=(1, 100_000)).fit([words])
+        for analyzer, text in [
+            ("word", " ".join(random_words(10_000))),
+            ("char", "é" * 5000),
+            ("char_wb", " ".join(random_words(200, "a" * 490))),
+        ]:
+            for kind in CountVectorizer, HashingVectorizer:
+                with pytest.raises(ValueError, match=r"n-grams.*2 GiB.*ngram_range"):
+                    kind(analyzer=analyzer, ngram_range=(1, 10**9)).fit_transform([text])
 
 
 @on_linux

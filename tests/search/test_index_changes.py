@@ -14,7 +14,7 @@ from rapidtfidf import (
 )
 from zipf_corpora import word, zipf_texts
 
-from support.brute_force import assert_same_table, equal_keys, ranking_of
+from support.brute_force import assert_same_table, equal_keys, ranking_of, without_unknown_terms
 
 TEXTS = zipf_texts(4, 420)
 QUERIES = TEXTS[::14]
@@ -58,8 +58,9 @@ def assert_like_a_new_index(index, vectorizer, documents, keys, live):
     is_fitted = hasattr(vectorizer, "vocabulary_")
     model = vectorizer if is_fitted else copy.deepcopy(vectorizer).fit(texts)
     allowed = equal_keys(asked, keys) if keys else True
-    expected = ranking_of(model, texts, QUERIES).table(allowed=allowed)
-    assert_same_table(found, renumbered(expected, "document"))
+    queries = QUERIES if is_fitted else without_unknown_terms(QUERIES, model, texts)
+    expected = ranking_of(model, texts, queries).table(allowed=allowed)
+    assert_same_table(index.search(queries, keys=asked), renumbered(expected, "document"))
     for name in "vocabulary_", "idf_", "df_", "n_documents_":
         np.testing.assert_equal(getattr(index.vectorizer, name, None), getattr(model, name, None))
     if not isinstance(vectorizer, BM25Vectorizer):
@@ -115,6 +116,18 @@ def test_an_index_may_start_empty_and_become_empty(kind):
         assert index.add(["red fox"]).tolist() == [row]
         assert index.search("fox")["document"].tolist() == [row]
         index.remove([row])
+
+
+@pytest.mark.parametrize("kind", [BM25Vectorizer, TfidfVectorizer])
+@pytest.mark.parametrize(
+    ("documents", "params"),
+    [(["", " "], {}), (["the", "of"], {"stop_words": "english"}), (["hen", "owl"], {"min_df": 2})],
+)
+def test_an_index_may_start_with_documents_that_give_no_terms(kind, documents, params):
+    index = Index(documents, kind(**params))
+    assert (len(index), len(index.search(documents)["score"])) == (2, 0)
+    index.add(["fox", "fox"])
+    assert index.search("fox")["document"].tolist() == [2, 3]
 
 
 def test_an_empty_index_may_have_keys():

@@ -1,6 +1,7 @@
 """Bad input gets an error that names the cause, and leaves the index as it was."""
 
 import io
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -85,7 +86,38 @@ def test_a_row_that_is_not_there_is_named_and_none_is_removed(row):
     assert isinstance(error, ValueError)
 
 
-@pytest.mark.parametrize("rows", [[0.5], ["0"], [True, False, False, False], [[0, 2]], [None]])
+@pytest.mark.parametrize("kind", [dict, MappingProxyType])
+@pytest.mark.parametrize("vectorizer", [TextVectorizer(), TfidfVectorizer().fit(DOCUMENTS)])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda index, kind: Index(kind({"doc1": "red kettle"})),
+        lambda index, kind: Index(["fox"], keys=kind({"a": "b"})),
+        lambda index, kind: index.add(kind({"doc1": "red kettle"}), ["a"]),
+        lambda index, kind: index.add(["fox"], kind({"a": "b"})),
+        lambda index, kind: index.search(kind({"fox": "hen"}), keys=["a"]),
+        lambda index, kind: index.search("fox", keys=kind({"a": "b"})),
+        lambda index, kind: index.search("fox", keys="a", where=kind({0: True})),
+        lambda index, kind: index.remove(kind({0: False})),
+    ],
+)
+def test_a_mapping_is_not_read_as_its_keys(call, vectorizer, kind):
+    check_refusal(lambda index: call(index, kind), TypeError, r"values\(\)", KEYS, vectorizer)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [0.5],
+        ["0"],
+        [True, False, False, False],
+        [False, 3],
+        (3, np.False_),
+        False,
+        [[0, 2]],
+        [None],
+    ],
+)
 def test_only_integers_are_rows(rows):
     check_refusal(lambda index: index.remove(rows), (TypeError, ValueError), "row")
 

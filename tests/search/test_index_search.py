@@ -18,7 +18,7 @@ from rapidtfidf import (
 )
 from zipf_corpora import zipf_texts
 
-from support.brute_force import assert_same_table, equal_keys, ranking_of
+from support.brute_force import assert_same_table, equal_keys, ranking_of, without_unknown_terms
 
 DOCUMENTS = [*zipf_texts(0, 397), "", "?", "\ud800 東京都 café"]
 QUERIES = [*DOCUMENTS[::20], *zipf_texts(1, 20, 3), "", "unheard", "CAFÉ café unheard"]
@@ -57,13 +57,14 @@ def fitted(vectorizer, documents=DOCUMENTS):
 def test_a_search_gives_the_hits_of_the_product(vectorizer, is_fitted):
     model = fitted(vectorizer, DOCUMENTS[:150] if is_fitted else DOCUMENTS)
     index = Index(DOCUMENTS, model if is_fitted else vectorizer)
-    ranking = ranking_of(model, DOCUMENTS, QUERIES)
+    queries = QUERIES if is_fitted else without_unknown_terms(QUERIES, model, DOCUMENTS)
+    ranking = ranking_of(model, DOCUMENTS, queries)
     assert len(index) == len(DOCUMENTS)
-    assert_same_table(index.search(QUERIES), ranking.table())
-    assert_same_table(ranking_of(index.vectorizer, DOCUMENTS, QUERIES).table(), ranking.table())
+    assert_same_table(index.search(queries), ranking.table())
+    assert_same_table(ranking_of(index.vectorizer, DOCUMENTS, queries).table(), ranking.table())
     for k in 1, None:
         for threshold in 0.0, *ranking.edges(0.4, 0.9):
-            found = index.search(QUERIES, k, threshold=threshold)
+            found = index.search(queries, k, threshold=threshold)
             assert_same_table(found, ranking.table(k, threshold))
 
 
@@ -180,11 +181,12 @@ def test_only_equal_keys_match_and_only_where_the_mask_allows(vectorizer, labels
     rng, model = np.random.default_rng(0), fitted(vectorizer)
     keys = [labels[nth] for nth in rng.integers(len(labels), size=len(DOCUMENTS))]
     asked = ["unheard", *keys[: len(QUERIES) - 1]]
-    index, ranking = Index(DOCUMENTS, vectorizer, keys=keys), ranking_of(model, DOCUMENTS, QUERIES)
+    queries = without_unknown_terms(QUERIES, model, DOCUMENTS)
+    index, ranking = Index(DOCUMENTS, vectorizer, keys=keys), ranking_of(model, DOCUMENTS, queries)
     for where in None, *(rng.random(len(keys)) < share for share in (0, 0.03, 0.5, 1)):
         allowed = equal_keys(asked, keys) & (True if where is None else where)
         for threshold in 0.0, 0.8:
-            found = index.search(QUERIES, 3, threshold=threshold, keys=asked, where=where)
+            found = index.search(queries, 3, threshold=threshold, keys=asked, where=where)
             assert_same_table(found, ranking.table(3, threshold, allowed))
 
 
@@ -214,8 +216,9 @@ def test_a_key_is_the_same_in_any_collection(collect, labels):
 @pytest.mark.parametrize("vectorizer", [BM25Vectorizer(), TextVectorizer()], ids=name)
 def test_a_mask_that_hides_the_best_rows_lets_the_next_ones_in(vectorizer):
     documents = ["bark derk"] * 300 + DOCUMENTS
-    queries, index = ["bark derk", *QUERIES], Index(documents, vectorizer)
-    ranking = ranking_of(fitted(vectorizer, documents), documents, queries)
+    model, index = fitted(vectorizer, documents), Index(documents, vectorizer)
+    queries = without_unknown_terms(["bark derk", *QUERIES], model, documents)
+    ranking = ranking_of(model, documents, queries)
     where = np.arange(len(documents)) >= 298
     for mask in where, where.tolist(), pd.Series(where), np.repeat(where, 2)[::2]:
         assert_same_table(index.search(queries, 5, where=mask), ranking.table(5, 0.0, where))
@@ -252,7 +255,11 @@ def test_edits_to_the_vectorizer_that_an_index_hands_out_change_no_score(vectori
     index, untouched = Index(DOCUMENTS, vectorizer), Index(DOCUMENTS, vectorizer)
     index.vectorizer.idf_[::2] = 7
     index.vectorizer.vocabulary_["unheard"] = index.vectorizer.vocabulary_.pop("bark", 0)
-    index.vectorizer.set_params(lowercase=False)
+    index.vectorizer.set_params(lowercase=False).fit(["grey owl"])
+    for name in "vocabulary_", "idf_", "lowercase":
+        np.testing.assert_equal(
+            getattr(index.vectorizer, name), getattr(untouched.vectorizer, name)
+        )
     for each in index, pickle.loads(pickle.dumps(index)):
         assert_same_table(each.search(QUERIES), untouched.search(QUERIES))
 
@@ -270,5 +277,7 @@ def test_a_subclass_keeps_its_own_analysis():
         def build_tokenizer(self):
             return lambda text: [word[:-4:-1] for word in text.split()]
 
-    expected = ranking_of(Backwards().fit(DOCUMENTS), DOCUMENTS, QUERIES).table()
-    assert_same_table(Index(DOCUMENTS, Backwards()).search(QUERIES), expected)
+    model = Backwards().fit(DOCUMENTS)
+    queries = without_unknown_terms(QUERIES, model, DOCUMENTS)
+    expected = ranking_of(model, DOCUMENTS, queries).table()
+    assert_same_table(Index(DOCUMENTS, Backwards()).search(queries), expected)

@@ -72,14 +72,14 @@ def life_of(index, keys=None):
 @pytest.mark.parametrize("vectorizer", VECTORIZERS, ids=repr)
 def test_an_index_comes_back_whole_and_saves_to_the_same_bytes(vectorizer, keys, tmp_path):
     index, path = make(vectorizer, keys), tmp_path / "index"
-    index.save(path)
+    index.save(path, statistics=True)
     copies = rapidtfidf.load(path), pickle.loads(pickle.dumps(index))
     expected = life_of(index, keys)
     for again in copies:
         assert type(again) is Index
         assert type(again.vectorizer) is type(vectorizer)
         assert again.vectorizer.get_params() == vectorizer.get_params()
-        assert saved(again) == path.read_bytes()
+        assert saved(again, statistics=True) == path.read_bytes()
         with pytest.raises(IndexError):
             again.remove([0])
         np.testing.assert_equal(life_of(again, keys), expected)
@@ -171,16 +171,16 @@ def is_refused(data, keys):
         return True
     with suppress(ValueError):
         life_of(index, keys)
-        saved(index)
+        saved(index, statistics=True)
     return False
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 @pytest.mark.parametrize("vectorizer", [VECTORIZERS[n] for n in (1, 2, 3, 8)], ids=repr)
 def test_crafted_arrays_give_an_index_or_a_value_error(vectorizer):
-    data = saved(make(vectorizer, KEYS))
+    data = saved(make(vectorizer, KEYS), statistics=True)
     arrays = arrays_of(data)
-    assert saved(loaded(with_arrays(data, arrays))) == data
+    assert saved(loaded(with_arrays(data, arrays)), statistics=True) == data
     for name in list(arrays)[:-1]:
         without = {other: array for other, array in arrays.items() if other != name}
         crafted = [without, *(arrays | {name: array} for array in spoilt(arrays[name]))]
@@ -191,7 +191,7 @@ def test_crafted_arrays_give_an_index_or_a_value_error(vectorizer):
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 @pytest.mark.parametrize("vectorizer", [VECTORIZERS[n] for n in (0, 5, 6)], ids=repr)
 def test_seeded_damage_behind_a_right_checksum_gives_an_index_or_a_value_error(vectorizer):
-    data, rng, refused = saved(make(vectorizer, KEYS)), random.Random(0), 0
+    data, rng, refused = saved(make(vectorizer, KEYS), statistics=True), random.Random(0), 0
     end = 8 + int.from_bytes(data[:8], "little")
     for _ in range(250):
         parts = [bytearray(data[8:end]), bytearray(data[end:])]

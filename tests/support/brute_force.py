@@ -63,6 +63,13 @@ def ranking_of(fitted, documents, queries=None):
     return Ranking(getattr(fitted, "transform_queries", fitted.transform)(queries), rows)
 
 
+def without_unknown_terms(queries, fitted, documents):
+    """Empty the queries that have a term of no document, which an index may weigh otherwise."""
+    analyze = fitted.build_analyzer()
+    held = {term for document in documents for term in analyze(document)}
+    return [query if held.issuperset(analyze(query)) else "" for query in queries]
+
+
 def equal_keys(of_queries, of_documents):
     return np.array(of_queries, object)[:, None] == np.array(of_documents, object)
 

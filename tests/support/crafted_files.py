@@ -22,8 +22,8 @@ def edited(data, edit):
     return sealed(json.dumps(header, separators=(",", ":")).encode(), data[end:])
 
 
-def saved(index):
-    index.save(file := io.BytesIO())
+def saved(index, **options):
+    index.save(file := io.BytesIO(), **options)
     return file.getvalue()
 
 

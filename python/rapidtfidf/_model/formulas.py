@@ -87,6 +87,23 @@ def learn(formula: Formula, counts: Counts) -> Weights:
     return Weights(_finite(idf, df), df, n_documents, counts.length)
 
 
+def rarest_idf(formula: Formula, learnt: Weights, counts: Counts) -> float:
+    """Return the idf that a term of one document would have, or 0 if that is not finite."""
+    dtype = checked_dtype(formula.dtype)
+    match formula:
+        case SklearnTfidf(use_idf=use_idf, smooth_idf=is_smooth) if use_idf:
+            idf = counts.rarest_idf("smooth" if is_smooth else "unsmoothed", dtype)[0]
+        case Textbook(idf=str(name), idf_base=base):
+            idf = counts.rarest_idf(name, dtype, base)[0]
+        case Textbook(idf=given) if given is not None and learnt.df is not None:
+            # The function may look at every df, as for the greatest, so it gets them all.
+            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                idf = np.array(given(np.append(learnt.df, 1), counts.n_documents), dtype)[-1]
+        case _:
+            idf = 1
+    return float(idf) if np.isfinite(idf) else 0.0
+
+
 def _finite(idf: Array, df: Array) -> Array:
     """A term that no document has gets 0 where its formula has no finite value."""
     if idf.shape != df.shape:

@@ -37,7 +37,7 @@ class Selection:
 
     @property
     def can_prune(self) -> bool:
-        """Whether some corpus would lose a term. An integer counts documents; a float is a share."""
+        """Whether some corpus would lose a term. An integer counts documents, a float a share."""
         keeps_rare = self.min_df <= (1 if isinstance(self.min_df, Integral) else 0)
         keeps_common = not isinstance(self.max_df, Integral) and self.max_df >= 1
         return not (keeps_rare and keeps_common and self.max_features is None)

@@ -8,11 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _core
-from .._estimators import protocol
+from .._errors import InvalidParameterError, brief, pruned_terms_error, refuse_mapping
+from .._estimators import fitting, protocol
 from .._estimators.parameters import most_rows
 from .._model.formulas import BM25
 from .._types import Array, Table
-from .arguments import least_score, mask_of, row_numbers
+from .arguments import check_keys, least_score, mask_of, row_numbers
 from .weighing import View, Weighing
 
 
@@ -20,7 +21,8 @@ class Index:
     """Documents that can be searched, matched with one another, added to and removed.
 
     Results are exact: a score is the product of two of the vectorizer's rows. A hit has a score
-    above zero. Any number of threads may search while another makes changes.
+    above zero. Where the index fits the vectorizer, a query's norm also counts its terms that no
+    document holds. Any number of threads may search while another makes changes.
 
     Parameters
     ----------
@@ -49,8 +51,8 @@ class Index:
         self, documents: Iterable[Any], vectorizer: Any = None, *, keys: Iterable[Any] | None = None
     ) -> None:
         self._begin(vectorizer, is_keyed=keys is not None)
-        self._collection.add(documents, keys)
-        self._view: View | None = self._weighing.view_of(self._collection, len(self) > 0)
+        self._add(documents, keys)
+        self._view: View | None = self._weighing.view_of(self._collection)
 
     def __len__(self) -> int:
         return len(self._collection)
@@ -60,8 +62,13 @@ class Index:
 
     @property
     def vectorizer(self) -> Any:
-        """A copy of the vectorizer that gives the scores now."""
-        return self._current().vectorizer
+        """A new copy of the vectorizer that gives the scores now. Changes to it stay with it."""
+        return fitting.detached(*self._current().source)
+
+    @property
+    def _can_prune(self) -> bool:
+        """Whether `save` must be told what to do with pruned terms."""
+        return self._weighing.can_prune
 
     def search(
         self,
@@ -90,8 +97,11 @@ class Index:
         dict of numpy arrays
             ``query``, ``document`` and ``score``: by query, then best first, then by document.
         """
-        if isinstance(queries, str) and isinstance(keys, str | int | np.integer):
+        if not isinstance(queries, str):
+            refuse_mapping(queries, "queries")
+        elif isinstance(keys, str | int | np.integer):
             keys = [keys]
+        check_keys(keys)
         k, threshold = most_rows(k), least_score(threshold)
         mask = None if where is None else mask_of(where)
         return self._current().searcher.search(queries, k, threshold, keys, mask)
@@ -111,23 +121,46 @@ class Index:
 
     def add(self, documents: Iterable[Any], keys: Iterable[Any] | None = None) -> Array:
         """Add documents, all or none, and return their rows. The next search weighs all again."""
-        return np.arange(*self._collection.add(documents, keys), dtype=np.int64)
+        return np.arange(*self._add(documents, keys), dtype=np.int64)
 
     def remove(self, rows: Any) -> None:
         """Remove these rows, all or none. The others keep their numbers."""
         self._collection.remove(row_numbers(rows))
 
-    def save(self, path: str | os.PathLike[str] | protocol.Writable) -> None:
+    def save(
+        self, path: str | os.PathLike[str] | protocol.Writable, statistics: bool | None = None
+    ) -> None:
         """Write the index to a file, whole or not at all. ``rapidtfidf.load`` reads it.
 
-        ``path`` may also be a binary file object. The file holds no code, so a vectorizer that is a
-        subclass or has a callable is refused: pickle such an index.
+        The file holds no code, so a vectorizer that is a subclass or has a callable is refused:
+        pickle such an index.
+
+        Parameters
+        ----------
+        path : path or binary file object
+        statistics : bool or None
+            With True the file has every term of the live documents, pruned ones too, and loads as
+            the index is. With False it has no pruned term, and loads with the same scores and its
+            vectorizer fixed. One must be given if the index fits a vectorizer that can prune.
         """
-        record = protocol.record_of(self._weighing.vectorizer, with_fit=not self._weighing.fits)
-        protocol.save_whole("Index", {}, self._arrays(), [record], path)
+        if not isinstance(statistics, bool | np.bool_ | None):
+            raise InvalidParameterError(
+                f"statistics must be True or False, not {brief(statistics)}"
+            )
+        weighing = self._weighing
+        record = protocol.record_of(weighing.vectorizer, with_fit=not weighing.fits)
+        if statistics is None and self._can_prune:
+            raise pruned_terms_error("index")
+        if statistics or statistics is None or not weighing.fits:
+            arrays = weighing.state_of(self._collection)
+        else:
+            fitted, arrays = weighing.fixed_state_of(self._collection)
+            record = protocol.record_of(fitted)
+        protocol.save_whole("Index", {}, self._with_ids(arrays), [record], path)
 
     def __getstate__(self) -> dict[str, Any]:
-        vectorizer, arrays = self._weighing.vectorizer, self._arrays()
+        vectorizer = self._weighing.vectorizer
+        arrays = self._with_ids(self._weighing.state_of(self._collection))
         return {"version": protocol.STATE_VERSION, "vectorizer": vectorizer, "arrays": arrays}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -147,8 +180,12 @@ class Index:
         # The command keeps the user's own name for each row here.
         self._ids: list[Any] | None = None
 
-    def _arrays(self) -> dict[str, Array]:
-        arrays = self._collection.state()
+    def _add(self, documents: Iterable[Any], keys: Iterable[Any] | None) -> tuple[int, int]:
+        refuse_mapping(documents)
+        check_keys(keys)
+        return self._collection.add(documents, keys)
+
+    def _with_ids(self, arrays: dict[str, Array]) -> dict[str, Array]:
         if self._ids is not None:
             ids = self._ids + [None] * (len(arrays["live"]) - len(self._ids))
             kept = [id_ if live else None for id_, live in zip(ids, arrays["live"], strict=True)]
@@ -157,7 +194,7 @@ class Index:
 
     def _restore(self, vectorizer: Any, arrays: dict[str, Array]) -> None:
         self._begin(vectorizer, is_keyed="keys" in arrays)
-        self._collection.restore(arrays)
+        self._weighing.restore(self._collection, arrays)
         if "names" in arrays:
             self._ids = ids = json.loads(arrays["names"].tobytes())
             is_flat = type(ids) is list and set(map(type, ids)).isdisjoint([list, dict])

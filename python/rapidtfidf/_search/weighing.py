@@ -1,7 +1,6 @@
 """How an index's counts become a searcher: by a model that stays, or by a new fit each time."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from .. import _core
@@ -14,6 +13,8 @@ from .._estimators.learnt import Learnt
 from .._estimators.vectorizer import Vectorizer
 from .._model.formulas import BM25, Counting, Weights, counting
 from .._model.model import Model, in_floats
+from .._types import Array
+from .unknown import UnknownTerms
 
 
 @dataclass
@@ -25,10 +26,6 @@ class View:
     source: tuple[Any, Learnt | None]
     searcher: _core.Searcher
 
-    @cached_property
-    def vectorizer(self) -> Any:
-        return fitting.detached(*self.source)
-
 
 class Weighing:
     """It has its own copy of the vectorizer."""
@@ -36,11 +33,13 @@ class Weighing:
     def __init__(self, vectorizer: Any) -> None:
         _check(vectorizer := BM25Vectorizer() if vectorizer is None else vectorizer)
         self.fits = not _can_transform(vectorizer)
+        # The rule that came with a fixed vectorizer, from the index that once fitted it.
+        self.unknown: UnknownTerms | None = None
         self.vectorizer = fitting.detached(vectorizer, Learnt() if self.fits else None)
         if self.fits:
             self.recipe, self.frozen = fitting.recipe_of(self.vectorizer)
             self.analysis, self.formula = self.recipe.analysis, self.recipe.formula
-            # Later, to have no terms is no error, since more documents may bring some.
+            # No documents could satisfy these limits, and `_fit` would not say so.
             least, most = self.recipe.selection.min_df, self.recipe.selection.max_df
             if not self.recipe.fixed and type(least) is type(most) and least > most:
                 raise ValueError(f"max_df corresponds to {most}, less than min_df's {least}")
@@ -51,33 +50,65 @@ class Weighing:
             self.model = self.vectorizer._current_model()
             self.analysis, self.formula = self.model.analysis, self.model.formula
 
+    @property
+    def can_prune(self) -> bool:
+        """Whether the counts may have terms that the settings leave out of the vocabulary."""
+        return self.fits and not self.recipe.fixed and self.recipe.selection.can_prune
+
     def new_collection(self, is_keyed: bool) -> _core.Collection:
         columns = self.recipe.fixed if self.fits else self.model.columns
         counter = None if columns is None else self._counter(columns).engine
         keeps_order = self.fits and self.recipe.selection.order == "first_seen"
         return _core.Collection(self.analysis.engine, counter, keeps_order, is_keyed)
 
-    def view_of(self, collection: _core.Collection, needs_terms: bool = False) -> View:
+    def view_of(self, collection: _core.Collection) -> View:
         snapshot = collection.snapshot(self.fits)
-        counts = snapshot.counts
-        model, learnt = (self.model, None) if counts is None else self._fit(counts, needs_terms)
+        model, learnt, unknown = self._fit(snapshot.counts)
         for_documents = for_queries = in_floats(model)
         if isinstance(model.formula, BM25):
             for_queries = Model(model.analysis, model.columns, counting(model.formula), Weights())
-        searcher = _core.Searcher(snapshot, for_documents.engine, for_queries.engine)
+        searcher = _core.Searcher(
+            snapshot,
+            for_documents.engine,
+            for_queries.engine,
+            unknown=unknown,
+            is_cosine=getattr(model.formula, "norm", None) == "l2",
+        )
         return View(snapshot.changes, (self.vectorizer, learnt), searcher)
 
-    def _fit(self, counts: _core.Counts, needs_terms: bool) -> tuple[Model, Learnt]:
+    def state_of(self, collection: _core.Collection) -> dict[str, Array]:
+        """Return the arrays of a whole copy."""
+        return collection.state() | (self.unknown.arrays() if self.unknown else {})
+
+    def fixed_state_of(self, collection: _core.Collection) -> tuple[Any, dict[str, Array]]:
+        """Return a fitted vectorizer, and arrays that give the same scores from its terms alone."""
+        snapshot = collection.snapshot(self.fits)
+        _, learnt, unknown = self._fit(snapshot.counts)
+        if learnt is not None and learnt.vocabulary is None:
+            raise ValueError(
+                "empty vocabulary: the index has no terms, so its vectorizer cannot be fixed"
+            )
+        arrays = snapshot.state() | (unknown.arrays() if unknown else {})
+        return fitting.detached(self.vectorizer, learnt), arrays
+
+    def restore(self, collection: _core.Collection, arrays: dict[str, Array]) -> None:
+        collection.restore(arrays)
+        if not self.fits:
+            self.unknown = UnknownTerms.from_arrays(arrays, self.model)
+
+    def _fit(self, counts: _core.Counts | None) -> tuple[Model, Learnt | None, UnknownTerms | None]:
+        if counts is None:
+            return self.model, None, self.unknown
         try:
             terms = self.recipe.terms_of(counts)
         except ValueError:
-            if needs_terms:
-                raise
-            return self._counter(_core.Terms([])), Learnt()
+            # To have no terms is no error, since more documents may bring some.
+            return self._counter(_core.Terms([])), Learnt(), None
         if not counts.n_documents:
-            return self._counter(terms), Learnt()
+            return self._counter(terms), Learnt(), None
         model = self.recipe.model_over(terms, counts)
-        return model, fitting.learnt_of(model, self.recipe, self.frozen)
+        learnt = fitting.learnt_of(model, self.recipe, self.frozen)
+        return model, learnt, UnknownTerms.of(self.recipe, model, counts)
 
     def _counter(self, columns: Any) -> Model:
         return Model(self.analysis, columns, Counting(self.formula.dtype), Weights())
