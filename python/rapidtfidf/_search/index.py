@@ -220,6 +220,12 @@ class Index:
         self._require_symmetry("duplicates")
         return self._current().searcher.duplicates(least_score(threshold), progress)
 
+    def _require_terms(self) -> None:
+        """For the commands, which add no more documents: raise an error if there are no terms."""
+        _, learnt = self._current().source
+        if learnt is not None and learnt.vocabulary is None:
+            self._weighing.require_terms(self._collection)
+
     def _require_symmetry(self, method: str) -> None:
         if isinstance(self._weighing.formula, BM25):
             raise ValueError(

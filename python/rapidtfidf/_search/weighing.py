@@ -76,6 +76,11 @@ class Weighing:
         )
         return View(snapshot.changes, (self.vectorizer, learnt), searcher)
 
+    def require_terms(self, collection: _core.Collection) -> None:
+        """Raise the error of a fit, which says why, if the documents give no terms."""
+        if (counts := collection.snapshot(self.fits).counts) is not None:
+            self.recipe.terms_of(counts)
+
     def state_of(self, collection: _core.Collection) -> dict[str, Array]:
         """Return the arrays of a whole copy."""
         return collection.state() | (self.unknown.arrays() if self.unknown else {})
