@@ -69,7 +69,7 @@ impl UnknownCounter {
         if !too_long.is_empty() {
             match self.symbols(analyzer, query, job)? {
                 Some(symbols) => {
-                    suffixes::group_ngrams(&symbols, &too_long, &mut self.groups, job)?
+                    suffixes::group_ngrams(&symbols, &too_long, &mut self.groups, job)?;
                 }
                 None => longest = usize::MAX,
             }
