@@ -64,6 +64,10 @@ impl Aliases {
         Ok((!entries.is_empty()).then_some(Self { vocabulary, aliases, entries }))
     }
 
+    pub fn terms(&self) -> impl Iterator<Item = Term<'_>> {
+        self.aliases.terms().iter()
+    }
+
     /// The id in the vocabulary of the entry that this term is an alias of.
     pub fn entry_of(&self, term: &[u8]) -> Option<u32> {
         self.aliases.find(Term::new(term)).map(|alias| self.entries[alias as usize])

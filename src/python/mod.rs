@@ -63,7 +63,7 @@ mod _core {
     use super::{
         analyzer::{PyAnalyzer, script_words, stop_list},
         arrow::is_borrowed,
-        collection::PyCollection,
+        collection::{PyCollection, PySnapshot},
         collections::{check_collection, list_of_terms},
         counts::PyCounts,
         formula::{checked_dtype, float_dtype},
@@ -74,7 +74,7 @@ mod _core {
         nearest::nearest,
         pattern::PyPattern,
         predictor::PyPredictor,
-        searcher::{PySearcher, PySnapshot},
+        searcher::PySearcher,
         spelling::{normalize, stem},
         statistics::PyStatistics,
         storage::{read_file, write_file},

@@ -115,3 +115,9 @@ def test_no_documents_give_no_rows(model, target):
     found = answers(to_predictor(pipeline), [])
     for name, expected in answers(pipeline).items():
         np.testing.assert_array_equal(found[name], expected[:0], strict=True)
+
+
+def test_a_mapping_is_not_read_as_its_keys():
+    pipeline = make_pipeline(TfidfVectorizer(), MultinomialNB()).fit(["red fox", "owl"], [0, 1])
+    with pytest.raises(TypeError, match="not a dict"):
+        to_predictor(pipeline).predict({"body": ["red fox", "owl"]})

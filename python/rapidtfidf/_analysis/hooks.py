@@ -161,8 +161,8 @@ def segmenter_of(hooks: Any) -> Segmenter | None:
 
 def word_stages(hooks: Any, preprocess: Step) -> tuple[Step, Collection[str] | None]:
     """Return the tokenizer and the stop words, and warn once if they do not suit each other."""
-    stop_words, tokenize = hooks.get_stop_words(), hooks.build_tokenizer()
-    if stop_words is None:
+    listed, tokenize = hooks.get_stop_words(), hooks.build_tokenizer()
+    if (stop_words := listed) is None:
         return tokenize, None
     is_by_script = getattr(tokenize, "func", None) is steps.script_words
     if spelling_of(hooks).version >= 2 and is_plain_word_list(stop_words):
@@ -171,7 +171,7 @@ def word_stages(hooks: Any, preprocess: Step) -> tuple[Step, Collection[str] | N
         return tokenize, stop_words
     # The characters of a listed word are not meant to be stop words themselves.
     into_words = partial(tokenize, has_unigrams=False) if is_by_script else tokenize
-    if found := strays(stop_words, preprocess, into_words):
+    if found := strays(listed, stop_words, preprocess, into_words):
         warn(
             "Your stop_words may be inconsistent with your preprocessing: analysing them "
             f"gives {found!s:.500}, which are not stop words"

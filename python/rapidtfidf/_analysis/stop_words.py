@@ -65,10 +65,10 @@ def lone_han(words: Iterable[Any]) -> list[str]:
     return sorted(word for word in single if len(script_words(2 * word, True)) == 3)
 
 
-def strays(words: Collection[str], preprocess: Step, tokenize: Step) -> list[str]:
-    """Return the tokens that the words give, and that are not among them."""
+def strays(listed: Iterable[str], words: Collection[str], preprocess: Step, tokenize: Step) -> list[str]:
+    """Return the tokens that the listed words give, and that are not among `words`."""
     try:
-        tokens = {token for word in words for token in tokenize(preprocess(word))}
+        tokens = {token for word in listed for token in tokenize(preprocess(word))}
         return sorted(token for token in tokens if token not in words)
     except Exception:
         # A user's hooks need not take text at all.

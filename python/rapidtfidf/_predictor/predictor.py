@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from .. import _core
-from .._errors import InvalidParameterError
+from .._errors import InvalidParameterError, refuse_mapping
 from .._estimators import protocol
 from .._estimators.parameters import most_rows
 from .._model.model import Model, in_floats
@@ -151,6 +151,7 @@ class Predictor:
         return self._arrays | {"coefficients": self._engine.coefficients()}
 
     def _run(self, method: str, texts: Iterable[Any]) -> Any:
+        refuse_mapping(texts, "texts")
         output, numbers = self._design.outputs[method], self._engine.run(method, texts)
         if output.is_flat:
             numbers = numbers[:, 0]
