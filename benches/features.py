@@ -16,6 +16,7 @@ from rapidtfidf._core import top_entries
 from . import loading, oracles, parts
 from .cases import NEWS
 from .corpora import load
+from .oracles import BY_PATTERN
 from .speed import BUDGET
 
 KEYWORDS = 10
@@ -80,14 +81,14 @@ BM25S = Call(
 
 
 def weighting(name: str, estimator: type, oracle: Callable[..., Any], **params: Any) -> Feature:
-    ours = fitting(estimator, **params)
+    ours = fitting(estimator, **params, **BY_PATTERN)
     return Feature(name, ours, TFIDF, partial(oracle, **params), at_most=1.2)
 
 
 def keywords(name: str, **params: Any) -> Feature:
     def method(name: str, *arguments: Any) -> Call:
         def prepare(documents: list[str]) -> Callable[[], Any]:
-            model = TextVectorizer(**params).fit(documents)
+            model = TextVectorizer(**params, **BY_PATTERN).fit(documents)
             return partial(getattr(model, name), documents, *arguments)
 
         return Call(f"{constructor(TextVectorizer, params)}.{name}", prepare)
@@ -108,13 +109,17 @@ FEATURES = [
         for variant in ("lucene", "robertson", "atire")
     ),
     Feature(
-        "stemming", fitting(TextVectorizer, stemmer="english"), TFIDF, oracles.stemmed, at_most=1.8
+        "stemming",
+        fitting(TextVectorizer, stemmer="english", **BY_PATTERN),
+        TFIDF,
+        oracles.stemmed,
+        at_most=1.8,
     ),
     *(
         Feature(
             f"{form}{suffix}",
-            fitting(TextVectorizer, normalize=form),
-            fitting(TextVectorizer),
+            fitting(TextVectorizer, normalize=form, segmenter="pattern"),
+            fitting(TextVectorizer, **BY_PATTERN),
             partial(oracles.normalized, form=form),
             at_most=at_most,
             corpus=corpus,
@@ -125,7 +130,7 @@ FEATURES = [
             ("-multilingual", "multilingual_news", 1.5),
         ]
     ),
-    Feature("bm25-index", fitting(BM25Vectorizer), BM25S, oracles.bm25, at_least=40),
+    Feature("bm25-index", fitting(BM25Vectorizer, **BY_PATTERN), BM25S, oracles.bm25, at_least=40),
     Feature(
         "top-entries",
         after_fit(
@@ -175,7 +180,10 @@ FEATURES = [
     Feature(
         "partial-fit",
         Call("partial_fit in batches", parts.in_batches),
-        Call("TextVectorizer().fit", lambda documents: lambda: TextVectorizer().fit(documents)),
+        Call(
+            "TextVectorizer().fit",
+            lambda documents: lambda: TextVectorizer(**BY_PATTERN).fit(documents),
+        ),
         oracles.same_model,
         at_most=2,
     ),

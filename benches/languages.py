@@ -1,11 +1,11 @@
-"""Finds the settings that retrieve best in each language, and prints the table of docs/words.md.
+"""Finds the settings that retrieve best in each language, and prints the tables of docs/words.md.
 
 python -m benches.languages DIRECTORY
 """
 
 import argparse
+import re
 import unicodedata
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
@@ -35,51 +35,42 @@ LANGUAGES = {
     "vie": "Vietnamese",
 }
 WORD_SIZES = [(1, 1), (1, 2)]
-CHARACTER_SIZES = [(1, 2), (2, 3), (2, 4), (3, 3), (3, 4), (3, 5), (4, 4), (4, 5)]
+CHAR_SIZES = [(1, 2), (2, 3), (2, 4), (3, 3), (3, 4), (3, 5), (4, 4), (4, 5)]
+STROKES = str.maketrans("đĐ", "dD")
+
+
+def candidates(language: str) -> list[Settings]:
+    """The simplest come first, and so win a tie. A setting that has its default is left out."""
+    own = [language.lower()] if language.lower() in STEMMERS else []
+    accents = ["auto", None]
+    words = combinations(
+        strip_accents=accents, stemmer=[None, *own], stop_words=[None, *own], ngram_range=WORD_SIZES
+    )
+    characters = combinations(strip_accents=accents, analyzer=["char_wb"], ngram_range=CHAR_SIZES)
+    return sorted([*words, *characters], key=len)
 
 
 def combinations(**choices: list[Any]) -> Iterator[Settings]:
-    """Leave out each setting that has its default."""
     defaults = BM25Vectorizer().get_params()
     for values in product(*choices.values()):
         yield {k: v for k, v in zip(choices, values, strict=True) if v != defaults[k]}
 
 
-def candidates(language: str) -> list[Settings]:
-    """The simplest come first, and so win a tie."""
-    own = [language.lower()] if language.lower() in STEMMERS else []
-    spelling = {"normalize": [None, "fold", "nfc"], "strip_accents": [None, "unicode"]}
-    words = combinations(
-        **spelling,
-        segmenter=["pattern", "script", "script_unigrams"],
-        stemmer=[None, *own],
-        stop_words=[None, *sorted({"english", *own})],
-        ngram_range=WORD_SIZES,
-    )
-    characters = combinations(**spelling, analyzer=["char_wb"], ngram_range=CHARACTER_SIZES)
-    return sorted([*words, *characters], key=len)
-
-
-def is_basic(settings: Settings) -> bool:
-    return (
-        "normalize" not in settings
-        and settings.get("segmenter") != "script_unigrams"
-        and settings.get("stop_words") in (None, "english")
-    )
+def without_accents(text: str) -> str:
+    """As typed on an English keyboard."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)).translate(STROKES)
 
 
 def mean_reciprocal_rank(
-    paragraphs: list[dict[str, Any]], settings: Settings, decomposed: bool = False
+    paragraphs: list[dict[str, Any]], settings: Settings, is_unaccented: bool = False
 ) -> float:
     """Of each question's own paragraph, among the best ten."""
     questions = [question for each in paragraphs for question in each["questions"]]
     answers = np.array([row for row, each in enumerate(paragraphs) for _ in each["questions"]])
-    if decomposed:
-        questions = [unicodedata.normalize("NFD", question) for question in questions]
-    # Some candidates split their own stop words, and are warned of that.
-    with warnings.catch_warnings(action="ignore"):
-        index = Index([each["text"] for each in paragraphs], BM25Vectorizer(**settings))
-        hits = index.search(questions, k=10)
+    if is_unaccented:
+        questions = list(map(without_accents, questions))
+    index = Index([each["text"] for each in paragraphs], BM25Vectorizer(**settings))
+    hits = index.search(questions, k=10)
     query = hits["query"]
     ranks = 1 + np.arange(len(query)) - np.searchsorted(query, query)
     return float(np.sum(1 / ranks[hits["document"] == answers[query]]) / len(questions))
@@ -87,22 +78,24 @@ def mean_reciprocal_rank(
 
 def row_of(language: str, paragraphs: list[dict[str, Any]]) -> list[str]:
     score = partial(mean_reciprocal_rank, paragraphs)
-    basic = max(filter(is_basic, candidates(language)), key=score)
-    chosen = max((each for each in candidates(language) if "normalize" in each), key=score)
-    written = ", ".join(f"{name}={value!r}" for name, value in chosen.items()).replace("'", '"')
-    figures = score({}), score(basic), score(chosen), score(basic, True), score(chosen, True)
-    return [language, f"`{written}`", *(f"{figure:.3f}" for figure in figures)]
+    best = max(candidates(language), key=score)
+    written = ", ".join(f"{name}={value!r}" for name, value in best.items()).replace("'", '"')
+    return [language, f"{score({}):.3f}", f"`{written}`", f"{score(best):.3f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="holds multilingual_wiki.jsonl.gz")
     wiki = list(records("multilingual_wiki", parser.parse_args().directory))
-    print("| language | settings to choose | default | basic | chosen | basic, NFD | chosen, NFD |")
-    print("| --- | --- |" + " ---: |" * 5)
+    print("| language | default | best settings | with those |\n| --- | ---: | --- | ---: |")
     for code, language in LANGUAGES.items():
         cells = row_of(language, [each for each in wiki if each["lang"] == code])
         print(f"| {' | '.join(cells)} |", flush=True)
+
+    print("\n| Vietnamese | as written | typed without accents |\n| --- | ---: | ---: |")
+    score = partial(mean_reciprocal_rank, [each for each in wiki if each["lang"] == "vie"])
+    for label, settings in {"default": {}, "`strip_accents=None`": {"strip_accents": None}}.items():
+        print(f"| {label} | {score(settings):.3f} | {score(settings, True):.3f} |")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,9 @@ from sklearn.preprocessing import normalize
 
 Check: TypeAlias = Callable[[Any], bool]
 
+# With these, TextVectorizer and BM25Vectorizer find the terms that the other libraries find.
+BY_PATTERN = {"normalize": None, "segmenter": "pattern"}
+
 # Each takes the counts of one document.
 TF = {
     "count": lambda c: c,
@@ -40,6 +43,8 @@ INVISIBLE = re.compile(
     "\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
     "\U000e0000-\U000e0fff]"
 )
+TRADEMARKS = re.compile("[™℠🅪🅫🅬]")
+SEPARATE_SIGNS = re.compile("[¼-¾₨℀℁℅℆№℡℻⅐-⅟↉①-⑳⒈-⒛⓪㉑-㉟㊱-㊿]")
 
 
 def close_to(expected: Any) -> Check:
@@ -63,6 +68,7 @@ def stemmed(documents: list[str]) -> Check:
 def in_form(form: str, text: str) -> str:
     if form == "nfc":
         return unicodedata.normalize("NFC", text).lower()
+    text = SEPARATE_SIGNS.sub(r" \g<0> ", TRADEMARKS.sub(" ", text))
     folded = unicodedata.normalize("NFKD", text).casefold()
     return unicodedata.normalize("NFKC", INVISIBLE.sub("", folded))
 

@@ -11,7 +11,7 @@ PARTITIONS = 4
 
 def in_batches(documents: list[str]) -> Callable[[], Any]:
     def run() -> Any:
-        model = rapidtfidf.TextVectorizer()
+        model = rapidtfidf.TextVectorizer(**BY_PATTERN)
         for start in range(0, len(documents), BATCH):
             model.partial_fit(documents[start : start + BATCH])
         # The first use prunes and sorts, which is part of a fit.
@@ -35,6 +35,8 @@ def on_dask(fit: Callable[[Any], Any], documents: list[str]) -> Callable[[], Any
 
 def fit_ours(bag: Any) -> Any:
     import rapidtfidf.dask
+
+from .oracles import BY_PATTERN
 
     return rapidtfidf.dask.fit(rapidtfidf.CountVectorizer(), bag)
 

@@ -20,6 +20,7 @@ import scipy.sparse as sp
 from . import cases, loading, oracles, parts
 from .cases import NEWS, Case
 from .corpora import load
+from .oracles import BY_PATTERN
 from .speed import timed_call
 
 Timed: TypeAlias = Callable[[], Any]
@@ -93,7 +94,8 @@ def top_terms(posts: list[str]) -> Timed:
 
 
 def keywords(stemmer: str | None, posts: list[str]) -> Timed:
-    return partial(rapidtfidf.TextVectorizer(stemmer=stemmer).fit(posts).keywords, posts)
+    model = rapidtfidf.TextVectorizer(stemmer=stemmer, **BY_PATTERN).fit(posts)
+    return partial(model.keywords, posts)
 
 
 def fitted(documents: list[str], model: Any) -> Any:
@@ -105,19 +107,24 @@ def weights(_posts: list[str], loaded: dict[str, Any]) -> Any:
 
 
 FORMULAS = [
-    *(Case(f"tf-{tf}", {"tf": tf}, estimator="TextVectorizer") for tf in oracles.TF),
+    *(Case(f"tf-{tf}", {"tf": tf} | BY_PATTERN, estimator="TextVectorizer") for tf in oracles.TF),
     *(
-        Case(f"idf-{idf}".lower(), {"idf": idf}, estimator="TextVectorizer")
+        Case(f"idf-{idf}".lower(), {"idf": idf} | BY_PATTERN, estimator="TextVectorizer")
         for idf in oracles.IDF
         if idf != "smooth"
     ),
     *(
-        Case(f"bm25-{variant}", {"variant": variant}, estimator="BM25Vectorizer")
+        Case(f"bm25-{variant}", {"variant": variant} | BY_PATTERN, estimator="BM25Vectorizer")
         for variant in ("lucene", "robertson", "atire")
     ),
-    Case("stemming", {"stemmer": "english"}, estimator="TextVectorizer"),
+    Case("stemming", {"stemmer": "english"} | BY_PATTERN, estimator="TextVectorizer"),
     *(
-        Case(f"{form}{suffix}", {"normalize": form}, estimator="TextVectorizer", corpus=corpus)
+        Case(
+            f"{form}{suffix}",
+            BY_PATTERN | {"normalize": form},
+            estimator="TextVectorizer",
+            corpus=corpus,
+        )
         for form in ("nfc", "fold")
         for suffix, corpus in {"": NEWS, "-multilingual": "multilingual_news"}.items()
     ),

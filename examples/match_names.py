@@ -13,7 +13,9 @@ NEIGHBOURS = 5
 
 def match(path: Path) -> None:
     names = path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
-    vectorizer = TextVectorizer(analyzer="char_wb", ngram_range=(2, 3), strip_accents="unicode")
+    vectorizer = TextVectorizer(
+        analyzer="char_wb", ngram_range=(2, 3), normalize="fold", strip_accents="unicode"
+    )
     hits = Index(names, vectorizer).pairs(k=NEIGHBOURS, threshold=LEAST_SIMILARITY)
 
     # A pair comes twice if each name is among the other's neighbours.

@@ -79,7 +79,7 @@ def test_an_invisible_character_does_not_cut_a_word(invisible):
     "text", ["tiếng Việt", "crème brûlée", "한국어 사전", "がっこう", "йогурт"]
 )
 def test_decomposed_text_gives_composed_terms(text, normalize):
-    assert terms(nfd(text), normalize=normalize) == text.lower().split()
+    assert terms(nfd(text), normalize=normalize, segmenter="pattern") == text.lower().split()
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ from support.strategies import script_text
 
 
 def counter(**analysis):
-    return TextVectorizer(segmenter="script", idf=None, norm=None, order="first_seen", **analysis)
+    counts = {"idf": None, "norm": None, "order": "first_seen"}
+    return TextVectorizer(segmenter="script", normalize=None, **counts, **analysis)
 
 
 def assert_like_reference(documents, **analysis):

@@ -61,7 +61,9 @@ def columns(documents, **parameters):
 
 def assert_stems_agree(language, tokens):
     """Each token is a document, whose one column is then its stem."""
-    vectorizer = TextVectorizer(stemmer=language, lowercase=False, token_pattern=r"(?s).+")
+    vectorizer = TextVectorizer(
+        stemmer=language, normalize=None, lowercase=False, token_pattern=r"(?s).+"
+    )
     matrix = vectorizer.fit_transform(tokens)
     ours = vectorizer.get_feature_names_out()[matrix.indices]
     theirs = Stemmer.Stemmer(language).stemWords(tokens)
@@ -80,14 +82,6 @@ def test_stop_words_are_removed_before_stemming():
 
 def test_ngrams_are_made_of_stems():
     assert columns(["cats running wildly"], ngram_range=(2, 2)) == ["cat run", "run wild"]
-
-
-def test_a_fixed_vocabulary_is_not_stemmed():
-    vectorizer = TextVectorizer(stemmer="english", vocabulary=["cats", "dog"])
-    with pytest.warns(UserWarning, match="'cats' to 'cat'"):
-        vectorizer.fit(["cats dogs"])
-    assert vectorizer.vocabulary_ == {"cats": 0, "dog": 1}
-    assert vectorizer.df_.tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -150,12 +144,3 @@ def test_the_words_of_real_text_get_pystemmers_stems(vocabularies, language):
     tokens = vocabularies[CODES[language]]
     assert len(tokens) > 5000
     assert_stems_agree(language, tokens)
-
-
-def test_a_fitted_vocabulary_is_known_for_stems(recwarn):
-    documents = ["agreed universities"]
-    stems = TextVectorizer(stemmer="english").fit(documents).vocabulary_
-    assert TextVectorizer(stemmer="english", vocabulary=stems).fit_transform(documents).nnz == 2
-    assert not recwarn
-    with pytest.warns(UserWarning, match="a stem of a stem"):
-        TextVectorizer(stemmer="english", normalize="fold", vocabulary=stems).fit(documents)

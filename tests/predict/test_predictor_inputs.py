@@ -11,7 +11,7 @@ from rapidtfidf.sklearn import to_predictor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
-from sklearn.pipeline import make_union
+from sklearn.pipeline import make_pipeline, make_union
 
 from support.pipelines import METHODS, TEXTS, answers, assert_agrees, fitted, texts_of
 

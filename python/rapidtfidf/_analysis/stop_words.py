@@ -65,7 +65,9 @@ def lone_han(words: Iterable[Any]) -> list[str]:
     return sorted(word for word in single if len(script_words(2 * word, True)) == 3)
 
 
-def strays(listed: Iterable[str], words: Collection[str], preprocess: Step, tokenize: Step) -> list[str]:
+def strays(
+    listed: Iterable[str], words: Collection[str], preprocess: Step, tokenize: Step
+) -> list[str]:
     """Return the tokens that the listed words give, and that are not among `words`."""
     try:
         tokens = {token for word in listed for token in tokenize(preprocess(word))}

@@ -36,8 +36,9 @@ def index(args: Namespace) -> None:
             built = Index(texts([corpus]), vectorizer, keys=corpus.keys)
         else:
             built = Index(texts(_corpus.batches(args, 64)), vectorizer)
-    if not len(built):
-        raise ValueError("there are no documents to index")
+        if not len(built):
+            raise ValueError("there are no documents to index")
+        built._require_terms()
     built._ids = ids or None
     with _output.writing(args.output):
         # Statistics let the index learn new terms later, but they would hold the pruned ones.
@@ -125,6 +126,8 @@ def _duplicates(args: Namespace) -> Iterator[Batch]:
     _corpus.check_keys(corpus)
     with _vectorizers.in_terms_of_flags():
         built = Index(corpus.texts, vectorizer, keys=corpus.keys)
+        if len(built):
+            built._require_terms()
     with progress("comparing", len(corpus)) as reach:
         representatives, scores = built._representatives(args.threshold, reach)
     duplicates = np.flatnonzero(representatives != np.arange(len(corpus)))

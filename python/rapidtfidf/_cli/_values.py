@@ -30,8 +30,7 @@ def score(text: str) -> float:
 def cosine(text: str) -> float:
     if not 0 <= float(text) <= 1:
         raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
-    # Rounding may leave the cosine of equal texts just short of 1.
-    return min(float(text), 1 - 1e-12)
+    return float(text)
 
 
 def pattern(text: str) -> str:
