@@ -1,6 +1,7 @@
 //! How many threads a call may use. The number is never part of a model, and changes no result.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::thread;
 
 use pyo3::prelude::*;
@@ -65,19 +66,22 @@ fn from_environment(py: Python<'_>) -> PyResult<Option<usize>> {
 
 /// The cores that this process may use, within any quota of its container.
 fn cores(py: Python<'_>) -> PyResult<usize> {
-    // Finding the quota means reading several files, so it is done once.
-    static AT_FIRST_USE: AtomicUsize = AtomicUsize::new(0);
+    // Finding the quota means reading several files. It comes capped by the affinity, so it is
+    // found again only when that is wider than ever before.
+    static WIDEST_AFFINITY: AtomicUsize = AtomicUsize::new(0);
+    static MOST_CORES: AtomicUsize = AtomicUsize::new(1);
     if let Some(count) = cores_told_to_python(py)? {
         return Ok(count.min(MAX_THREADS));
-    }
-    if AT_FIRST_USE.load(Relaxed) == 0 {
-        AT_FIRST_USE.store(thread::available_parallelism().map_or(1, usize::from), Relaxed);
     }
     let allowed = match py.import("os")?.getattr_opt("sched_getaffinity")? {
         Some(affinity) => callbacks::call(&affinity, (0,))?.len()?,
         None => usize::MAX,
     };
-    Ok(AT_FIRST_USE.load(Relaxed).min(allowed))
+    if allowed > WIDEST_AFFINITY.load(Acquire) {
+        MOST_CORES.fetch_max(thread::available_parallelism().map_or(1, usize::from), Relaxed);
+        WIDEST_AFFINITY.fetch_max(allowed, Release);
+    }
+    Ok(MOST_CORES.load(Relaxed).min(allowed))
 }
 
 /// From 3.13 on, Python can be told how many cores to assume, and the new function reports it.

@@ -51,6 +51,19 @@ print(rapidtfidf.get_num_threads())
     assert run_python(code) == "1"
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_a_process_that_was_pinned_at_first_use_gets_its_threads_back():
+    code = """
+import os, rapidtfidf
+cores = os.sched_getaffinity(0)
+for allowed in [min(cores)], cores, [min(cores)]:
+    os.sched_setaffinity(0, allowed)
+    print(rapidtfidf.get_num_threads())
+"""
+    never_pinned = run_python("import rapidtfidf; print(rapidtfidf.get_num_threads())")
+    assert run_python(code).split() == ["1", never_pinned, "1"]
+
+
 def test_a_count_of_cores_that_python_heeds_is_heeded():
     code = "import os, rapidtfidf; {}print(rapidtfidf.get_num_threads())"
     as_in_new_pythons = "os.process_cpu_count = getattr(os, 'process_cpu_count', lambda: 77); "
