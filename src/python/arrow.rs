@@ -19,7 +19,7 @@ use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
-use super::{callbacks, collections};
+use super::{callbacks, collections, strings};
 use crate::runtime::error::Error;
 use crate::runtime::job::is_checkpoint;
 use crate::runtime::memory::{self, Grow};
@@ -29,6 +29,14 @@ const ROOM_FOR_CHUNKS: usize = 8 << 20;
 
 pub struct ArrowColumn(Vec<Chunk>);
 
+/// What becomes of Arrow's structs, which are both the rows of a table and a column of records.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Structs {
+    Refuse,
+    /// They are like any other type that is not text.
+    Ignore,
+}
+
 #[pyfunction]
 pub fn is_borrowed(column: &Bound<'_, PyAny>) -> PyResult<bool> {
     Ok(ArrowColumn::of(column)?.is_some())
@@ -37,11 +45,15 @@ pub fn is_borrowed(column: &Bound<'_, PyAny>) -> PyResult<bool> {
 impl ArrowColumn {
     /// None unless the collection is text that lies in Arrow's buffers. A table is an error.
     pub fn of(collection: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+        Self::read(collection, Structs::Refuse)
+    }
+
+    pub fn read(collection: &Bound<'_, PyAny>, structs: Structs) -> PyResult<Option<Self>> {
         let (py, kind) = (collection.py(), collection.get_type());
         match callbacks::guarded(|| export(collection)) {
             Ok(None) => Ok(None),
-            Ok(Some(Export::Stream(stream))) => Self::of_stream(&stream),
-            Ok(Some(Export::Array(schema, array))) => Self::of_array(&schema, &array),
+            Ok(Some(Export::Stream(stream))) => Self::of_stream(&stream, structs),
+            Ok(Some(Export::Array(schema, array))) => Self::of_array(&schema, &array, structs),
             // An export may need a newer pyarrow, or a conversion that some item does not allow.
             Err(error)
                 if error.is_instance_of::<PyException>(py) && kind.hasattr("__iter__")? =>
@@ -52,14 +64,14 @@ impl ArrowColumn {
         }
     }
 
-    fn of_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Option<Self>> {
+    fn of_stream(capsule: &Bound<'_, PyCapsule>, structs: Structs) -> PyResult<Option<Self>> {
         let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
         // SAFETY: a capsule of this name holds a stream. It is moved out, and marked as released.
         let stream = unsafe { FFI_ArrowArrayStream::from_raw(stream.cast().as_ptr()) };
         check_unused(stream.release().is_some())?;
         // It fails on types that arrow-rs does not know, and none of those is text.
         let Ok(mut reader) = ArrayStreamReader::try_new(stream) else { return Ok(None) };
-        if !is_text(reader.field().data_type())? {
+        if !is_text(reader.field().data_type(), structs)? {
             return Ok(None);
         }
         let mut chunks = Vec::new();
@@ -77,6 +89,7 @@ impl ArrowColumn {
     fn of_array(
         schema: &Bound<'_, PyCapsule>,
         array: &Bound<'_, PyCapsule>,
+        structs: Structs,
     ) -> PyResult<Option<Self>> {
         let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast::<FFI_ArrowSchema>();
         let array = array.pointer_checked(Some(c"arrow_array"))?.cast();
@@ -84,7 +97,7 @@ impl ArrowColumn {
         let schema = unsafe { schema.as_ref() };
         check_unused(schema.release().is_some())?;
         let Ok(data_type) = DataType::try_from(schema) else { return Ok(None) };
-        if !is_text(&data_type)? {
+        if !is_text(&data_type, structs)? {
             return Ok(None);
         }
         // SAFETY: a capsule of this name holds an array. It is moved out, and marked as released.
@@ -97,6 +110,23 @@ impl ArrowColumn {
 
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         self.0.iter().flat_map(|chunk| (0..chunk.array.len()).map(|at| chunk.get(at)))
+    }
+
+    /// Each cell as a `str`, or as `None`.
+    pub fn into_objects(self, py: Python<'_>) -> impl Iterator<Item = PyResult<Bound<'_, PyAny>>> {
+        let mut end = 0;
+        self.0.into_iter().flat_map(move |chunk| {
+            let start = end;
+            end += chunk.array.len();
+            (start..end).map(move |row| match chunk.get(row - start) {
+                Cell::Text(text) if simdutf8::basic::from_utf8(text).is_ok() => {
+                    strings::to_str(py, text)
+                }
+                Cell::Text(_) => Err(unreadable(format!("row {row} is not valid UTF-8"))),
+                Cell::Null => Ok(py.None().into_bound(py)),
+                Cell::Damaged => Err(damaged(row)),
+            })
+        })
     }
 }
 
@@ -124,9 +154,9 @@ fn check_unused(is_unused: bool) -> PyResult<()> {
     }
 }
 
-fn is_text(data_type: &DataType) -> PyResult<bool> {
+fn is_text(data_type: &DataType, structs: Structs) -> PyResult<bool> {
     match data_type {
-        DataType::Struct(_) => Err(PyValueError::new_err(
+        DataType::Struct(_) if structs == Structs::Refuse => Err(PyValueError::new_err(
             "this Arrow data is a table, not a collection of documents: pass one column of it",
         )),
         DataType::Dictionary(key, values) => Ok(key.is_integer() && values.is_string()),
@@ -136,6 +166,10 @@ fn is_text(data_type: &DataType) -> PyResult<bool> {
 
 fn unreadable(error: impl Display) -> PyErr {
     PyValueError::new_err(format!("the Arrow column cannot be read: {error}"))
+}
+
+pub fn damaged(row: usize) -> PyErr {
+    PyValueError::new_err(format!("the Arrow column is damaged in row {row}"))
 }
 
 pub enum Cell<'a> {

@@ -4,9 +4,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
 
+use super::arrow::{ArrowColumn, Structs};
 use super::callbacks;
-
-const ROWS_AT_A_TIME: usize = 1024;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -55,41 +54,43 @@ pub fn exporter<'py>(column: &Object<'py>) -> PyResult<Option<Object<'py>>> {
     Ok(exports.then(|| column.clone()))
 }
 
-/// The items as Python's own objects: pyarrow's arrays would give their scalars, not str and None.
+/// The items as Python's own objects: Arrow's arrays would give their scalars, not str and None.
 pub fn items<'py>(
     collection: &Object<'py>,
 ) -> PyResult<Box<dyn Iterator<Item = PyResult<Object<'py>>> + 'py>> {
-    let kind = collection.get_type();
-    if !callbacks::guarded(|| Ok::<_, PyErr>(kind.hasattr("to_pylist")? && kind.hasattr("slice")?))?
-    {
+    let has = |name| callbacks::guarded(|| collection.get_type().hasattr(name));
+    // pandas has other objects export for it, and its callers expect its own missing values.
+    let exports = !collection.is_exact_instance_of::<PyList>()
+        && callbacks::guarded(|| exporter(collection))?.is_some_and(|found| found.is(collection));
+    if !exports {
         return Ok(Box::new(callbacks::iterate(collection)?));
     }
-    let (array, starts) = (collection.clone(), (0..collection.len()?).step_by(ROWS_AT_A_TIME));
-    Ok(Box::new(starts.flat_map(move |start| {
-        let slice = || {
-            array
-                .call_method1("slice", (start, ROWS_AT_A_TIME))?
-                .call_method0("to_pylist")?
-                .extract()
-        };
-        match callbacks::guarded::<PyResult<Vec<Object<'py>>>>(slice) {
-            Ok(items) => items.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(error)],
-        }
-    })))
+    // A stream of tables, which has no length, is used up by the look at its type.
+    let structs = if has("__len__")? { Structs::Ignore } else { Structs::Refuse };
+    if let Some(column) = ArrowColumn::read(collection, structs)? {
+        return Ok(Box::new(column.into_objects(collection.py())));
+    }
+    if has("iter_py")? {
+        // nanoarrow's arrays can be iterated in no other way.
+        let values = callbacks::guarded(|| collection.call_method0("iter_py"))?;
+        return Ok(Box::new(callbacks::iterate(&values)?));
+    }
+    Ok(Box::new(callbacks::iterate(collection)?.map(|item| value_of(item?))))
 }
 
 /// The terms that a parameter lists. An Arrow scalar stands for its value, wherever it is found.
 pub fn terms<'py>(
     collection: &Object<'py>,
 ) -> PyResult<impl Iterator<Item = PyResult<Object<'py>>> + use<'py>> {
-    Ok(items(collection)?.map(|item| {
-        let item = item?;
-        if item.is_instance_of::<PyString>() || !item.get_type().hasattr("as_py")? {
-            return Ok(item);
-        }
-        callbacks::guarded(|| item.call_method0("as_py"))
-    }))
+    Ok(items(collection)?.map(|item| value_of(item?)))
+}
+
+/// The value of an Arrow scalar. Anything else is its own.
+fn value_of(item: Object<'_>) -> PyResult<Object<'_>> {
+    if item.is_instance_of::<PyString>() || !item.get_type().hasattr("as_py")? {
+        return Ok(item);
+    }
+    callbacks::guarded(|| item.call_method0("as_py"))
 }
 
 #[pyfunction]

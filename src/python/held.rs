@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use super::analyzer::PyAnalyzer;
-use super::arrow::Cell;
+use super::arrow::{self, Cell};
 use super::foreign::Foreign;
 use super::{callbacks, strings};
 use crate::runtime::error::Error;
@@ -95,9 +94,7 @@ impl<'a, 'py> Held<'a, 'py> {
                 Ok(self.texts.try_push(Document::Utf8(bytes))?)
             }
             Cell::Null => self.push(py.None().into_bound(py), row),
-            Cell::Damaged => {
-                Err(PyValueError::new_err(format!("the Arrow column is damaged in row {row}")))
-            }
+            Cell::Damaged => Err(arrow::damaged(row)),
         }
     }
 

@@ -195,3 +195,44 @@ def test_a_call_leaves_no_hold_on_the_buffers():
     before = pa.total_allocated_bytes()
     TfidfVectorizer().fit(pa.array(TEXTS)).transform(pa.chunked_array([TEXTS, TEXTS]))
     assert pa.total_allocated_bytes() <= before
+
+
+def only_capsules(method, values):
+    """Return an exporter that has no length, cannot be iterated and has no other method."""
+    column = pa.array(values) if "array" in method else pa.chunked_array([values[:1], values[1:]])
+    return type("Exporter", (), {method: lambda *_: getattr(column, method)()})()
+
+
+every_export = pytest.mark.parametrize("method", ["__arrow_c_array__", "__arrow_c_stream__"])
+
+
+@every_export
+def test_a_stage_in_python_gets_strings_from_any_exporter(method):
+    seen = []
+    vectorizer = CountVectorizer(analyzer=lambda text: seen.append(text) or ["term"])
+    vectorizer.fit(only_capsules(method, [*TEXTS, None]))
+    assert seen == [*TEXTS, None]
+
+
+@every_export
+def test_a_vocabulary_may_come_from_any_exporter(method):
+    terms = only_capsules(method, ["hen", "fox"])
+    type(terms).__iter__ = lambda _: pytest.fail("nanoarrow's arrays refuse to be iterated")
+    assert CountVectorizer(vocabulary=terms).fit(TEXTS).vocabulary_ == {"hen": 0, "fox": 1}
+
+
+def test_a_stage_in_python_is_given_no_bad_text():
+    vectorizer = TfidfVectorizer(preprocessor=str.lower)
+    surrogate = pa.array([b"fine", b"\xed\xa0\x80"]).view(pa.string())
+    with pytest.raises(ValueError, match="row 3 is not valid UTF-8"):
+        vectorizer.fit(pa.chunked_array([["red", "fox"], surrogate]))
+    with pytest.raises(ValueError, match="damaged in row 1"):
+        vectorizer.fit(pa.DictionaryArray.from_arrays([0, -1], ["fox"], safe=False))
+    with pytest.raises(ValueError, match="one column"):
+        vectorizer.fit(pa.table({"text": TEXTS}).to_reader())
+
+
+@pytest.mark.parametrize("column", [pa.array, pl.Series])
+def test_records_reach_a_preprocessor_as_dicts(column):
+    vectorizer = CountVectorizer(preprocessor=lambda record: record["text"])
+    assert vectorizer.fit(column([{"text": "red fox"}])).vocabulary_ == {"fox": 0, "red": 1}
