@@ -53,7 +53,7 @@ impl<V: Score> Accumulator<V> {
         }
         vectorized!(level, |simd| {
             for (nth, sums) in self.sums.as_chunks_mut().0[..blocks].iter_mut().enumerate() {
-                let least = V::round(query.buffers.best.floor().max(V::LEAST));
+                let least = V::round(query.least_product().max(V::LEAST));
                 for at in reaching(simd, sums, least) {
                     query.offer(sums[at].widen(), (nth * BLOCK + at) as u32)?;
                 }

@@ -1,6 +1,7 @@
 //! Equal rows are searched as one document, so that any number of copies costs no more than one.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use bytemuck::cast_slice;
 use foldhash::HashMap;
@@ -13,7 +14,7 @@ use crate::runtime::memory::{self, Grow};
 
 /// The rows of each document, rising. Documents are numbered in the order of their first rows.
 pub struct Copies {
-    rows: Vec<u32>,
+    pub rows: Vec<u32>,
     starts: Vec<u32>,
 }
 
@@ -56,10 +57,15 @@ impl Copies {
         Ok(Self { rows: grouped, starts })
     }
 
+    /// Where the document's are in `rows`.
+    #[inline]
+    pub fn range(&self, document: u32) -> Range<usize> {
+        self.starts[document as usize] as usize..self.starts[document as usize + 1] as usize
+    }
+
     #[inline]
     pub fn of(&self, document: u32) -> &[u32] {
-        &self.rows
-            [self.starts[document as usize] as usize..self.starts[document as usize + 1] as usize]
+        &self.rows[self.range(document)]
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> {

@@ -11,7 +11,6 @@ use super::{Ask, Lists, Plan, Queries, Searcher};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
-use crate::simd::Level;
 
 /// So many rows search side by side, before it is certain which of them are representatives.
 const ROUND: usize = if cfg!(test) { 100 } else { 1 << 13 };
@@ -28,12 +27,12 @@ impl<V: Score> Searcher<V> {
     pub fn duplicates(
         &self,
         ask: Ask<'_>,
-        (plan, lists): (&Plan, &Lists<V>),
+        prepared: (&Plan, &Lists<V>),
         progress: impl Fn(usize) -> Result<()>,
         job: &Job<'_>,
     ) -> Result<Duplicates<V>> {
-        let (queries, level, len) = (Queries::Own, Level::current(), self.len());
-        let search = Search { searcher: self, queries, ask, plan, lists, level, looks_ahead: true };
+        let len = self.len();
+        let search = Search { looks_ahead: true, ..Search::new(self, Queries::Own, ask, prepared) };
         let rows = memory::collect((0..len).map(|row| row as i64))?;
         let mut found = Duplicates { rows, scores: memory::zeroed(len)? };
         // A hint that a row need not search. It is wrong if the row that hit it is itself taken.

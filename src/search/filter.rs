@@ -4,6 +4,11 @@
 //! term's product, plus the norm of its commoner terms times the norm of that part of the query
 //! which falls on the bits of their signature (Cauchy-Schwarz).
 
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::mask::List;
 use super::matrix::Score;
 use super::postings::in_steps;
 use super::query::{Query, slack};
@@ -23,6 +28,8 @@ pub struct Filter {
     /// weights before it. They are scaled to a norm of 1.
     terms: Vec<(u32, f64, f64)>,
     candidates: Vec<u32>,
+    /// The documents at which a run was left. Their tails only score less at later terms.
+    beaten: HashSet<u32>,
 }
 
 impl Filter {
@@ -38,6 +45,7 @@ impl Filter {
         let scale = (1.0 - slack(self.terms.len())).max(0.0) * 255.0 / (norm * query.shelf.longest);
         let need = |query: &Query<'_, V>| (query.buffers.best.floor() * scale) as f32;
         let mut masses = Masses::of(&self.terms);
+        self.beaten.clear();
 
         while let Some((term, weight, rest)) = self.terms.pop() {
             let tail = (weight * weight + rest).sqrt() as f32;
@@ -53,7 +61,16 @@ impl Filter {
                 if tail * theirs < need(query) {
                     break;
                 }
-                let len = (list.end - at).min(BLOCK - first);
+                if let [run, later @ ..] = runs
+                    && run.start == at
+                {
+                    self.score_candidates(query)?;
+                    self.score_run(query, lists, term, run.clone())?;
+                    (at, runs) = (run.end, later);
+                    continue;
+                }
+                let end = runs.first().map_or(list.end, |run| run.start.min(list.end));
+                let len = (end - at).min(BLOCK - first);
                 let sums = masses.on_signatures(simd, block);
                 let passed = passing(simd, block, &sums, (weight, rest), need(query));
                 for nth in SetBits(passed & u64::MAX >> (BLOCK - len) << first) {
@@ -65,26 +82,48 @@ impl Filter {
                 }
                 at += len;
                 query.spend(BLOCK)?;
-
-                while runs.first().is_some_and(|run| run.end <= at) {
-                    runs = &runs[1..];
-                }
-                if let Some(run) = runs.first().filter(|run| run.start < at) {
-                    // The rest of the run can score no more by these terms, and would lose a tie.
-                    self.score_candidates(query)?;
-                    let last = block.documents[first + len - 1];
-                    let score = query.score(last)?;
-                    at = if query.buffers.best.admits(score, query.shelf.copies.of(last)[0]) {
-                        at
-                    } else {
-                        run.end
-                    };
-                } else if self.candidates.len() >= CANDIDATES {
+                if self.candidates.len() >= CANDIDATES {
                     self.score_candidates(query)?;
                 }
             }
         }
         self.score_candidates(query)
+    }
+
+    /// Offers the documents of a run, which all tie, until one loses: the rest have later rows.
+    ///
+    /// One that shares a rarer term with the query has been claimed, or was ruled out by a bound
+    /// above the score that it gets here.
+    fn score_run<V: Score>(
+        &mut self,
+        query: &mut Query<'_, V>,
+        lists: &Signatures,
+        term: u32,
+        mut run: Range<usize>,
+    ) -> Result<()> {
+        let mut scored = None;
+        while let Some(at) = first_allowed(query, lists, run.clone())? {
+            let document = lists.document_at(at);
+            run.start = at + 1;
+            query.spend(1)?;
+            if query.is_claimed(document) {
+                continue;
+            }
+            let (product, most) = match scored {
+                Some(known) => known,
+                None if self.beaten.contains(&document) => break,
+                None => *scored.insert(query.score_tail(document, term)?),
+            };
+            if !query.buffers.best.admits(most, query.shelf.copies.of(document)[0]) {
+                self.beaten.try_reserve(1)?;
+                self.beaten.insert(document);
+                break;
+            }
+            if query.claim(document)? {
+                query.offer(product, document)?;
+            }
+        }
+        Ok(())
     }
 
     /// Returns the query's norm.
@@ -114,6 +153,18 @@ impl Filter {
         }
         Ok(())
     }
+}
+
+/// The first of the postings whose document has a row that the mask allows.
+fn first_allowed<V: Score>(
+    query: &Query<'_, V>,
+    lists: &Signatures,
+    mut postings: Range<usize>,
+) -> Result<Option<usize>> {
+    let Some(mask) = query.mask else { return Ok(postings.next()) };
+    mask.first(List::Signatures(query.key), postings, |at| {
+        Ok(query.first_copy(query.shelf.copies.range(lists.document_at(at)))?.is_some())
+    })
 }
 
 /// A bit for each posting whose bound reaches the need.

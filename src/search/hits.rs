@@ -7,7 +7,6 @@ use crate::matrix::Csr;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
-use crate::simd::Level;
 
 pub(super) const QUERIES_PER_TASK: usize = 16;
 
@@ -30,11 +29,10 @@ impl<V: Score> Searcher<V> {
         &self,
         queries: Queries<'_, V>,
         ask: Ask<'_>,
-        (plan, lists): (&Plan, &Lists<V>),
+        prepared: (&Plan, &Lists<V>),
         job: &Job<'_>,
     ) -> Result<Csr<V, i64>> {
-        let level = Level::current();
-        Search { searcher: self, queries, ask, plan, lists, level, looks_ahead: false }.all(job)
+        Search::new(self, queries, ask, prepared).all(job)
     }
 }
 

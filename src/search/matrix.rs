@@ -16,14 +16,18 @@ const TAME: RangeInclusive<f64> = 1e-15..=1e15;
 pub trait Score: Value + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> {
     /// Its least number above zero.
     const LEAST: f64;
+    /// The distance from 1 to its next number.
+    const EPSILON: f64;
 }
 
 impl Score for f32 {
     const LEAST: f64 = f32::from_bits(1) as f64;
+    const EPSILON: f64 = f32::EPSILON as f64;
 }
 
 impl Score for f64 {
     const LEAST: f64 = f64::from_bits(1);
+    const EPSILON: f64 = f64::EPSILON;
 }
 
 /// A CSR matrix. Its rows may be unsorted, and may repeat a column.

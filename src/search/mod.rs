@@ -1,23 +1,27 @@
 //! Finds the rows of a matrix whose products with a query are greatest.
 //!
-//! Scores have the bits of scipy's product. Bounds skip only what cannot be a hit, so no result
-//! depends on the method that a [`Plan`] chooses.
+//! Scores have the bits of scipy's product, but for [`Searcher::with_cosine_scores`]. Bounds skip
+//! only what cannot be a hit, so no result depends on the method that a [`Plan`] chooses.
 
 mod accumulate;
 mod best;
 pub mod collection;
 mod copies;
+mod cosine;
 mod dealing;
 mod duplicates;
 mod filter;
 mod hits;
+mod mask;
 mod matrix;
 mod plan;
 mod postings;
 mod query;
+mod runs;
 mod shelf;
 mod shortlist;
 mod signatures;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -26,6 +30,7 @@ pub use duplicates::Duplicates;
 pub use matrix::{Matrix, Score};
 pub use plan::{Lists, Plan};
 use shelf::Shelf;
+use templates::Templates;
 use worker::Worker;
 
 use crate::runtime::error::{Error, Result};
@@ -55,15 +60,19 @@ pub enum Queries<'a, V> {
 pub struct Searcher<V> {
     /// By key.
     shelves: Vec<Shelf<V>>,
+    templates: Vec<Templates>,
     /// The key of each row, and its document on that shelf.
     places: Vec<(u32, u32)>,
     is_keyed: bool,
+    is_cosine: bool,
     columns: usize,
     norms: Vec<f64>,
     longest: f64,
     /// Whether the greatest norm is a fair bound for most rows.
     is_even: bool,
     mean_terms: usize,
+    /// Of all the shelves, where equal rows count once.
+    entries: usize,
     /// Their buffers are as long as a shelf, and a query may cost far less.
     workers: Pool<Worker<V>>,
 }
@@ -81,7 +90,7 @@ impl<V: Score> Searcher<V> {
             }
             by_key[key as usize].try_push(row as u32)?;
         }
-        let mut shelves = Vec::new();
+        let (mut shelves, mut templates) = (Vec::new(), Vec::new());
         for (key, rows) in (0..).zip(by_key) {
             job.check()?;
             let shelf = Shelf::new(matrix, &rows, &norms, job)?;
@@ -90,6 +99,7 @@ impl<V: Score> Searcher<V> {
                     places[row as usize] = (key, document);
                 }
             }
+            templates.try_push(Templates::find(&shelf, job)?)?;
             shelves.try_push(shelf)?;
         }
 
@@ -98,14 +108,25 @@ impl<V: Score> Searcher<V> {
         Ok(Self {
             is_even: norms.iter().sum::<f64>() >= 0.7 * longest * filled as f64,
             mean_terms: matrix.indptr[norms.len()] as usize / filled,
+            entries: shelves.iter().map(|shelf: &Shelf<V>| shelf.terms.len()).sum(),
             is_keyed: keys.is_some(),
+            is_cosine: false,
             columns: matrix.columns,
             workers: Pool::default(),
             shelves,
+            templates,
             places,
             norms,
             longest,
         })
+    }
+
+    /// Scores a row that equals the query, but for rounding, as exactly 1, and any other below 1.
+    /// Their products are otherwise kept. Rows and queries must be sorted by column, and have the
+    /// l2 norm.
+    #[must_use]
+    pub fn with_cosine_scores(self) -> Self {
+        Self { is_cosine: true, ..self }
     }
 
     #[allow(clippy::len_without_is_empty)]

@@ -29,6 +29,8 @@ const LONG_QUERY: usize = 1000;
 const DOCUMENTS_PER_HIT: usize = 64;
 /// Signatures that are used once pay only with a query for every so many documents.
 const DOCUMENTS_PER_QUERY: usize = 200;
+/// Templates pay for signatures if a call would add a posting of theirs for every so many entries.
+const ENTRIES_PER_TEMPLATED_POSTING: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Method {
@@ -76,8 +78,9 @@ impl<V: Score> Searcher<V> {
             Queries::Own => None,
         };
         let norms = given.as_ref().map_or(&self.norms, |(_, norms)| norms);
-        let may_filter =
-            self.is_even && !(is_last && DOCUMENTS_PER_QUERY * norms.len() < self.len());
+        let has_enough_queries = !(is_last && DOCUMENTS_PER_QUERY * norms.len() < self.len());
+        let may_filter = self.is_even && has_enough_queries;
+        let (mut templated, mut templated_postings) = (Vec::new(), 0);
         let mut plan = Plan { methods: memory::with_room(norms.len())?, cutoff: 1.0 };
         for (row, &norm) in norms.iter().enumerate() {
             let terms =
@@ -89,12 +92,14 @@ impl<V: Score> Searcher<V> {
             let shelf = self.shelves.get(self.key_of(queries, row));
             let documents = shelf.map_or(0, Shelf::documents);
             let is_small = documents <= if share >= FAIR_SHARE { TINY_SHELF } else { SMALL_SHELF };
-            plan.methods.push(if norm == 0.0 || self.longest == 0.0 {
+            let cutoff = share * (1.0 - slack(terms)).max(0.0);
+            let is_bounded = (norm * self.longest).is_finite();
+            let method = if norm == 0.0 || self.longest == 0.0 {
                 Method::Nothing
-            } else if is_small || (norm * self.longest).is_infinite() {
+            } else if is_small || !is_bounded {
                 Method::SumAll
             } else if may_filter && pays {
-                plan.cutoff = plan.cutoff.min(share * (1.0 - slack(terms)).max(0.0));
+                plan.cutoff = plan.cutoff.min(cutoff);
                 Method::Filter
             } else if terms > LONG_QUERY
                 || share == 0.0 && ask.k > documents / DOCUMENTS_PER_HIT + FEW_HITS
@@ -102,9 +107,41 @@ impl<V: Score> Searcher<V> {
                 Method::SumAll
             } else {
                 Method::SumRare
-            });
+            };
+            plan.methods.push(method);
+
+            job.check_at(row)?;
+            let can_skip = is_bounded && has_enough_queries && (share > 0.0 || ask.k < documents);
+            if matches!(method, Method::SumAll | Method::SumRare)
+                && can_skip
+                && let Some(postings) = self.templated_postings(queries, row)
+            {
+                templated.try_push((row, cutoff))?;
+                templated_postings += postings;
+            }
+        }
+        // Only the filter passes over documents that tie.
+        if templated_postings >= self.entries / ENTRIES_PER_TEMPLATED_POSTING {
+            for (row, cutoff) in templated {
+                plan.methods[row] = Method::Filter;
+                plan.cutoff = plan.cutoff.min(cutoff);
+            }
         }
         Ok(plan)
+    }
+
+    /// How many postings of templated documents the query meets, if it resembles them.
+    fn templated_postings(&self, queries: Queries<'_, V>, row: usize) -> Option<usize> {
+        let key = self.key_of(queries, row);
+        let (shelf, templates) = (self.shelves.get(key)?, &self.templates[key]);
+        if let Queries::Given(matrix, _) = queries {
+            let columns = &matrix.indices[matrix.row(row)];
+            let terms = columns.iter().filter_map(|&column| shelf.term_of(column as u32));
+            templates.postings(terms, columns.len(), &shelf.df)
+        } else {
+            let terms = &shelf.terms[shelf.range(self.places[row].1)];
+            templates.postings(terms.iter().copied(), terms.len(), &shelf.df)
+        }
     }
 
     /// Adds what the plan needs.

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::best::Best;
+use super::cosine::Cosine;
+use super::mask::{List, Mask};
 use super::matrix::Score;
 use super::shelf::Shelf;
 use crate::runtime::error::Result;
@@ -32,19 +34,20 @@ pub struct Buffers<V> {
 }
 
 pub struct Query<'a, V> {
+    pub key: usize,
     pub shelf: &'a Shelf<V>,
     pub buffers: &'a mut Buffers<V>,
     pub job: &'a Job<'a>,
     /// Rows that are no hits, and the documents that have any of those.
     pub excluded_rows: Range<u32>,
     pub their_documents: Range<u32>,
-    /// Zero for each further row that is none.
-    pub mask: Option<&'a [u8]>,
+    pub mask: Option<&'a Mask<'a>>,
+    pub cosine: Cosine,
     /// What has been done since the job was last checked.
     pub work: usize,
 }
 
-impl<'a, V: Score> Query<'a, V> {
+impl<V: Score> Query<'_, V> {
     /// Within `search`, documents may be claimed and scored. No row may repeat a term.
     pub fn scoring(&mut self, search: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let buffers = &mut *self.buffers;
@@ -66,60 +69,97 @@ impl<'a, V: Score> Query<'a, V> {
         Ok(())
     }
 
-    /// Those of its rows that may be hits.
+    /// Where, among the copies, the document's rows before and after the excluded ones are.
     #[inline]
-    fn rows_of(&self, document: u32) -> impl Iterator<Item = u32> + use<'a, V> {
-        let (rows, mask) = (self.shelf.copies.of(document), self.mask);
-        let before = |limit| rows.partition_point(|&row| row < limit);
-        let (start, end) = (before(self.excluded_rows.start), before(self.excluded_rows.end));
-        let others = rows[..start].iter().chain(&rows[end..]).copied();
-        others.filter(move |&row| mask.is_none_or(|mask| mask[row as usize] != 0))
+    fn copies_of(&self, document: u32) -> [Range<usize>; 2] {
+        let (all, rows) = (self.shelf.copies.range(document), self.shelf.copies.of(document));
+        let before = |limit| all.start + rows.partition_point(|&row| row < limit);
+        [all.start..before(self.excluded_rows.start), before(self.excluded_rows.end)..all.end]
+    }
+
+    /// The first of these positions among the copies whose row the mask allows.
+    #[inline]
+    pub fn first_copy(&self, mut copies: Range<usize>) -> Result<Option<usize>> {
+        let Some(mask) = self.mask else { return Ok(copies.next()) };
+        mask.first(List::Copies(self.key), copies, |at| Ok(mask.allows(self.shelf.copies.rows[at])))
     }
 
     #[inline]
-    pub fn allows(&self, document: u32) -> bool {
-        self.mask.is_none() && !self.their_documents.contains(&document)
-            || self.rows_of(document).next().is_some()
+    pub fn allows(&self, document: u32) -> Result<bool> {
+        if self.their_documents.contains(&document) {
+            let [before, after] = self.copies_of(document);
+            return Ok(self.first_copy(before)?.is_some() || self.first_copy(after)?.is_some());
+        }
+        Ok(self.mask.is_none() || self.first_copy(self.shelf.copies.range(document))?.is_some())
+    }
+
+    /// No document with a smaller product is a hit. It is above zero.
+    #[inline]
+    pub fn least_product(&self) -> f64 {
+        self.buffers.best.floor().min(self.cosine.near_one)
     }
 
     #[inline]
-    pub fn offer(&mut self, score: f64, document: u32) -> Result<()> {
-        if score >= self.buffers.best.floor() { self.offer_rows(score, document) } else { Ok(()) }
+    pub fn offer(&mut self, product: f64, document: u32) -> Result<()> {
+        if product >= self.least_product() { self.offer_rows(product, document) } else { Ok(()) }
     }
 
-    fn offer_rows(&mut self, score: f64, document: u32) -> Result<()> {
-        for row in self.rows_of(document) {
-            if !self.buffers.best.admits(score, row) {
-                break;
+    fn offer_rows(&mut self, product: f64, document: u32) -> Result<()> {
+        let score = self.cosine.score(product, &self.buffers.terms, self.shelf.entries(document));
+        for mut copies in self.copies_of(document) {
+            while let Some(at) = self.first_copy(copies.clone())? {
+                let row = self.shelf.copies.rows[at];
+                if !self.buffers.best.admits(score, row) {
+                    return Ok(());
+                }
+                self.buffers.best.offer(score, row)?;
+                self.spend(1)?;
+                copies.start = at + 1;
             }
-            self.buffers.best.offer(score, row)?;
-            self.spend(1)?;
         }
         Ok(())
+    }
+
+    #[inline]
+    pub fn is_claimed(&self, document: u32) -> bool {
+        self.buffers.is_claimed[document as usize / 64] >> (document % 64) & 1 != 0
     }
 
     /// Whether the document may be a hit, and this is the first time that anybody has asked.
     #[inline]
     pub fn claim(&mut self, document: u32) -> Result<bool> {
-        let (word, bit) = (document as usize / 64, 1 << (document % 64));
-        if self.buffers.is_claimed[word] & bit != 0 || !self.allows(document) {
+        if self.is_claimed(document) || !self.allows(document)? {
             return Ok(false);
         }
-        self.buffers.is_claimed[word] |= bit;
+        self.buffers.is_claimed[document as usize / 64] |= 1 << (document % 64);
         self.buffers.claimed.try_push(document).map(|()| true)
+    }
+
+    #[inline]
+    pub fn score(&mut self, document: u32) -> Result<f64> {
+        self.spend(self.shelf.range(document).len() + self.buffers.terms.len())?;
+        Ok(self.product(self.shelf.entries(document)))
+    }
+
+    /// The product with the document's terms up to `last`, and the score of a row of just those.
+    pub fn score_tail(&mut self, document: u32, last: u32) -> Result<(f64, f64)> {
+        self.spend(self.shelf.range(document).len() + self.buffers.terms.len())?;
+        let shelf = self.shelf;
+        let tail = || shelf.entries(document).filter(|&(term, _)| term <= last);
+        let product = self.product(tail());
+        Ok((product, self.cosine.score(product, &self.buffers.terms, tail())))
     }
 
     /// Sums in the query's stored order, as scipy does. To add a zero changes no bit.
     #[inline]
-    pub fn score(&mut self, document: u32) -> Result<f64> {
-        self.spend(self.shelf.range(document).len() + self.buffers.terms.len())?;
+    fn product(&mut self, entries: impl Iterator<Item = (u32, V)>) -> f64 {
         let Buffers { terms, places, values, .. } = &mut *self.buffers;
         let (places, values) = (&places[..], &mut values[..]);
-        for (term, value) in self.shelf.entries(document) {
+        for (term, value) in entries {
             values[places[term as usize] as usize] = value;
         }
         let products = terms.iter().zip(&mut values[1..]).map(|(t, v)| t.1 * std::mem::take(v));
-        Ok(products.fold(V::default(), |sum, product| sum + product).widen())
+        products.fold(V::default(), |sum, product| sum + product).widen()
     }
 
     /// The score but for rounding, which is far quicker to find.

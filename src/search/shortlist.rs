@@ -38,7 +38,7 @@ impl Shortlist {
         bound: f64,
         document: u32,
     ) -> Result<()> {
-        if bound < self.cut || !query.allows(document) {
+        if bound < self.cut || !query.allows(document)? {
             return Ok(());
         }
         self.lower_bounds.offer(bound * self.margin - self.width, document)?;

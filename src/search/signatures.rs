@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use super::dealing::{Source, deal};
 use super::matrix::Score;
 use super::postings::in_steps;
+use super::runs::RunFinder;
 use super::shelf::Shelf;
 use crate::runtime::error::Result;
 use crate::runtime::job::{Job, carve};
@@ -21,9 +22,6 @@ use crate::simd::sort::{PADDING, sort_rows};
 
 /// The bytes of a signature.
 pub const PLANES: usize = 16;
-
-/// The longest document that is compared with its neighbours, once for each of its terms.
-const LONGEST_COMPARED: usize = 256;
 
 #[inline]
 pub fn bit_of(term: u32) -> usize {
@@ -83,16 +81,21 @@ impl Signatures {
         let lists = (0..shelf.df.len() as u32).zip(starts.windows(2)).map(|(term, ends)| {
             (term, ends[0] as usize, carve(&mut rest, (ends[1] - ends[0]) as usize))
         });
-        let mut found = vec![Vec::new(); job.workers_for(20 * len)];
+        let mut found = vec![RunFinder::default(); job.workers_for(20 * len)];
         job.run(
             &mut found,
             lists.filter(|(.., list)| list.len() > 1),
-            |runs, (term, start, list)| {
+            |finder, (term, start, list)| {
                 job.sort_by_key(list, Posting::order)?;
-                find_runs(shelf, term, (start, list), runs, job)
+                let (document_at, mut end) = (|at: usize| list[at - start].document, start);
+                for alike in list.chunk_by(|a, b| a.order() >> 32 == b.order() >> 32) {
+                    end += alike.len();
+                    finder.scan(shelf, term, end - alike.len()..end, document_at, job)?;
+                }
+                Ok(())
             },
         )?;
-        found.into_iter().try_for_each(|found| runs.try_extend(found.into_iter()))?;
+        found.into_iter().try_for_each(|finder| runs.try_extend(finder.runs.into_iter()))?;
         runs.sort_unstable_by_key(|run| run.start);
 
         job.for_each(4 * len, blocks.chunks_mut(64), |(): &mut (), blocks| {
@@ -105,6 +108,11 @@ impl Signatures {
     #[inline]
     pub fn of(&self, term: u32) -> Range<usize> {
         self.starts[term as usize] as usize..self.starts[term as usize + 1] as usize
+    }
+
+    #[inline]
+    pub fn document_at(&self, posting: usize) -> u32 {
+        self.blocks[posting / BLOCK].documents[posting % BLOCK]
     }
 
     /// Those from the one that holds this posting on.
@@ -122,32 +130,6 @@ fn transpose(block: &mut Block) {
             plane[at] = byte;
         }
     }
-}
-
-fn find_runs<V: Score>(
-    shelf: &Shelf<V>,
-    term: u32,
-    (mut start, list): (usize, &[Posting]),
-    runs: &mut Vec<Range<usize>>,
-    job: &Job<'_>,
-) -> Result<()> {
-    let tail = |posting: &Posting| shelf.entries(posting.document).filter(|entry| entry.0 <= term);
-    let is_short = |posting: &Posting| shelf.range(posting.document).len() <= LONGEST_COMPARED;
-    let are_equal = |a: &Posting, b: &Posting| is_short(a) && is_short(b) && tail(a).eq(tail(b));
-    for alike in list.chunk_by(|a, b| a.order() >> 32 == b.order() >> 32) {
-        let mut first = 0;
-        for end in (1..=alike.len()).take_while(|_| alike.len() >= 2 * BLOCK) {
-            job.check_at(end)?;
-            if alike.get(end).is_none_or(|next| !are_equal(&alike[first], next)) {
-                if end - first >= 2 * BLOCK {
-                    runs.try_push(start + first..start + end)?;
-                }
-                first = end;
-            }
-        }
-        start += alike.len();
-    }
-    Ok(())
 }
 
 struct Tails {
@@ -191,9 +173,11 @@ impl<V: Score> Source<V> for Tails {
             shelf.entries(document).for_each(|(term, value)| value_of_term[term as usize] = value);
             let (mut squares, mut hash, mut signature) = (0.0, 0_u64, 0_u128);
             for &term in &sorted[(row[0] - starts[0]) as usize..(row[1] - starts[0]) as usize] {
-                let value = value_of_term[term as usize].widen() * self.scale;
+                // Scaling could round unequal values to one, whose documents would then mingle.
+                let exact = value_of_term[term as usize].widen();
                 hash =
-                    (hash.rotate_left(23) ^ value.to_bits() ^ u64::from(term)).wrapping_mul(MIXER);
+                    (hash.rotate_left(23) ^ exact.to_bits() ^ u64::from(term)).wrapping_mul(MIXER);
+                let value = exact * self.scale;
                 if squares + value * value >= self.least {
                     let (value, rest) = (in_steps(value), in_steps(f64::sqrt(squares)));
                     let signature =

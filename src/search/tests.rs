@@ -23,8 +23,20 @@ fn csr_of<V: Score>(rows: &[Row], is_unit: bool) -> Csr<V, i32> {
     csr
 }
 
-/// For each row, the others that score above zero, best first.
-fn brute_force<V: Score>(matrix: Matrix<'_, V>, keys: &[u32]) -> Vec<Vec<(i64, f64)>> {
+/// Whether one row is a multiple of the other.
+fn are_parallel(a: &Row, b: &Row) -> bool {
+    let is_in_ratio = |(x, y): (&(i32, f64), &(i32, f64))| {
+        x.0 == y.0 && (x.1 * b[0].1 / (y.1 * a[0].1) - 1.0).abs() < 1e-14
+    };
+    !a.is_empty() && a.len() == b.len() && a.iter().zip(b).all(is_in_ratio)
+}
+
+/// For each row, the others that score above zero, best first. For cosines, `unscaled` has the rows.
+fn brute_force<V: Score>(
+    matrix: Matrix<'_, V>,
+    keys: &[u32],
+    unscaled: Option<&[Row]>,
+) -> Vec<Vec<(i64, f64)>> {
     let mut by_column = vec![Vec::new(); COLUMNS];
     for row in 0..matrix.rows() {
         matrix.row(row).for_each(|at| by_column[matrix.indices[at] as usize].push((row, at)));
@@ -37,6 +49,10 @@ fn brute_force<V: Score>(matrix: Matrix<'_, V>, keys: &[u32]) -> Vec<Vec<(i64, f
             }
         }
         let mut hits: Vec<_> = (0..).zip(sums.iter().map(|sum| sum.widen())).collect();
+        for ((_, sum), row) in hits.iter_mut().zip(unscaled.unwrap_or_default()) {
+            let is_equal = unscaled.is_some_and(|rows| are_parallel(&rows[query], row));
+            *sum = if is_equal { 1.0 } else { sum.min(1.0 - V::EPSILON / 2.0) };
+        }
         hits.retain(|&(row, sum)| {
             sum > 0.0 && row != query as i64 && keys[row as usize] == keys[query]
         });
@@ -48,32 +64,35 @@ fn brute_force<V: Score>(matrix: Matrix<'_, V>, keys: &[u32]) -> Vec<Vec<(i64, f
 
 fn check<V: Score>(
     rows: &[Row],
-    is_unit: bool,
-    (k, edge, shelves): (usize, usize, u32),
+    (is_unit, is_cosine): (bool, bool),
+    (k, edge, shelves, allowed_one_in): (usize, usize, u32, usize),
 ) -> Result<()> {
     let (csr, job) = (csr_of::<V>(rows, is_unit), &Job::uninterrupted(3));
     let keys: Vec<_> = (0..rows.len() as u32).map(|row| row / 3 % shelves).collect();
     let matrix = Matrix::of(&csr, COLUMNS);
-    let (searcher, all) = (Searcher::new(matrix, Some(&keys), job)?, brute_force(matrix, &keys));
+    let searcher = Searcher::new(matrix, Some(&keys), job)?;
+    let searcher = if is_cosine { searcher.with_cosine_scores() } else { searcher };
+    let all = brute_force(matrix, &keys, is_cosine.then_some(rows));
     // It is exactly some score, so every bound meets its edge.
     let threshold = all[edge % all.len()].get(edge % 7).map_or(0.0, |hit| hit.1);
     let reaching = |row: usize| all[row].iter().copied().filter(|hit| hit.1 >= threshold);
 
-    let (ask, mut lists) = (Ask { k, threshold, mask: None }, Lists::default());
+    let mask: Vec<_> = (1..=rows.len()).map(|nth| u8::from(nth % allowed_one_in == 0)).collect();
+    let ask = Ask { k, threshold, mask: (allowed_one_in > 1).then_some(&mask) };
+    let mut lists = Lists::default();
     let mut plan = searcher.plan(Queries::Own, ask, false, job)?;
     for (method, level) in Level::available().flat_map(|level| {
         [Method::Filter, Method::SumRare, Method::SumAll].map(|method| (method, level))
     }) {
         plan.force(method, threshold / searcher.longest.powi(2) * 0.999);
         searcher.prepare(&plan, &mut lists, job)?;
-        let (searcher, plan, lists) = (&searcher, &plan, &lists);
-        let search =
-            Search { searcher, queries: Queries::Own, ask, plan, lists, level, looks_ahead: false };
+        let search = Search { level, ..Search::new(&searcher, Queries::Own, ask, (&plan, &lists)) };
         let found = search.all(job)?;
         for (row, ends) in found.indptr.windows(2).enumerate() {
             let hits = (ends[0] as usize..ends[1] as usize)
                 .map(|at| (found.indices[at], found.data[at].widen()));
-            assert!(hits.eq(reaching(row).take(k)), "{method:?} at {}, row {row}", level.name());
+            let allowed = reaching(row).filter(|hit| mask[hit.0 as usize] != 0);
+            assert!(hits.eq(allowed.take(k)), "{method:?} at {}, row {row}", level.name());
         }
     }
 
@@ -84,38 +103,75 @@ fn check<V: Score>(
         let joined = earlier.find(|&other| expected.get(other as usize) == Some(&other));
         expected.push(joined.unwrap_or(row as i64));
     }
-    let ask = Ask { k: usize::MAX, ..ask };
+    let ask = Ask { k: usize::MAX, threshold, mask: None };
     let plan = searcher.plan(Queries::Own, ask, false, job)?;
+    searcher.prepare(&plan, &mut lists, job)?;
     assert_eq!(searcher.duplicates(ask, (&plan, &lists), |_| Ok(()), job)?.rows, expected);
     Ok(())
 }
 
-/// Some rows come many times, each time with or without a rare term of its own.
+#[derive(Debug, Clone, Copy)]
+enum Variation {
+    Same,
+    Multiples,
+    /// Each but the last has a rare term of its own, with this value.
+    OwnTerm(f64),
+}
+
+/// Some rows come many times.
 fn rows() -> impl Strategy<Value = Vec<Row>> {
     let column = prop_oneof![0..4, 0..30, 0..200];
     let value = prop_oneof![Just(1.0), Just(2.0), 0.001..4.0];
     let row = prop::collection::btree_map(column, value, 0..14);
     let copies = prop_oneof![60 => Just(1), 6 => 2..5, 1 => 130..200];
-    prop::collection::vec((row, copies, any::<bool>()), 1..120).prop_map(|rows| {
+    let variations =
+        &[Variation::Same, Variation::Multiples, Variation::OwnTerm(1.0), Variation::OwnTerm(1e-9)];
+    let groups = prop::collection::vec((row, copies, prop::sample::select(variations)), 1..120);
+    groups.prop_map(|groups| {
         let mut all = Vec::new();
-        for (row, copies, differ) in rows {
-            let own = |nth: i32| differ.then_some((200 + nth, 1.0));
-            all.extend((0..copies).map(|nth| row.clone().into_iter().chain(own(nth)).collect()));
+        for (row, copies, variation) in groups {
+            for nth in 0..copies {
+                let mut row: Row = row.clone().into_iter().collect();
+                match variation {
+                    Variation::Multiples => row.iter_mut().for_each(|x| x.1 *= f64::from(nth + 1)),
+                    Variation::OwnTerm(value) if nth + 1 < copies => row.push((200 + nth, value)),
+                    _ => {}
+                }
+                all.push(row);
+            }
         }
         all
     })
 }
 
+#[test]
+fn templated_rows_of_any_length_are_filtered_in_one_run_for_each_term() -> Result<()> {
+    for (words, k) in [(3, 100), (48, 1), (300, 10)] {
+        let row = |id| (0..words).chain([words + id]).map(|column| (column, 1.0)).collect();
+        let rows: Vec<Row> = (0..400).map(row).collect();
+        let (csr, job) = (csr_of::<f64>(&rows, true), &Job::uninterrupted(2));
+        let searcher = Searcher::new(Matrix::of(&csr, 1000), None, job)?;
+        let plan =
+            searcher.plan(Queries::Own, Ask { k, threshold: 0.0, mask: None }, false, job)?;
+        assert!(plan.methods.iter().all(|&method| method == Method::Filter));
+        let lists = signatures::Signatures::new(&searcher.shelves[0], 0.0, job)?;
+        assert!(
+            lists.runs_from(0).iter().cloned().eq((0..words as u32).map(|term| lists.of(term)))
+        );
+    }
+    Ok(())
+}
+
 proptest! {
-    #![proptest_config(crate::seeded::cases(30))]
+    #![proptest_config(crate::seeded::cases(45))]
 
     #[test]
     fn every_level_and_method_finds_what_brute_force_finds(
         rows in rows(),
-        is_unit: bool,
+        scaling in prop_oneof![Just((false, false)), Just((true, false)), Just((true, true))],
         is_single: bool,
-        asked in (prop_oneof![1..12_usize, Just(usize::MAX)], 0..9999_usize, 1..3_u32),
+        asked in (prop_oneof![1..12_usize, Just(usize::MAX)], 0..9999_usize, 1..3_u32, prop_oneof![Just(1), 1..90_usize]),
     ) {
-        if is_single { check::<f32>(&rows, is_unit, asked)? } else { check::<f64>(&rows, is_unit, asked)? }
+        if is_single { check::<f32>(&rows, scaling, asked)? } else { check::<f64>(&rows, scaling, asked)? }
     }
 }

@@ -1,7 +1,9 @@
 //! One thread's part of a search: it answers a query by the method of the plan.
 
 use super::accumulate::Accumulator;
+use super::cosine::Cosine;
 use super::filter::Filter;
+use super::mask::Mask;
 use super::matrix::Score;
 use super::plan::{Lists, Method, Plan};
 use super::query::{Buffers, Query};
@@ -14,7 +16,6 @@ use crate::simd::{Level, vectorized};
 const UNPREPARED: Error = Error::Invalid("the lists were not prepared for this plan");
 
 /// All that the queries of one call have in common.
-#[derive(Clone, Copy)]
 pub struct Search<'a, V> {
     pub searcher: &'a Searcher<V>,
     pub queries: Queries<'a, V>,
@@ -24,6 +25,19 @@ pub struct Search<'a, V> {
     pub level: Level,
     /// Whether one of the searcher's own rows meets only those after it.
     pub looks_ahead: bool,
+    pub mask: Option<Mask<'a>>,
+}
+
+impl<'a, V> Search<'a, V> {
+    pub fn new(
+        searcher: &'a Searcher<V>,
+        queries: Queries<'a, V>,
+        ask: Ask<'a>,
+        (plan, lists): (&'a Plan, &'a Lists<V>),
+    ) -> Self {
+        let (level, mask) = (Level::current(), ask.mask.map(Mask::new));
+        Self { searcher, queries, ask, plan, lists, level, looks_ahead: false, mask }
+    }
 }
 
 #[derive(Default)]
@@ -43,16 +57,21 @@ impl<V: Score> Worker<V> {
         hits: &mut Vec<(u32, V)>,
         job: &Job<'_>,
     ) -> Result<()> {
-        let Search { searcher, queries, ask, plan, lists, level, looks_ahead } = *search;
+        let Search { searcher, queries, ask, plan, lists, level, looks_ahead, .. } = *search;
         let (key, buffers) = (searcher.key_of(queries, row), &mut self.buffers);
         let Some(shelf) = searcher.shelves.get(key) else { return Ok(()) };
         buffers.terms.clear();
         buffers.best.reset(ask.k, ask.threshold);
         let (mut excluded_rows, mut their_documents) = (0..0, 0..0);
+        let mut has_unknown_term = false;
         if let Queries::Given(matrix, _) = queries {
             let (columns, weights) =
                 (&matrix.indices[matrix.row(row)], &matrix.data[matrix.row(row)]);
-            let known = |(&column, &weight)| Some((shelf.term_of(column as u32)?, weight));
+            let known = |(&column, &weight)| {
+                let term = shelf.term_of(column as u32);
+                has_unknown_term |= term.is_none() && weight != V::default();
+                Some((term?, weight))
+            };
             buffers.terms.try_reserve(columns.len())?;
             buffers.terms.extend(columns.iter().zip(weights).filter_map(known));
         } else {
@@ -66,13 +85,20 @@ impl<V: Score> Worker<V> {
             }
         }
 
+        let cosine = if searcher.is_cosine {
+            Cosine::new::<V>(buffers.terms.len(), has_unknown_term)
+        } else {
+            Cosine::OFF
+        };
         let query = &mut Query {
+            key,
             shelf,
             buffers,
             job,
             excluded_rows,
             their_documents,
-            mask: ask.mask,
+            mask: search.mask.as_ref(),
+            cosine,
             work: self.work,
         };
         let postings = || lists.postings.as_ref().map(|all| &all[key]).ok_or(UNPREPARED);

@@ -1,0 +1,86 @@
+//! The rows that a call allows as hits, and a quick way past long stretches of the others.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+use crate::runtime::error::Result;
+
+/// To test so many items costs about as much as to look a gap up.
+const SHORT_GAP: usize = 16;
+
+/// An array that a search walks in order, with the key of its shelf.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum List {
+    Copies(usize),
+    Signatures(usize),
+}
+
+type Span = (List, Range<usize>);
+
+pub struct Mask<'a> {
+    /// Zero for each row that may not be a hit.
+    rows: &'a [u8],
+    /// The first allowed position in each range that began with a long gap. All the queries of a
+    /// call meet the same gaps, so only the first has to cross them.
+    gaps: Mutex<HashMap<Span, Option<usize>>>,
+}
+
+impl<'a> Mask<'a> {
+    pub fn new(rows: &'a [u8]) -> Self {
+        Self { rows, gaps: Mutex::default() }
+    }
+
+    #[inline]
+    pub fn allows(&self, row: u32) -> bool {
+        self.rows[row as usize] != 0
+    }
+
+    /// The first of the positions that is allowed, which must depend on nothing but this mask.
+    #[inline]
+    pub fn first(
+        &self,
+        list: List,
+        positions: Range<usize>,
+        is_allowed: impl Fn(usize) -> Result<bool>,
+    ) -> Result<Option<usize>> {
+        let far = positions.end.min(positions.start + SHORT_GAP);
+        match find(positions.start..far, &is_allowed)? {
+            None if far < positions.end => self.cross_gap(list, far..positions.end, &is_allowed),
+            near => Ok(near),
+        }
+    }
+
+    #[cold]
+    fn cross_gap(
+        &self,
+        list: List,
+        positions: Range<usize>,
+        is_allowed: impl Fn(usize) -> Result<bool>,
+    ) -> Result<Option<usize>> {
+        let gaps = || self.gaps.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&known) = gaps().get(&(list, positions.clone())) {
+            return Ok(known);
+        }
+        // The lock is free meanwhile, since the test of a document may cross a gap in its copies.
+        let found = find(positions.clone(), is_allowed)?;
+        let mut gaps = gaps();
+        gaps.try_reserve(1)?;
+        gaps.insert((list, positions), found);
+        Ok(found)
+    }
+}
+
+#[inline]
+fn find(
+    positions: Range<usize>,
+    is_allowed: impl Fn(usize) -> Result<bool>,
+) -> Result<Option<usize>> {
+    for at in positions {
+        if is_allowed(at)? {
+            return Ok(Some(at));
+        }
+    }
+    Ok(None)
+}
