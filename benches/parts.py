@@ -5,6 +5,8 @@ from typing import Any
 
 import rapidtfidf
 
+from .oracles import BY_PATTERN
+
 BATCH = 1000
 PARTITIONS = 4
 
@@ -35,8 +37,6 @@ def on_dask(fit: Callable[[Any], Any], documents: list[str]) -> Callable[[], Any
 
 def fit_ours(bag: Any) -> Any:
     import rapidtfidf.dask
-
-from .oracles import BY_PATTERN
 
     return rapidtfidf.dask.fit(rapidtfidf.CountVectorizer(), bag)
 

@@ -10,6 +10,7 @@ use super::analyzer::PyAnalyzer;
 use super::arrow::ArrowColumn;
 use super::foreign::Foreign;
 use super::held::Held;
+use super::reader::Missing;
 use super::{callbacks, calls, collections, threads};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, WORK_PER_THREAD};
@@ -59,6 +60,11 @@ pub fn feed<'py>(
     let mut column = None;
     if list.is_none() {
         collections::check_collection(documents)?;
+        // A drop-in, which has no such parameter, reads a mapping's keys as scikit-learn does.
+        if !matches!(analyzer.reader.missing, Missing::Unheeded) {
+            let refuse = py.import("rapidtfidf._errors")?.getattr("refuse_mapping")?;
+            callbacks::call(&refuse, (documents,))?;
+        }
         if analyzer.reader.steps.is_empty() {
             column = ArrowColumn::of(documents)?;
         }

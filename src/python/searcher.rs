@@ -150,11 +150,12 @@ impl<V: Score> Engine<V> {
         py: Python<'_>,
         matrix: Matrix<'_, V>,
         keys: Option<&[u32]>,
-        _is_cosine: bool,
+        is_cosine: bool,
     ) -> PyResult<Self> {
         let entries = matrix.data.len() + matrix.rows();
         let searcher =
             calls::run(py, WORK_PER_ENTRY * entries, |job| Searcher::new(matrix, keys, job))?;
+        let searcher = if is_cosine { searcher.with_cosine_scores() } else { searcher };
         Ok(Self { searcher, lists: Shared::new(Lists::default()), entries })
     }
 

@@ -1,5 +1,6 @@
 """TextVectorizer and BM25Vectorizer against the plain reference, on drawn parameter sets."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,15 +12,39 @@ from rapidtfidf import BM25Vectorizer, TextVectorizer
 
 from support import reference, strategies
 from support.comparison import assert_same_matrix, rows
-from support.strategies import selections, some_of, text_analyses, text_documents
+from support.strategies import selections, some_of, text_documents
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 dtypes = st.sampled_from([np.float64, np.float32])
 
 
-def for_reference(stemmer=None, **analysis):
-    return analysis | {"stem": stemmer and Stemmer.Stemmer(stemmer).stemWord}
+# The reference has no normal forms.
+text_analyses = strategies.text_analyses.map(
+    lambda drawn: {"normalize": None, "segmenter": "pattern"} | drawn
+)
+
+
+def spelt(word, lowercase=True, strip_accents=None, **_):
+    return reference.normalize(word, lowercase, strip_accents)
+
+
+def for_reference(normalize, stemmer=None, stop_words=None, **analysis):
+    stop_words = [spelt(word, **analysis) or word for word in stop_words or ()]
+    stem = stemmer and Stemmer.Stemmer(stemmer).stemWord
+    return analysis | {"stop_words": stop_words, "stem": stem}
+
+
+def under_entries(row, vocabulary, stem, **analysis):
+    """Count each term under the entry that it is, or else the first that is spelt or stemmed so."""
+    entries = sorted(vocabulary, key=vocabulary.get) if type(vocabulary) is dict else vocabulary
+    entries = sorted(entries) if type(entries) is set else entries
+    entry_of = {entry: entry for entry in entries}
+    for entry in entries:
+        entry_of.setdefault(spelt(entry, **analysis), entry)
+    for entry in entries if stem else ():
+        entry_of.setdefault(" ".join(map(stem, spelt(entry, **analysis).split())), entry)
+    return Counter(entry_of.get(term, term) for term in row.elements())
 
 
 @dataclass
@@ -37,6 +62,8 @@ class Fit:
 def fit(vectorizer, texts, analysis, selection):
     """Fit on every second text and check the columns. Gives None if there are rightly none."""
     counted = reference.count(texts, **for_reference(**analysis))
+    if vocabulary := selection.get("vocabulary"):
+        counted = [under_entries(row, vocabulary, **for_reference(**analysis)) for row in counted]
     df = reference.select(counted[::2], **selection)
     if not df:
         with pytest.raises(ValueError, match=r"empty vocabulary|After pruning|max_df corresponds"):

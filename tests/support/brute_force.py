@@ -12,19 +12,35 @@ COLUMNS = ["query", "document", "score"]
 class Ranking:
     """Every hit of each query. Without documents, the queries are matched with each other."""
 
-    def __init__(self, queries, documents=None):
+    def __init__(self, queries, documents=None, is_cosine=False):
         if platform.machine().lower() not in ("x86_64", "amd64"):
             pytest.skip("scipy may fuse a multiply and an add here, which moves ties")
         others = queries if documents is None else documents
         if "f" not in (queries.dtype.kind, others.dtype.kind):
             queries = queries.astype(np.float64)
         self.scores = (queries @ others.T).toarray()
+        if is_cosine:
+            self.score_equal_rows_as_one(queries.tocsr(), others.tocsr())
         if documents is None:
             np.fill_diagonal(self.scores, 0)
         order = np.argsort(-self.scores, axis=1, kind="stable")
         ranked = np.take_along_axis(self.scores, order, axis=1)
         is_hit = ranked > 0
         self.query, self.document, self.score = is_hit.nonzero()[0], order[is_hit], ranked[is_hit]
+
+    def score_equal_rows_as_one(self, queries, documents):
+        one = self.scores.dtype.type(1)
+        np.minimum(self.scores, np.nextafter(one, 0 * one), out=self.scores)
+        for query, document in zip(*np.nonzero(self.scores > 0.999), strict=True):
+            ours, theirs = (
+                (rows.indices[at], rows.data[at])
+                for rows, row in ((queries, query), (documents, document))
+                for at in [slice(*rows.indptr[row : row + 2])]
+            )
+            if np.array_equal(ours[0], theirs[0]) and np.allclose(
+                ours[1], theirs[1], rtol=16 * np.finfo(one).eps, atol=0
+            ):
+                self.scores[query, document] = 1
 
     def table(self, k=10, threshold=0.0, allowed=True):
         """`allowed` is a mask of documents, or one such mask for each query."""
@@ -57,10 +73,11 @@ class Ranking:
 
 
 def ranking_of(fitted, documents, queries=None):
-    rows = fitted.transform(documents)
+    rows, is_cosine = fitted.transform(documents), getattr(fitted, "norm", None) == "l2"
     if queries is None:
-        return Ranking(rows)
-    return Ranking(getattr(fitted, "transform_queries", fitted.transform)(queries), rows)
+        return Ranking(rows, is_cosine=is_cosine)
+    transform = getattr(fitted, "transform_queries", fitted.transform)
+    return Ranking(transform(queries), rows, is_cosine)
 
 
 def without_unknown_terms(queries, fitted, documents):
