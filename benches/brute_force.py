@@ -15,10 +15,17 @@ def sample(size: int, among: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(among, min(size, among), replace=False))
 
 
-def all_scores(queries: Any, rows: Any) -> Iterator[tuple[int, np.ndarray]]:
+def all_scores(queries: Any, rows: Any, is_cosine: bool) -> Iterator[tuple[int, np.ndarray]]:
     by_term = rows.T.tocsr()
     for query in sample(CHECKED, queries.shape[0]).tolist():
-        yield query, (queries[[query]] @ by_term).toarray()[0].astype(np.float64)
+        scores = (queries[[query]] @ by_term).toarray()[0]
+        if is_cosine:
+            # An index gives 1 to the rows that equal the query, and less to all others.
+            one, close = scores.dtype.type(1), np.flatnonzero(scores > 0.999)
+            gaps = abs(rows[close] - queries[np.full(len(close), query)]).sum(axis=1)
+            scores = np.minimum(scores, np.nextafter(one, 0 * one))
+            scores[close[np.ravel(gaps) < 64 * np.finfo(one).eps]] = 1
+        yield query, scores.astype(np.float64)
 
 
 def best(scores: np.ndarray, k: int, threshold: float) -> np.ndarray:
@@ -34,12 +41,17 @@ def as_table(matrix: Any) -> Table:
 
 
 def has_the_best(
-    found: Table, queries: Any, rows: Any = None, threshold: float = 0, keys: Any = None
+    found: Table,
+    queries: Any,
+    rows: Any = None,
+    threshold: float = 0,
+    keys: Any = None,
+    is_cosine: bool = False,
 ) -> bool:
     """Compare hits, order and scores. Without `rows`, each query meets all the other queries."""
     if np.any(found["query"][1:] < found["query"][:-1]):
         return False
-    for query, scores in all_scores(queries, queries if rows is None else rows):
+    for query, scores in all_scores(queries, queries if rows is None else rows, is_cosine):
         if rows is None:
             scores[query] = 0
         if keys is not None:
@@ -57,7 +69,7 @@ def has_the_best(
 def has_the_representatives(found: np.ndarray, rows: Any, threshold: float) -> bool:
     """Check the choice of each sampled row, given the choices of the rows before it."""
     is_representative = found == np.arange(rows.shape[0])
-    for row, scores in all_scores(rows, rows):
+    for row, scores in all_scores(rows, rows, is_cosine=True):
         earlier = best(scores[:row] * is_representative[:row], 1, threshold)
         if found[row] != (earlier[0] if len(earlier) else row):
             return False

@@ -114,9 +114,11 @@ def pairs(
         index = rapidtfidf.Index(documents, TextVectorizer(**params), keys=keys)
         return index.pairs(K, threshold=threshold)
 
-    return Trial(
-        run, lambda found: has_the_best(found, rows_of(documents, params), None, threshold, keys)
-    )
+    def is_right(found: Table) -> bool:
+        rows = rows_of(documents, params)
+        return has_the_best(found, rows, None, threshold, keys, is_cosine=True)
+
+    return Trial(run, is_right)
 
 
 def keyed_pairs(names: list[str]) -> Trial:

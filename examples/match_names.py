@@ -13,6 +13,8 @@ NEIGHBOURS = 5
 
 def match(path: Path) -> None:
     names = path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
+    if not any(names):
+        raise ValueError("it has no text")
     vectorizer = TextVectorizer(
         analyzer="char_wb", ngram_range=(2, 3), normalize="fold", strip_accents="unicode"
     )

@@ -12,6 +12,8 @@ SHOWN_HITS = 5
 
 def search(query: str, path: Path) -> None:
     lines = path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
+    if not any(lines):
+        raise ValueError("it has no text")
     index = Index(lines, BM25Vectorizer(stop_words="english", stemmer="english"))
 
     hits = index.search(query, k=SHOWN_HITS)

@@ -49,6 +49,13 @@ impl Stemmer {
         (self.stripping != Stripping::None).then_some(Self { snowball: None, ..self })
     }
 
+    /// Stripping alone leaves ASCII as it is, and most batches are that.
+    #[inline]
+    fn may_change(self, Batch { text, spans, .. }: Batch<'_>) -> bool {
+        let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return true };
+        self.snowball.is_some() || !text[first.start as usize..last.end as usize].is_ascii()
+    }
+
     /// A token that is not valid Unicode stays as it is. One too long to be a word is not stemmed.
     pub fn stem(self, token: &[u8]) -> Cow<'_, [u8]> {
         let Ok(word) = str::from_utf8(token) else { return token.into() };
@@ -119,6 +126,9 @@ impl<T: Copy> Stems<T> {
 
 impl Stems<Span> {
     pub fn replace(&mut self, stemmer: Stemmer, batch: Batch<'_>, sink: Sink<'_>) -> Result<()> {
+        if !stemmer.may_change(batch) {
+            return sink(batch);
+        }
         self.recall(stemmer, batch, |_, stems, by_token| by_token.try_append(stems))?;
         sink(Batch { text: self.text.padded(), spans: &self.of_batch, ends: batch.ends })
     }
@@ -133,6 +143,7 @@ impl Stems<u32> {
         batch: Batch<'_>,
         look_up: impl FnOnce(&[u8], &[Span]) -> Result<&'a [u32]>,
     ) -> Result<&'a [u32]> {
+        let stemmer = stemmer.filter(|stemmer| stemmer.may_change(batch));
         let Some(stemmer) = stemmer else { return look_up(batch.text, batch.spans) };
         self.recall(stemmer, batch, |text, stems, ids| ids.try_append(look_up(text, stems)?))?;
         Ok(&self.of_batch)

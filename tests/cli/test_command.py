@@ -51,7 +51,6 @@ def test_fit_and_transform_give_the_librarys_matrix(command):
 )
 def test_flags_are_the_vectorizers_parameters(command, flags, expected):
     command(f"fit a.csv -o model {flags}")
-    expected.set_params(normalize="nfc")
     assert repr(load("model")) == repr(expected)
     assert load("model").get_params() == expected.get_params()
 

@@ -21,7 +21,7 @@ TEXTS = ["red fox", "grey fox"]
 def facts(put, command):
     def of(saved=None):
         if saved is not None:
-            saved.save("file")
+            saved.save("file", **({"statistics": True} if hasattr(saved, "merge") else {}))
         output = command("info file")
         assert output.replace("\n", "").isprintable()
         return {re.sub(" +", " ", line.strip()) for line in output.splitlines()}
@@ -34,11 +34,11 @@ def facts(put, command):
     [
         (
             TfidfVectorizer(norm="l1").fit(TEXTS),
-            {"class TfidfVectorizer", "format 1", "terms 3", "norm 'l1'", "dtype float64"},
+            {"class TfidfVectorizer", "format 3", "terms 3", "norm 'l1'", "dtype float64"},
         ),
         (
             TextVectorizer(stop_words="german").fit(TEXTS),
-            {"format 2", "fitted on 2 documents", "stop_words 'german'"},
+            {"format 3", "fitted on 2 documents", "stop_words 'german'"},
         ),
         (TextVectorizer(min_df=5).partial_fit(TEXTS), {"terms 0", "fitted on 2 documents"}),
         (TextVectorizer().fit(TEXTS).set_params(tf="log"), {"tf 'count'"}),
@@ -57,7 +57,7 @@ def test_an_index_is_described(facts, put, command):
     command("index a.csv --id-column id --key-column id --stemmer english -o file")
     assert facts() >= {
         *("documents 2", "ids yes", "keys yes", "vectorizer BM25Vectorizer", "terms 3"),
-        *("stemmer 'english'", "normalize 'nfc'"),
+        *("stemmer 'english'", "normalize 'fold'"),
     }
 
 

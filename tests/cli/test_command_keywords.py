@@ -127,7 +127,8 @@ def test_what_does_not_go_with_a_saved_fit_is_refused(refusal, flags, cause):
 
 
 @pytest.mark.parametrize(
-    ("flags", "term"), [("", "tiếng"), ("--normalize fold", "tiếng"), ("--normalize none", "ng")]
+    ("flags", "term"),
+    [("", "tiếng"), ("--normalize fold", "tiếng"), ("--normalize none", "tie\u0302\u0301ng")],
 )
 def test_decomposed_accents_are_composed_unless_that_is_turned_off(command, put, flags, term):
     put("a.txt", unicodedata.normalize("NFD", "Tiếng"))

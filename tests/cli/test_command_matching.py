@@ -64,7 +64,7 @@ def best(scores, k):
 )
 def test_search_gives_the_product_of_the_rows(command, rows, flags, vectorizer):
     command(f"index texts.parquet -o index {flags}")
-    assert load("index").vectorizer.get_params() == vectorizer.get_params() | {"normalize": "nfc"}
+    assert load("index").vectorizer.get_params() == vectorizer.get_params()
     documents = vectorizer.fit_transform(TEXTS)
     weigh = getattr(vectorizer, "transform_queries", vectorizer.transform)
     expected = best((weigh(["hen", "zebra", "fox"]) @ documents.T).toarray(), 10)

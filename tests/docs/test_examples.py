@@ -94,7 +94,11 @@ def test_a_file_saved_on_windows_gives_the_same_output(run, path, name):
 @pytest.mark.parametrize("name", COMMANDS)
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "No such file"), (b"caf\xe9 noir", "utf-8"), (b"", "empty vocabulary|No columns")],
+    [
+        (None, "No such file"),
+        (b"caf\xe9 noir", "utf-8"),
+        (b"", "empty vocabulary|No columns|no text"),
+    ],
 )
 def test_a_bad_file_is_named_with_the_cause(run, path, name, content, cause):
     if content is not None:

@@ -50,7 +50,7 @@ def test_a_smart_scheme_agrees_with_gensim(documents, tf, idf, norm):
 @pytest.mark.parametrize(("k1", "b"), [(1.5, 0.75), (0.9, 0.4), (2, 1), (1.2, 0)])
 def test_a_bm25_variant_agrees_with_bm25s(documents, variant, k1, b):
     documents = [*documents, ""]
-    vectorizer = BM25Vectorizer(k1=k1, b=b, variant=variant)
+    vectorizer = BM25Vectorizer(k1=k1, b=b, variant=variant, normalize=None, segmenter="pattern")
     ours = vectorizer.fit_transform(documents)
     theirs = bm25s.BM25(k1=k1, b=b, method=variant, dtype="float64")
     theirs.index([reference.analyze(text) for text in documents], show_progress=False)

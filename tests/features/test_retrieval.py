@@ -36,13 +36,15 @@ def vaswani(corpora):
 
 def test_bm25_ranks_vaswani_as_well_as_bm25s(vaswani):
     documents, queries, relevant = vaswani
-    vectorizer = BM25Vectorizer(k1=1.2, stop_words="english", stemmer="english")
+    vectorizer = BM25Vectorizer(
+        k1=1.2, stop_words="english", stemmer="english", segmenter="pattern"
+    )
     index = vectorizer.fit_transform(documents)
     scores = (vectorizer.transform_queries(queries) @ index.T).toarray()
     assert round(np.mean(list(map(average_precision, scores, relevant))), 3) == 0.291
 
     def tokenize(texts):
-        options = {"stopwords": list(ENGLISH_STOP_WORDS), "stemmer": Stemmer.Stemmer("english")}
+        options = {"stopwords": [*ENGLISH_STOP_WORDS, "ain", "don", "ll", "ve"], "stemmer": Stemmer.Stemmer("english")}
         return bm25s.tokenize(texts, return_ids=False, show_progress=False, **options)
 
     peer = bm25s.BM25(k1=1.2, dtype="float64")

@@ -97,7 +97,7 @@ def test_batches_merges_and_dask_equal_one_fit(settings):
         assert_same_matrix(vectorizer.transform(DOCUMENTS), expected)
 
 
-@pytest.mark.parametrize("other", [{"normalize": "nfc"}, {"stop_words": "german"}])
+@pytest.mark.parametrize("other", [{"normalize": "fold"}, {"stop_words": "german"}])
 def test_fits_that_spell_otherwise_do_not_merge(other):
     one, another = (TextVectorizer(**each).partial_fit(DOCUMENTS) for each in ({}, other))
     with pytest.raises(ValueError, match=next(iter(other))):

@@ -166,12 +166,12 @@ def test_pruning_and_weighting_are_those_of_the_last_batch(cls):
     ids=str,
 )
 def test_a_job_can_stop_and_resume_from_a_file(cls, tmp_path, parameters, first):
-    cls(**parameters).partial_fit(first).save(tmp_path / "model")
+    cls(**parameters).partial_fit(first).save(tmp_path / "model", statistics=True)
     resumed = load(tmp_path / "model").partial_fit(SECOND * 2)
     assert_same_model(resumed, cls(**parameters).fit(first + SECOND * 2))
 
-    resumed.save(tmp_path / "resumed")
-    cls(**parameters).partial_fit(first + SECOND * 2).save(tmp_path / "at once")
+    resumed.save(tmp_path / "resumed", statistics=True)
+    cls(**parameters).partial_fit(first + SECOND * 2).save(tmp_path / "at once", statistics=True)
     assert (tmp_path / "resumed").read_bytes() == (tmp_path / "at once").read_bytes()
     assert_same_model(load(tmp_path / "resumed"), resumed)
 

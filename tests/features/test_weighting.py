@@ -174,9 +174,10 @@ def test_an_empty_document_gives_an_empty_row(tf):
     short_documents | long_documents,
     some_of({**NORMALIZATION, "analyzer": st.sampled_from(["word", "char", "char_wb"])}),
 )
-def test_the_defaults_give_the_bits_of_a_tfidf_vectorizer(dtype, documents, analysis):
+def test_the_default_weights_have_the_bits_of_a_tfidf_vectorizer(dtype, documents, analysis):
     fitted = [*documents[::2], "one two three four five six"]
-    ours, theirs = (cls(dtype=dtype, **analysis) for cls in (TextVectorizer, TfidfVectorizer))
+    ours = TextVectorizer(dtype=dtype, normalize=None, segmenter="pattern", **analysis)
+    theirs = TfidfVectorizer(dtype=dtype, **analysis)
     assert_same_matrix(ours.fit_transform(fitted), theirs.fit_transform(fitted))
     assert_same_matrix(ours.transform(documents), theirs.transform(documents))
     assert_same_values(ours.idf_, theirs.idf_)

@@ -18,6 +18,7 @@ TEXTS = ["", "a", "red fox a hén red fox  foxhénfoxhén", "fox " * 40, "é" * 
 )
 def test_rows_equal_those_of_all_the_ngrams(kind, params, analyzer, ngram_range):
     terms = ["fox", "red fox", " a ", "hén", " fox "]
+    params = params | ({"normalize": None} if kind is BM25Vectorizer else {})
     capped = kind(analyzer=analyzer, ngram_range=ngram_range, vocabulary=terms, **params)
     plain = kind(analyzer=capped.build_analyzer(), vocabulary=terms, **params)
     for fit in "fit", "partial_fit":

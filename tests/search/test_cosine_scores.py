@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from rapidtfidf import HashingVectorizer, Index, TextVectorizer, nearest
 
-from support.brute_force import assert_same_table, ranking_of
+from support.brute_force import Ranking, assert_same_table
 
 every_dtype = pytest.mark.parametrize("dtype", [np.float64, np.float32])
 
@@ -59,11 +59,11 @@ def test_a_different_row_whose_product_rounds_to_one_ranks_below_the_equal_row()
 def test_other_scores_and_nearest_keep_the_bits_of_scipy(dtype):
     texts = distinct_texts(300, 12)
     vectorizer = TextVectorizer(dtype=dtype).fit(texts)
-    expected = ranking_of(vectorizer, texts, texts).table()
+    rows = vectorizer.transform(texts)
+    expected = Ranking(rows, rows).table()
     is_equal = expected["query"] == expected["document"]
     assert (expected["score"][is_equal] != 1).any()
 
-    rows = vectorizer.transform(texts)
     np.testing.assert_array_equal(nearest(rows, rows).data, expected["score"])
     expected["score"][is_equal] = 1
     assert_same_table(Index(texts, vectorizer).search(texts), expected)

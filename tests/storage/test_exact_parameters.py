@@ -59,7 +59,8 @@ def test_statistics_are_pruned_alike_after_loading(name, kind):
     for share in (kind(f"0.{hundredths:02}") for hundredths in range(3, 100, 3)):
         original = TextVectorizer(**{name: share}).partial_fit(documents)
         # Only the parameters of the fit prune.
-        loaded = reloaded(original.set_params(**{name: 1}))
+        original.set_params(**{name: 1}).save(file := io.BytesIO(), statistics=True)
+        loaded = load(io.BytesIO(file.getvalue()))
         assert loaded.vocabulary_ == original.vocabulary_
 
 

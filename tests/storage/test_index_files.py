@@ -21,7 +21,6 @@ from support.crafted_files import (
     arrays_of,
     edited,
     loaded,
-    metadata_of,
     saved,
     sealed,
     spoilt,
@@ -120,12 +119,10 @@ def test_a_removed_document_leaves_no_trace(kind, dump):
     assert b"The red foxes" not in dump(index)
 
 
-def test_only_an_index_needs_the_second_version():
+def test_a_newer_version_is_called_one():
     index = make(None)
-    assert metadata_of(saved(index))["version"] == "2"
-    assert metadata_of(saved(index.vectorizer))["version"] == "1"
-    newer = edited(saved(index), lambda header: header["__metadata__"].update(version="3"))
-    with pytest.raises(ValueError, match="version 3, from a newer rapidtfidf"):
+    newer = edited(saved(index), lambda header: header["__metadata__"].update(version="99"))
+    with pytest.raises(ValueError, match="version 99, from a newer rapidtfidf"):
         loaded(newer)
 
 

@@ -247,9 +247,9 @@ def test_another_kind_of_file_is_refused(path, data):
 
 def test_a_newer_version_is_called_one(saved, path):
     path.write_bytes(
-        edited(saved, lambda header: header["__metadata__"].update(version="3", params=0))
+        edited(saved, lambda header: header["__metadata__"].update(version="99", params=0))
     )
-    with pytest.raises(ValueError, match="version 3, from a newer rapidtfidf"):
+    with pytest.raises(ValueError, match="version 99, from a newer rapidtfidf"):
         load(path)
 
 
@@ -331,7 +331,7 @@ def test_seeded_damage_behind_a_right_checksum_gives_a_model_or_a_value_error(es
 
 @pytest.mark.parametrize(("old", "new"), [("(?u)", "(?;)"), ("(?u)", "(a)(b)")])
 def test_statistics_that_have_given_no_terms_yet_are_checked_too(old, new, path):
-    TextVectorizer(min_df=9).partial_fit(DOCUMENTS).save(path)
+    TextVectorizer(min_df=9).partial_fit(DOCUMENTS).save(path, statistics=True)
     path.write_bytes(edited(path.read_bytes(), replace_in("fitted", old, new)))
     with pytest.raises(ValueError, match="no valid model"):
         rapidtfidf.load(path)

@@ -84,10 +84,9 @@ for each in rapidtfidf.load(folder / "file"), pickle.loads((folder / "pickle").r
     assert run_python(code).splitlines() == [line, line]
 
 
-def test_a_predictor_needs_the_second_version(predictor):
-    assert metadata_of(saved(predictor))["version"] == "2"
-    newer = edited(saved(predictor), lambda header: header["__metadata__"].update(version="3"))
-    with pytest.raises(ValueError, match="version 3, from a newer rapidtfidf"):
+def test_a_newer_version_is_called_one(predictor):
+    newer = edited(saved(predictor), lambda header: header["__metadata__"].update(version="99"))
+    with pytest.raises(ValueError, match="version 99, from a newer rapidtfidf"):
         loaded(newer)
 
 

@@ -100,6 +100,8 @@ def _statistics_of(learnt: Learnt, recipe: Recipe, frozen: Frozen, whose: str) -
     statistics, ours, theirs = learnt.stream.statistics, frozen or {}, learnt.frozen or {}
     names = (name for name in ours if name in theirs and name not in _FREE)
     differing = [name for name in names if not _are_alike(ours[name], theirs[name])]
+    # These may differ only because "auto" gave way to another parameter, which is the cause.
+    differing.sort(key=lambda name: name in ("normalize", "segmenter", "strip_accents"))
     if recipe.fixed != statistics.fixed:
         differing.append("vocabulary")
     if recipe.selection.order == "first_seen" and not statistics.keeps_order:
