@@ -5,7 +5,7 @@
 
 // The extension's allocator, without which writing the matrix would take far longer than it does there.
 #[cfg(all(target_os = "linux", not(feature = "python")))]
-#[path = "../src/python/allocator.rs"]
+#[path = "../src/python/runtime/allocator.rs"]
 mod allocator;
 
 use std::collections::BTreeMap;

@@ -1,40 +1,12 @@
 //! The extension module `rapidtfidf._core`. Its interface is described in `_core.pyi`.
 
-#[cfg(target_os = "linux")]
-mod allocator;
-mod analyzer;
-mod arrays;
-mod arrow;
-mod callbacks;
-mod calls;
-mod collection;
-mod collections;
-mod counts;
-mod documents;
-mod environment;
-mod foreign;
-mod formula;
-mod held;
-mod idf;
-mod keys;
-mod keywords;
-mod logarithms;
-mod matrices;
+mod analysis;
+mod input;
 mod model;
-mod nearest;
-mod pattern;
-mod pipeline;
-mod predictor;
-mod reader;
-mod searcher;
-mod selection;
-mod spelling;
-mod statistics;
+mod predict;
+mod runtime;
+mod search;
 mod storage;
-mod strings;
-mod terms;
-mod threads;
-mod turns;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -42,7 +14,7 @@ use pyo3::prelude::*;
 use crate::simd::Level;
 
 fn simd_level(py: Python<'_>) -> PyResult<Level> {
-    match environment::variable(py, "RAPIDTFIDF_SIMD")?.trim() {
+    match runtime::environment::variable(py, "RAPIDTFIDF_SIMD")?.trim() {
         "" => {}
         name => Level::limit_to(name).map_err(|error| {
             PyValueError::new_err(format!("RAPIDTFIDF_SIMD is '{name:.80}', but {error}"))
@@ -61,26 +33,26 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        analyzer::{PyAnalyzer, script_words, stop_list},
-        arrow::is_borrowed,
-        collection::{PyCollection, PySnapshot},
-        collections::{check_collection, list_of_terms},
-        counts::PyCounts,
-        formula::{checked_dtype, float_dtype},
-        idf::as_idf,
-        keywords::keywords,
-        matrices::{idf_of_columns, top_entries, top_terms, weigh_in_place},
-        model::{PyHasher, PyModel},
-        nearest::nearest,
-        pattern::PyPattern,
-        predictor::PyPredictor,
-        searcher::PySearcher,
-        spelling::{normalize, stem},
-        statistics::PyStatistics,
+        analysis::analyzer::{PyAnalyzer, script_words, stop_list},
+        analysis::pattern::PyPattern,
+        analysis::spelling::{normalize, stem},
+        input::arrow::is_borrowed,
+        input::iterables::{check_collection, list_of_terms},
+        model::counts::PyCounts,
+        model::idf::as_idf,
+        model::keywords::keywords,
+        model::matrices::{idf_of_columns, top_entries, top_terms, weigh_in_place},
+        model::statistics::PyStatistics,
+        model::terms::PyTerms,
+        model::transform::{PyHasher, PyModel},
+        model::weighting::{checked_dtype, float_dtype},
+        predict::predictor::PyPredictor,
+        runtime::lock::PyTurns,
+        runtime::threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
+        search::collection::{PyCollection, PySnapshot},
+        search::nearest::nearest,
+        search::searcher::PySearcher,
         storage::{read_file, write_file},
-        terms::PyTerms,
-        threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
-        turns::PyTurns,
     };
 
     use super::simd_level;
@@ -94,8 +66,8 @@ mod _core {
         drop(vec![0_u8].into_pyarray(module.py()).try_readonly()?);
         #[cfg(target_os = "linux")]
         crate::runtime::job::starting::watch_forks();
-        super::turns::watch_forks(module)?;
-        module.add("THREADS_HERE", super::threads::for_context(module.py())?)?;
+        super::runtime::lock::watch_forks(module)?;
+        module.add("THREADS_HERE", super::runtime::threads::for_context(module.py())?)?;
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("UNICODE_VERSION", crate::text::unicode::VERSION)?;
         module.add("SNOWBALL_VERSION", SNOWBALL_VERSION)?;

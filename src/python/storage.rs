@@ -5,7 +5,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyDict};
 
-use super::callbacks;
+use crate::python::runtime::callbacks;
 use crate::storage::{self, Array, File};
 
 #[pyfunction]

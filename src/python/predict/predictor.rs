@@ -4,12 +4,14 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 
-use super::held::Held;
-use super::model::PyModel;
-use super::{callbacks, calls, collections, documents, pipeline, threads};
+use super::pipeline;
 use crate::predict::Predictor;
 use crate::predict::features::Features;
 use crate::predict::linear::Coefficients;
+use crate::python::input::batch::Held;
+use crate::python::input::{documents, iterables};
+use crate::python::model::transform::PyModel;
+use crate::python::runtime::{callbacks, calls, threads};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
@@ -62,10 +64,8 @@ impl PyPredictor {
                 prediction.add(&[batch], job)
             })?;
         } else {
-            collections::check_collection(documents)?;
-            self.read_apart(py, collections::items(documents)?, |all, job| {
-                prediction.add(all, job)
-            })?;
+            iterables::check_collection(documents)?;
+            self.read_apart(py, iterables::items(documents)?, |all, job| prediction.add(all, job))?;
         }
         let (numbers, width) = prediction.finish();
         let table = Array2::from_shape_vec((numbers.len() / width, width), numbers);

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
 
 use super::arrow::{ArrowColumn, Structs};
-use super::callbacks;
+use crate::python::runtime::callbacks;
 
 type Object<'py> = Bound<'py, PyAny>;
 

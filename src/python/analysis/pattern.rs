@@ -5,9 +5,9 @@
 use pyo3::exceptions::PyNotImplementedError;
 use pyo3::prelude::*;
 
-use super::callbacks;
 use crate::analyze::charset::CharSet;
 use crate::analyze::pattern::{Assertion, MAX_STEPS, Matcher, Pattern};
+use crate::python::runtime::callbacks;
 use crate::text::unicode::{self, MAX_CODE_POINT};
 
 /// Patterns are walked by recursion, so their depth must not be the user's to choose.

@@ -7,8 +7,9 @@ use numpy::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::formula::{float_dtype, precision};
-use super::{callbacks, calls, logarithms};
+use super::logarithms;
+use super::weighting::{float_dtype, precision};
+use crate::python::runtime::{callbacks, calls};
 use crate::weight::{Dtype, Idf, IdfFormula, Value};
 
 /// In float32 if that is the dtype, and else in float64.

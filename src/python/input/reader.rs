@@ -4,7 +4,8 @@ use pyo3::exceptions::{PyRuntimeError, PyStopIteration, PyUnicodeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyFloat, PyList, PyString};
 
-use super::{callbacks, calls, collections};
+use super::iterables;
+use crate::python::runtime::{callbacks, calls};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -99,6 +100,6 @@ fn is_missing(document: &Object<'_>) -> PyResult<bool> {
     {
         return Ok(document.extract::<f64>()?.is_nan());
     }
-    let Some(pandas) = collections::imported(py, "pandas")? else { return Ok(false) };
+    let Some(pandas) = iterables::imported(py, "pandas")? else { return Ok(false) };
     Ok(document.is(pandas.getattr("NA")?) || document.is(pandas.getattr("NaT")?))
 }

@@ -6,15 +6,16 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
-use super::analyzer::PyAnalyzer;
 use super::counts::PyCounts;
-use super::foreign::Foreign;
 use super::terms::PyTerms;
-use super::turns::Shared;
-use super::{arrays, calls, documents};
 use crate::count::Fit;
 use crate::count::ledger::{Ledger, Summary};
 use crate::count::statistics::Extent;
+use crate::python::analysis::analyzer::PyAnalyzer;
+use crate::python::input::non_string::Foreign;
+use crate::python::input::{arrays, documents};
+use crate::python::runtime::calls;
+use crate::python::runtime::lock::Shared;
 use crate::terms::TermTable;
 use crate::vocabulary::Choice;
 

@@ -19,7 +19,8 @@ use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
-use super::{callbacks, collections, strings};
+use super::{iterables, strings};
+use crate::python::runtime::callbacks;
 use crate::runtime::error::Error;
 use crate::runtime::job::is_checkpoint;
 use crate::runtime::memory::{self, Grow};
@@ -137,7 +138,7 @@ enum Export<'py> {
 }
 
 fn export<'py>(collection: &Bound<'py, PyAny>) -> PyResult<Option<Export<'py>>> {
-    let Some(exporter) = collections::exporter(collection)? else { return Ok(None) };
+    let Some(exporter) = iterables::exporter(collection)? else { return Ok(None) };
     if exporter.hasattr("__arrow_c_stream__")? {
         return Ok(Some(Export::Stream(exporter.call_method0("__arrow_c_stream__")?.cast_into()?)));
     }

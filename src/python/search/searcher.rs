@@ -5,12 +5,14 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::collection::PySnapshot;
-use super::model::PyModel;
-use super::turns::Shared;
-use super::{arrays, callbacks, calls, keys};
+use super::keys;
 use crate::count::unknown::CommonTerms;
 use crate::matrix::Csr;
 use crate::model::queries::UnknownTerms;
+use crate::python::input::arrays;
+use crate::python::model::transform::PyModel;
+use crate::python::runtime::lock::Shared;
+use crate::python::runtime::{callbacks, calls};
 use crate::runtime::job::Job;
 use crate::runtime::memory;
 use crate::search::{Ask, Duplicates, Lists, Matrix, Plan, Queries, Score, Searcher};

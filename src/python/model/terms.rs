@@ -8,9 +8,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PyList, PySet, PyTuple, PyType};
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::foreign::{self, Foreign};
-use super::{arrays, callbacks, calls, collections, strings};
 use crate::matrix::given::COLUMN_OUT_OF_RANGE;
+use crate::python::input::non_string::{self, Foreign};
+use crate::python::input::{arrays, iterables, strings};
+use crate::python::runtime::{callbacks, calls};
 use crate::runtime::error::Error;
 use crate::terms::{Term, TermTable, packed};
 
@@ -44,7 +45,7 @@ impl PyTerms {
         } else if given.is_instance_of::<PySet>() || given.is_instance_of::<PyFrozenSet>() {
             Self::new(&callbacks::call(
                 &py.import("builtins")?.getattr("sorted")?,
-                (collections::list_of_terms(given)?,),
+                (iterables::list_of_terms(given)?,),
             )?)?
         } else {
             Self::new(given)?
@@ -86,7 +87,7 @@ impl PyTerms {
     fn fill(&self, columns: &Bound<'_, PyDict>) -> PyResult<()> {
         let (py, originals) = (columns.py(), self.foreign.bind(columns.py()).keys());
         for (column, term) in self.table.terms().iter().enumerate() {
-            columns.set_item(foreign::restore(py, term, &originals)?, column)?;
+            columns.set_item(non_string::restore(py, term, &originals)?, column)?;
             callbacks::check_signals_at(py, column)?;
         }
         Ok(())
@@ -118,7 +119,7 @@ impl PyTerms {
     /// Only Python knows what it calls upper case beyond ASCII.
     fn have_upper_case(&self, py: Python<'_>) -> PyResult<bool> {
         let has_any = |bytes: &[u8]| {
-            if bytes.is_ascii() || foreign::is_foreign(bytes) {
+            if bytes.is_ascii() || non_string::is_foreign(bytes) {
                 return Ok(bytes.iter().any(u8::is_ascii_uppercase));
             }
             let text = strings::to_str(py, bytes)?;
@@ -158,7 +159,7 @@ impl PyTerms {
             if column >= all.len() {
                 return Err(COLUMN_OUT_OF_RANGE.into());
             }
-            terms.push(foreign::restore(py, all.get(column), &originals)?.unbind());
+            terms.push(non_string::restore(py, all.get(column), &originals)?.unbind());
             callbacks::check_signals_at(py, at)?;
         }
         Ok(terms.into_pyarray(py))
@@ -206,7 +207,7 @@ impl PyTerms {
 pub fn table_of(terms: &Bound<'_, PyAny>, foreign: &Foreign<'_>) -> PyResult<(TermTable, usize)> {
     let (mut table, mut given, mut bytes) = (TermTable::default(), 0, Vec::new());
     table.reserve(callbacks::guarded(|| terms.len()).unwrap_or(0))?;
-    for term in collections::terms(terms)? {
+    for term in iterables::terms(terms)? {
         callbacks::check_signals_at(terms.py(), given)?;
         bytes.clear();
         foreign.append(&term?, &mut bytes)?;

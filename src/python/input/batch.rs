@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use super::analyzer::PyAnalyzer;
 use super::arrow::{self, Cell};
-use super::foreign::Foreign;
-use super::{callbacks, strings};
+use super::non_string::Foreign;
+use super::strings;
+use crate::python::analysis::analyzer::PyAnalyzer;
+use crate::python::runtime::callbacks;
 use crate::runtime::error::Error;
 use crate::runtime::memory::{self, Grow};
 use crate::text::batch::MAX_TEXT;

@@ -3,9 +3,9 @@
 use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
-use super::arrays;
 use super::searcher::Engine;
 use crate::matrix::Csr;
+use crate::python::input::arrays;
 use crate::search::{Ask, Matrix, Queries, Score};
 
 type Object<'py> = Bound<'py, PyAny>;

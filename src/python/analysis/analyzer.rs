@@ -7,13 +7,14 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::foreign::Foreign;
 use super::pattern::PyPattern;
-use super::reader::{Missing, Reader};
 use super::spelling::Spelling;
-use super::terms::{PyTerms, table_of};
-use super::{callbacks, calls, strings};
 use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Segmenter, Unit, stop_words};
+use crate::python::input::non_string::Foreign;
+use crate::python::input::reader::{Missing, Reader};
+use crate::python::input::strings;
+use crate::python::model::terms::{PyTerms, table_of};
+use crate::python::runtime::{callbacks, calls};
 use crate::runtime::memory::Grow;
 use crate::terms::TermTable;
 use crate::text::batch::Batch;

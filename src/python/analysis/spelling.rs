@@ -4,12 +4,13 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use super::terms::PyTerms;
-use super::{calls, strings};
 use crate::analyze::aliases::Aliases;
 use crate::analyze::normalize::form::{Case, Folding, Form, Stripping};
 use crate::analyze::normalize::{Accents, Group, Normalizer};
 use crate::analyze::stem::Stemmer;
+use crate::python::input::strings;
+use crate::python::model::terms::PyTerms;
+use crate::python::runtime::calls;
 use crate::simd::Level;
 
 /// What it costs to normalise and stem one entry of a vocabulary.

@@ -6,12 +6,13 @@ use pyo3::prelude::*;
 use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::PyList;
 
-use super::analyzer::PyAnalyzer;
 use super::arrow::ArrowColumn;
-use super::foreign::Foreign;
-use super::held::Held;
+use super::batch::Held;
+use super::iterables;
+use super::non_string::Foreign;
 use super::reader::Missing;
-use super::{callbacks, calls, collections, threads};
+use crate::python::analysis::analyzer::PyAnalyzer;
+use crate::python::runtime::{callbacks, calls, threads};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, WORK_PER_THREAD};
 use crate::runtime::prefetch::prefetch_address;
@@ -59,7 +60,7 @@ pub fn feed<'py>(
     let (py, list) = (documents.py(), documents.cast_exact::<PyList>().ok());
     let mut column = None;
     if list.is_none() {
-        collections::check_collection(documents)?;
+        iterables::check_collection(documents)?;
         // A drop-in, which has no such parameter, reads a mapping's keys as scikit-learn does.
         if !matches!(analyzer.reader.missing, Missing::Unheeded) {
             let refuse = py.import("rapidtfidf._errors")?.getattr("refuse_mapping")?;
@@ -78,7 +79,7 @@ pub fn feed<'py>(
         return in_batches(py, held, Items { list, next: 0 }, Held::push, add);
     }
     let push = |held: &mut _, document: PyResult<_>, row| Held::push(held, document?, row);
-    in_batches(py, held, collections::items(documents)?, push, add)
+    in_batches(py, held, iterables::items(documents)?, push, add)
 }
 
 fn in_batches<'a, 'py, D>(

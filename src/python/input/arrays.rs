@@ -4,7 +4,7 @@ use numpy::{Element, PyArray1, PyArrayDescr, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PySlice;
 
-use super::callbacks;
+use crate::python::runtime::callbacks;
 use crate::runtime::job::STRETCH;
 
 /// Borrows the array if it is contiguous, aligned and of this type, and else a copy that is.

@@ -6,12 +6,13 @@ use numpy::{
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use super::formula::{parse_norm, precision};
 use super::idf::{self, IdfArray, borrow_idf};
 use super::terms::PyTerms;
-use super::{arrays, callbacks, calls};
+use super::weighting::{parse_norm, precision};
 use crate::matrix::top::{Top, top};
 use crate::matrix::{Index, given};
+use crate::python::input::arrays;
+use crate::python::runtime::{callbacks, calls};
 use crate::weight::{Dtype, Idf, Norm, Value};
 
 type Object<'py> = Bound<'py, PyAny>;

@@ -6,8 +6,9 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyFloat, PyInt, PyRange};
 
 use super::counts::PyCounts;
-use super::formula::checked_dtype;
-use super::{arrays, callbacks};
+use super::weighting::checked_dtype;
+use crate::python::input::arrays;
+use crate::python::runtime::callbacks;
 use crate::runtime::memory;
 use crate::vocabulary::Choice;
 

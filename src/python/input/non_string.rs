@@ -4,7 +4,8 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 
-use super::{callbacks, strings};
+use super::strings;
+use crate::python::runtime::callbacks;
 use crate::runtime::memory::Grow;
 use crate::terms::Term;
 use crate::text::document::FOREIGN;

@@ -3,7 +3,8 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PySet, PyString};
 
-use super::{callbacks, calls, collections, strings};
+use crate::python::input::{iterables, strings};
+use crate::python::runtime::{callbacks, calls};
 use crate::runtime::memory::Grow;
 use crate::search::collection::Keys;
 use crate::terms::{ABSENT, Term, TermTable};
@@ -31,7 +32,7 @@ fn numbered(
         ));
     }
     let (mut numbers, mut label) = (Vec::new(), Vec::new());
-    for (row, key) in collections::terms(given)?.enumerate() {
+    for (row, key) in iterables::terms(given)?.enumerate() {
         let key = key?;
         label.clear();
         if let Ok(text) = key.cast::<PyString>() {
@@ -60,7 +61,7 @@ fn is_sequence(given: &Bound<'_, PyAny>) -> PyResult<bool> {
         || given.is_instance_of::<PySet>()
         || given.is_instance_of::<PyFrozenSet>();
     let is_iterable = given.hasattr("__iter__")? || given.hasattr("__getitem__")?;
-    Ok(is_iterable && !is_other && collections::check_collection(given).is_ok())
+    Ok(is_iterable && !is_other && iterables::check_collection(given).is_ok())
 }
 
 fn refusal(py: Python<'_>, message: String) -> PyErr {

@@ -6,7 +6,8 @@ use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyOverflowError, PyVa
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use super::{callbacks, strings, threads};
+use super::{callbacks, threads};
+use crate::python::input::strings;
 use crate::runtime::error::{CallerError, Error, Result};
 use crate::runtime::job::{Job, WORK_PER_THREAD, lock};
 

@@ -7,10 +7,11 @@ use numpy::{Element, IntoPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::model::PyModel;
 use super::terms::PyTerms;
-use super::{callbacks, documents, foreign, strings};
+use super::transform::PyModel;
 use crate::model::keywords::Keywords;
+use crate::python::input::{documents, non_string, strings};
+use crate::python::runtime::callbacks;
 use crate::runtime::error::Error;
 use crate::runtime::memory;
 use crate::text::document::token_ranges;
@@ -52,7 +53,7 @@ fn table<'py, V: Value + Element + Default>(
     for (nth, (&column, word)) in found.columns.iter().zip(written).enumerate() {
         let name = match made.entry(column) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(foreign::restore(
+            Entry::Vacant(new) => new.insert(non_string::restore(
                 py,
                 terms.table.terms().get(column as usize),
                 &originals,

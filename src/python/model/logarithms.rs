@@ -6,7 +6,7 @@
 use numpy::{Element, IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use super::callbacks;
+use crate::python::runtime::callbacks;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::memory;
 use crate::weight::{Log, Logarithm, Logarithms};

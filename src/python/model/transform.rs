@@ -6,19 +6,20 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::analyzer::PyAnalyzer;
 use super::counts::PyCounts;
-use super::foreign::Foreign;
-use super::formula::Output;
-use super::held::Held;
 use super::idf::{IdfArray, borrow_idf};
 use super::terms::PyTerms;
-use super::{arrays, calls, documents};
+use super::weighting::Output;
 use crate::count::rows::CountedRows;
 use crate::count::{Columns, Hasher};
 use crate::matrix::{Csr, Index, Unsorted};
 use crate::model::Model;
 use crate::model::queries::{QueryRows, UnknownTerms};
+use crate::python::analysis::analyzer::PyAnalyzer;
+use crate::python::input::batch::Held;
+use crate::python::input::non_string::Foreign;
+use crate::python::input::{arrays, documents};
+use crate::python::runtime::calls;
 use crate::search::TOO_LARGE;
 use crate::weight::{Dtype, Idf, Norm, TfFormula, Value, Weighting, WeightingOptions};
 

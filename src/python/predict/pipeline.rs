@@ -4,11 +4,11 @@ use numpy::{Element, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays;
-use super::formula::parse_norm;
 use crate::predict::features::Step;
 use crate::predict::head::{Head, Link, Method, Rule};
 use crate::predict::linear::{Coefficients, Linear};
+use crate::python::input::arrays;
+use crate::python::model::weighting::parse_norm;
 use crate::runtime::memory;
 use crate::weight::Dtype;
 

@@ -1,0 +1,12 @@
+//! Fitting a model, and turning documents into rows with it.
+
+pub mod counts;
+pub mod idf;
+pub mod keywords;
+pub mod logarithms;
+pub mod matrices;
+pub mod selection;
+pub mod statistics;
+pub mod terms;
+pub mod transform;
+pub mod weighting;

@@ -1,0 +1,4 @@
+//! Predictors.
+
+pub mod pipeline;
+pub mod predictor;

@@ -1,0 +1,9 @@
+//! Running the engine inside Python: the GIL, callbacks, locks, threads and the allocator.
+
+#[cfg(target_os = "linux")]
+mod allocator;
+pub mod callbacks;
+pub mod calls;
+pub mod environment;
+pub mod lock;
+pub mod threads;

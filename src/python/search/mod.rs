@@ -1,0 +1,6 @@
+//! Indexes, and the nearest rows of matrices.
+
+pub mod collection;
+pub mod keys;
+pub mod nearest;
+pub mod searcher;
