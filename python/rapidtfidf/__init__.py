@@ -1,6 +1,5 @@
 """TF-IDF matrices identical to scikit-learn's, computed in Rust."""
 
-from . import _pickled_names
 from ._analysis.steps import strip_accents_ascii, strip_accents_unicode, strip_tags
 from ._core import ENGLISH_STOP_WORDS
 from ._core import __version__ as __version__
@@ -14,8 +13,9 @@ from ._estimators.transformer import TfidfTransformer
 from ._output.matrices import set_sparse_interface
 from ._predictor.predictor import Predictor
 from ._search.index import Index
-from ._search.products import nearest
-from ._storage.reader import load
+from ._search.nearest import nearest
+from ._storage import migrations as _migrations
+from ._storage.load import load
 from ._threads import get_num_threads, set_num_threads, threads
 
 __all__ = [
@@ -40,4 +40,4 @@ __all__ = [
     "threads",
 ]
 
-_pickled_names.publish(globals())
+_migrations.publish(globals())

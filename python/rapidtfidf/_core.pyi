@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
-from typing import Any, BinaryIO, TypeAlias, TypeVar, final
+from typing import Any, BinaryIO, Final, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -66,7 +66,7 @@ class Terms:
 
     def have_upper_case(self) -> bool: ...
     @staticmethod
-    def fixed(given: Iterable[Any]) -> Terms:
+    def fixed(given: Any) -> Terms:
         """Check and take the `vocabulary` parameter."""
 
     @staticmethod
@@ -88,61 +88,74 @@ class Hasher:
     def __new__(cls, n_features: int, alternate_sign: bool) -> Hasher: ...
 
 @final
-class Counts:
-    """A counted corpus on its way to a model. The terms of a fixed vocabulary are chosen already.
+class Weighting:
+    """How counts become the values of a matrix. The arguments are the estimators' parameters."""
 
-    ``df`` and ``idf`` describe the chosen terms, in column order.
-    """
+    @staticmethod
+    def counts(*, dtype: Any, binary: bool = ...) -> Weighting: ...
+    @staticmethod
+    def sklearn(*, dtype: Any, binary: bool, norm: str | None, **flags: bool) -> Weighting: ...
+    @staticmethod
+    def textbook(
+        *, dtype: Any, tf: str, tf_base: float, idf: Any, idf_base: float, norm: str | None
+    ) -> Weighting: ...
+    @staticmethod
+    def bm25(*, dtype: Any, k1: float, b: float, variant: str) -> Weighting: ...
+    def as_counts(self) -> Weighting: ...
+    is_counts: Final[bool]
+
+@final
+class Selection:
+    """Which of the counted terms become columns, and in what order."""
+
+    def __new__(cls, *, min_df: Any, max_df: Any, max_features: Any, order: str) -> Selection: ...
+    can_prune: Final[bool]
+    keeps_order: Final[bool]
+
+@final
+class CorpusStats:
+    """What a fit learns besides terms. `length` counts all the terms, with repeats."""
+
+    def __new__(
+        cls, idf: Any = None, df: Any = None, n_documents: Any = None, length: Any = None
+    ) -> CorpusStats: ...
+    idf: Final[NDArray[Any] | None]
+    df: Final[NDArray[np.int64] | None]
+    n_documents: Final[int | None]
+    length: Final[int | None]
+
+@final
+class FitConfig:
+    """All that a fit needs but the documents. A fit that selects no term is a ValueError."""
 
     def __new__(
         cls,
+        *,
         analyzer: Analyzer,
-        documents: Iterable[Any],
-        fixed: Terms | None,
-        keep_rows: bool,
-        keep_order: bool,
-        keep_totals: bool,
-    ) -> Counts: ...
-    @property
-    def n_documents(self) -> int: ...
-    @property
-    def length(self) -> int:
-        """The number of terms in all the documents, with repeats, before any pruning."""
-
-    def choose(self, selection: Any) -> Terms:
-        """Prune and order the terms as a `Selection` says. To have none left is a ValueError."""
-
-    def df(self) -> NDArray[np.int64]: ...
-    def idf(self, formula: str, dtype: np.dtype[Any], base: float = ...) -> NDArray[Any]:
-        """Work out a named formula. Where it divides by a df of zero, the value is infinite."""
-
-    def rarest_idf(self, formula: str, dtype: np.dtype[Any], base: float = ...) -> NDArray[Any]:
-        """Return the idf that a term of one document would have, as an array of that one value."""
-
-    def common_terms(self, analyzer: Analyzer, max_df: int) -> tuple[NDArray[np.int64], int]:
-        """Return the sorted hashes of the terms of more documents, and the n of the longest."""
-
-    def sklearn_idf(self, smooth: bool, dtype: np.dtype[Any]) -> NDArray[Any]: ...
+        vocabulary: Terms | None,
+        selection: Selection,
+        weighting: Weighting,
+        no_terms_error: Callable[[], Exception],
+    ) -> FitConfig: ...
+    vocabulary: Final[Terms | None]
+    selection: Final[Selection]
+    def fit(self, documents: Iterable[Any]) -> Model: ...
+    def fit_transform(self, documents: Iterable[Any], *, as_counts: bool) -> tuple[Model, _Csr]: ...
+    def fit_statistics(self, statistics: Statistics) -> Model: ...
+    def new_statistics(self) -> Statistics: ...
 
 @final
 class Statistics:
     """Counts that grow. Each addition comes after the earlier ones, whole or not at all.
 
-    Threads take turns, and a fork waits for any turn to end. Terms outside `fixed` are left out.
+    One thread adds at a time, and a fork waits for it. Terms outside `fixed` are left out.
     """
 
-    def __new__(cls, fixed: Terms | None, keeps_order: bool) -> Statistics: ...
-    @property
-    def fixed(self) -> Terms | None: ...
-    @property
-    def keeps_order(self) -> bool: ...
-    @property
-    def n_documents(self) -> int: ...
+    fixed: Final[Terms | None]
+    keeps_order: Final[bool]
+    n_documents: Final[int]
     def add(self, analyzer: Analyzer, documents: Iterable[Any]) -> None: ...
     def merge(self, other: Statistics) -> None: ...
-    def counts(self) -> Counts:
-        """Return what one fit on all the documents would have counted."""
-
     def figures(self) -> dict[str, Any]:
         """Return builtins and numpy arrays, which do not depend on how the documents were cut."""
 
@@ -156,7 +169,7 @@ class Statistics:
 
 @final
 class Model:
-    """Turns documents into rows. `formula` and `weights` are from `_model/formulas.py`.
+    """Turns documents into rows. It never changes.
 
     A count that the dtype cannot hold is an OverflowError. An idf of the wrong length, and under a
     norm a value that is not finite, is a ValueError when it is used.
@@ -166,15 +179,15 @@ class Model:
         cls,
         analyzer: Analyzer,
         columns: Terms | Hasher,
-        formula: Any,
-        weights: Any,
-        index_limit: int,
+        weighting: Weighting,
+        stats: CorpusStats = ...,
     ) -> Model: ...
+    columns: Final[Any]
+    weighting: Final[Weighting]
+    stats: Final[CorpusStats]
+    def in_floats(self) -> Model: ...
     def transform(self, documents: Iterable[Any]) -> _Csr: ...
     def transform_one(self, document: Any) -> tuple[NDArray[np.int32], NDArray[Any]]: ...
-    def matrix_of(self, counts: Counts) -> _Csr:
-        """Weigh the rows that were kept in this model's own fit. That uses the counts up."""
-
     def explain(self, document: Any) -> tuple[NDArray[np.int32], list[NDArray[Any]]]:
         """Return the columns of a document's terms, and their counts, tf and weights."""
 
@@ -182,51 +195,32 @@ class Model:
 class Collection:
     """The counts and keys of an index's documents. Each change is made whole or not at all.
 
-    With a `counter`, terms get its columns and others are left out.
+    A `FitConfig` is fitted to the live documents for each searcher. A `Model` stays as it is.
     """
 
-    def __new__(
-        cls, analyzer: Analyzer, counter: Model | None, keeps_order: bool, is_keyed: bool
-    ) -> Collection: ...
+    def __new__(cls, source: FitConfig | Model, *, is_keyed: bool) -> Collection: ...
     def __len__(self) -> int: ...
-    @property
-    def changes(self) -> int: ...
+    changes: Final[int]
+    can_prune: Final[bool]
     def add(self, documents: Iterable[Any], keys: Iterable[Any] | None) -> tuple[int, int]:
         """Return the range of the new rows."""
 
     def remove(self, rows: ArrayLike) -> None: ...
-    def snapshot(self, is_for_fit: bool) -> Snapshot: ...
+    def searcher(self) -> Searcher: ...
+    def require_terms(self) -> None: ...
     def state(self) -> dict[str, NDArray[Any]]: ...
+    def fixed_state(self) -> tuple[Model, dict[str, NDArray[Any]]]:
+        """Return a fitted model, and a state that gives the same scores from its terms alone."""
+
     def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
         """Arrays that contradict one another are a ValueError."""
 
 @final
-class Snapshot:
-    @property
-    def changes(self) -> int: ...
-    @property
-    def counts(self) -> Counts | None:
-        """Those of the live documents, if the snapshot is for a fit."""
-
-    def state(self) -> dict[str, NDArray[Any]]:
-        """Return the state of a collection that has only the chosen terms. This uses it up."""
-
-@final
 class Searcher:
-    """Uses a snapshot up, and searches it. Both models must give the same type of float.
+    """A collection after so many changes. It has no model if there were no terms to fit."""
 
-    `unknown` is None or from `_search/unknown.py`. `is_cosine` says that rows have the l2 norm.
-    """
-
-    def __new__(
-        cls,
-        snapshot: Snapshot,
-        for_documents: Model,
-        for_queries: Model,
-        *,
-        unknown: Any,
-        is_cosine: bool,
-    ) -> Searcher: ...
+    changes: Final[int]
+    model: Final[Model | None]
     def search(
         self,
         queries: Iterable[Any],
@@ -242,7 +236,7 @@ class Searcher:
 
 @final
 class Predictor:
-    """`head` and each step, which comes with its idf, are from `_predictor/design.py`."""
+    """`head` and each step, which comes with its idf, are from `_predictor/spec.py`."""
 
     def __new__(
         cls,
@@ -261,7 +255,7 @@ class Predictor:
     def coefficients(self) -> NDArray[Any]: ...
 
 @final
-class Turns:
+class ForkSafeLock:
     """Threads run their functions one at a time, and a fork waits for any to end."""
 
     def run(self, function: Callable[[], _T]) -> _T: ...
@@ -293,9 +287,7 @@ def list_of_terms(collection: Iterable[Any]) -> list[Any]:
 def is_borrowed(column: Any) -> bool:
     """Say whether the engine reads this collection's text in Arrow's buffers."""
 
-def checked_dtype(dtype: Any) -> np.dtype[Any]:
-    """Refuse a dtype that a scipy sparse matrix cannot hold."""
-
+def set_index_limit(limit: int) -> None: ...
 def float_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """Return the dtype in which counts of this dtype are weighted."""
 

@@ -6,9 +6,11 @@ import sys
 import warnings
 from collections.abc import Mapping
 from types import FrameType
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
+
+E = TypeVar("E", bound=Exception)
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -72,13 +74,22 @@ def _shared_with(theirs: type) -> type[NotFittedError]:
     return cast(type[NotFittedError], shared)
 
 
-def warn(message: str) -> None:
-    """Give a UserWarning that points at the first caller outside the package."""
+def naming(error: E, *names: str, **phrases: str) -> E:
+    """Record the parameters that the message names, so that the command can put its flags there.
+
+    `error.parameters` maps each to the words that stand for it, which by default are its name.
+    """
+    vars(error)["parameters"] = {name: name for name in names} | phrases
+    return error
+
+
+def warn(message: str, *names: str, **phrases: str) -> None:
+    """Give a UserWarning that points at the first caller outside the package. See `naming`."""
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and str(frame.f_globals.get("__package__")).partition(".")[0] == __package__:
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, UserWarning, stacklevel=level)
+    warnings.warn(naming(UserWarning(message), *names, **phrases), stacklevel=level)
 
 
 def pruned_terms_error(kind: str) -> ValueError:

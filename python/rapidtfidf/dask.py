@@ -19,7 +19,7 @@ import copy
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import dask.array
 import numpy as np
@@ -27,21 +27,35 @@ import scipy.sparse as sp
 from dask.array.dispatch import concatenate_lookup
 from dask.delayed import Delayed, delayed
 
-from ._core import Statistics, check_collection
-from ._estimators import fitting
+from ._core import Statistics, Terms, check_collection
 from ._estimators.hashing import HashingVectorizer
-from ._estimators.learnt import Learnt
+from ._estimators.state import FitParams, FitPlan, FitState
 from ._estimators.vectorizer import Vectorizer
-from ._model.model import Model, Recipe
+from ._estimators.vocabulary import VocabularyVectorizer
+from ._output.matrices import csr
 from ._threads import threads
 
 __all__ = ["fit", "transform"]
 
 V = TypeVar("V", bound=Vectorizer)
-Figures: TypeAlias = dict[str, Any]
+PlainStatistics: TypeAlias = dict[str, Any]
 
 # How many statistics one task adds up.
 _FAN_IN = 8
+
+
+class _Job:
+    """What a worker needs in order to plan a fit again. The client has checked the parameters."""
+
+    def __init__(
+        self, vectorizer: VocabularyVectorizer, params: FitParams, fixed: Terms | None
+    ) -> None:
+        self.vectorizer, self.params, self.fixed = vectorizer, params, fixed
+
+    def plan(self) -> FitPlan:
+        return self.vectorizer._plan_for(
+            self.params, self.fixed, self.vectorizer._versions(), False
+        )
 
 
 def _concatenate(blocks: list[Any], axis: int = 0) -> Any:
@@ -56,17 +70,16 @@ concatenate_lookup.register(sp.csr_array, _concatenate)
 def fit(vectorizer: V, texts: Any) -> V:
     """Return a copy of the vectorizer, fitted to the texts. Only the model comes to the client."""
     partitions = _partitions(vectorizer, texts)
-    if isinstance(vectorizer, HashingVectorizer):
-        return copy.copy(vectorizer).fit([])
-    unfitted = fitting.copy_with_fit(vectorizer, Learnt())
-    recipe, frozen = fitting.recipe_of(unfitted)
-    shared = _shared(recipe)
-    parts = [delayed(_count)(shared, part, nth) for nth, part in enumerate(partitions)]
+    if not isinstance(vectorizer, VocabularyVectorizer):
+        return cast(V, cast(HashingVectorizer, copy.copy(vectorizer)).fit([]))
+    unfitted = vectorizer._copy_with(_fit_state=FitState())
+    plan = unfitted._plan_fit()
+    job = _shared(_Job(unfitted._copy_with(vocabulary=None), plan.params, plan.config.vocabulary))
+    parts = [delayed(_count)(job, part, nth) for nth, part in enumerate(partitions)]
     while len(parts) > _FAN_IN:
         groups = (parts[at : at + _FAN_IN] for at in range(0, len(parts), _FAN_IN))
-        parts = [delayed(_add_up)(shared, group) for group in groups]
-    model = delayed(_make_model)(shared, parts).compute()
-    return fitting.copy_with_fit(unfitted, fitting.learnt_of(model, recipe, frozen))
+        parts = [delayed(_add_up)(job, group) for group in groups]
+    return unfitted._copy_with(_fit_state=delayed(_fit)(job, parts).compute())
 
 
 def transform(vectorizer: Vectorizer, texts: Any) -> Any:
@@ -75,9 +88,8 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Any:
     Its numbers of rows are unknown until it is computed.
     """
     partitions = _partitions(vectorizer, texts)
-    empty = fitting.transform(vectorizer, [])
-    vectorizer = fitting.copy_with_fit(vectorizer, fitting.learnt_by(vectorizer))
-    model, shape = _shared(copy.deepcopy(vectorizer)), (np.nan, empty.shape[1])
+    empty = csr(*vectorizer._current_model().transform([]))
+    model, shape = _shared(copy.deepcopy(vectorizer._detached())), (np.nan, empty.shape[1])
     blocks = (
         delayed(_transform)(model, part, nth, type(empty)) for nth, part in enumerate(partitions)
     )
@@ -94,7 +106,7 @@ def _partitions(vectorizer: Any, texts: Any) -> list[Delayed]:
     return list(texts.to_delayed())
 
 
-def _shared(value: Vectorizer | Recipe) -> Any:
+def _shared(value: Vectorizer | _Job) -> Any:
     """As a node of the graph, and not an argument of each task, it goes to each worker once."""
     return delayed(value, name=f"vectorizer-{uuid.uuid4().hex}", traverse=False)
 
@@ -109,28 +121,30 @@ def _in_partition(nth: int) -> Iterator[None]:
         raise
 
 
-def _count(recipe: Recipe, documents: Iterable[Any], nth: int) -> Figures:
+def _count(job: _Job, documents: Iterable[Any], nth: int) -> PlainStatistics:
     with _in_partition(nth):
-        statistics = recipe.new_statistics()
-        statistics.add(recipe.analysis.renewed().engine, documents)
+        plan = job.plan()
+        statistics = plan.config.new_statistics()
+        statistics.add(plan.analysis.engine, documents)
         return statistics.figures()
 
 
 @threads(1)
-def _add_up(recipe: Recipe, parts: list[Figures]) -> Figures:
-    return _sum(recipe, parts).figures()
+def _add_up(job: _Job, parts: list[PlainStatistics]) -> PlainStatistics:
+    return _sum(job.plan(), parts).figures()
 
 
 @threads(1)
-def _make_model(recipe: Recipe, parts: list[Figures]) -> Model:
-    return recipe.model_of(_sum(recipe, parts).counts())
+def _fit(job: _Job, parts: list[PlainStatistics]) -> FitState:
+    plan = job.plan()
+    return plan.state_of(plan.config.fit_statistics(_sum(plan, parts)))
 
 
-def _sum(recipe: Recipe, parts: list[Figures]) -> Statistics:
+def _sum(plan: FitPlan, parts: list[PlainStatistics]) -> Statistics:
     """Each task makes its own, because Dask may run a task again, on the same arguments."""
-    statistics = recipe.new_statistics()
-    for figures in parts:
-        statistics.add_figures(figures)
+    statistics = plan.config.new_statistics()
+    for part in parts:
+        statistics.add_figures(part)
     return statistics
 
 

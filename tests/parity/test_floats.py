@@ -115,11 +115,12 @@ def test_a_dtype_that_holds_no_numbers_is_refused(name, dtype):
 
 
 @pytest.mark.parametrize("name", VECTORIZERS)
-def test_indices_widen_together_past_the_limit(name, monkeypatch):
+def test_indices_widen_together_past_the_limit(name, request):
+    request.addfinalizer(lambda: rapidtfidf._core.set_index_limit(2**31 - 1))
     _, narrow = agreed(name, SPORT)
     assert narrow.indices.dtype == narrow.indptr.dtype == np.int32
     for limit, dtype in (narrow.nnz, np.int32), (narrow.nnz - 1, np.int64):
-        monkeypatch.setattr("rapidtfidf._model.model.INDEX_LIMIT", limit)
+        rapidtfidf._core.set_index_limit(limit)
         vectorizer = getattr(rapidtfidf, name)()
         for matrix in vectorizer.fit_transform(SPORT), vectorizer.transform(SPORT):
             assert_same_values(matrix.indices, narrow.indices.astype(dtype))

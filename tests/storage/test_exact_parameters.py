@@ -22,7 +22,7 @@ from rapidtfidf import (
     TfidfVectorizer,
     load,
 )
-from rapidtfidf._storage import writer
+from rapidtfidf._storage.save import encode_params
 
 from support.comparison import assert_same_matrix
 
@@ -155,7 +155,7 @@ every_column = pytest.mark.parametrize("column", COLUMNS.values(), ids=COLUMNS)
 @every_column
 @pytest.mark.parametrize("name", ["vocabulary", "stop_words"])
 def test_a_column_is_stored_as_plain_terms(column, name):
-    encoded = writer.encode_params({name: column(["red", "fox"])})
+    encoded = encode_params({name: column(["red", "fox"])})
     assert json.loads(json.dumps(encoded))[name] in (["red", "fox"], {"array": ["red", "fox"]})
 
 

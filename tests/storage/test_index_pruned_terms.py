@@ -121,5 +121,5 @@ def test_a_crafted_rule_for_unknown_terms_gives_an_index_or_a_value_error():
 def test_the_hash_of_a_common_term_never_changes():
     # SipHash-2-4 of no bytes, under a key of zeros.
     index = Index([["", "a"], ["", "b"]], TextVectorizer(analyzer=list, max_df=1))
-    _, arrays = index._weighing.fixed_state_of(index._collection)
+    _, arrays = index._collection.fixed_state()
     assert arrays["unknown.common_hashes"].tolist() == [0x1E924B9D737700D7]

@@ -1,9 +1,22 @@
-"""What normalising and stemming do to the text, and likewise to a fixed vocabulary."""
+"""Normalization and stemming, of the text and of a fixed vocabulary."""
 
 from typing import Any, NamedTuple
 
 from .. import _core
 from .._errors import brief
+from .._types import StripAccents
+from .versions import Versions
+
+
+class Options(NamedTuple):
+    """The parameters of analysis that the drop-ins lack, and `strip_accents`, without "auto"."""
+
+    strip_accents: StripAccents
+    normalize: str | None = None
+    segmenter: str | None = None
+    stemmer: str | None = None
+    missing: str | None = None
+    versions: Versions | None = None
 
 
 class Spelling(NamedTuple):
@@ -17,7 +30,7 @@ class Spelling(NamedTuple):
     stemmer: str | None = None
     # Whether accents go after stemming, and not with the rest of the spelling.
     strips_stems: bool = False
-    # As in `Versions.analysis`. The drop-ins, which spell no list, stay at 1.
+    # As in `Versions.analysis`. The drop-ins, which normalize no word list, stay at 1.
     version: int = 1
 
     def of_word(self, word: Any) -> Any:
@@ -41,23 +54,6 @@ class Spelling(NamedTuple):
     @property
     def folds(self) -> bool:
         return self.form in ("fold", "turkish")
-
-
-def spelling_of(hooks: Any) -> Spelling:
-    form, stemmer, accents, versions = map(
-        hooks._extra_setting, ["normalize", "stemmer", "strip_accents", "analysis_versions"]
-    )
-    is_ours = hooks.preprocessor is None
-    accents = accents or None if is_ours and not callable(accents) else None
-    strips_stems = form == "fold" and accents is not None and hooks.analyzer == "word"
-    return Spelling(
-        form="turkish" if (form, stemmer) == ("fold", "turkish") else form,
-        lowercase=is_ours and bool(hooks.lowercase),
-        accents="loose" if strips_stems else accents,
-        stemmer=stemmer,
-        strips_stems=strips_stems,
-        version=versions.analysis if versions else 1,
-    )
 
 
 def normalized_terms(given: _core.Terms, spelling: Spelling) -> _core.Terms:

@@ -62,7 +62,7 @@ def preprocess(lowercase: bool, strip_accents: Step | None, doc: Any) -> Any:
     return doc if strip_accents is None else strip_accents(doc)
 
 
-def in_form(form: str, lowercase: bool, accents: str | None, doc: Any, version: int = 1) -> Any:
+def normalize(form: str, lowercase: bool, accents: str | None, doc: Any, version: int = 1) -> Any:
     if not lowercase and not hasattr(doc, "lower") and doc is not None:
         # It may be a list of tokens, on its way to the user's tokenizer.
         return doc

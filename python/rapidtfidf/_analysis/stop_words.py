@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from .. import _core
+from .._errors import warn
 from .._types import Step
 from .steps import script_words
 
@@ -30,6 +31,13 @@ _WHOLE_CONTRACTIONS = "won't haven't i'm i'd he'd she'd we'd you'd they'd"
 def stop_list(language: str) -> frozenset[str]:
     is_english = language == "english"
     return _core.ENGLISH_STOP_WORDS if is_english else frozenset(_core.stop_list(language))
+
+
+def for_storage(given: Any) -> Any:
+    """A fit keeps a language's words, and not its name. The English list never changes."""
+    if isinstance(given, str):
+        return sorted(stop_list(given)) if given in LANGUAGES and given != "english" else given
+    return sorted(given, key=str) if isinstance(given, set) else given
 
 
 def preprocessed(words: Iterable[Any], preprocess: Step) -> frozenset[Any]:
@@ -65,16 +73,26 @@ def lone_han(words: Iterable[Any]) -> list[str]:
     return sorted(word for word in single if len(script_words(2 * word, True)) == 3)
 
 
-def strays(
-    listed: Iterable[str], words: Collection[str], preprocess: Step, tokenize: Step
-) -> list[str]:
-    """Return the tokens that the listed words give, and that are not among `words`."""
-    try:
-        tokens = {token for word in listed for token in tokenize(preprocess(word))}
-        return sorted(token for token in tokens if token not in words)
-    except Exception:
-        # A user's hooks need not take text at all.
-        return []
+def warn_of_strays(
+    listed: Iterable[str], words: Collection[str], analyze: Step, segmenter: str | None
+) -> None:
+    """Warn of listed words that cannot match, since analysis makes other tokens of them."""
+    strays: list[str] = []
+    # A user's hooks need not take text at all.
+    with suppress(Exception):
+        strays = sorted({token for word in listed for token in analyze(word) if token not in words})
+    if strays:
+        warn(
+            "Your stop_words may be inconsistent with your preprocessing: analysing them "
+            f"gives {strays!s:.500}, which are not stop words",
+            "stop_words",
+        )
+    if segmenter == "script" and (lone := lone_han(words)):
+        warn(
+            f"The stop words {lone!s:.200} match only where they stand alone, since segmenter "
+            '"script" gives pairs of Han characters: use "script_unigrams"',
+            "segmenter",
+        )
 
 
 def _is_plain(word: str) -> bool:

@@ -1,4 +1,4 @@
-"""The editions of the rules by which a model was analysed. They are stored with it."""
+"""The versions of the rules by which a model analyses text. They are stored with it."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -8,15 +8,11 @@ from .._errors import warn
 
 
 class Versions(NamedTuple):
-    # Ours. Since 2, folding has its corrections, and every word list is spelt as the text is.
+    # Ours. Since 2, folding has its corrections, and every word list is normalized as the text is.
     analysis: int
     snowball: str
     # Of Unicode's normal forms.
     forms: str
-
-
-# What a pickle was made with, if it does not say.
-FIRST = Versions(1, "2026-08-04", "16.0.0")
 
 
 def current() -> Versions:

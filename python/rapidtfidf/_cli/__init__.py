@@ -54,9 +54,9 @@ def _show_warning(message: Any, *origin: Any, **more: Any) -> None:
     if isinstance(message, InputWarning):
         say(f"warning: {message.file}: {message}")
     else:
-        say(f"warning: {_parameters.in_terms_of_flags(str(message))}")
+        say(f"warning: {_parameters.in_terms_of_flags(message)}")
 
 
 def _fail(cause: object, status: int = 1) -> int:
-    say(f"error: {cause}")
+    say(f"error: {_parameters.in_terms_of_flags(cause)}")
     return status

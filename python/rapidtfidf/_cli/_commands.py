@@ -15,8 +15,7 @@ from ._inputs import documents
 def fit(args: Namespace) -> None:
     inputs = [*args.files, *_stop_words.files_of(args)]
     _output.check(args.output, inputs, "a model", force=args.force)
-    with _vectorizers.in_terms_of_flags():
-        model = _vectorizers.from_flags(args).fit(documents(args))
+    model = _vectorizers.from_flags(args).fit(documents(args))
     with _output.writing(args.output):
         model.save(args.output, statistics=False)
 

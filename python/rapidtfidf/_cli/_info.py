@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._estimators.frozen import listed_stop_words
+from .._analysis.stop_words import for_storage
 from .._estimators.vectorizer import Vectorizer
 from .._predictor.predictor import Predictor
 from .._search.index import Index
-from .._storage.reader import load
-from .._storage.writer import VERSION
+from .._storage.load import load
+from .._storage.save import VERSION
 from ._terminal import printable
 
 _MOST_ITEMS = 8
@@ -48,7 +48,7 @@ def _facts(stored: Any) -> Facts:
         yield "keys", "yes" if stored._is_keyed else "no"
         yield from _within(stored.vectorizer)
     elif isinstance(stored, Predictor):
-        yield "methods", ", ".join(stored._design.outputs)
+        yield "methods", ", ".join(stored._spec.outputs)
         if hasattr(stored, "classes_"):
             yield "classes", _counted(stored.classes_.tolist())
         for vectorizer in stored._vectorizers:
@@ -81,9 +81,9 @@ def _of_estimator(estimator: Any) -> Facts:
 def _settings(estimator: Any) -> dict[str, Any]:
     """Those in force: a parameter that was set after the fit may be waiting for the next."""
     params: dict[str, Any] = estimator.get_params()
-    frozen = estimator._stored_fit().frozen if isinstance(estimator, Vectorizer) else None
+    frozen = estimator._stored_state().params if isinstance(estimator, Vectorizer) else None
     in_force = params | {k: v for k, v in (frozen or {}).items() if k != "vocabulary"}
-    if "stop_words" in params and listed_stop_words(params["stop_words"]) == in_force["stop_words"]:
+    if "stop_words" in params and for_storage(params["stop_words"]) == in_force["stop_words"]:
         in_force["stop_words"] = params["stop_words"]
     return in_force
 

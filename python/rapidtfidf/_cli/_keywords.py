@@ -33,9 +33,8 @@ def keywords(args: Namespace) -> None:
     # The words are in the text, so that is read again after the fit: a pipe from a copy.
     vectorizer, is_copied = _vectorizers.from_flags(args), not can_be_read_twice(args)
     with SpooledTemporaryFile(_MOST_HELD) as copy:
-        with _vectorizers.in_terms_of_flags():
-            batches = _copied(batches, copy) if is_copied else batches
-            n_rows = vectorizer.fit(text for each in batches for text in each.texts).n_documents_
+        batches = _copied(batches, copy) if is_copied else batches
+        n_rows = vectorizer.fit(text for each in batches for text in each.texts).n_documents_
         _write(args, vectorizer, _copies_in(copy) if is_copied else _again(args, n_rows), n_rows)
 
 

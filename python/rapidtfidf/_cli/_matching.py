@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._search.index import Index
-from .._storage.reader import load
+from .._storage.load import load
 from . import _corpus, _output, _results, _stop_words, _vectorizers
 from ._arguments import UsageError
 from ._corpus import Corpus
@@ -29,20 +29,19 @@ def index(args: Namespace) -> None:
             ids.extend(batch.ids if args.id_column else ())
             yield from batch.texts
 
-    with _vectorizers.in_terms_of_flags():
-        if args.key_column:
-            corpus = _corpus.whole(args)
-            _corpus.check_keys(corpus)
-            built = Index(texts([corpus]), vectorizer, keys=corpus.keys)
-        else:
-            built = Index(texts(_corpus.batches(args, 64)), vectorizer)
-        if not len(built):
-            raise ValueError("there are no documents to index")
-        built._require_terms()
+    if args.key_column:
+        corpus = _corpus.whole(args)
+        _corpus.check_keys(corpus)
+        built = Index(texts([corpus]), vectorizer, keys=corpus.keys)
+    else:
+        built = Index(texts(_corpus.batches(args, 64)), vectorizer)
+    if not len(built):
+        raise ValueError("there are no documents to index")
+    built._require_terms()
     built._ids = ids or None
     with _output.writing(args.output):
         # Statistics let the index learn new terms later, but they would hold the pruned ones.
-        built.save(args.output, statistics=not built._can_prune)
+        built.save(args.output, statistics=not built._collection.can_prune)
 
 
 def search(args: Namespace) -> None:
@@ -89,9 +88,8 @@ def _matches(args: Namespace) -> Iterator[Batch]:
     vectorizer = _vectorizers.for_names(args)
     left, right = _sides(args)
     _corpus.check_keys(left, right)
-    with _vectorizers.in_terms_of_flags():
-        # Fitted on the right alone, it would not count what a left text has besides.
-        vectorizer.fit(chain(left.texts, right.texts))
+    # Fitted on the right alone, it would not count what a left text has besides.
+    vectorizer.fit(chain(left.texts, right.texts))
     candidates = Index(right.texts, vectorizer, keys=right.keys)
     with progress("matching", len(left)) as reach:
         for start in range(0, len(left), _ROWS_AT_A_TIME):
@@ -124,10 +122,9 @@ def _duplicates(args: Namespace) -> Iterator[Batch]:
     vectorizer = _vectorizers.for_names(args)
     corpus = _corpus.whole(args)
     _corpus.check_keys(corpus)
-    with _vectorizers.in_terms_of_flags():
-        built = Index(corpus.texts, vectorizer, keys=corpus.keys)
-        if len(built):
-            built._require_terms()
+    built = Index(corpus.texts, vectorizer, keys=corpus.keys)
+    if len(built):
+        built._require_terms()
     with progress("comparing", len(corpus)) as reach:
         representatives, scores = built._representatives(args.threshold, reach)
     duplicates = np.flatnonzero(representatives != np.arange(len(corpus)))

@@ -10,7 +10,7 @@ from typing import BinaryIO, Literal
 
 from .. import _core
 from .._storage import atomic
-from .._storage.writer import VERSION
+from .._storage.save import VERSION
 from ._arguments import UsageError
 from ._folders import files_in
 

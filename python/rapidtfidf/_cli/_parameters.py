@@ -1,7 +1,6 @@
 """The vectorizer's parameters as flags."""
 
 import argparse
-import re
 from typing import Any, get_args
 
 from .._analysis.stop_words import LANGUAGES
@@ -71,13 +70,9 @@ def flag(parameter: str) -> str:
     return "--" + parameter.replace("_", "-")
 
 
-def in_terms_of_flags(message: str) -> str:
-    """Reword what a vectorizer says of its parameters."""
-    message = re.sub(r"The '(\w+)' parameter of \w+", lambda found: flag(found[1]), message)
-    message = re.sub(
-        r"The parameter '(\w+)' will not be used since 'analyzer' != 'word'",
-        lambda found: f"{flag(found[1])} is not used without --analyzer word",
-        message,
-    )
-    names = "|".join(name for name in VECTORIZER if "_" in name or name.endswith("er"))
-    return re.sub(rf"(?<![\w'-])({names})\b", lambda found: flag(found[1]), message)
+def in_terms_of_flags(problem: object) -> str:
+    """Return the message of an error or a warning, with flags for the parameters that it names."""
+    message = str(problem)
+    for name, phrase in getattr(problem, "parameters", {}).items():
+        message = message.replace(phrase, flag(name))
+    return message

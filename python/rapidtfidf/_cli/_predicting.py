@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._predictor.predictor import Predictor
-from .._storage.reader import load
+from .._storage.load import load
 from . import _corpus, _results
 from ._arguments import UsageError
 from ._corpus import Corpus

@@ -1,8 +1,6 @@
-"""Makes a vectorizer from the flags or from a file, and words its errors in their terms."""
+"""Makes a vectorizer from the flags or from a file."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from .._estimators.bm25 import BM25Vectorizer
@@ -10,10 +8,9 @@ from .._estimators.text import TextVectorizer
 from .._estimators.transformer import TfidfTransformer
 from .._predictor.predictor import Predictor
 from .._search.index import Index
-from .._storage.reader import load
+from .._storage.load import load
 from . import _parameters, _stop_words
 from ._arguments import UsageError
-from ._source import InputError
 
 
 def given(args: Namespace) -> dict[str, Any]:
@@ -53,13 +50,3 @@ def saved_in(path: str) -> Any:
     if isinstance(model, Predictor):
         raise ValueError(f"{path} is a predictor; rapidtfidf predict reads it")
     return model
-
-
-@contextmanager
-def in_terms_of_flags() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except ValueError as error:
-        raise ValueError(_parameters.in_terms_of_flags(str(error))) from None

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any, ClassVar, get_args
+from typing import Any, get_args
 
-from .._analysis.settings import picked
-from .._model.formulas import BM25, Formula
+from .._core import Weighting
 from .._output.matrices import csr
 from .._types import Matrix, StripAccents, VariantName
-from . import frozen, parameters
+from . import parameters
 from .parameters import named, number
+from .streaming import StreamingVectorizer
 
 _RULES = {
     "strip_accents": named(["auto"]) | parameters.RULES["strip_accents"],
@@ -21,8 +21,8 @@ _RULES = {
 
 
 @parameters.with_constructor(_RULES)
-class BM25Vectorizer(frozen.FrozenVectorizer):
-    """Weigh documents by BM25, so that the scores of queries are ``Q @ X.T``.
+class BM25Vectorizer(StreamingVectorizer):
+    """Weight documents by BM25, so that the scores of queries are ``Q @ X.T``.
 
     It has the attributes of ``TextVectorizer``.
 
@@ -54,7 +54,7 @@ class BM25Vectorizer(frozen.FrozenVectorizer):
     array([[0.42, 0.09]])
     """
 
-    _automatic: ClassVar[dict[str, str]] = {"normalize": "fold", "segmenter": "script_unigrams"}
+    _auto_normalize, _auto_segmenter = "fold", "script_unigrams"
 
     strip_accents: StripAccents = "auto"
     k1: float = 1.5
@@ -63,7 +63,7 @@ class BM25Vectorizer(frozen.FrozenVectorizer):
 
     def transform_queries(self, raw_documents: Iterable[Any]) -> Matrix:
         """Return a sparse matrix of how often each query has each term."""
-        return csr(*self._current_model(counting=True).engine.transform(raw_documents))
+        return csr(*self._current_model(as_counts=True).transform(raw_documents))
 
-    def _formula_for(self, params: dict[str, Any]) -> Formula:
-        return picked(BM25, params)
+    def _weighting(self, params: dict[str, Any]) -> Weighting:
+        return Weighting.bm25(**{name: params[name] for name in ("dtype", "k1", "b", "variant")})

@@ -5,18 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._analysis.settings import picked
-from .._model.formulas import Counting, Formula
-from .._model.model import Selection
+from .._core import Weighting
 from .._output.matrices import csr
 from .._types import Matrix
-from . import fitting, parameters, terms
-from .learnt import Frozen
-from .vectorizer import Vectorizer
+from . import parameters
+from .vocabulary import VocabularyVectorizer
 
 
 @parameters.with_constructor()
-class CountVectorizer(Vectorizer):
+class CountVectorizer(VocabularyVectorizer):
     r"""Turn documents into a sparse matrix of term counts.
 
     Parameters
@@ -72,56 +69,33 @@ class CountVectorizer(Vectorizer):
     {'fox': 0, 'grey': 1, 'hen': 2, 'red': 3}
     """
 
-    max_df: float = 1.0
-    min_df: float = 1
-    max_features: int | None = None
-    vocabulary: Iterable[Any] | None = None
     binary: bool = False
     dtype: Any = np.int64
-
-    vocabulary_ = terms.vocabulary_
-    fixed_vocabulary_ = terms.fixed_vocabulary_
-    get_feature_names_out = terms.get_feature_names_out
-    inverse_transform = terms.inverse_transform
-    top_terms = terms.top_terms
-    keywords = terms.keywords
-    explain = terms.explain
-    to_frame = terms.to_frame
-    # Programs for scikit-learn call this by name.
-    _validate_vocabulary = fitting.adopt_fixed_vocabulary
-    _make_entry = fitting.make_entry
-    _check_usable = fitting.check_usable
 
     def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Learn the vocabulary of the documents, which are read once. ``y`` is not used."""
         if type(self).fit_transform is CountVectorizer.fit_transform:
-            fitting.learn_from(raw_documents, self, keep_rows=False)
-        else:
-            # Subclasses written for scikit-learn count on this call.
-            self.fit_transform(raw_documents)
+            return super().fit(raw_documents)
+        # Subclasses written for scikit-learn count on this call.
+        self.fit_transform(raw_documents)
         return self
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
         """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
-        return csr(*fitting.learn_from(raw_documents, self, keep_rows=True, counting=True))
+        return self._fit_transform(raw_documents, as_counts=True)
 
     def transform(self, raw_documents: Iterable[Any]) -> Matrix:
         """Return a sparse matrix of counts, a row for each document. Unknown terms are left out."""
         # Programs call this method on a TfidfVectorizer to get its raw counts.
-        return csr(*self._current_model(counting=True).engine.transform(raw_documents))
+        return csr(*self._current_model(as_counts=True).transform(raw_documents))
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._stored_fit().vocabulary is not None
+        return self._stored_state().vocabulary is not None
 
-    def _params_to_freeze(self) -> Frozen:
-        return None
-
-    def _selection_for(self, params: dict[str, Any]) -> Selection:
-        return picked(Selection, params, sklearn_ties=_counting(params))
-
-    def _formula_for(self, params: dict[str, Any]) -> Formula:
-        return _counting(params)
+    def _weighting(self, params: dict[str, Any]) -> Weighting:
+        return Weighting.counts(dtype=count_dtype(params), binary=bool(params["binary"]))
 
 
-def _counting(params: dict[str, Any]) -> Counting:
-    return Counting(np.intc if params["dtype"] is None else params["dtype"], params["binary"])
+def count_dtype(params: dict[str, Any]) -> Any:
+    """In scikit-learn, None leaves the counts in the type that they were made in."""
+    return np.intc if params["dtype"] is None else params["dtype"]

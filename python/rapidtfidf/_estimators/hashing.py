@@ -5,14 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core import Hasher, check_collection
-from .._model.formulas import Counting, SklearnTfidf, Weights
-from .._model.model import Model
-from .._model.vocabulary import Latest
+from .._core import Hasher, Model, Weighting, check_collection
 from .._output.matrices import csr
 from .._types import Matrix, Norm
 from . import parameters
-from .vectorizer import Entry, Vectorizer
+from .term_dict import EditWatch
+from .vectorizer import CachedModel, Vectorizer
 
 
 @parameters.with_constructor()
@@ -51,7 +49,7 @@ class HashingVectorizer(Vectorizer):
 
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Check the parameters. There is nothing to learn, so the documents are not read."""
-        parameters.check_for_fit(self)
+        self._check_for_fit()
         check_collection(X)
         return self
 
@@ -62,7 +60,7 @@ class HashingVectorizer(Vectorizer):
 
     def transform(self, X: Iterable[Any]) -> Matrix:
         """Return a sparse matrix with a row for each document."""
-        return csr(*self._current_model().engine.transform(X))
+        return csr(*self._current_model().transform(X))
 
     def fit_transform(self, X: Iterable[Any], y: Any = None) -> Matrix:
         """Check the parameters, and return a sparse matrix with a row for each document."""
@@ -78,19 +76,22 @@ class HashingVectorizer(Vectorizer):
         tags.requires_fit, tags.transformer_tags = False, TransformerTags()
         return tags
 
-    def _make_entry(self, counting: bool) -> Entry:
-        parameters.check_ngram_range(self)
-        parameters.warn_of_unused_overrides(self)
+    def _build_model(self, as_counts: bool) -> CachedModel:
+        self._check_ngram_range()
+        self._warn_of_unused_overrides()
         parameters.check(self, "norm", parameters.RULES["norm"])
         parameters.check(self, "n_features", parameters.POSITIVE)
-        counts = Counting(self.dtype, self.binary)
-        formula = SklearnTfidf(self.dtype, self.binary, self.norm) if self.norm else counts
+        if self.norm:
+            weighting = Weighting.sklearn(
+                dtype=self.dtype, binary=bool(self.binary), norm=self.norm
+            )
+        else:
+            weighting = Weighting.counts(dtype=self.dtype, binary=bool(self.binary))
         hasher = Hasher(int(self.n_features), bool(self.alternate_sign))
-        model = Model(self._current_analysis(None), hasher, formula, Weights())
-        return Entry(self._fit_result, Latest(hasher), model)
+        analysis = self._current_analysis(None)
+        model = Model(analysis.engine, hasher, weighting)
+        return CachedModel(model, analysis, self._fit_state, EditWatch(hasher))
 
     def _check_usable(self) -> None:
+        self._check_rules()
         self._current_model()
-
-    def _fitted_state(self) -> dict[str, Any]:
-        return {}

@@ -1,21 +1,23 @@
-"""The values that each parameter may take."""
+"""How estimators declare their parameters, and the values that each may take."""
 
 import functools
 import inspect
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import Field, field, make_dataclass
+from dataclasses import Field, field
+from inspect import Parameter
 from numbers import Integral, Real
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar, dataclass_transform
 
 import numpy as np
 
-from .._analysis.hooks import DEFAULT_PATTERN
 from .._core import list_of_terms
-from .._errors import InvalidParameterError, brief, warn
+from .._errors import InvalidParameterError, brief, naming
 
 T = TypeVar("T")
+
+_KEYWORD = Parameter.KEYWORD_ONLY
 
 
 class Rule(NamedTuple):
@@ -86,36 +88,52 @@ def defaults(constructor: Any) -> dict[str, Any]:
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
-def with_constructor(
-    rules: Mapping[str, Rule] = {}, ahead: tuple[str, ...] = ()
-) -> Callable[[T], T]:
+def with_constructor(rules: Mapping[str, Rule] = {}, first: Iterable[str] = ()) -> Callable[[T], T]:
     """Make the constructor of an estimator from the parameters that it and its bases declare.
 
     As in scikit-learn, that stores each argument unchecked. `rules` add to the common ones, and
-    `ahead` names parameters that come first. A `field` declares a fitted attribute. The class
-    does not become a dataclass.
+    `first` names parameters that lead the signature. A `field` declares a fitted attribute. The
+    class does not become a dataclass, which Dask and others would take apart.
     """
 
     def complete(cls: Any) -> Any:
-        declared = dict(getattr(cls, "_own_fields", {}))
+        declared = dict(inspect.signature(cls).parameters) if hasattr(cls, "_rules") else {}
         for name, kind in inspect.get_annotations(cls).items():
             if not name.startswith("_"):
                 if not isinstance(default := vars(cls)[name], Field):
-                    declared[name] = name, kind, default
+                    declared[name] = Parameter(name, _KEYWORD, default=default, annotation=kind)
                 delattr(cls, name)
-        cls._own_fields = {name: declared[name] for name in (*ahead, *declared)}
-        made = make_dataclass(cls.__name__, cls._own_fields.values(), kw_only=True, eq=False)
-        cls.__init__ = vars(made)["__init__"]
-        inherited = RULES | getattr(cls, "_parameter_rules", {}) | dict(rules)
-        cls._parameter_rules = {name: inherited.get(name, ANYTHING) for name in sorted(declared)}
-        cls._read_parameters = attrgetter(*cls._parameter_rules)
+        cls._defaults = {name: declared[name].default for name in (*first, *declared)}
+        cls.__init__ = _constructor(cls, [declared[name] for name in cls._defaults])
+        inherited = RULES | getattr(cls, "_rules", {}) | dict(rules)
+        cls._rules = {name: inherited.get(name, ANYTHING) for name in declared}
+        cls._library_class, cls._read_params = cls, attrgetter(*cls._defaults)
         return cls
 
     return complete
 
 
-def most_rows(k: Any) -> int:
-    """Check a `k` for which None means all."""
+def _constructor(cls: Any, declared: list[Parameter]) -> Callable[..., None]:
+    def __init__(self: object, **given: Any) -> None:
+        if len(params := cls._defaults | given) != len(declared):
+            unknown = min(given.keys() - cls._defaults.keys())
+            raise TypeError(f"{cls.__name__}() got an unexpected keyword argument {unknown!r}")
+        if type(self) is cls and not vars(self):
+            # This is much faster, and there is neither a cache to drop nor a subclass's property.
+            vars(self).update(params)
+        else:
+            for name, value in params.items():
+                setattr(self, name, value)
+
+    signature = inspect.Signature([Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *declared])
+    vars(__init__)["__signature__"] = signature.replace(return_annotation=None)
+    __init__.__annotations__ = {each.name: each.annotation for each in declared} | {"return": None}
+    __init__.__qualname__ = f"{cls.__name__}.__init__"
+    return __init__
+
+
+def checked_k(k: Any) -> int:
+    """Return how many results are wanted. None means all."""
     if k is None:
         return sys.maxsize
     if not (type(k) is int or (isinstance(k, Integral) and not isinstance(k, bool))) or k < 1:
@@ -137,63 +155,6 @@ def own_stop_words(given: Any, earlier: Any = None) -> Any:
 
 def check(estimator: object, name: str, rule: Rule) -> None:
     if not rule.allows(value := getattr(estimator, name)):
-        raise InvalidParameterError(
-            f"The {name!r} parameter of {type(estimator).__name__} must be "
-            f"{rule.description}, not {brief(value)}"
-        )
-
-
-def check_all(self: Any) -> None:
-    own = self._own_fields
-    for name in defaults(type(self).__init__):
-        # Our own defaults need no check, and most parameters have them.
-        if name in own and getattr(self, name) is not own[name][2]:
-            check(self, name, self._parameter_rules[name])
-
-
-def check_ngram_range(vectorizer: Any) -> None:
-    least, most = sizes = vectorizer.ngram_range
-    if least > most:
-        raise ValueError(f"Invalid value for ngram_range={brief(sizes)}: the least n comes first")
-
-
-# scikit-learn's vectorizers use these, so subclasses that were written for them may override them.
-_UNUSED_PRIVATES = (
-    *("_check_params", "_check_stop_words_consistency", "_check_vocabulary", "_count_vocab"),
-    *("_get_hasher", "_limit_features", "_sort_features", "_validate_ngram_range"),
-    *("_validate_vocabulary", "_warn_for_unused_params", "_white_spaces"),
-)
-
-
-def warn_of_unused_overrides(vectorizer: Any) -> None:
-    if "_parameter_rules" in vars(type(vectorizer)) and vars(vectorizer).keys().isdisjoint(
-        _UNUSED_PRIVATES
-    ):
-        return
-    theirs = [kind for kind in type(vectorizer).__mro__ if "_parameter_rules" not in vars(kind)]
-    defined = set(vars(vectorizer)).union(*map(vars, theirs))
-    if names := ", ".join(sorted(defined.intersection(_UNUSED_PRIVATES))):
-        warn(
-            f"{type(vectorizer).__name__} overrides {names}, which scikit-learn would use here but "
-            "rapidtfidf does not: the result may differ"
-        )
-
-
-def check_for_fit(vectorizer: Any) -> None:
-    def unused(name: str, reason: str) -> None:
-        warn(f"The parameter {name!r} will not be used since {reason}")
-
-    vectorizer._validate_params()
-    check_ngram_range(vectorizer)
-    if "_fit_result" not in vars(vectorizer):
-        warn_of_unused_overrides(vectorizer)
-    if vectorizer.tokenizer is not None and vectorizer.token_pattern is not None:
-        unused("token_pattern", "'tokenizer' is not None")
-    if callable(vectorizer.analyzer):
-        for name, default in [("preprocessor", None), ("ngram_range", (1, 1))]:
-            if getattr(vectorizer, name) != default:
-                unused(name, "'analyzer' is callable")
-    if vectorizer.analyzer != "word":
-        for name in ["stop_words", "token_pattern", "tokenizer"]:
-            if (value := getattr(vectorizer, name)) is not None and value != DEFAULT_PATTERN:
-                unused(name, "'analyzer' != 'word'")
+        phrase = f"The {name!r} parameter of {type(estimator).__name__}"
+        error = InvalidParameterError(f"{phrase} must be {rule.description}, not {brief(value)}")
+        raise naming(error, **{name: phrase})

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, ClassVar, get_args
+from typing import Any, get_args
 
-from .._analysis.settings import picked
-from .._model.formulas import Formula, Textbook
+from .._core import Weighting
 from .._types import Array, IdfName, Norm, TfName
-from . import frozen, parameters
+from . import parameters
 from .parameters import CALLABLE, NONE, named, number
+from .streaming import StreamingVectorizer
 
 _BASE = number("a finite number above 1", Real, lambda base: 1 < base < math.inf)
 
@@ -22,7 +22,7 @@ _RULES = {
 
 
 @parameters.with_constructor(_RULES)
-class TextVectorizer(frozen.FrozenVectorizer):
+class TextVectorizer(StreamingVectorizer):
     """Turn documents into a sparse matrix of TF-IDF weights, by the formulas that you choose.
 
     Its defaults weigh as ``TfidfVectorizer()`` does, and find words in every script. A new
@@ -78,7 +78,7 @@ class TextVectorizer(frozen.FrozenVectorizer):
     [[('hen', 2.0), ('chase', 1.0)], [('sleep', 1.0)]]
     """
 
-    _automatic: ClassVar[dict[str, str]] = {"normalize": "nfc", "segmenter": "auto"}
+    _auto_normalize, _auto_segmenter = "nfc", "auto"
 
     tf: TfName | str = "count"
     idf: IdfName | str | Callable[[Array, int], Any] | None = "smooth"
@@ -86,5 +86,6 @@ class TextVectorizer(frozen.FrozenVectorizer):
     idf_base: float = math.e
     norm: Norm = "l2"
 
-    def _formula_for(self, params: dict[str, Any]) -> Formula:
-        return picked(Textbook, params)
+    def _weighting(self, params: dict[str, Any]) -> Weighting:
+        names = "dtype", "tf", "tf_base", "idf", "idf_base", "norm"
+        return Weighting.textbook(**{name: params[name] for name in names})

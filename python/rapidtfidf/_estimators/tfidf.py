@@ -1,25 +1,22 @@
 """The drop-in for scikit-learn's TfidfVectorizer."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Self
 
 import numpy as np
 
-from .._analysis.settings import picked
-from .._core import Terms, as_idf
+from .._core import CorpusStats, Terms, Weighting, as_idf
 from .._errors import brief, warn
-from .._model.formulas import Formula, SklearnTfidf, Weights
-from .._model.vocabulary import Vocabulary
-from .._types import Array, Norm
-from . import fitting, parameters
-from .count import CountVectorizer
-from .learnt import Frozen, Learnt
-from .protocol import unfitted
+from .._output.matrices import csr
+from .._types import Array, Matrix, Norm
+from . import parameters
+from .count import CountVectorizer, count_dtype
+from .state import FitParams, FitState
+from .term_dict import Vocabulary
+
 
 # scikit-learn lists `analyzer` earlier in this class than in the others.
-_AS_IN_SKLEARN = (*list(CountVectorizer._own_fields)[:7], "analyzer")
-
-
-@parameters.with_constructor(ahead=_AS_IN_SKLEARN)
+@parameters.with_constructor(first=[*list(CountVectorizer._defaults)[:7], "analyzer"])
 class TfidfVectorizer(CountVectorizer):
     """Turn documents into a sparse matrix of TF-IDF weights.
 
@@ -64,32 +61,40 @@ class TfidfVectorizer(CountVectorizer):
     smooth_idf: bool = True
     sublinear_tf: bool = False
 
-    fit = fitting.fit
-    fit_transform = fitting.fit_transform
-    transform = fitting.transform
+    def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
+        """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
+        return super(CountVectorizer, self).fit(raw_documents)
+
+    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
+        """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
+        return self._fit_transform(raw_documents, as_counts=False)
+
+    def transform(self, raw_documents: Iterable[Any]) -> Matrix:
+        """Return a sparse matrix of weights, a row for each document."""
+        return csr(*self._current_model().transform(raw_documents))
 
     @property
     def idf_(self) -> Array:
         """The idf of each column. Edits to it apply at the next call."""
-        if (learnt := self._stored_fit()).frozen is None:
-            raise unfitted(self)
-        if learnt.weights.idf is None:
+        if (state := self._stored_state()).params is None:
+            raise self._not_fitted()
+        if state.stats.idf is None:
             raise AttributeError("a model fitted with use_idf=False has no idf_")
-        return learnt.weights.idf
+        return state.stats.idf
 
     @idf_.setter
     def idf_(self, values: Any) -> None:
         if not self.use_idf:
             raise ValueError("`idf_` cannot be set when use_idf=False")
-        old, idf, given = self._stored_fit(), as_idf(values), self.vocabulary
+        old, idf, given = self._stored_state(), as_idf(values), self.vocabulary
         terms = old.vocabulary if given is None else Vocabulary(Terms.fixed(given))
         if terms is not None and len(terms) != len(idf):
             raise ValueError(f"idf_ has {len(idf)} values, but there are {len(terms)} terms")
-        frozen = old.frozen or self._params_to_freeze()
-        self._fit_result = Learnt(terms, given is not None, Weights(idf), frozen)
+        params = old.params or self._params_to_freeze()
+        self._fit_state = FitState(terms, given is not None, CorpusStats(idf), params)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return super().__sklearn_is_fitted__() and self._stored_fit().frozen is not None
+        return super().__sklearn_is_fitted__() and self._stored_state().params is not None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -104,8 +109,15 @@ class TfidfVectorizer(CountVectorizer):
                 "weights of any other type will be converted to np.float64"
             )
 
-    def _params_to_freeze(self) -> Frozen:
+    def _params_to_freeze(self) -> FitParams:
         return {"norm": self.norm, "sublinear_tf": bool(self.sublinear_tf)}
 
-    def _formula_for(self, params: dict[str, Any]) -> Formula:
-        return picked(SklearnTfidf, params, dtype=super()._formula_for(params).dtype)
+    def _weighting(self, params: dict[str, Any]) -> Weighting:
+        return Weighting.sklearn(
+            dtype=count_dtype(params),
+            binary=bool(params["binary"]),
+            norm=params["norm"],
+            use_idf=bool(params["use_idf"]),
+            smooth_idf=bool(params["smooth_idf"]),
+            sublinear_tf=bool(params["sublinear_tf"]),
+        )

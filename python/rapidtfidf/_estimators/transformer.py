@@ -8,15 +8,16 @@ import numpy as np
 from .. import _core
 from .._errors import warn
 from .._output.matrices import as_csr, csr, inherited_interface
+from .._storage.migrations import upgrade_transformer
 from .._types import Array, Matrix, Norm
-from . import parameters, protocol, routing
-from .learnt import sklearn_idf
+from . import parameters
+from .base import Estimator
 
 FITTED_ATTRIBUTES = ("idf_", "n_features_in_", "feature_names_in_")
 
 
 @parameters.with_constructor()
-class TfidfTransformer:
+class TfidfTransformer(Estimator):
     """Turn a matrix of counts into a sparse matrix of TF-IDF weights.
 
     Parameters
@@ -50,18 +51,6 @@ class TfidfTransformer:
     n_features_in_: int = field(init=False)
     feature_names_in_: Array = field(init=False)
 
-    get_params = protocol.get_params
-    set_params = protocol.set_params
-    get_metadata_routing = routing.get_metadata_routing
-    set_fit_request = routing.setter("fit")
-    set_partial_fit_request = routing.setter("partial_fit")
-    set_transform_request = routing.setter("transform")
-    set_inverse_transform_request = routing.setter("inverse_transform")
-    save = protocol.save
-    __repr__ = protocol.as_call
-    _repr_html_ = protocol.as_html
-    _validate_params = parameters.check_all
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the idf of a dense or sparse matrix of counts. ``y`` is not used."""
         self._validate_params()
@@ -83,7 +72,7 @@ class TfidfTransformer:
     def transform(self, X: Any, copy: bool = True) -> Matrix:
         """Return the weights. Without ``copy``, a CSR matrix of floats is edited in place."""
         if not self.__sklearn_is_fitted__():
-            raise protocol.unfitted(self)
+            raise self._not_fitted()
         parameters.check(self, "norm", parameters.RULES["norm"])
         self._check_names(_column_names(X))
         matrix = as_csr(X)
@@ -95,7 +84,7 @@ class TfidfTransformer:
             )
         dtype = _core.float_dtype(matrix.dtype) if _declares_dtype(X) else np.float64
         matrix = matrix.astype(dtype, copy=copy or matrix is not X)
-        self._weigh(matrix)
+        self._apply_weights(matrix)
         result = csr(
             (matrix.data, matrix.indices, matrix.indptr), n_columns, inherited_interface(X)
         )
@@ -108,7 +97,7 @@ class TfidfTransformer:
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return the names of the columns: those given, else those at the fit, else x0, x1..."""
         if not hasattr(self, "n_features_in_"):
-            raise protocol.unfitted(self)
+            raise self._not_fitted()
         fitted = getattr(self, "feature_names_in_", None)
         if input_features is None:
             numbered = (f"x{column}" for column in range(self.n_features_in_))
@@ -128,33 +117,19 @@ class TfidfTransformer:
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import TransformerTags
 
-        tags = protocol.plain_tags()
+        tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.transformer_tags = TransformerTags(preserves_dtype=["float64", "float32"])
         return tags
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {protocol.STATE_KEY: {"version": protocol.STATE_VERSION}}
-
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_idf_diag" in state:
-            state = {k: v for k, v in state.items() if k != "_idf_diag"} | {
-                "idf_": sklearn_idf(state)
-            }
-        protocol.restore_attributes(self, state)
+        super().__setstate__(upgrade_transformer(state))
 
-    def _check_usable(self) -> None:
-        if not self.__sklearn_is_fitted__():
-            raise protocol.unfitted(self)
-
-    def _versions(self) -> None:
-        """It analyses no text."""
-
-    def _fitted_state(self) -> dict[str, Any]:
+    def _plain_state(self) -> dict[str, Any]:
         state = {name: vars(self)[name] for name in FITTED_ATTRIBUTES if name in vars(self)}
         return {"idf": _core.as_idf(state.pop("idf_"))} | state if "idf_" in state else state
 
-    def _weigh(self, matrix: Any) -> None:
+    def _apply_weights(self, matrix: Any) -> None:
         idf = _core.as_idf(self.idf_) if hasattr(self, "idf_") else None
         if idf is not None and len(idf) != matrix.shape[1]:
             raise ValueError(f"idf_ has {len(idf)} values, but X has {matrix.shape[1]} features")

@@ -1,52 +1,55 @@
-"""What every vectorizer shares: the hooks, and the one cache of the model that it works with."""
+"""What every vectorizer shares: the parameters of analysis, the hooks, and the cached model."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from .._analysis.analysis import Analysis
-from .._analysis.hooks import DEFAULT_PATTERN, Hooks, overridden_on
-from .._analysis.settings import Settings, picked
-from .._analysis.versions import Versions, warn_if_unavailable
-from .._core import Terms
-from .._model.model import Model
-from .._model.vocabulary import Latest
+from .._analysis.hooks import DEFAULT_PATTERN, AnalysisHooks, overridden_on
+from .._analysis.settings import Settings
+from .._analysis.spelling import Options
+from .._analysis.versions import Versions
+from .._core import Model, Terms
+from .._errors import brief, naming, warn
+from .._storage.migrations import STATE_KEY, STATE_VERSION, take_stray_state
 from .._types import Analyzer, Array, DecodeError, Input, Step, StopWords, StripAccents
-from . import parameters, protocol, routing
-from .learnt import Frozen, Learnt, learnt_from_sklearn, learnt_from_state
-from .protocol import STATE_KEY, STATE_VERSION
+from . import parameters
+from .base import Estimator
+from .state import FitParams, FitState, from_plain
+from .term_dict import EditWatch
+
+# scikit-learn's vectorizers call these, so subclasses that were written for them may override them.
+_SKLEARN_PRIVATES = {
+    *("_check_params", "_check_stop_words_consistency", "_check_vocabulary", "_count_vocab"),
+    *("_get_hasher", "_limit_features", "_sort_features", "_validate_ngram_range"),
+    *("_validate_vocabulary", "_warn_for_unused_params", "_white_spaces"),
+}
 
 
-class Entry(NamedTuple):
+class CachedModel(NamedTuple):
     """A model, and what it was made from."""
 
-    learnt: Learnt
-    latest: Latest
     model: Model
+    analysis: Analysis
+    state: FitState
+    watch: EditWatch
 
 
 @dataclass
 class Cache:
     """It is dropped and never emptied, so a thread that is still filling it does no harm."""
 
-    # With the frozen parameters, if any, that it was made for.
-    analysis: tuple[Analysis, Frozen] | None = None
+    # With the fit's parameters, if any, that it was made for.
+    analysis: tuple[Analysis | None, FitParams] = (None, None)
     # By whether the model gives plain counts.
-    entries: dict[bool, Entry] = field(default_factory=dict)
+    models: dict[bool, CachedModel] = field(default_factory=dict)
 
 
 @parameters.with_constructor()
-class Vectorizer:
+class Vectorizer(AnalysisHooks, Estimator):
     # In a slot, the cache stays out of every copy and pickle.
-    __slots__ = ("__dict__", "__weakref__", "_model_cache")
+    __slots__ = ("_model_cache",)
 
-    # What each of the class's own parameters may be. A subclass's further ones are not checked.
-    _parameter_rules: ClassVar[dict[str, parameters.Rule]]
-    _read_parameters: ClassVar[Any]
-    _own_fields: ClassVar[dict[str, Any]]
-    _make_entry: ClassVar[Any]
-    # Whether only a fit can make a model, and the parameters all wait for the next.
-    _needs_fit: ClassVar[bool] = False
-    _fit_result = Learnt()
+    _fit_state = FitState()
 
     input: Input = "content"
     encoding: str = "utf-8"
@@ -60,27 +63,6 @@ class Vectorizer:
     ngram_range: tuple[int, int] = (1, 1)
     analyzer: Analyzer = "word"
 
-    get_params = protocol.get_params
-    set_params = protocol.set_params
-    get_metadata_routing = routing.get_metadata_routing
-    set_fit_request = routing.setter("fit")
-    set_partial_fit_request = routing.setter("partial_fit")
-    set_transform_request = routing.setter("transform")
-    set_inverse_transform_request = routing.setter("inverse_transform")
-    save = protocol.save
-    __repr__ = protocol.as_call
-    _repr_html_ = protocol.as_html
-    _validate_params = parameters.check_all
-
-    decode = Hooks.decode
-    build_preprocessor = Hooks.build_preprocessor
-    build_tokenizer = Hooks.build_tokenizer
-    get_stop_words = Hooks.get_stop_words
-    build_analyzer = Hooks.build_analyzer
-    _word_ngrams = Hooks._word_ngrams
-    _char_ngrams = Hooks._char_ngrams
-    _char_wb_ngrams = Hooks._char_wb_ngrams
-
     def transform_one(self, text: Any) -> tuple[Array, Array]:
         """Vectorize one document without making a matrix.
 
@@ -89,7 +71,7 @@ class Vectorizer:
         indices, values : numpy arrays
             The columns, rising, and the values of the row that ``transform`` would give.
         """
-        return self._current_model().engine.transform_one(text)
+        return self._current_model().transform_one(text)
 
     def python_stages(self) -> dict[str, str]:
         """Return the stages that these settings run in Python, each with the reason.
@@ -97,25 +79,24 @@ class Vectorizer:
         Such a stage runs on one thread and is far slower than the rest. An empty dict means that
         everything runs in Rust.
         """
-        return dict(self._current_analysis(self._stored_fit().frozen).reasons)
+        return dict(self._current_analysis(self._stored_state().params).reasons)
 
     def __sklearn_tags__(self) -> Any:
-        tags = protocol.plain_tags()
+        tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        ours = {"version": STATE_VERSION, **self._fitted_state()}
-        derived = ("_fit_result", "_stop_words_id")
+        ours = {"version": STATE_VERSION, **self._plain_state()}
         # Another thread's fit may add an attribute meanwhile.
         attributes = vars(self).copy()
+        derived = ("_fit_state", "_stop_words_id")
         return {k: v for k, v in attributes.items() if k not in derived} | {STATE_KEY: ours}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if ours := protocol.restore_attributes(self, state):
-            self._fit_result = learnt = learnt_from_state(ours)
-            if versions := self._versions():
-                warn_if_unavailable(versions, learnt.frozen or vars(self))
+        super().__setstate__(state)
+        if ours := state.get(STATE_KEY):
+            self._fit_state = from_plain(ours)
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Ctrl-C can come just after the change, and another thread just before it.
@@ -128,23 +109,26 @@ class Vectorizer:
         super().__delattr__(name)
         _set_cache(self, None)
 
-    def _current_model(self, counting: bool = False) -> Model:
-        """A model holds until an attribute is set, a fit ends or `vocabulary_` is edited."""
+    def _current_model(self, as_counts: bool = False) -> Model:
+        """Return the cached model. It holds until an attribute, the fit or a term changes."""
         try:
-            learnt, latest, model = _get_cache(self).entries[counting]
-            if learnt is self._fit_result and latest.box[0] is model.columns:
+            model, _, state, watch = _get_cache(self).models[as_counts]
+            if state is self._fit_state and watch.box[0] is model.columns:
                 return model  # type: ignore[no-any-return]
         except (AttributeError, KeyError):
             pass
-        return self._remember_model(self._current_cache(), counting, self._make_entry(counting))
+        return self._remember(self._cache(), as_counts, self._build_model(as_counts))
 
-    def _remember_model(self, cache: Cache, counting: bool, entry: Entry) -> Model:
-        """The cache must have been taken before any parameter was read for the entry."""
-        if entry.model.analysis.is_reusable:
-            cache.entries[counting] = entry
-        return entry.model
+    def _build_model(self, as_counts: bool) -> CachedModel:
+        raise NotImplementedError
 
-    def _current_cache(self) -> Cache:
+    def _remember(self, cache: Cache, as_counts: bool, built: CachedModel) -> Model:
+        """The cache must have been taken before any parameter was read for the model."""
+        if built.analysis.is_reusable:
+            cache.models[as_counts] = built
+        return built.model
+
+    def _cache(self) -> Cache:
         try:
             cache: Cache | None = _get_cache(self)
         except AttributeError:
@@ -153,79 +137,104 @@ class Vectorizer:
             _set_cache(self, cache := Cache())
         return cache
 
-    def _current_analysis(
-        self,
-        frozen: Frozen,
-        fixed: Terms | None = None,
-        is_for_fit: bool = False,
-        versions: Versions | None = None,
-    ) -> Analysis:
+    def _current_analysis(self, fit_params: FitParams, fixed: Terms | None = None) -> Analysis:
         """Return the analysis of the present parameters, or of any that a fit has frozen."""
-        cache, versions = self._current_cache(), versions or self._versions()
-        fixed = fixed if versions and versions.analysis >= 2 else None
-        known, made_for = cache.analysis or (None, None)
-        is_same = known and made_for is frozen and known.settings.fixed_terms is fixed
-        if known and known.is_reusable and is_same and not is_for_fit:
+        known, made_for = self._cache().analysis
+        if known and known.is_reusable and made_for is fit_params and known.fixed is fixed:
             return known
-        params, is_live, owner = self._params_with(frozen), is_for_fit or not self._needs_fit, None
+        versions = self._versions()
+        return self._analysis_for(fit_params, fixed, versions, is_live=versions is None)
+
+    def _analysis_for(
+        self, fit_params: FitParams, fixed: Terms | None, versions: Versions | None, is_live: bool
+    ) -> Analysis:
+        """`is_live` says that `fit_params` leave the present parameters of analysis as they are."""
+        cache, params, owner = self._cache(), self._params_with(fit_params), None
         if overridden_on(self):
-            # A user's hooks read the parameters from `self`, so theirs must have the frozen ones.
-            owner = self if is_live or not frozen else self._copy_with(**frozen)
+            # A user's hooks read the parameters from `self`, so it must have those in force.
+            owner = self if is_live or not fit_params else self._copy_with(**fit_params)
             if versions != self._versions():
-                owner = owner._copy_with(_fit_result=Learnt(versions=versions))
-        if "stop_words" not in (frozen or {}):
+                owner = owner._copy_with(_fit_state=FitState(versions=versions))
+        if not fit_params or "stop_words" not in fit_params:
             params["stop_words"] = parameters.own_stop_words(params["stop_words"])
         is_new = is_live and owner is None and self.analyzer == "word" and self._is_new_stop_list()
-        settings = picked(
-            Settings,
-            params,
-            analysis_versions=versions,
-            fixed_terms=fixed,
-            has_new_stop_list=is_new,
-        )
-        if not known or known.settings != settings or (owner, known.owner) != (None, None):
-            known = Analysis(settings, owner)
-        cache.analysis = known, frozen
-        return known
+        settings = Settings(params, self._options_for(params, versions), is_new)
+        analysis, _ = cache.analysis
+        if owner is not None or not analysis or not analysis.is_for(settings, fixed):
+            analysis = Analysis(settings, fixed, owner)
+        cache.analysis = analysis, fit_params
+        return analysis
 
-    def _params_with(self, frozen: Frozen) -> dict[str, Any]:
-        params = dict(zip(self._parameter_rules, self._read_parameters(self), strict=True))
-        return params | frozen if frozen else params
+    def _params_with(self, fit_params: FitParams) -> dict[str, Any]:
+        params = dict(zip(self._defaults, type(self)._read_params(self), strict=True))
+        return params | fit_params if fit_params else params
 
-    def _stored_fit(self) -> Learnt:
-        """A subclass's `__setstate__` may have left our part of a pickle among the attributes."""
-        attributes = vars(self)
-        if "_fit_result" in attributes:
-            return self._fit_result
-        if state := attributes.get(STATE_KEY):
-            attributes.setdefault("_fit_result", learnt_from_state(state))
-        elif "vocabulary_" in attributes:
-            # The pickle is scikit-learn's, and found this class under that one's name.
-            attributes.setdefault("_fit_result", learnt_from_sklearn(attributes.copy()))
-            for name in "vocabulary_", "fixed_vocabulary_", "stop_words_", "_tfidf":
-                attributes.pop(name, None)
-        return self._fit_result
+    def _options(self) -> Options:
+        return self._options_for(self._params_with(None), self._versions())
 
-    def _versions(self) -> Versions | None:
-        """Those by which it analyses text. A drop-in follows scikit-learn instead."""
-        return None
-
-    def _fitted_state(self) -> dict[str, Any]:
-        return self._stored_fit().state()
-
-    def _copy_with(self, **attributes: Any) -> Self:
-        twin = type(self).__new__(type(self))
-        vars(twin).update(vars(self) | attributes)
-        return twin
-
-    def _extra_setting(self, name: str) -> Any:
-        """A drop-in's subclass may have an attribute of its own by this name."""
-        return getattr(self, name) if name in self._parameter_rules else None
+    def _options_for(self, params: dict[str, Any], versions: Versions | None) -> Options:
+        return Options(params["strip_accents"])
 
     def _is_new_stop_list(self) -> bool:
         is_new = vars(self).get("_stop_words_id") != id(self.stop_words)
-        vars(self)["_stop_words_id"] = id(self.stop_words)
+        object.__setattr__(self, "_stop_words_id", id(self.stop_words))
         return is_new
+
+    def _stored_state(self) -> FitState:
+        if "_fit_state" not in vars(self) and (stray := take_stray_state(vars(self))):
+            self._swap_state(stray if isinstance(stray, FitState) else from_plain(stray))
+        return self._fit_state
+
+    def _swap_state(self, state: FitState) -> None:
+        """Unlike an assignment this keeps the cache, whose models know their own state."""
+        object.__setattr__(self, "_fit_state", state)
+
+    def _copy_with(self, **attributes: Any) -> Self:
+        twin = type(self).__new__(type(self))
+        self._stored_state()
+        vars(twin).update(vars(self) | attributes)
+        return twin
+
+    def _detached(self, state: FitState | None = None) -> Self:
+        """Return a copy, with its own fit or this one, that edits to the original cannot reach."""
+        given = {name: getattr(self, name, None) for name in ("stop_words", "vocabulary")}
+        editable = {k: v.copy() for k, v in given.items() if isinstance(v, list | set | dict)}
+        return self._copy_with(_fit_state=state or self._stored_state(), **editable)
+
+    def _check_for_fit(self) -> None:
+        self._validate_params()
+        self._check_ngram_range()
+        if "_fit_state" not in vars(self):
+            self._warn_of_unused_overrides()
+        if self.tokenizer is not None and self.token_pattern is not None:
+            _warn_unused("token_pattern", "tokenizer", "is not None")
+        if callable(self.analyzer):
+            for name, default in [("preprocessor", None), ("ngram_range", (1, 1))]:
+                if getattr(self, name) != default:
+                    _warn_unused(name, "analyzer", "is callable")
+        if self.analyzer != "word":
+            for name in ["stop_words", "token_pattern", "tokenizer"]:
+                if (value := getattr(self, name)) is not None and value != DEFAULT_PATTERN:
+                    _warn_unused(name, "analyzer", "!= 'word'")
+
+    def _check_ngram_range(self) -> None:
+        least, most = self.ngram_range
+        if least > most:
+            problem = f"the least n comes first, and {brief(least)} is more than {brief(most)}"
+            raise naming(ValueError(f"Invalid value for ngram_range: {problem}"), "ngram_range")
+
+    def _warn_of_unused_overrides(self) -> None:
+        theirs = (kind for kind in type(self).__mro__ if kind not in self._library_class.__mro__)
+        if names := _SKLEARN_PRIVATES & set(vars(self)).union(*map(vars, theirs)):
+            warn(
+                f"{type(self).__name__} overrides {', '.join(sorted(names))}, which scikit-learn "
+                "would use here but rapidtfidf does not: the result may differ"
+            )
+
+
+def _warn_unused(name: str, cause: str, reason: str) -> None:
+    phrases = {name: f"The parameter {name!r}", cause: repr(cause)}
+    warn(f"{phrases[name]} will not be used since {phrases[cause]} {reason}", **phrases)
 
 
 # The slot's own accessors, which pass through neither `__setattr__` nor a subclass's `__getattr__`.

@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from .._core import Terms
-from .._model.model import Model
+from .._core import Model, Terms
 from .matrices import as_csr_over
 
 
 def explain(model: Model, text: Any) -> Any:
     import pandas as pd
 
-    columns, (counts, tf, weights) = model.engine.explain(text)
-    idf, df = model.weights.idf, model.weights.df
+    columns, (counts, tf, weights) = model.explain(text)
+    idf, df = model.stats.idf, model.stats.df
     idf = np.ones(len(columns)) if idf is None else idf.take(columns)
     cells = {"count": counts, "tf": tf, "idf": idf, "weight": weights}
     if df is not None:

@@ -1,6 +1,5 @@
 """A whole fitted pipeline, from text to label."""
 
-import os
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar, cast
 
@@ -9,12 +8,12 @@ import scipy.sparse as sp
 
 from .. import _core
 from .._errors import InvalidParameterError, refuse_mapping
-from .._estimators import protocol
-from .._estimators.parameters import most_rows
-from .._model.model import Model, in_floats
+from .._estimators.parameters import checked_k
+from .._storage import migrations, save
+from .._storage.files import Destination
 from .._types import Array, Table
-from . import explaining, labels
-from .design import Design
+from . import explain, labels
+from .spec import PredictorSpec
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +22,7 @@ _NUMBERS = (None, "float64", "float32", "int64", "int32")
 
 def _if_the_pipeline_has_it(method: F) -> F:
     def bound(self: "Predictor") -> Any:
-        if method.__name__ not in self._design.outputs:
+        if method.__name__ not in self._spec.outputs:
             raise AttributeError(f"this Predictor has no {method.__name__}: its pipeline had none")
         return method.__get__(self)
 
@@ -53,7 +52,7 @@ class Predictor:
 
     def __repr__(self) -> str:
         vectorizers = " + ".join(type(each).__name__ for each in self._vectorizers)
-        return f"<Predictor with {', '.join(self._design.outputs)}, by {vectorizers}>"
+        return f"<Predictor with {', '.join(self._spec.outputs)}, by {vectorizers}>"
 
     @property
     def classes_(self) -> Array:
@@ -85,65 +84,68 @@ class Predictor:
             ``label``, ``term`` and ``contribution``, greatest in size first. Each label's last row
             has the intercept, and None as its term. With all terms, its rows add up to its score.
         """
-        k, links = most_rows(k), self._design.head.links
+        k, links = checked_k(k), self._spec.head.links
         columns, (values, coefficients) = self._engine.explain(text)
-        intercepts, prefixes = self._arrays["intercepts"], self._design.prefixes
+        intercepts, prefixes = self._arrays["intercepts"], self._spec.prefixes
         products = values[:, None] * coefficients.reshape(-1, len(intercepts))
-        terms = explaining.names_of(np.array(columns, np.int64), text, self._vectorizers, prefixes)
+        terms = explain.names_of(np.array(columns, np.int64), text, self._vectorizers, prefixes)
         names = np.arange(len(links)) if self._classes is None else self._classes[-len(links) :]
-        return explaining.table(names, links, terms, np.vstack([products, intercepts]), k)
+        return explain.table(names, links, terms, np.vstack([products, intercepts]), k)
 
-    def save(self, path: str | os.PathLike[str] | protocol.Writable) -> None:
+    def save(self, path: Destination) -> None:
         """Write the predictor to a file, whole or not at all. ``rapidtfidf.load`` reads it.
 
         ``path`` may also be a binary file object. The file holds no code, so a vectorizer that has
         a callable is refused: pickle such a predictor.
         """
-        records = [protocol.record_of(each) for each in self._vectorizers]
+        records = [each._record() for each in self._vectorizers]
         classes = None if self._classes is None else labels.encode(self._classes)
-        facts = self._design.plain() | {"classes": classes}
-        protocol.save_whole("Predictor", facts, self._all_arrays(), records, path)
+        facts = self._spec.plain() | {"classes": classes}
+        save.write_container("Predictor", facts, self._all_arrays(), records, path)
 
     def __getstate__(self) -> dict[str, Any]:
-        parts = self._design.plain(), self._all_arrays(), self._vectorizers, self._classes
-        return {"version": protocol.STATE_VERSION, "parts": parts}
+        parts = self._spec.plain(), self._all_arrays(), self._vectorizers, self._classes
+        return {"version": migrations.STATE_VERSION, "parts": parts}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        protocol.check_state_version(state["version"])
-        design, *others = state["parts"]
-        vars(self).update(vars(self._of(Design.from_plain(design), *others)))
+        migrations.check_state_version(state["version"])
+        spec, *others = state["parts"]
+        vars(self).update(vars(self._of(PredictorSpec.from_plain(spec), *others)))
 
     @classmethod
     def _from_parts(cls, facts: Any, arrays: dict[str, Array], parts: list[Any]) -> Self:
         classes = None if facts["classes"] is None else labels.decode(facts["classes"])
-        design = Design.from_plain(facts)
+        spec = PredictorSpec.from_plain(facts)
         names = {"coefficients", "slots", "intercepts"}
-        names |= {f"idf.{nth}" for nth in range(len(design.steps))}
-        return cls._of(design, {k: v for k, v in arrays.items() if k in names}, parts, classes)
+        names |= {f"idf.{nth}" for nth in range(len(spec.steps))}
+        return cls._of(spec, {k: v for k, v in arrays.items() if k in names}, parts, classes)
 
     @classmethod
     def _of(
-        cls, design: Design, arrays: dict[str, Array], vectorizers: list[Any], classes: Array | None
+        cls,
+        spec: PredictorSpec,
+        arrays: dict[str, Array],
+        vectorizers: list[Any],
+        classes: Array | None,
     ) -> Self:
         self = cls.__new__(cls)
-        self._take(design, arrays, vectorizers, classes)
+        self._take(spec, arrays, vectorizers, classes)
         return self
 
     def _take(
         self,
-        design: Design,
+        spec: PredictorSpec,
         arrays: dict[str, Array],
         vectorizers: list[Any],
         classes: Array | None,
     ) -> None:
-        _check(design, len(vectorizers), classes)
-        models = [in_floats(each._current_model()) for each in vectorizers]
-        steps = [(step, arrays.get(f"idf.{nth}")) for nth, step in enumerate(design.steps)]
-        engines = [model.engine for model in models]
-        self._engine = _core.Predictor(engines, _read_alike(models), steps, design.head, arrays)
+        _check(spec, len(vectorizers), classes)
+        models = [each._current_model().in_floats() for each in vectorizers]
+        steps = [(step, arrays.get(f"idf.{nth}")) for nth, step in enumerate(spec.steps)]
+        self._engine = _core.Predictor(models, _read_alike(vectorizers), steps, spec.head, arrays)
         # The engine has its own copy of the one large array.
         self._arrays = {name: array for name, array in arrays.items() if name != "coefficients"}
-        self._design, self._vectorizers, self._classes = design, vectorizers, classes
+        self._spec, self._vectorizers, self._classes = spec, vectorizers, classes
         if classes is not None:
             classes.flags.writeable = False
 
@@ -152,7 +154,7 @@ class Predictor:
 
     def _run(self, method: str, texts: Iterable[Any]) -> Any:
         refuse_mapping(texts, "texts")
-        output, numbers = self._design.outputs[method], self._engine.run(method, texts)
+        output, numbers = self._spec.outputs[method], self._engine.run(method, texts)
         if output.is_flat:
             numbers = numbers[:, 0]
         if output.dtype is None:
@@ -164,21 +166,23 @@ class Predictor:
         return sp.csr_array(numbers) if output.interface == "sparray" else sp.csr_matrix(numbers)
 
 
-def _read_alike(models: list[Model]) -> bool:
-    settings = [model.analysis.settings for model in models]
-    ways = {(each.encoding, each.decode_error, each.missing) for each in settings}
-    return len(ways) == 1 and not any(model.analysis.reasons for model in models)
+def _read_alike(vectorizers: list[Any]) -> bool:
+    """Whether each document can be read and decoded once, for all of them."""
+    analyses = [each._current_analysis(each._stored_state().params) for each in vectorizers]
+    settings = [analysis.settings for analysis in analyses]
+    ways = {(each.encoding, each.decode_error, each.options.missing) for each in settings}
+    return len(ways) == 1 and not any(analysis.reasons for analysis in analyses)
 
 
-def _check(design: Design, n_vectorizers: int, classes: Array | None) -> None:
-    """The design may come from a file. The engine checks the rest."""
-    rule, n_links, outputs = design.head.rule, len(design.head.links), design.outputs
+def _check(spec: PredictorSpec, n_vectorizers: int, classes: Array | None) -> None:
+    """The spec may come from a file. The engine checks the rest."""
+    rule, n_links, outputs = spec.head.rule, len(spec.head.links), spec.outputs
     n_classes: Any = {"values": [None], "binary": [1, 2]}.get(rule, [n_links])
     has_labels = rule not in ("values", "multilabel")
     others = [output for name, output in outputs.items() if name != "predict"]
     is_sound = (
         (None if classes is None else len(classes)) in n_classes
-        and [type(prefix) for prefix in design.prefixes] == [str] * n_vectorizers
+        and [type(prefix) for prefix in spec.prefixes] == [str] * n_vectorizers
         and {"predict"} <= outputs.keys() <= {"predict", "predict_proba", "decision_function"}
         and (outputs["predict"].dtype is None) == has_labels
         and all(output.dtype for output in others)

@@ -1,4 +1,4 @@
-"""Checks what a search is asked for."""
+"""Checks the arguments of an index and of a search."""
 
 import math
 import sys
@@ -8,10 +8,29 @@ from typing import Any
 import numpy as np
 
 from .._errors import InvalidParameterError, NoSuchRowError, brief, refuse_mapping
+from .._estimators.vectorizer import Vectorizer
 from .._types import Array
 
 
-def least_score(threshold: Any) -> float:
+def check_vectorizer(vectorizer: Any) -> None:
+    if isinstance(vectorizer, type):
+        raise InvalidParameterError(f"pass {vectorizer.__name__}(): a vectorizer, not its class")
+    kind = type(vectorizer)
+    if not isinstance(vectorizer, Vectorizer):
+        raise InvalidParameterError(
+            f"an index needs a vectorizer of rapidtfidf, not a {kind.__module__}.{kind.__name__}; "
+            "rapidtfidf.sklearn.from_sklearn converts scikit-learn's"
+        )
+    for name in "fit", "fit_transform", "transform", "transform_queries":
+        ours = getattr(vectorizer._library_class, name, None)
+        if name in vars(vectorizer) or getattr(kind, name, None) is not ours:
+            raise InvalidParameterError(
+                f"{kind.__name__} overrides {name}, which an index would not call: "
+                "pass its matrices to nearest"
+            )
+
+
+def checked_threshold(threshold: Any) -> float:
     is_number = type(threshold) is float or isinstance(threshold, Real)
     if not is_number or isinstance(threshold, bool) or threshold != threshold:
         raise InvalidParameterError(f"threshold must be a number, not {brief(threshold)}")
@@ -27,7 +46,7 @@ def check_keys(keys: Any) -> None:
         refuse_mapping(keys, "keys, one for each text, in order,")
 
 
-def mask_of(where: Any) -> Array:
+def checked_mask(where: Any) -> Array:
     refuse_mapping(where, "where")
     mask = np.asarray(where)
     if mask.ndim != 1 or (mask.size and mask.dtype != bool):
@@ -37,7 +56,7 @@ def mask_of(where: Any) -> Array:
     return np.ascontiguousarray(mask, bool).view(np.uint8)
 
 
-def row_numbers(rows: Any) -> Array:
+def checked_rows(rows: Any) -> Array:
     refuse_mapping(rows, "rows")
     has_booleans = False
     if not hasattr(rows, "__array__"):

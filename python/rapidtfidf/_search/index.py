@@ -1,20 +1,22 @@
 """An index of documents."""
 
 import json
-import os
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import numpy as np
 
 from .. import _core
+from .._analysis import stop_words
+from .._analysis.versions import Versions
 from .._errors import InvalidParameterError, brief, pruned_terms_error, refuse_mapping
-from .._estimators import fitting, protocol
-from .._estimators.parameters import most_rows
-from .._model.formulas import BM25
+from .._estimators.bm25 import BM25Vectorizer
+from .._estimators.parameters import checked_k
+from .._estimators.state import FitPlan, FitState
+from .._storage import migrations, save
+from .._storage.files import Destination
 from .._types import Array, Table
-from .arguments import check_keys, least_score, mask_of, row_numbers
-from .weighing import View, Weighing
+from .arguments import check_keys, check_vectorizer, checked_mask, checked_rows, checked_threshold
 
 
 class Index:
@@ -50,25 +52,21 @@ class Index:
     def __init__(
         self, documents: Iterable[Any], vectorizer: Any = None, *, keys: Iterable[Any] | None = None
     ) -> None:
+        vectorizer = BM25Vectorizer() if vectorizer is None else vectorizer
         self._begin(vectorizer, is_keyed=keys is not None, is_stored=False)
         self._add(documents, keys)
-        self._view: View | None = self._weighing.view_of(self._collection)
+        self._refresh()
 
     def __len__(self) -> int:
         return len(self._collection)
 
     def __repr__(self) -> str:
-        return f"<Index of {len(self):,} documents by {self._weighing.vectorizer!r}>"
+        return f"<Index of {len(self):,} documents by {self._vectorizer!r}>"
 
     @property
     def vectorizer(self) -> Any:
         """A new copy of the vectorizer that gives the scores now. Changes to it stay with it."""
-        return fitting.detached(*self._current().source)
-
-    @property
-    def _can_prune(self) -> bool:
-        """Whether `save` must be told what to do with pruned terms."""
-        return self._weighing.can_prune
+        return self._vectorizer_of(self._current_searcher().model)
 
     def search(
         self,
@@ -102,17 +100,17 @@ class Index:
         elif isinstance(keys, str | int | np.integer):
             keys = [keys]
         check_keys(keys)
-        k, threshold = most_rows(k), least_score(threshold)
-        mask = None if where is None else mask_of(where)
-        return self._current().searcher.search(queries, k, threshold, keys, mask)
+        k, threshold = checked_k(k), checked_threshold(threshold)
+        mask = None if where is None else checked_mask(where)
+        return self._current_searcher().search(queries, k, threshold, keys, mask)
 
     def pairs(self, k: int | None = 10, *, threshold: float = 0.0) -> Table:
         """Return the table of ``search``, with each document as a query against all the others."""
         self._require_symmetry("pairs")
-        return self._current().searcher.pairs(most_rows(k), least_score(threshold))
+        return self._current_searcher().pairs(checked_k(k), checked_threshold(threshold))
 
     def duplicates(self, threshold: float) -> Array:
-        """Return, for each row, the row that stands for it: its own, or an earlier one.
+        """Return, for each row, its representative: itself, or an earlier row.
 
         A row joins the earlier representative that scores best, if that reaches ``threshold``, and
         else becomes one. So groups never chain. A removed row gets -1.
@@ -120,16 +118,14 @@ class Index:
         return self._representatives(threshold)[0]
 
     def add(self, documents: Iterable[Any], keys: Iterable[Any] | None = None) -> Array:
-        """Add documents, all or none, and return their rows. The next search weighs all again."""
+        """Add documents, all or none, and return their rows. The next search rebuilds the weights."""
         return np.arange(*self._add(documents, keys), dtype=np.int64)
 
     def remove(self, rows: Any) -> None:
         """Remove these rows, all or none. The others keep their numbers."""
-        self._collection.remove(row_numbers(rows))
+        self._collection.remove(checked_rows(rows))
 
-    def save(
-        self, path: str | os.PathLike[str] | protocol.Writable, statistics: bool | None = None
-    ) -> None:
+    def save(self, path: Destination, statistics: bool | None = None) -> None:
         """Write the index to a file, whole or not at all. ``rapidtfidf.load`` reads it.
 
         The file holds no code, so a vectorizer that is a subclass or has a callable is refused:
@@ -147,24 +143,22 @@ class Index:
             raise InvalidParameterError(
                 f"statistics must be True or False, not {brief(statistics)}"
             )
-        weighing = self._weighing
-        record = protocol.record_of(weighing.vectorizer, with_fit=not weighing.fits)
-        if statistics is None and self._can_prune:
+        record = self._vectorizer._record(with_fit=self._plan is None)
+        if statistics is None and self._collection.can_prune:
             raise pruned_terms_error("index")
-        if statistics or statistics is None or not weighing.fits:
-            arrays = weighing.state_of(self._collection)
+        if statistics or statistics is None or self._plan is None:
+            arrays = self._collection.state()
         else:
-            fitted, arrays = weighing.fixed_state_of(self._collection)
-            record = protocol.record_of(fitted)
-        protocol.save_whole("Index", {}, self._with_ids(arrays), [record], path)
+            model, arrays = self._collection.fixed_state()
+            record = self._vectorizer_of(model)._record()
+        save.write_container("Index", {}, self._with_ids(arrays), [record], path)
 
     def __getstate__(self) -> dict[str, Any]:
-        vectorizer = self._weighing.vectorizer
-        arrays = self._with_ids(self._weighing.state_of(self._collection))
-        return {"version": protocol.STATE_VERSION, "vectorizer": vectorizer, "arrays": arrays}
+        vectorizer, arrays = self._vectorizer, self._with_ids(self._collection.state())
+        return {"version": migrations.STATE_VERSION, "vectorizer": vectorizer, "arrays": arrays}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        protocol.check_state_version(state["version"])
+        migrations.check_state_version(state["version"])
         self._restore(state["vectorizer"], state["arrays"])
 
     @classmethod
@@ -174,11 +168,37 @@ class Index:
         return index
 
     def _begin(self, vectorizer: Any, is_keyed: bool, is_stored: bool) -> None:
-        self._weighing, self._is_keyed = Weighing(vectorizer, is_stored), is_keyed
-        self._collection, self._turns = self._weighing.new_collection(is_keyed), _core.Turns()
-        self._view = None
+        check_vectorizer(vectorizer)
+        # How the index fits its own copy of the vectorizer, unless that came fitted.
+        self._plan: FitPlan | None = None
+        if vectorizer.__sklearn_is_fitted__():
+            self._vectorizer = vectorizer._detached()
+        else:
+            self._vectorizer = vectorizer._detached(FitState())
+            self._plan = self._plan_fits(vectorizer._versions() if is_stored else None)
+        source = self._plan.config if self._plan else self._vectorizer._current_model()
+        self._collection = _core.Collection(source, is_keyed=is_keyed)
+        self._searcher: _core.Searcher | None = None
+        self._lock, self._is_keyed = _core.ForkSafeLock(), is_keyed
         # The command keeps the user's own name for each row here.
         self._ids: list[Any] | None = None
+
+    def _plan_fits(self, stored_versions: Versions | None) -> FitPlan:
+        vectorizer = self._vectorizer
+        if stored_versions:
+            # Its stop words were checked when it was made.
+            vectorizer._is_new_stop_list()
+        plan: FitPlan = vectorizer._plan_fit(versions=stored_versions)
+        # No fit is stored, so the vectorizer itself must keep its versions and a language's words.
+        vectorizer._fit_state = FitState(versions=plan.analysis.versions)
+        if isinstance(vectorizer.stop_words, str):
+            vectorizer.stop_words = stop_words.for_storage(vectorizer.stop_words)
+        return plan
+
+    def _vectorizer_of(self, model: _core.Model | None) -> Any:
+        if self._plan is None:
+            return self._vectorizer._detached()
+        return self._vectorizer._detached(self._plan.state_of(model) if model else FitState())
 
     def _add(self, documents: Iterable[Any], keys: Iterable[Any] | None) -> tuple[int, int]:
         refuse_mapping(documents)
@@ -194,40 +214,40 @@ class Index:
 
     def _restore(self, vectorizer: Any, arrays: dict[str, Array]) -> None:
         self._begin(vectorizer, is_keyed="keys" in arrays, is_stored=True)
-        self._weighing.restore(self._collection, arrays)
+        self._collection.restore(arrays)
         if "names" in arrays:
             self._ids = ids = json.loads(arrays["names"].tobytes())
             is_flat = type(ids) is list and set(map(type, ids)).isdisjoint([list, dict])
             if not is_flat or len(ids) != len(arrays["live"]):
                 raise ValueError("the names of the rows are not valid")
 
-    def _current(self) -> View:
-        view = self._view
-        if view is not None and view.changes == self._collection.changes:
-            return view
-        return self._turns.run(self._renewed)
+    def _current_searcher(self) -> _core.Searcher:
+        searcher = self._searcher
+        if searcher is not None and searcher.changes == self._collection.changes:
+            return searcher
+        return self._lock.run(self._refresh)
 
-    def _renewed(self) -> View:
+    def _refresh(self) -> _core.Searcher:
         """Another thread may have done this while we waited."""
-        if self._view is None or self._view.changes != self._collection.changes:
-            self._view = None
-            self._view = self._weighing.view_of(self._collection)
-        return self._view
+        if self._searcher is None or self._searcher.changes != self._collection.changes:
+            # The old one is freed first.
+            self._searcher = None
+            self._searcher = self._collection.searcher()
+        return self._searcher
 
     def _representatives(
         self, threshold: float, progress: Callable[[int], object] | None = None
     ) -> tuple[Array, Array]:
         self._require_symmetry("duplicates")
-        return self._current().searcher.duplicates(least_score(threshold), progress)
+        return self._current_searcher().duplicates(checked_threshold(threshold), progress)
 
     def _require_terms(self) -> None:
         """For the commands, which add no more documents: raise an error if there are no terms."""
-        _, learnt = self._current().source
-        if learnt is not None and learnt.vocabulary is None:
-            self._weighing.require_terms(self._collection)
+        if self._current_searcher().model is None:
+            self._collection.require_terms()
 
     def _require_symmetry(self, method: str) -> None:
-        if isinstance(self._weighing.formula, BM25):
+        if isinstance(self._vectorizer, BM25Vectorizer):
             raise ValueError(
                 f"{method} needs symmetric scores, and those of BM25 are not: use "
                 "Index(documents, TextVectorizer()), or for names "

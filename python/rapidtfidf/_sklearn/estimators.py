@@ -5,13 +5,13 @@ from typing import Any
 
 from sklearn.feature_extraction import text
 
-from .._estimators import fitting
+from .._estimators.base import methods_overridden_on
 from .._estimators.count import CountVectorizer
 from .._estimators.hashing import HashingVectorizer
-from .._estimators.learnt import learnt_from_sklearn
-from .._estimators.protocol import methods_overridden_on
+from .._estimators.state import from_plain
 from .._estimators.tfidf import TfidfVectorizer
 from .._estimators.transformer import FITTED_ATTRIBUTES, TfidfTransformer
+from .._storage.migrations import state_from_sklearn
 
 THEIRS = {
     ours: getattr(text, ours.__name__)
@@ -24,7 +24,7 @@ def from_sklearn(fitted: Any) -> Any:
     """Return our estimator with the parameters and fitted state of one of scikit-learn's four."""
     ours = _counterpart(fitted, OURS)
     if isinstance(ours, CountVectorizer):
-        return fitting.copy_with_fit(ours, learnt_from_sklearn(vars(fitted)))
+        return ours._copy_with(_fit_state=from_plain(state_from_sklearn(vars(fitted))))
     _copy_attributes(fitted, ours, FITTED_ATTRIBUTES)
     return ours
 
@@ -34,9 +34,9 @@ def to_sklearn(fitted: Any) -> Any:
     theirs = _counterpart(fitted, THEIRS)
     if isinstance(fitted, CountVectorizer):
         _copy_attributes(fitted, theirs, ("vocabulary_", "fixed_vocabulary_"))
-        if frozen := fitting.learnt_by(fitted).frozen:
+        if params := fitted._state().params:
             use_idf, smooth_idf = hasattr(fitted, "idf_"), theirs.smooth_idf
-            theirs._tfidf = text.TfidfTransformer(use_idf=use_idf, smooth_idf=smooth_idf, **frozen)
+            theirs._tfidf = text.TfidfTransformer(use_idf=use_idf, smooth_idf=smooth_idf, **params)
             _copy_attributes(fitted, theirs._tfidf, ("idf_",))
             theirs._tfidf.n_features_in_ = len(fitted.vocabulary_)
     else:

@@ -10,7 +10,7 @@ from sklearn import linear_model, multiclass, naive_bayes, svm
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from .._predictor.design import Head
+from .._predictor.spec import Head
 from .._types import Array
 from .steps import refusal, unwrapped
 

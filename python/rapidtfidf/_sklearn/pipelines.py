@@ -10,11 +10,11 @@ from sklearn.feature_extraction import text
 from sklearn.pipeline import FeatureUnion
 
 from .._core import float_dtype
-from .._estimators import fitting, protocol
+from .._errors import not_fitted
 from .._estimators.transformer import TfidfTransformer
 from .._estimators.vectorizer import Vectorizer
-from .._predictor.design import Design, Output, Step
 from .._predictor.predictor import Predictor
+from .._predictor.spec import Output, PredictorSpec, Step
 from .._types import Array
 from . import estimators, linear
 from .steps import flattened, place_of, refusal
@@ -46,9 +46,9 @@ def to_predictor(pipeline: Any) -> Predictor:
     head = replace(found.head, is_single=arrays["intercepts"].dtype == np.float32)
     nothing = sp.csr_array((1, found.coefficients.shape[1]), dtype=dtype)
     outputs = _outputs(model, nothing, has_labels=head.rule not in ("values", "multilabel"))
-    design = Design(features.prefixes, features.steps, head, outputs)
+    spec = PredictorSpec(features.prefixes, features.steps, head, outputs)
     classes = None if head.rule == "values" else np.array(model.classes_)
-    return Predictor._of(design, arrays | features.arrays, features.vectorizers, classes)
+    return Predictor._of(spec, arrays | features.arrays, features.vectorizers, classes)
 
 
 @dataclass
@@ -71,7 +71,7 @@ class _Features:
             if type(step) not in (TfidfTransformer, text.TfidfTransformer):
                 raise refusal(step, place_of(path))
             if not any(hasattr(step, name) for name in ("idf_", "n_features_in_")):
-                raise protocol.unfitted(step)
+                raise not_fitted(f"This {type(step).__name__} is not fitted yet; call fit first")
             if hasattr(step, "idf_"):
                 self.arrays[f"idf.{len(self.steps)}"] = np.array(step.idf_, np.float64)
             dtype = float_dtype(dtype)
@@ -101,11 +101,11 @@ class _Features:
 def _own_vectorizer(step: Any, place: str) -> Any:
     if type(step) in _VECTORIZERS:
         step = estimators.from_sklearn(step)
-    if not isinstance(step, Vectorizer) or "_parameter_rules" not in vars(type(step)):
+    if not isinstance(step, Vectorizer) or type(step) is not step._library_class:
         raise refusal(step, place)
     if step.input == "file":
         raise refusal(step, place, " that reads open files")
-    return fitting.detached(step)
+    return step._detached()
 
 
 def _outputs(model: Any, row: Any, has_labels: bool) -> dict[str, Output]:

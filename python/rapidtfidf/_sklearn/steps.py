@@ -7,7 +7,7 @@ from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from .._estimators.protocol import methods_overridden_on
+from .._estimators.base import methods_overridden_on
 
 
 def refusal(step: Any, place: str, reason: str = "") -> TypeError:

@@ -158,3 +158,10 @@ class _WholeWrites:
         if taken <= 0:
             raise OSError(f"{name_of(self.file)} takes no more bytes")
         return taken
+
+
+class Writable(Protocol):
+    def write(self, data: bytes, /) -> object: ...
+
+
+Destination = str | os.PathLike[str] | Writable

@@ -1,18 +1,11 @@
-//! Counts on their way to a model.
+//! A counted corpus on its way to a model.
 
-use std::f64::consts::E;
-
-use numpy::{IntoPyArray, PyArray1, PyArrayDescr};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::idf;
-use super::selection::Selection;
 use super::terms::PyTerms;
 use crate::count::rows::CountedRows;
 use crate::count::statistics::Extent;
-use crate::count::unknown::CommonTerms;
 use crate::count::{Counts, Fit, Keep};
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::input::documents;
@@ -23,144 +16,81 @@ use crate::runtime::job::Job;
 use crate::terms::TermTable;
 use crate::vocabulary::Choice;
 
-#[pyclass(name = "Counts", module = "rapidtfidf._core")]
-pub struct PyCounts {
-    choice: Option<Choice>,
+/// The engine's counts, with each step on them run as a call that Ctrl-C can stop.
+pub struct CountedCorpus<'py> {
+    selected: Choice,
     /// The numbers that counting gave to terms that are not strings.
-    foreign: Py<PyDict>,
+    non_strings: Bound<'py, PyDict>,
     /// What counting came to, which bounds the work of each later step.
     work: usize,
-    #[pyo3(get)]
     pub n_documents: usize,
-    #[pyo3(get)]
+    /// How many terms the documents had, with repeats.
     pub length: u64,
 }
 
-#[pymethods]
-impl PyCounts {
-    #[new]
-    fn new(
+impl<'py> CountedCorpus<'py> {
+    /// The terms of a `fixed` vocabulary are all selected from the start.
+    pub fn count(
         analyzer: &PyAnalyzer,
-        documents: &Bound<'_, PyAny>,
+        documents: &Bound<'py, PyAny>,
         fixed: Option<&PyTerms>,
-        keep_rows: bool,
-        keep_order: bool,
-        keep_totals: bool,
+        keep: Keep,
     ) -> PyResult<Self> {
-        let py = documents.py();
+        let (py, table) = (documents.py(), fixed.map(|terms| &*terms.table));
         let numbers = PyDict::new(py);
-        let foreign = fixed.map_or_else(|| Foreign::Add(numbers.clone()), |terms| terms.finder(py));
-        let keep = Keep { rows: keep_rows, order: keep_order, totals: keep_totals };
-        let mut fit = Fit::new(&analyzer.engine, fixed.map(|terms| &*terms.table), keep);
-        let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
+        let others = fixed.map_or_else(|| Foreign::Add(numbers.clone()), |terms| terms.finder(py));
+        let mut fit = Fit::new(&analyzer.engine, table, keep);
+        let work = documents::feed(analyzer, others, documents, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(py, work, |job| fit.finish(job))?;
-        Self::of(counts, fixed.map(|terms| &*terms.table), numbers, work)
+        Ok(Self { non_strings: numbers, ..Self::of(py, counts, table, work)? })
     }
 
-    #[allow(clippy::needless_pass_by_value)]
-    fn choose(&mut self, py: Python<'_>, selection: Selection<'_>) -> PyResult<PyTerms> {
-        selection.apply(self)?;
-        let terms = self.chosen_terms(py)?;
-        // Numbered afresh, foreign terms keep no trace of those that were pruned.
-        if self.are_text(py) { Ok(terms) } else { PyTerms::new(terms.take(py, None)?.as_any()) }
-    }
-
-    fn df<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        Ok(self.read(py, Choice::wide_df)?.into_pyarray(py))
-    }
-
-    #[pyo3(signature = (formula, dtype, base=E))]
-    fn idf<'py>(
-        &self,
-        formula: &str,
-        dtype: &Bound<'py, PyArrayDescr>,
-        base: f64,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        idf::work_out(formula, &self.read(dtype.py(), Choice::df)?, self.n_documents, dtype, base)
-    }
-
-    /// The idf that a term of one document would have, as an array of that one value.
-    #[pyo3(signature = (formula, dtype, base=E))]
-    fn rarest_idf<'py>(
-        &self,
-        formula: &str,
-        dtype: &Bound<'py, PyArrayDescr>,
-        base: f64,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        idf::work_out(formula, &[1], self.n_documents, dtype, base)
-    }
-
-    /// The sorted hashes of the terms whose df is above `max_df`, and the n of the longest n-gram.
-    fn common_terms<'py>(
-        &self,
-        py: Python<'py>,
-        analyzer: &PyAnalyzer,
-        max_df: u32,
-    ) -> PyResult<(Bound<'py, PyArray1<i64>>, usize)> {
-        let (analyzer, df) = (&analyzer.engine, u64::from(max_df) + 1..=u64::MAX);
-        let CommonTerms { hashes, longest_ngram } = self.read(py, |choice, job| {
-            CommonTerms::of(&choice.terms_with_df(&df, job)?, analyzer, job)
-        })?;
-        Ok((hashes.into_pyarray(py), longest_ngram))
-    }
-
-    fn sklearn_idf<'py>(
-        &self,
-        smooth: bool,
-        dtype: &Bound<'py, PyArrayDescr>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        idf::sklearns(&self.read(dtype.py(), Choice::df)?, self.n_documents, smooth, dtype)
-    }
-}
-
-impl PyCounts {
+    /// For counts whose terms are all strings.
     pub fn of(
+        py: Python<'py>,
         counts: Counts,
         fixed: Option<&TermTable>,
-        foreign: Bound<'_, PyDict>,
         work: usize,
     ) -> PyResult<Self> {
         let Extent { documents: n_documents, length } = counts.extent;
-        let choice = match fixed {
+        let selected = match fixed {
             Some(fixed) => Choice::fixed(counts, fixed.terms().len())?,
             None => Choice::new(counts),
         };
-        Ok(Self { choice: Some(choice), foreign: foreign.unbind(), work, n_documents, length })
+        Ok(Self { selected, non_strings: PyDict::new(py), work, n_documents, length })
     }
 
-    /// The kept rows, over the chosen terms. This uses the counts up.
-    pub fn take_rows(&mut self, py: Python<'_>) -> PyResult<CountedRows> {
-        let choice = self.choice.take().ok_or_else(used_up)?;
-        calls::run(py, self.work, |job| choice.into_rows(job))
+    pub fn py(&self) -> Python<'py> {
+        self.non_strings.py()
+    }
+
+    /// The kept rows, over the selected terms.
+    pub fn into_rows(self) -> PyResult<CountedRows> {
+        let (py, selected) = (self.py(), self.selected);
+        calls::run(py, self.work, |job| selected.into_rows(job))
     }
 
     pub fn read<R: Send>(
         &self,
-        py: Python<'_>,
         read: impl FnOnce(&Choice, &Job<'_>) -> Result<R> + Send,
     ) -> PyResult<R> {
-        let choice = self.choice.as_ref().ok_or_else(used_up)?;
-        calls::run(py, self.work, |job| read(choice, job))
+        let selected = &self.selected;
+        calls::run(self.py(), self.work, |job| read(selected, job))
     }
 
     pub fn change<R: Send>(
         &mut self,
-        py: Python<'_>,
         change: impl FnOnce(&mut Choice, &Job<'_>) -> Result<R> + Send,
     ) -> PyResult<R> {
-        let choice = self.choice.as_mut().ok_or_else(used_up)?;
-        calls::run(py, self.work, |job| change(choice, job))
+        let (py, selected) = (self.py(), &mut self.selected);
+        calls::run(py, self.work, |job| change(selected, job))
     }
 
-    pub fn are_text(&self, py: Python<'_>) -> bool {
-        self.foreign.bind(py).is_empty()
+    pub fn are_text(&self) -> bool {
+        self.non_strings.is_empty()
     }
 
-    pub fn chosen_terms(&self, py: Python<'_>) -> PyResult<PyTerms> {
-        Ok(PyTerms::of(self.read(py, Choice::vocabulary)?, self.foreign.bind(py).clone()))
+    pub fn selected_terms(&self) -> PyResult<PyTerms> {
+        Ok(PyTerms::of(self.read(Choice::vocabulary)?, self.non_strings.clone()))
     }
-}
-
-fn used_up() -> PyErr {
-    PyValueError::new_err("these counts have already been made into a matrix")
 }

@@ -1,4 +1,4 @@
-//! Works out idf arrays, and borrows the user's own so that edits to it are seen.
+//! Computes idf arrays, and borrows the user's own so that edits to it are seen.
 
 use numpy::{
     Element, IntoPyArray, PyArray1, PyArrayDescr, PyArrayMethods, PyReadonlyArray1, PyUntypedArray,
@@ -7,14 +7,14 @@ use numpy::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::dtypes::{float_dtype, precision};
 use super::logarithms;
-use super::weighting::{float_dtype, precision};
 use crate::python::runtime::{callbacks, calls};
 use crate::weight::{Dtype, Idf, IdfFormula, Value};
 
 /// In float32 if that is the dtype, and else in float64.
-pub fn work_out<'py>(
-    formula: &str,
+pub fn compute<'py>(
+    formula: IdfFormula,
     df: &[u32],
     documents: usize,
     dtype: &Bound<'py, PyArrayDescr>,
@@ -29,38 +29,22 @@ pub fn work_out<'py>(
         let idf = calls::run(py, df.len(), |job| formula.of_all::<V>(df, documents, log, job))?;
         Ok(idf.into_pyarray(py).into_any())
     }
-    let formula = match formula {
-        "smooth" => IdfFormula::Smooth,
-        "unsmoothed" => IdfFormula::Unsmoothed,
-        "plain" | "atire" => IdfFormula::Plain,
-        "shifted" => IdfFormula::Shifted,
-        "probabilistic" => IdfFormula::Probabilistic,
-        "lucene" => IdfFormula::Lucene,
-        "robertson" => IdfFormula::Robertson,
-        other => return Err(PyValueError::new_err(format!("unknown idf '{other:.80}'"))),
-    };
     let of_all = if precision(dtype)? == Dtype::Float32 { of_all::<f32> } else { of_all::<f64> };
     of_all(dtype.py(), formula, (df, documents, base))
 }
 
 /// The idf of the drop-ins, which is infinite for a df of zero unless it is smooth.
-pub fn sklearns<'py>(
+pub fn sklearn<'py>(
+    formula: IdfFormula,
     df: &[u32],
     documents: usize,
-    smooth: bool,
     dtype: &Bound<'py, PyArrayDescr>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    if !smooth && df.contains(&0) {
+    if matches!(formula, IdfFormula::Unsmoothed) && df.contains(&0) {
         // scikit-learn divides by it, so numpy warns unless it has been told not to.
         callbacks::call(&dtype.py().import("numpy")?.getattr("divide")?, (1.0, 0.0))?;
     }
-    work_out(
-        if smooth { "smooth" } else { "unsmoothed" },
-        df,
-        documents,
-        dtype,
-        std::f64::consts::E,
-    )
+    compute(formula, df, documents, dtype, std::f64::consts::E)
 }
 
 /// An array that the engine can read: the same one, if it can.

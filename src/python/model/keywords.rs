@@ -21,11 +21,13 @@ type Object<'py> = Bound<'py, PyAny>;
 
 #[pyfunction]
 pub fn keywords<'py>(
-    model: &PyModel,
+    model: Py<PyModel>,
     terms: &PyTerms,
     documents: &Object<'py>,
     k: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
+    let model = PyModel::in_floats(model, documents.py())?;
+    let model = model.get();
     let table = if model.dtype() == Dtype::Float32 { table::<f32> } else { table::<f64> };
     table(model, terms, documents, k)
 }

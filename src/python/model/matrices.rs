@@ -6,9 +6,10 @@ use numpy::{
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
+use super::dtypes::precision;
 use super::idf::{self, IdfArray, borrow_idf};
 use super::terms::PyTerms;
-use super::weighting::{parse_norm, precision};
+use super::weighting::{parse_norm, sklearn_idf};
 use crate::matrix::top::{Top, top};
 use crate::matrix::{Index, given};
 use crate::python::input::arrays;
@@ -39,7 +40,7 @@ pub fn idf_of_columns<'py>(matrix: &Object<'py>, smooth: bool) -> PyResult<Objec
     }
     let (rows, columns) = matrix.getattr("shape")?.extract()?;
     let count = if has_narrow_indices(matrix)? { count::<i32> } else { count::<i64> };
-    idf::sklearns(&count(matrix, columns)?, rows, smooth, &dtype_of(matrix)?)
+    idf::sklearn(sklearn_idf(smooth), &count(matrix, columns)?, rows, &dtype_of(matrix)?)
 }
 
 #[pyfunction]

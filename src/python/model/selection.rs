@@ -1,12 +1,16 @@
-//! Chooses the columns from the counted terms, as `_model/model.py`'s `Selection` says.
+//! Selects which of the counted terms become columns, and in what order.
+
+use std::fmt;
 
 use numpy::{IntoPyArray, PyArrayDescr, PyArrayDescrMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyFloat, PyInt, PyRange};
 
-use super::counts::PyCounts;
-use super::weighting::checked_dtype;
+use super::counts::CountedCorpus;
+use super::terms::PyTerms;
+use super::weighting::PyWeighting;
+use crate::count::Keep;
 use crate::python::input::arrays;
 use crate::python::runtime::callbacks;
 use crate::runtime::memory;
@@ -14,95 +18,230 @@ use crate::vocabulary::Choice;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// Its numbers stay Python's, whose arithmetic decides where a limit falls.
-#[derive(FromPyObject)]
-pub struct Selection<'py> {
-    min_df: Object<'py>,
-    max_df: Object<'py>,
-    max_features: Option<Object<'py>>,
-    order: String,
-    sklearn_ties: Option<Object<'py>>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    Sorted,
+    FirstSeen,
+    Frequency,
 }
 
-impl Selection<'_> {
-    pub fn apply(&self, counts: &mut PyCounts) -> PyResult<()> {
-        let py = self.min_df.py();
-        let kept = self.prune(counts)?;
-        if !counts.are_text(py) {
-            sort_as_python_does(py, counts, kept)?;
-        }
-        if let Some(limit) = &self.max_features
-            && limit.lt(kept)?
-        {
-            let limit = limit.call_method0("__int__")?.extract()?;
-            match &self.sklearn_ties {
-                Some(counting) => keep_most_frequent_like_sklearn(counts, limit, counting)?,
-                None => counts.change(py, |choice, job| choice.keep_most_frequent(limit, job))?,
-            }
-        }
-        match &self.order[..] {
-            "first_seen" => counts.change(py, Choice::order_by_first_place),
-            "frequency" => counts.change(py, Choice::order_by_falling_total),
-            _ => Ok(()),
-        }
+/// A value of `min_df` or `max_df`.
+enum DfLimit {
+    Count(u64),
+    Share(f64),
+    /// A share such as a `Fraction` or a float32, whose own arithmetic decides where the limit falls.
+    OtherShare(Py<PyAny>),
+}
+
+/// A limit as a number of documents, which need not be whole.
+struct Documents {
+    floor: u64,
+    ceiling: u64,
+    rounded: f64,
+}
+
+#[pyclass(frozen, module = "rapidtfidf._core")]
+pub struct Selection {
+    min_df: DfLimit,
+    max_df: DfLimit,
+    max_features: Option<usize>,
+    order: Order,
+}
+
+#[pymethods]
+impl Selection {
+    #[new]
+    #[pyo3(signature = (*, min_df, max_df, max_features, order="sorted"))]
+    fn new(
+        min_df: &Object<'_>,
+        max_df: &Object<'_>,
+        max_features: Option<&Object<'_>>,
+        order: &str,
+    ) -> PyResult<Self> {
+        Ok(Self {
+            min_df: DfLimit::parse(min_df)?,
+            max_df: DfLimit::parse(max_df)?,
+            max_features: max_features.map(saturated).transpose()?.map(|limit| limit as usize),
+            order: match order {
+                "first_seen" => Order::FirstSeen,
+                "frequency" => Order::Frequency,
+                _ => Order::Sorted,
+            },
+        })
     }
 
-    /// Chooses the terms within the limits of df, sorted. Returns how many there are.
-    fn prune(&self, counts: &mut PyCounts) -> PyResult<usize> {
-        let (py, documents) = (self.min_df.py(), counts.n_documents);
-        let refuse = |message: &str| Err(PyValueError::new_err(message.to_owned()));
-        if documents == 0 {
-            return refuse("empty vocabulary: there are no documents");
+    /// Whether some corpus would lose a term.
+    #[getter]
+    pub fn can_prune(&self, py: Python<'_>) -> PyResult<bool> {
+        let keeps_rare = match self.min_df {
+            DfLimit::Count(count) => count <= 1,
+            _ => self.min_df.among(py, 1)?.ceiling == 0,
+        };
+        let keeps_common = !self.max_df.is_count() && self.max_df.among(py, 1)?.floor >= 1;
+        Ok(!(keeps_rare && keeps_common && self.max_features.is_none()))
+    }
+
+    /// Whether counting must record the order in which terms first come.
+    #[getter]
+    pub fn keeps_order(&self) -> bool {
+        self.order == Order::FirstSeen
+    }
+}
+
+impl Selection {
+    /// What counting must keep for this selection.
+    pub fn needs(&self, rows: bool) -> Keep {
+        let totals = self.order == Order::Frequency || self.max_features.is_some();
+        Keep { rows, order: self.keeps_order(), totals }
+    }
+
+    /// Refuses limits that no corpus could satisfy.
+    pub fn check_satisfiable(&self, py: Python<'_>) -> PyResult<()> {
+        let (least, most) = (self.min_df.among(py, 1)?, self.max_df.among(py, 1)?);
+        if self.min_df.is_count() == self.max_df.is_count() && most.rounded < least.rounded {
+            return Err(refusal(
+                py,
+                format!("max_df corresponds to {most}, less than min_df's {least}"),
+            ));
         }
-        let (least, most) =
-            (in_documents(&self.min_df, documents)?, in_documents(&self.max_df, documents)?);
-        if most.lt(&least)? {
-            let cause = if least.gt(documents)? {
+        Ok(())
+    }
+
+    /// The greatest df that is kept, if a term of one document would be kept too.
+    pub fn max_df_if_rarest_is_kept(
+        &self,
+        py: Python<'_>,
+        documents: usize,
+    ) -> PyResult<Option<u64>> {
+        let (least, most) = (self.min_df.among(py, documents)?, self.max_df.among(py, documents)?);
+        let is_kept = self.max_features.is_none() && (least.ceiling..=most.floor).contains(&1);
+        Ok(is_kept.then_some(most.floor))
+    }
+
+    /// Selects the vocabulary. Raises `ValueError` if it is empty.
+    pub fn apply(
+        &self,
+        counts: &mut CountedCorpus<'_>,
+        weighting: &PyWeighting,
+    ) -> PyResult<PyTerms> {
+        let kept = self.prune(counts)?;
+        if !counts.are_text() {
+            sort_as_python_does(counts, kept)?;
+        }
+        match self.max_features.filter(|&limit| limit < kept) {
+            Some(limit) if weighting.is_sklearns() => {
+                keep_most_frequent_like_sklearn(counts, limit, weighting)?;
+            }
+            Some(limit) => counts.change(|terms, job| terms.keep_most_frequent(limit, job))?,
+            None => {}
+        }
+        match self.order {
+            Order::FirstSeen => counts.change(Choice::order_by_first_place)?,
+            Order::Frequency => counts.change(Choice::order_by_falling_total)?,
+            Order::Sorted => {}
+        }
+        let terms = counts.selected_terms()?;
+        if counts.are_text() {
+            return Ok(terms);
+        }
+        // Numbered afresh, terms that are not strings keep no trace of those that were pruned.
+        PyTerms::new(terms.take(counts.py(), None)?.as_any())
+    }
+
+    /// Selects the terms within the limits of df, sorted. Returns how many there are.
+    fn prune(&self, counts: &mut CountedCorpus<'_>) -> PyResult<usize> {
+        let (py, documents) = (counts.py(), counts.n_documents);
+        if documents == 0 {
+            return Err(PyValueError::new_err("empty vocabulary: there are no documents"));
+        }
+        let (least, most) = (self.min_df.among(py, documents)?, self.max_df.among(py, documents)?);
+        if most.rounded < least.rounded {
+            let cause = if least.ceiling > documents as u64 {
                 format!(": min_df is more than the {documents} documents")
             } else {
                 String::new()
             };
-            return refuse(&format!(
-                "max_df corresponds to {most} documents, fewer than min_df's {least}{cause}"
-            ));
+            let message =
+                format!("max_df corresponds to {most} documents, fewer than min_df's {least}");
+            return Err(refusal(py, message + &cause));
         }
-        let math = py.import("math")?;
-        // A number too large for the machine is above any df.
-        let whole =
-            |how, limit| math.call_method1(how, (limit,)).map(|n| n.extract().unwrap_or(u64::MAX));
-        let df = whole("ceil", least)?..=whole("floor", most)?;
-        match counts.change(py, |choice, job| choice.prune(&df, job))? {
-            0 => refuse("After pruning, no terms remain: lower min_df or raise max_df"),
+        match counts.change(|terms, job| terms.prune(&(least.ceiling..=most.floor), job))? {
+            0 => Err(refusal(
+                py,
+                "After pruning, no terms remain: lower min_df or raise max_df".into(),
+            )),
             kept => Ok(kept),
         }
     }
 }
 
-/// An integer counts documents, and any other number is a share of them.
-fn in_documents<'py>(limit: &Object<'py>, documents: usize) -> PyResult<Object<'py>> {
-    if limit.is_exact_instance_of::<PyInt>() {
-        return Ok(limit.clone());
+impl DfLimit {
+    /// An integer counts documents, and any other number is a share of them.
+    fn parse(limit: &Object<'_>) -> PyResult<Self> {
+        if limit.is_exact_instance_of::<PyFloat>() {
+            return Ok(Self::Share(limit.extract()?));
+        }
+        let is_integral = || limit.is_instance(&limit.py().import("numbers")?.getattr("Integral")?);
+        if limit.is_instance_of::<PyInt>() || callbacks::guarded(is_integral)? {
+            return Ok(Self::Count(saturated(limit)?));
+        }
+        Ok(Self::OtherShare(limit.clone().unbind()))
     }
-    if limit.is_exact_instance_of::<PyFloat>() {
-        return limit.mul(documents);
+
+    fn is_count(&self) -> bool {
+        matches!(self, Self::Count(_))
     }
-    let integral = limit.py().import("numbers")?.getattr("Integral")?;
-    if callbacks::guarded(|| limit.is_instance(&integral))? {
-        limit.call_method0("__int__")
-    } else {
-        limit.mul(documents)
+
+    fn among(&self, py: Python<'_>, documents: usize) -> PyResult<Documents> {
+        Ok(match self {
+            &Self::Count(count) => {
+                Documents { floor: count, ceiling: count, rounded: count as f64 }
+            }
+            Self::Share(share) => {
+                let rounded = share * documents as f64;
+                Documents { floor: rounded as u64, ceiling: rounded.ceil() as u64, rounded }
+            }
+            Self::OtherShare(share) => callbacks::guarded(|| {
+                let exact = share.bind(py).mul(documents)?;
+                let rounded: f64 = exact.extract()?;
+                // Rounding can have carried it up to a whole number.
+                let floor = (rounded as u64).saturating_sub(exact.lt(rounded as u64)?.into());
+                let ceiling = floor.saturating_add(exact.gt(floor)?.into());
+                Ok::<_, PyErr>(Documents { floor, ceiling, rounded })
+            })?,
+        })
     }
 }
 
+impl fmt::Display for Documents {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.rounded.fmt(f)
+    }
+}
+
+/// An integer that is too large for the machine is above any count.
+fn saturated(integer: &Object<'_>) -> PyResult<u64> {
+    let integer = callbacks::guarded(|| integer.call_method0("__int__"))?;
+    Ok(if integer.lt(0)? { 0 } else { integer.extract().unwrap_or(u64::MAX) })
+}
+
+/// An error that names both limits, as `naming` in `_errors.py` would make it.
+fn refusal(py: Python<'_>, message: String) -> PyErr {
+    let error = PyValueError::new_err(message);
+    let parameters = ["min_df", "max_df"].map(|name| (name, name)).into_py_dict(py);
+    parameters.and_then(|names| error.value(py).setattr("parameters", names)).err().unwrap_or(error)
+}
+
 /// Only Python knows how terms that are not strings compare.
-fn sort_as_python_does(py: Python<'_>, counts: &mut PyCounts, len: usize) -> PyResult<()> {
-    let key = counts.chosen_terms(py)?.take(py, None)?.getattr("__getitem__")?;
+fn sort_as_python_does(counts: &mut CountedCorpus<'_>, len: usize) -> PyResult<()> {
+    let py = counts.py();
+    let key = counts.selected_terms()?.take(py, None)?.getattr("__getitem__")?;
     let (sorted, by) =
         (py.import("builtins")?.getattr("sorted")?, [("key", key)].into_py_dict(py)?);
     let positions = (PyRange::new(py, 0, len as isize)?,);
     let positions = arrays::required(&callbacks::guarded(|| sorted.call(positions, Some(&by)))?)?;
     let positions = positions.as_slice()?;
-    counts.change(py, |choice, job| choice.select(positions, job))
+    counts.change(|terms, job| terms.select(positions, job))
 }
 
 /// Keeps the terms with the greatest totals, in their present order.
@@ -110,21 +249,21 @@ fn sort_as_python_does(py: Python<'_>, counts: &mut PyCounts, len: usize) -> PyR
 /// Ties fall as numpy's sort kernel for this CPU and dtype leaves them, so it must get the very
 /// array that scikit-learn would give it.
 fn keep_most_frequent_like_sklearn(
-    counts: &mut PyCounts,
+    counts: &mut CountedCorpus<'_>,
     limit: usize,
-    counting: &Object<'_>,
+    weighting: &PyWeighting,
 ) -> PyResult<()> {
-    let (py, dtype) = (counting.py(), checked_dtype(&counting.getattr("dtype")?)?);
-    let is_binary = counting.getattr("binary")?.is_truthy()? || dtype.kind() == b'b';
-    let mut totals = counts.read(py, if is_binary { Choice::wide_df } else { Choice::totals })?;
+    let py = counts.py();
+    let mut totals =
+        counts.read(if weighting.is_binary(py) { Choice::wide_df } else { Choice::totals })?;
     let is_large = totals.iter().any(|&total| total > 1 << 24);
     for total in &mut totals {
         *total = -*total;
     }
 
     let numpy = py.import("numpy")?;
-    let summed = numpy.call_method1("empty", (0, dtype))?.call_method0("sum")?.getattr("dtype")?;
-    let mut summed = summed.cast_into::<PyArrayDescr>()?;
+    let summed = numpy.call_method1("empty", (0, &weighting.dtype))?.call_method0("sum")?;
+    let mut summed = summed.getattr("dtype")?.cast_into::<PyArrayDescr>()?;
     if is_large && matches!(summed.char(), b'f' | b'F') {
         summed = numpy::dtype::<f64>(py);
     }
@@ -133,7 +272,7 @@ fn keep_most_frequent_like_sklearn(
     let ranked = arrays::required(&callbacks::guarded(move || totals.call_method0("argsort"))?)?;
     let mut best = memory::copy(&ranked.as_slice()?[..limit])?;
     drop(ranked);
-    counts.change(py, |choice, job| {
-        job.sort_by_key(&mut best, |&at| at).and_then(|()| choice.select(&best, job))
+    counts.change(|terms, job| {
+        job.sort_by_key(&mut best, |&at| at).and_then(|()| terms.select(&best, job))
     })
 }

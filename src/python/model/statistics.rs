@@ -6,7 +6,7 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
-use super::counts::PyCounts;
+use super::counts::CountedCorpus;
 use super::terms::PyTerms;
 use crate::count::Fit;
 use crate::count::ledger::{Ledger, Summary};
@@ -35,7 +35,7 @@ pub struct PyStatistics {
 #[pymethods]
 impl PyStatistics {
     #[new]
-    fn new(py: Python<'_>, fixed: Option<Py<PyTerms>>, keeps_order: bool) -> PyResult<Self> {
+    pub fn new(py: Python<'_>, fixed: Option<Py<PyTerms>>, keeps_order: bool) -> PyResult<Self> {
         if let Some((term, _)) =
             fixed.as_ref().and_then(|terms| terms.get().foreign.bind(py).iter().next())
         {
@@ -71,21 +71,17 @@ impl PyStatistics {
         self.take_in(py, &summary)
     }
 
-    fn counts(&self, py: Python<'_>) -> PyResult<PyCounts> {
-        self.counts_over(py, self.fixed_table())
-    }
-
     fn figures<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let mut counts = self.counts_over(py, None)?;
-        counts.change(py, |choice, job| choice.prune(&(1..=u64::MAX), job))?;
+        counts.change(|choice, job| choice.prune(&(1..=u64::MAX), job))?;
         if self.keeps_order {
-            counts.change(py, Choice::order_by_first_place)?;
+            counts.change(Choice::order_by_first_place)?;
         }
-        let (text, lengths) = counts.chosen_terms(py)?.pack(py)?;
+        let (text, lengths) = counts.selected_terms()?.pack(py)?;
         let figures =
             [("text", text.into_any()), ("lengths", lengths.into_any())].into_py_dict(py)?;
-        figures.set_item("df", counts.read(py, Choice::df)?.into_pyarray(py))?;
-        figures.set_item("totals", counts.read(py, Choice::totals)?.into_pyarray(py))?;
+        figures.set_item("df", counts.read(Choice::df)?.into_pyarray(py))?;
+        figures.set_item("totals", counts.read(Choice::totals)?.into_pyarray(py))?;
         figures.set_item("n_documents", counts.n_documents)?;
         figures.set_item("length", counts.length)?;
         Ok(figures)
@@ -129,6 +125,11 @@ impl PyStatistics {
 }
 
 impl PyStatistics {
+    /// What one fit on all the documents would have counted.
+    pub fn counts<'py>(&self, py: Python<'py>) -> PyResult<CountedCorpus<'py>> {
+        self.counts_over(py, self.fixed_table())
+    }
+
     fn fixed_table(&self) -> Option<&TermTable> {
         self.fixed.as_ref().map(|terms| &*terms.get().table)
     }
@@ -140,9 +141,13 @@ impl PyStatistics {
         Ok(())
     }
 
-    fn counts_over(&self, py: Python<'_>, fixed: Option<&TermTable>) -> PyResult<PyCounts> {
+    fn counts_over<'py>(
+        &self,
+        py: Python<'py>,
+        fixed: Option<&TermTable>,
+    ) -> PyResult<CountedCorpus<'py>> {
         let ledger = &*self.ledger.take(py)?;
         let counts = calls::run(py, ledger.work(), |job| ledger.counts(fixed, job))?;
-        PyCounts::of(counts, fixed, PyDict::new(py), ledger.work())
+        CountedCorpus::of(py, counts, fixed, ledger.work())
     }
 }

@@ -1,15 +1,18 @@
 //! The engine's model, taking Python's documents and giving numpy's arrays without a copy.
 
-use numpy::{Element, IntoPyArray};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use numpy::{Element, IntoPyArray, PyArrayDescrMethods};
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::counts::PyCounts;
+use super::dtypes::{float_dtype, is_of};
 use super::idf::{IdfArray, borrow_idf};
+use super::stats::CorpusStats;
 use super::terms::PyTerms;
-use super::weighting::Output;
+use super::weighting::PyWeighting;
 use crate::count::rows::CountedRows;
 use crate::count::{Columns, Hasher};
 use crate::matrix::{Csr, Index, Unsorted};
@@ -26,6 +29,17 @@ use crate::weight::{Dtype, Idf, Norm, TfFormula, Value, Weighting, WeightingOpti
 type Array<'py> = Bound<'py, PyAny>;
 /// Data, indices and indptr.
 type Arrays<'py> = (Array<'py>, Array<'py>, Array<'py>);
+/// Those, and the number of columns.
+pub type CsrParts<'py> = (Arrays<'py>, usize);
+
+/// Past this many entries or rows, indices are 64 bits wide.
+static INDEX_LIMIT: AtomicUsize = AtomicUsize::new(i32::MAX as usize);
+
+/// Lets tests reach wide indices without a matrix of 40 GB.
+#[pyfunction]
+pub fn set_index_limit(limit: i32) {
+    INDEX_LIMIT.store(limit as usize, Relaxed);
+}
 
 #[pyclass(frozen, name = "Hasher", module = "rapidtfidf._core")]
 pub struct PyHasher(Hasher);
@@ -44,40 +58,52 @@ pub struct PyModel {
     model: Model<Option<Py<PyAny>>>,
     // These add to the model's parts what concerns Python alone.
     analyzer: Py<PyAnalyzer>,
+    #[pyo3(get, name = "columns")]
+    source_columns: Py<PyAny>,
     terms: Option<Py<PyTerms>>,
-    output: Output,
-    /// Past this many entries or rows, indices are 64 bits wide.
-    index_limit: usize,
+    #[pyo3(get)]
+    weighting: Py<PyWeighting>,
+    #[pyo3(get)]
+    stats: Py<CorpusStats>,
 }
 
 #[pymethods]
 impl PyModel {
     #[new]
-    fn new(
+    #[pyo3(signature = (analyzer, columns, weighting, stats=None))]
+    pub fn new(
         analyzer: Py<PyAnalyzer>,
         columns: Bound<'_, PyAny>,
-        formula: &Bound<'_, PyAny>,
-        weights: &Bound<'_, PyAny>,
-        index_limit: usize,
+        weighting: Py<PyWeighting>,
+        stats: Option<Py<CorpusStats>>,
     ) -> PyResult<Self> {
-        let (columns, terms) = if let Ok(hasher) = columns.cast::<PyHasher>() {
-            (Columns::Hashed(hasher.get().0), None)
-        } else {
-            let terms = columns.cast_into::<PyTerms>()?.unbind();
-            (Columns::of_terms(terms.get().table.clone(), &analyzer.get().engine), Some(terms))
-        };
-        let output = Output::of(formula, weights)?;
+        let (py, engine) = (columns.py(), analyzer.get().engine.clone());
+        let stats = stats.map_or_else(|| Py::new(py, CorpusStats::default()), Ok)?;
+        let terms = columns.cast::<PyTerms>().ok().map(|terms| terms.clone().unbind());
         let model = Model {
-            analyzer: analyzer.get().engine.clone(),
-            columns,
-            weighting: output.weighting.clone(),
-            idf: weights.getattr("idf")?.extract()?,
+            columns: match &terms {
+                Some(terms) => Columns::of_terms(terms.get().table.clone(), &engine),
+                None => Columns::Hashed(columns.cast::<PyHasher>()?.get().0),
+            },
+            analyzer: engine,
+            weighting: weighting.get().engine(py, stats.get())?.into(),
+            idf: stats.get().idf.as_ref().map(|idf| idf.clone_ref(py)),
         };
-        Ok(Self { model, analyzer, terms, output, index_limit: index_limit.min(i32::MAX as usize) })
+        Ok(Self { model, analyzer, source_columns: columns.unbind(), terms, weighting, stats })
     }
 
-    fn transform<'py>(&self, documents: &Bound<'py, PyAny>) -> PyResult<(Arrays<'py>, usize)> {
-        Ok((self.weigh(documents.py(), self.count_all(documents)?)?, self.model.columns.count()))
+    /// A model of the same rows, in float64 unless they are float32.
+    pub fn in_floats(this: Py<Self>, py: Python<'_>) -> PyResult<Py<Self>> {
+        let weighting = this.get().weighting();
+        if !weighting.is_counts() {
+            return Ok(this);
+        }
+        let dtype = float_dtype(weighting.dtype.bind(py))?.unbind();
+        this.get().with_counts(py, PyWeighting { dtype, ..weighting.as_counts(py) })
+    }
+
+    fn transform<'py>(&self, documents: &Bound<'py, PyAny>) -> PyResult<CsrParts<'py>> {
+        self.matrix(documents.py(), self.count_all(documents)?)
     }
 
     fn transform_one<'py>(
@@ -88,14 +114,6 @@ impl PyModel {
         Ok((indices, data))
     }
 
-    fn matrix_of<'py>(
-        &self,
-        py: Python<'py>,
-        counts: &mut PyCounts,
-    ) -> PyResult<(Arrays<'py>, usize)> {
-        Ok((self.weigh(py, counts.take_rows(py)?)?, self.model.columns.count()))
-    }
-
     /// The document is read once, since it may be a file or a generator of tokens.
     fn explain<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<(Array<'py>, [Array<'py>; 3])> {
         let (py, held) = (document.py(), self.hold(document)?);
@@ -103,7 +121,7 @@ impl PyModel {
         let row = |options, idf| {
             let model =
                 Model { weighting: Weighting::new(options)?.into(), ..self.model.with_idf(idf) };
-            assemble(py, &model, self.count(py, &held)?, i32::MAX as usize, false)
+            assemble(py, &model, self.count(py, &held)?, false)
         };
         let weights =
             WeightingOptions { drop_zeros: false, ..self.model.weighting.options().clone() };
@@ -116,11 +134,29 @@ impl PyModel {
 
     #[allow(clippy::needless_pass_by_value)]
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        visit.call(&self.analyzer).and_then(|()| visit.call(&self.terms))
+        visit.call(&self.analyzer)?;
+        visit.call(&self.source_columns)?;
+        visit.call(&self.terms)?;
+        visit.call(&self.weighting)
     }
 }
 
 impl PyModel {
+    /// The same analysis and columns, with a weighting that needs no statistics.
+    pub fn with_counts(&self, py: Python<'_>, weighting: PyWeighting) -> PyResult<Py<Self>> {
+        let (analyzer, columns) =
+            (self.analyzer.clone_ref(py), self.source_columns.bind(py).clone());
+        Py::new(py, Self::new(analyzer, columns, Py::new(py, weighting)?, None)?)
+    }
+
+    pub fn matrix<'py>(&self, py: Python<'py>, rows: CountedRows) -> PyResult<CsrParts<'py>> {
+        Ok((self.weigh(py, rows)?, self.model.columns.count()))
+    }
+
+    pub fn weighting(&self) -> &PyWeighting {
+        self.weighting.get()
+    }
+
     pub fn columns(&self) -> &Columns {
         &self.model.columns
     }
@@ -216,12 +252,14 @@ impl PyModel {
     fn weigh<'py>(&self, py: Python<'py>, rows: CountedRows) -> PyResult<Arrays<'py>> {
         let idf = self.idf(py)?;
         let model = self.model.with_idf(borrow_idf(idf.as_ref())?);
-        let is_unsigned = self.output.is_unsigned && self.terms.is_none();
-        let (data, indices, indptr) = assemble(py, &model, rows, self.index_limit, is_unsigned)?;
-        match &self.output.convert_to {
-            None => Ok((data, indices, indptr)),
-            Some(dtype) => Ok((arrays::converted(&data, dtype.bind(py))?, indices, indptr)),
+        let dtype = self.weighting().dtype.bind(py);
+        let is_unsigned = self.terms.is_none() && dtype.kind() == b'u';
+        let (data, indices, indptr) = assemble(py, &model, rows, is_unsigned)?;
+        // The engine counts in int64, whatever other type the user has asked for.
+        if self.dtype() == Dtype::Int64 && !is_of::<i64>(dtype) {
+            return Ok((arrays::converted(&data, dtype)?, indices, indptr));
         }
+        Ok((data, indices, indptr))
     }
 }
 
@@ -229,20 +267,21 @@ fn assemble<'py>(
     py: Python<'py>,
     model: &Model<Idf<'_>>,
     rows: CountedRows,
-    index_limit: usize,
     is_unsigned: bool,
 ) -> PyResult<Arrays<'py>> {
     let size = rows.size();
     let rows = calls::run(py, size, |job| Unsorted::new(rows, job))?;
-    let assemble =
-        match (model.weighting.options().dtype, rows.stored().max(rows.rows()) > index_limit) {
-            (Dtype::Float64, false) => assemble_as::<f64, i32>,
-            (Dtype::Float64, true) => assemble_as::<f64, i64>,
-            (Dtype::Float32, false) => assemble_as::<f32, i32>,
-            (Dtype::Float32, true) => assemble_as::<f32, i64>,
-            (Dtype::Int64, false) => assemble_as::<i64, i32>,
-            (Dtype::Int64, true) => assemble_as::<i64, i64>,
-        };
+    let assemble = match (
+        model.weighting.options().dtype,
+        rows.stored().max(rows.rows()) > INDEX_LIMIT.load(Relaxed),
+    ) {
+        (Dtype::Float64, false) => assemble_as::<f64, i32>,
+        (Dtype::Float64, true) => assemble_as::<f64, i64>,
+        (Dtype::Float32, false) => assemble_as::<f32, i32>,
+        (Dtype::Float32, true) => assemble_as::<f32, i64>,
+        (Dtype::Int64, false) => assemble_as::<i64, i32>,
+        (Dtype::Int64, true) => assemble_as::<i64, i64>,
+    };
     assemble(py, model, rows, is_unsigned)
 }
 

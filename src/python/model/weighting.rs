@@ -1,99 +1,212 @@
-//! The dataclasses of `_model/formulas.py`, parsed at the border.
+//! Weighting schemes: their settings, and the engine's options that each comes to.
 
 use std::f64::consts::E;
-use std::sync::Arc;
 
 use numpy::{PyArrayDescr, PyArrayDescrMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
 
+use super::dtypes::{checked_dtype, count_limit, is_float, precision};
 use super::logarithms;
-use crate::weight::{Bm25, Dtype, Norm, TfFormula, Weighting, WeightingOptions};
+use super::stats::CorpusStats;
+use crate::weight::{Bm25, Dtype, IdfFormula, Norm, TfFormula, Weighting, WeightingOptions};
 
-/// What a formula comes to: the engine's weighting, and what concerns numpy alone.
-pub struct Output {
-    pub weighting: Arc<Weighting>,
-    /// The type of the matrix, if the engine does not make values of it.
-    pub convert_to: Option<Py<PyArrayDescr>>,
-    pub is_unsigned: bool,
+type Object<'py> = Bound<'py, PyAny>;
+
+pub enum Scheme {
+    Counts {
+        is_binary: bool,
+    },
+    /// That of the drop-ins, whose dtype is that of the counts and need not be that of the weights.
+    Sklearn {
+        is_binary: bool,
+        is_sublinear: bool,
+        idf: Option<IdfFormula>,
+        norm: Norm,
+    },
+    Textbook {
+        tf: TfFormula,
+        idf: IdfSource,
+        norm: Norm,
+    },
+    Bm25 {
+        k1: f64,
+        b: f64,
+        variant: Bm25Variant,
+    },
 }
 
-impl Output {
-    pub fn of(formula: &Bound<'_, PyAny>, weights: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let (py, field) = (formula.py(), |name| formula.getattr(name));
-        let is = |name| field(name)?.is_truthy();
-        let norm = || parse_norm(field("norm")?.extract()?);
-        // For the drop-ins this is the type of the counts, and need not be that of the weights.
-        let dtype = &checked_dtype(&field("dtype")?)?;
-        let counted = || {
-            Ok::<_, PyErr>(if is("binary")? || dtype.kind() == b'b' {
-                TfFormula::Binary
-            } else {
-                TfFormula::Count
-            })
-        };
+pub enum IdfSource {
+    Ones,
+    Formula {
+        formula: IdfFormula,
+        base: f64,
+    },
+    /// The user's function of the array of df and the number of documents.
+    Function(Py<PyAny>),
+}
 
-        let (tf, norm, made, drop_zeros) = match formula.get_type().name()?.to_str()? {
-            "Counting" => {
-                let is_float = is_of::<f32>(dtype) || is_of::<f64>(dtype);
-                (
-                    counted()?,
-                    Norm::None,
-                    if is_float { precision(dtype)? } else { Dtype::Int64 },
-                    false,
-                )
-            }
-            "SklearnTfidf" => {
-                let tf = match counted()? {
-                    TfFormula::Count if is("sublinear_tf")? => {
-                        TfFormula::Log(logarithms::to_base(E))
-                    }
-                    tf => tf,
-                };
-                (tf, norm()?, precision(dtype)?, false)
-            }
-            "Textbook" => (
-                textbook_tf(field("tf")?.extract()?, field("tf_base")?.extract()?)?,
-                norm()?,
-                precision(dtype)?,
-                true,
-            ),
-            "BM25" => {
-                let (k1, b): (f64, f64) = (field("k1")?.extract()?, field("b")?.extract()?);
-                let mean_length =
-                    weights.getattr("length")?.div(weights.getattr("n_documents")?)?.extract()?;
-                let factor = if field("variant")?.eq("atire")? { k1 + 1.0 } else { 1.0 };
-                (
-                    TfFormula::Bm25(Bm25 { k1, b, mean_length, factor }),
-                    Norm::None,
-                    precision(dtype)?,
-                    true,
-                )
-            }
-            other => return Err(PyValueError::new_err(format!("unknown formula {other}"))),
-        };
-        let count_limit = match (dtype.kind(), 8 * dtype.itemsize()) {
-            (b'i', bits @ ..=32) => Some(((1 << (bits - 1)) - 1, format!("int{bits}").into())),
-            (b'u', bits @ ..=32) => Some(((1 << bits) - 1, format!("uint{bits}").into())),
-            _ => None,
-        };
-        let is_other = made == Dtype::Int64 && !dtype.is_equiv_to(&numpy::dtype::<i64>(py));
-        Ok(Self {
-            weighting: Weighting::new(WeightingOptions {
-                tf,
-                norm,
-                dtype: made,
-                drop_zeros,
-                count_limit,
-            })?
-            .into(),
-            convert_to: is_other.then(|| dtype.clone().unbind()),
-            is_unsigned: dtype.kind() == b'u',
-        })
+#[derive(Clone, Copy)]
+pub enum Bm25Variant {
+    Lucene,
+    Robertson,
+    Atire,
+}
+
+impl Bm25Variant {
+    pub fn idf(self) -> IdfFormula {
+        match self {
+            Self::Lucene => IdfFormula::Lucene,
+            Self::Robertson => IdfFormula::Robertson,
+            Self::Atire => IdfFormula::Plain,
+        }
     }
 }
 
-fn textbook_tf(name: &str, base: f64) -> PyResult<TfFormula> {
+#[pyclass(frozen, name = "Weighting", module = "rapidtfidf._core")]
+pub struct PyWeighting {
+    pub scheme: Scheme,
+    pub dtype: Py<PyArrayDescr>,
+}
+
+#[pymethods]
+impl PyWeighting {
+    #[staticmethod]
+    #[pyo3(signature = (*, dtype, binary=false))]
+    fn counts(dtype: &Object<'_>, binary: bool) -> PyResult<Self> {
+        Self::of(Scheme::Counts { is_binary: binary }, dtype)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (*, dtype, binary, norm, use_idf=false, smooth_idf=false, sublinear_tf=false))]
+    #[allow(clippy::fn_params_excessive_bools)]
+    fn sklearn(
+        dtype: &Object<'_>,
+        binary: bool,
+        norm: Option<&str>,
+        use_idf: bool,
+        smooth_idf: bool,
+        sublinear_tf: bool,
+    ) -> PyResult<Self> {
+        let idf = use_idf.then_some(sklearn_idf(smooth_idf));
+        let norm = parse_norm(norm)?;
+        Self::of(
+            Scheme::Sklearn { is_binary: binary, is_sublinear: sublinear_tf, idf, norm },
+            dtype,
+        )
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (*, dtype, tf, tf_base, idf, idf_base, norm))]
+    fn textbook(
+        dtype: &Object<'_>,
+        tf: &str,
+        tf_base: f64,
+        idf: Option<Object<'_>>,
+        idf_base: f64,
+        norm: Option<&str>,
+    ) -> PyResult<Self> {
+        let idf = match idf {
+            None => IdfSource::Ones,
+            Some(function) if function.is_callable() => IdfSource::Function(function.unbind()),
+            Some(name) => {
+                IdfSource::Formula { formula: parse_idf(name.extract()?)?, base: idf_base }
+            }
+        };
+        Self::of(
+            Scheme::Textbook { tf: parse_tf(tf, tf_base)?, idf, norm: parse_norm(norm)? },
+            dtype,
+        )
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (*, dtype, k1, b, variant))]
+    fn bm25(dtype: &Object<'_>, k1: f64, b: f64, variant: &str) -> PyResult<Self> {
+        let variant = match variant {
+            "lucene" => Bm25Variant::Lucene,
+            "robertson" => Bm25Variant::Robertson,
+            "atire" => Bm25Variant::Atire,
+            other => return Err(unknown("variant", other)),
+        };
+        Self::of(Scheme::Bm25 { k1, b, variant }, dtype)
+    }
+
+    /// The counts that this scheme weights.
+    pub fn as_counts(&self, py: Python<'_>) -> Self {
+        let scheme = Scheme::Counts { is_binary: self.is_binary(py) };
+        Self { scheme, dtype: self.dtype.clone_ref(py) }
+    }
+
+    #[getter]
+    pub fn is_counts(&self) -> bool {
+        matches!(self.scheme, Scheme::Counts { .. })
+    }
+
+    #[allow(clippy::needless_pass_by_value)]
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        match &self.scheme {
+            Scheme::Textbook { idf: IdfSource::Function(function), .. } => visit.call(function),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl PyWeighting {
+    fn of(scheme: Scheme, dtype: &Object<'_>) -> PyResult<Self> {
+        Ok(Self { scheme, dtype: checked_dtype(dtype)?.unbind() })
+    }
+
+    pub fn is_binary(&self, py: Python<'_>) -> bool {
+        match self.scheme {
+            Scheme::Counts { is_binary } | Scheme::Sklearn { is_binary, .. } => {
+                is_binary || self.dtype.bind(py).kind() == b'b'
+            }
+            Scheme::Textbook { .. } | Scheme::Bm25 { .. } => false,
+        }
+    }
+
+    /// Whether it belongs to a drop-in, which must give scikit-learn's result in every detail.
+    pub fn is_sklearns(&self) -> bool {
+        matches!(self.scheme, Scheme::Counts { .. } | Scheme::Sklearn { .. })
+    }
+
+    pub fn norm(&self) -> Norm {
+        match self.scheme {
+            Scheme::Sklearn { norm, .. } | Scheme::Textbook { norm, .. } => norm,
+            Scheme::Counts { .. } | Scheme::Bm25 { .. } => Norm::None,
+        }
+    }
+
+    /// The engine's weighting, for a corpus with these statistics.
+    pub fn engine(&self, py: Python<'_>, stats: &CorpusStats) -> PyResult<Weighting> {
+        let dtype = self.dtype.bind(py);
+        let tf = match self.scheme {
+            _ if self.is_binary(py) => TfFormula::Binary,
+            Scheme::Sklearn { is_sublinear: true, .. } => TfFormula::Log(logarithms::to_base(E)),
+            Scheme::Counts { .. } | Scheme::Sklearn { .. } => TfFormula::Count,
+            Scheme::Textbook { tf, .. } => tf,
+            Scheme::Bm25 { k1, b, variant } => {
+                let factor = if matches!(variant, Bm25Variant::Atire) { k1 + 1.0 } else { 1.0 };
+                TfFormula::Bm25(Bm25 { k1, b, mean_length: stats.mean_length()?, factor })
+            }
+        };
+        let is_integer = self.is_counts() && !is_float(dtype);
+        Ok(Weighting::new(WeightingOptions {
+            tf,
+            norm: self.norm(),
+            dtype: if is_integer { Dtype::Int64 } else { precision(dtype)? },
+            drop_zeros: !self.is_sklearns(),
+            count_limit: count_limit(dtype),
+        })?)
+    }
+}
+
+pub fn sklearn_idf(is_smooth: bool) -> IdfFormula {
+    if is_smooth { IdfFormula::Smooth } else { IdfFormula::Unsmoothed }
+}
+
+fn parse_tf(name: &str, base: f64) -> PyResult<TfFormula> {
     let log = logarithms::to_base(base);
     Ok(match name {
         "count" => TfFormula::Count,
@@ -103,42 +216,19 @@ fn textbook_tf(name: &str, base: f64) -> PyResult<TfFormula> {
         "log" => TfFormula::Log(log),
         "log1p" => TfFormula::Log1p(log),
         "log_average" => TfFormula::LogAverage(log),
-        other => return Err(PyValueError::new_err(format!("unknown tf '{other:.80}'"))),
+        other => return Err(unknown("tf", other)),
     })
 }
 
-#[pyfunction]
-pub fn checked_dtype<'py>(dtype: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArrayDescr>> {
-    // Unlike `np.dtype`, numpy's C function gives nothing for None.
-    let dtype = if dtype.is_none() {
-        numpy::dtype::<f64>(dtype.py())
-    } else {
-        PyArrayDescr::new(dtype.py(), dtype)?
-    };
-    match (dtype.kind(), dtype.itemsize()) {
-        (b'b' | b'i' | b'u' | b'c', _) | (b'f', 4..) => Ok(dtype),
-        _ => Err(PyValueError::new_err(format!("a scipy sparse matrix cannot hold dtype {dtype}"))),
-    }
-}
-
-/// The type in which counts of this type are weighted.
-pub fn precision(dtype: &Bound<'_, PyArrayDescr>) -> PyResult<Dtype> {
-    if dtype.kind() == b'c' {
-        let message = format!("Complex data not supported: cannot weight counts of dtype {dtype}");
-        return Err(PyValueError::new_err(message));
-    }
-    Ok(if is_of::<f32>(dtype) { Dtype::Float32 } else { Dtype::Float64 })
-}
-
-#[pyfunction]
-pub fn float_dtype<'py>(dtype: &Bound<'py, PyArrayDescr>) -> PyResult<Bound<'py, PyArrayDescr>> {
-    let of =
-        if precision(dtype)? == Dtype::Float32 { numpy::dtype::<f32> } else { numpy::dtype::<f64> };
-    Ok(of(dtype.py()))
-}
-
-fn is_of<T: numpy::Element>(dtype: &Bound<'_, PyArrayDescr>) -> bool {
-    dtype.is_equiv_to(&numpy::dtype::<T>(dtype.py()))
+fn parse_idf(name: &str) -> PyResult<IdfFormula> {
+    Ok(match name {
+        "smooth" => IdfFormula::Smooth,
+        "unsmoothed" => IdfFormula::Unsmoothed,
+        "plain" => IdfFormula::Plain,
+        "shifted" => IdfFormula::Shifted,
+        "probabilistic" => IdfFormula::Probabilistic,
+        other => return Err(unknown("idf", other)),
+    })
 }
 
 pub fn parse_norm(name: Option<&str>) -> PyResult<Norm> {
@@ -146,6 +236,10 @@ pub fn parse_norm(name: Option<&str>) -> PyResult<Norm> {
         None => Ok(Norm::None),
         Some("l1") => Ok(Norm::L1),
         Some("l2") => Ok(Norm::L2),
-        Some(other) => Err(PyValueError::new_err(format!("unknown norm '{other:.80}'"))),
+        Some(other) => Err(unknown("norm", other)),
     }
+}
+
+fn unknown(what: &str, name: &str) -> PyErr {
+    PyValueError::new_err(format!("unknown {what} '{name:.80}'"))
 }

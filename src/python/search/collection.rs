@@ -1,43 +1,51 @@
-//! The documents of an index, which threads take turns to change.
+//! The documents of an index, which one thread at a time may change.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
 
-use numpy::{Element, IntoPyArray, PyArray1};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::keys;
+use super::searcher::PySearcher;
+use super::snapshot::{ModelRows, Snapshot};
+use super::{arrays, keys};
 use crate::count::corpus::Corpus;
 use crate::count::rows::CountedRows;
 use crate::count::{Columns, Fit, Keep};
-use crate::python::analysis::analyzer::PyAnalyzer;
+use crate::model::queries::UnknownTerms;
 use crate::python::input::non_string::Foreign;
-use crate::python::input::{arrays, documents};
-use crate::python::model::counts::PyCounts;
-use crate::python::model::terms::PyTerms;
+use crate::python::input::{self, documents};
+use crate::python::model::counts::CountedCorpus;
+use crate::python::model::fit::FitConfig;
 use crate::python::model::transform::PyModel;
 use crate::python::runtime::calls;
 use crate::python::runtime::lock::Shared;
-use crate::runtime::error::Error;
 use crate::runtime::memory;
 use crate::search::collection::{Collection, Keys};
-use crate::terms::{TermTable, Terms, packed};
+use crate::terms::{TermTable, Terms};
 use crate::vocabulary::Choice;
+use crate::weight::Norm;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// The names of the two arrays that hold a list of terms.
-const TERMS: [&str; 2] = ["text", "lengths"];
-const LABELS: [&str; 2] = ["key_text", "key_lengths"];
+/// Where an index's weights come from.
+#[derive(FromPyObject)]
+enum Source {
+    /// A fit on the live documents, made again after each change.
+    Fit(Py<FitConfig>),
+    Model(Py<PyModel>),
+}
 
 #[pyclass(frozen, name = "Collection", module = "rapidtfidf._core")]
 pub struct PyCollection {
     collection: Shared<Collection>,
-    analyzer: Py<PyAnalyzer>,
+    source: Source,
     /// What gives terms their columns, if those are fixed.
     counter: Option<Py<PyModel>>,
-    keeps_order: bool,
-    // These can be read while the collection is in use.
+    /// The rule that was stored with a fixed model, by the index that once fitted it.
+    unknown: OnceLock<Arc<UnknownTerms>>,
+    // These can be read while the collection is locked.
     changes: AtomicUsize,
     live: AtomicUsize,
 }
@@ -45,21 +53,39 @@ pub struct PyCollection {
 #[pymethods]
 impl PyCollection {
     #[new]
-    fn new(
-        analyzer: Py<PyAnalyzer>,
-        counter: Option<Py<PyModel>>,
-        keeps_order: bool,
-        is_keyed: bool,
-    ) -> Self {
+    #[pyo3(signature = (source, *, is_keyed))]
+    fn new(py: Python<'_>, source: Source, is_keyed: bool) -> PyResult<Self> {
+        let counter = match &source {
+            Source::Model(model) => Some(model.clone_ref(py)),
+            Source::Fit(config) => match &config.get().vocabulary {
+                Some(fixed) => Some(Py::new(py, config.get().counter(py, fixed.clone_ref(py))?)?),
+                None => config.get().selection.get().check_satisfiable(py).map(|()| None)?,
+            },
+        };
         let (terms, keys) =
             (counter.is_none().then(TermTable::default), is_keyed.then(Keys::default));
-        let collection = Shared::new(Collection { terms, keys, ..Collection::default() });
-        Self { collection, analyzer, counter, keeps_order, changes: 0.into(), live: 0.into() }
+        Ok(Self {
+            collection: Shared::new(Collection { terms, keys, ..Collection::default() }),
+            source,
+            counter,
+            unknown: OnceLock::new(),
+            changes: 0.into(),
+            live: 0.into(),
+        })
     }
 
     #[getter]
     fn changes(&self) -> usize {
         self.changes.load(SeqCst)
+    }
+
+    /// Whether the counts may have terms that the settings leave out of the vocabulary.
+    #[getter]
+    fn can_prune(&self, py: Python<'_>) -> PyResult<bool> {
+        match (&self.source, &self.counter) {
+            (Source::Fit(config), None) => config.get().selection.get().can_prune(py),
+            _ => Ok(false),
+        }
     }
 
     fn __len__(&self) -> usize {
@@ -81,7 +107,8 @@ impl PyCollection {
 
     fn remove(&self, rows: &Object<'_>) -> PyResult<()> {
         // The rows that are removed must be those that were checked, whoever writes to the array.
-        let (py, rows) = (rows.py(), memory::copy(arrays::required::<i64>(rows)?.as_slice()?)?);
+        let py = rows.py();
+        let rows = memory::copy(input::arrays::required::<i64>(rows)?.as_slice()?)?;
         let collection = &mut *self.collection.take(py)?;
         if let Some(row) = rows.iter().find(|&&row| !collection.has(row)) {
             let len = collection.corpus.rows();
@@ -100,27 +127,14 @@ impl PyCollection {
         Ok(())
     }
 
-    fn snapshot(&self, py: Python<'_>, is_for_fit: bool) -> PyResult<PySnapshot> {
-        let collection = &*self.collection.take(py)?;
-        let Collection { corpus, terms, is_live, keys, .. } = collection;
-        let (work, terms) = (work_of(collection), terms.as_ref().map(TermTable::terms));
-        let columns = terms.map_or_else(|| self.fixed().map_or(0, Columns::count), Terms::len);
-        let keys = calls::run(py, work, |job| keys.as_ref().map(|k| k.try_clone(job)).transpose())?;
-        let (changes, is_live) = (self.changes(), memory::copy(is_live)?);
-        let mut snapshot = PySnapshot { changes, counts: None, rows: None, keys, is_live };
-        if is_for_fit {
-            let counts = calls::run(py, work, |job| {
-                let terms = terms.map(Terms::try_clone).transpose()?.unwrap_or_default();
-                corpus.counts(&snapshot.is_live, (terms, columns), self.keeps_order, job)
-            })?;
-            let fixed = self.fixed().and_then(Columns::vocabulary);
-            snapshot.counts =
-                Some(Py::new(py, PyCounts::of(counts, fixed, PyDict::new(py), work)?)?);
-        } else {
-            let rows = calls::run(py, work, |job| corpus.packed(&snapshot.is_live, columns, job))?;
-            snapshot.rows = Some(CountedRows { by_thread: vec![rows], columns });
-        }
-        Ok(snapshot)
+    fn searcher(&self, py: Python<'_>) -> PyResult<PySearcher> {
+        PySearcher::new(py, self.snapshot(py)?)
+    }
+
+    fn require_terms(&self, py: Python<'_>) -> PyResult<()> {
+        let Source::Fit(config) = &self.source else { return Ok(()) };
+        let mut counts = self.live_counts(py, &*self.collection.take(py)?)?;
+        config.get().select_terms(&mut counts).map(drop)
     }
 
     fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
@@ -128,30 +142,35 @@ impl PyCollection {
             let collection = &*self.collection.take(py)?;
             calls::run(py, work_of(collection), |job| collection.purged(job))?
         };
-        arrays_of(py, purged)
+        arrays::write(py, purged, self.unknown.get().map(Arc::as_ref))
+    }
+
+    fn fixed_state<'py>(&self, py: Python<'py>) -> PyResult<(Py<PyModel>, Bound<'py, PyDict>)> {
+        let Snapshot { keys, is_live, rows, .. } = self.snapshot(py)?;
+        let ModelRows { rows, model, is_fitted, unknown } = rows;
+        if !is_fitted {
+            return Err(PyValueError::new_err(
+                "empty vocabulary: the index has no terms, so its vectorizer cannot be fixed",
+            ));
+        }
+        let purged = calls::run(py, 4 * rows.size(), |job| {
+            let all = Collection::new(Corpus::of(rows, false, job)?, None, keys)?;
+            Collection { is_live, ..all }.purged(job)
+        })?;
+        Ok((model, arrays::write(py, purged, unknown.as_deref())?))
     }
 
     fn restore(&self, state: &Object<'_>) -> PyResult<()> {
         let (py, ours) = (state.py(), &mut *self.collection.take(state.py())?);
-        let table = |[text, lengths]: [&str; 2]| {
-            let (text, lengths) = (exactly(state, text)?, exactly(state, lengths)?);
-            calls::run_on(py, 1, text.len(), |job| packed::unpack(&text, &lengths, job))
-        };
-        let corpus = Corpus {
-            ids: exactly(state, "ids")?,
-            counts: Corpus::widen_counts(
-                &exactly(state, "counts")?,
-                &exactly(state, "large_counts")?,
-            )?,
-            ends: exactly(state, "ends")?,
-            sizes: exactly(state, "sizes")?,
-        };
-        let terms = ours.terms.is_some().then(|| table(TERMS)).transpose()?;
-        let keys =
-            || Ok::<_, PyErr>(Keys { labels: table(LABELS)?, of_rows: exactly(state, "keys")? });
-        let (keys, live) = (ours.keys.is_some().then(keys).transpose()?, exactly(state, "live")?);
-        let stored = Collection::new(corpus, terms, keys)?;
+        let (stored, live) = arrays::read(state, ours)?;
         *ours = calls::run(py, work_of(&stored), |job| stored.checked(&live, self.fixed(), job))?;
+        if let Source::Model(model) = &self.source {
+            let has_norm = !matches!(model.get().weighting().norm(), Norm::None);
+            let has_terms = model.get().columns().vocabulary().is_some();
+            if let Some(unknown) = arrays::read_unknown(state, has_norm && has_terms)? {
+                self.unknown.get_or_init(|| unknown.into());
+            }
+        }
         self.note_change(ours);
         Ok(())
     }
@@ -162,98 +181,82 @@ impl PyCollection {
         self.counter.as_ref().map(|model| model.get().columns())
     }
 
+    fn keeps_order(&self) -> bool {
+        matches!(&self.source, Source::Fit(config) if config.get().selection.get().keeps_order())
+    }
+
     fn note_change(&self, collection: &Collection) {
         self.live.store(collection.live, SeqCst);
         self.changes.fetch_add(1, SeqCst);
     }
 
+    /// The lock is held only while the collection is copied, and not during the fit.
+    fn snapshot(&self, py: Python<'_>) -> PyResult<Snapshot> {
+        let guard = self.collection.take(py)?;
+        let collection @ Collection { corpus, is_live, keys, .. } = &*guard;
+        let (changes, is_live, work) =
+            (self.changes(), memory::copy(is_live)?, work_of(collection));
+        let keys = calls::run(py, work, |job| keys.as_ref().map(|k| k.try_clone(job)).transpose())?;
+        let rows = match &self.source {
+            Source::Fit(config) => {
+                let counts = self.live_counts(py, collection)?;
+                drop(guard);
+                ModelRows::fit(config.get(), counts)?
+            }
+            Source::Model(model) => {
+                let columns = model.get().columns().count();
+                let rows = calls::run(py, work, |job| corpus.packed(&is_live, columns, job))?;
+                ModelRows {
+                    rows: CountedRows { by_thread: vec![rows], columns },
+                    model: model.clone_ref(py),
+                    is_fitted: true,
+                    unknown: self.unknown.get().cloned(),
+                }
+            }
+        };
+        Ok(Snapshot { changes, keys, is_live, rows })
+    }
+
+    /// What a fit on the live documents would have counted.
+    fn live_counts<'py>(
+        &self,
+        py: Python<'py>,
+        collection: &Collection,
+    ) -> PyResult<CountedCorpus<'py>> {
+        let Collection { corpus, terms, is_live, .. } = collection;
+        let (work, terms) = (work_of(collection), terms.as_ref().map(TermTable::terms));
+        let columns = terms.map_or_else(|| self.fixed().map_or(0, Columns::count), Terms::len);
+        let counts = calls::run(py, work, |job| {
+            let terms = terms.map(Terms::try_clone).transpose()?.unwrap_or_default();
+            corpus.counts(is_live, (terms, columns), self.keeps_order(), job)
+        })?;
+        CountedCorpus::of(py, counts, self.fixed().and_then(Columns::vocabulary), work)
+    }
+
     /// The documents' counts, and their terms unless those are fixed.
     fn count(&self, documents: &Object<'_>) -> PyResult<(Corpus, Option<TermTable>)> {
         let py = documents.py();
-        if let Some(counter) = &self.counter {
-            let rows = counter.get().count_all(documents)?;
-            return Ok((
-                calls::run(py, 4 * rows.size(), |job| Corpus::of(rows, false, job))?,
-                None,
-            ));
-        }
-        let (analyzer, order) = (self.analyzer.get(), self.keeps_order);
+        let analyzer = match (&self.source, &self.counter) {
+            (Source::Model(counter), _) | (_, Some(counter)) => {
+                let rows = counter.get().count_all(documents)?;
+                let corpus = calls::run(py, 4 * rows.size(), |job| Corpus::of(rows, false, job))?;
+                return Ok((corpus, None));
+            }
+            (Source::Fit(config), None) => config.get().analyzer.get(),
+        };
+        let order = self.keeps_order();
         let mut fit = Fit::new(&analyzer.engine, None, Keep { rows: true, order, totals: false });
-        let foreign = Foreign::Refuse("an index that fits its vectorizer needs terms that are str");
-        let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
+        let others = Foreign::Refuse("an index that fits its vectorizer needs terms that are str");
+        let work = documents::feed(analyzer, others, documents, |batch, job| fit.add(batch, job))?;
         calls::run(py, work, |job| {
-            let mut choice = Choice::new(fit.finish(job)?);
-            choice.prune(&(1..=u64::MAX), job)?;
-            let terms = choice.vocabulary(job)?;
-            Ok((Corpus::of(choice.into_rows(job)?, order, job)?, Some(terms)))
+            let mut selected = Choice::new(fit.finish(job)?);
+            selected.prune(&(1..=u64::MAX), job)?;
+            let terms = selected.vocabulary(job)?;
+            Ok((Corpus::of(selected.into_rows(job)?, order, job)?, Some(terms)))
         })
     }
 }
 
-/// A collection at one moment. It has `counts` for a fit, or else `rows` for a model that stays.
-#[pyclass(name = "Snapshot", module = "rapidtfidf._core")]
-pub struct PySnapshot {
-    #[pyo3(get)]
-    changes: usize,
-    #[pyo3(get)]
-    counts: Option<Py<PyCounts>>,
-    rows: Option<CountedRows>,
-    pub keys: Option<Keys>,
-    pub is_live: Vec<bool>,
-}
-
-#[pymethods]
-impl PySnapshot {
-    /// The state of a collection that has only the chosen terms, as columns. This uses it up.
-    fn state<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (rows, keys) = (self.take_rows(py)?, self.keys.take());
-        let is_live = std::mem::take(&mut self.is_live);
-        let purged = calls::run(py, 4 * rows.size(), |job| {
-            let all = Collection::new(Corpus::of(rows, false, job)?, None, keys)?;
-            Collection { is_live, ..all }.purged(job)
-        })?;
-        arrays_of(py, purged)
-    }
-}
-
-impl PySnapshot {
-    pub fn take_rows(&mut self, py: Python<'_>) -> PyResult<CountedRows> {
-        match &self.counts {
-            Some(counts) => counts.try_borrow_mut(py)?.take_rows(py),
-            None => Ok(self.rows.take().ok_or(Error::Invalid("the snapshot is used up"))?),
-        }
-    }
-}
-
-fn arrays_of(py: Python<'_>, collection: Collection) -> PyResult<Bound<'_, PyDict>> {
-    let Collection { corpus, terms, keys, is_live, .. } = collection;
-    let state = PyDict::new(py);
-    let put = |name, numbers: Vec<u32>| state.set_item(name, numbers.into_pyarray(py));
-    let put_terms = |[text, lengths]: [&'static str; 2], table| {
-        let packed = PyTerms::of(table, PyDict::new(py)).pack(py)?;
-        state.set_item(text, packed.0).and(state.set_item(lengths, packed.1))
-    };
-    let (counts, large) = corpus.narrow_counts()?;
-    state.set_item("counts", counts.into_pyarray(py))?;
-    put("large_counts", large)?;
-    put("ids", corpus.ids)?;
-    put("ends", corpus.ends)?;
-    put("sizes", corpus.sizes)?;
-    state.set_item("live", memory::collect(is_live.into_iter().map(u8::from))?.into_pyarray(py))?;
-    terms.map_or(Ok(()), |terms| put_terms(TERMS, terms))?;
-    if let Some(Keys { labels, of_rows }) = keys {
-        put("keys", of_rows)?;
-        put_terms(LABELS, labels)?;
-    }
-    Ok(state)
-}
-
 fn work_of(collection: &Collection) -> usize {
     2 * (collection.corpus.ids.len() + collection.corpus.rows())
-}
-
-/// A copy of an array that must have this very type.
-fn exactly<T: Element + Copy>(state: &Object<'_>, name: &str) -> PyResult<Vec<T>> {
-    let array = state.get_item(name)?.cast_into::<PyArray1<T>>()?;
-    Ok(memory::copy(arrays::required(&array)?.as_slice()?)?)
 }

@@ -1,6 +1,8 @@
 //! Indexes, and the nearest rows of matrices.
 
+mod arrays;
 pub mod collection;
 pub mod keys;
 pub mod nearest;
 pub mod searcher;
+mod snapshot;

@@ -1,23 +1,24 @@
 //! Searches an index as it was at one moment.
 
+use std::sync::Arc;
+
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::collection::PySnapshot;
 use super::keys;
-use crate::count::unknown::CommonTerms;
+use super::snapshot::{ModelRows, Snapshot};
 use crate::matrix::Csr;
 use crate::model::queries::UnknownTerms;
-use crate::python::input::arrays;
 use crate::python::model::transform::PyModel;
+use crate::python::model::weighting::Scheme;
 use crate::python::runtime::lock::Shared;
 use crate::python::runtime::{callbacks, calls};
 use crate::runtime::job::Job;
 use crate::runtime::memory;
 use crate::search::{Ask, Duplicates, Lists, Matrix, Plan, Queries, Score, Searcher};
 use crate::terms::TermTable;
-use crate::weight::Dtype;
+use crate::weight::{Dtype, Norm};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -26,9 +27,15 @@ const WORK_PER_ENTRY: usize = 10;
 
 #[pyclass(frozen, name = "Searcher", module = "rapidtfidf._core")]
 pub struct PySearcher {
+    /// How many changes the index had seen.
+    #[pyo3(get)]
+    changes: usize,
+    /// None if the documents gave no terms to fit.
+    #[pyo3(get)]
+    model: Option<Py<PyModel>>,
     engine: Typed,
     for_queries: Py<PyModel>,
-    unknown: Option<UnknownTerms>,
+    unknown: Option<Arc<UnknownTerms>>,
     labels: Option<TermTable>,
     is_live: Vec<bool>,
 }
@@ -47,22 +54,14 @@ macro_rules! typed {
     };
 }
 
-#[pymethods]
 impl PySearcher {
-    /// This uses the snapshot up.
-    #[new]
-    #[pyo3(signature = (snapshot, for_documents, for_queries, *, unknown, is_cosine))]
-    fn new(
-        py: Python<'_>,
-        snapshot: &mut PySnapshot,
-        for_documents: &PyModel,
-        for_queries: Py<PyModel>,
-        unknown: Option<&Object<'_>>,
-        is_cosine: bool,
-    ) -> PyResult<Self> {
-        let (rows, unknown) = (snapshot.take_rows(py)?, unknown.map(unknown_terms).transpose()?);
-        let (keys, columns) = (snapshot.keys.take(), rows.columns);
-        let of_rows = keys.as_ref().map(|keys| &keys.of_rows[..]);
+    pub fn new(py: Python<'_>, snapshot: Snapshot) -> PyResult<Self> {
+        let Snapshot { changes, keys, is_live, rows } = snapshot;
+        let ModelRows { rows, model, is_fitted, unknown } = rows;
+        let floats = PyModel::in_floats(model.clone_ref(py), py)?;
+        let (for_documents, weighting) = (floats.get(), model.get().weighting());
+        let (of_rows, columns) = (keys.as_ref().map(|keys| &keys.of_rows[..]), rows.columns);
+        let is_cosine = matches!(weighting.norm(), Norm::L2);
         let engine = if for_documents.dtype() == Dtype::Float32 {
             let rows = for_documents.rows(py, rows)?;
             Typed::Single(Engine::new(py, Matrix::of(&rows, columns), of_rows, is_cosine)?)
@@ -70,10 +69,18 @@ impl PySearcher {
             let rows = for_documents.rows(py, rows)?;
             Typed::Double(Engine::new(py, Matrix::of(&rows, columns), of_rows, is_cosine)?)
         };
-        let is_live = std::mem::take(&mut snapshot.is_live);
-        Ok(Self { engine, for_queries, unknown, labels: keys.map(|keys| keys.labels), is_live })
+        // BM25 weights only the documents.
+        let for_queries = match weighting.scheme {
+            Scheme::Bm25 { .. } => for_documents.with_counts(py, weighting.as_counts(py))?,
+            _ => floats,
+        };
+        let (model, labels) = (is_fitted.then_some(model), keys.map(|keys| keys.labels));
+        Ok(Self { changes, model, engine, for_queries, unknown, labels, is_live })
     }
+}
 
+#[pymethods]
+impl PySearcher {
     #[allow(clippy::needless_pass_by_value)]
     fn search<'py>(
         &self,
@@ -91,7 +98,7 @@ impl PySearcher {
             Ask { k, threshold, mask: mask.as_ref().map(|mask| mask.as_slice()).transpose()? };
         let columns = model.columns().count();
         typed!(&self.engine, |engine| {
-            let rows = model.query_rows(queries, self.unknown.as_ref())?;
+            let rows = model.query_rows(queries, self.unknown.as_deref())?;
             table(
                 py,
                 engine.search(
@@ -200,13 +207,6 @@ impl<V: Score> Engine<V> {
         let search = |job: &Job<'_>| searcher.search(queries, ask, (&plan, &lists), job);
         if rows == 1 { calls::run_on(py, 1, work, search) } else { calls::run(py, work, search) }
     }
-}
-
-/// Reads the `UnknownTerms` of `_search/unknown.py`.
-fn unknown_terms(given: &Object<'_>) -> PyResult<UnknownTerms> {
-    let hashes = memory::copy(arrays::required(&given.getattr("common_hashes")?)?.as_slice()?)?;
-    let except = CommonTerms { hashes, longest_ngram: given.getattr("longest_common")?.extract()? };
-    Ok(UnknownTerms { idf: given.getattr("idf")?.extract()?, except })
 }
 
 fn table<V: Element>(py: Python<'_>, hits: Csr<V, i64>) -> PyResult<Bound<'_, PyDict>> {

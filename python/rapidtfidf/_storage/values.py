@@ -3,6 +3,7 @@
 import re
 import reprlib
 from collections.abc import Callable, Collection, Mapping
+from fractions import Fraction
 from numbers import Integral, Rational, Real
 from typing import Any
 
@@ -69,7 +70,7 @@ def _scalar(value: Any) -> Any:
             return bool(value)
         case Integral():
             return int(value)
-        # `scalars` keeps what a float loses of the first two.
+        # `exact_numbers` keeps what a float loses of the first two.
         case Real() if isinstance(value, np.floating | Rational | float) or float(value) == value:
             return float(value)
     raise TypeError(f"holds a {type(value).__name__:.80}")
@@ -126,3 +127,36 @@ def decode(value: Any) -> Any:
         ((kind, contents),) = value.items()
         return _DECODERS[kind](contents)
     return _items(value) if isinstance(value, list) else value
+
+
+def exact_numbers(params: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Return the type and exact value of each number whose type JSON would lose.
+
+    The type matters, since `min_df * n` is rounded in it.
+    """
+    return {name: pair for name, value in params.items() if (pair := _described(value))}
+
+
+def restore_numbers(described: Mapping[str, list[str]]) -> dict[str, Any]:
+    return {name: _restored(*pair) for name, pair in described.items()}
+
+
+def _described(value: Any) -> list[str] | None:
+    if isinstance(value, np.floating):
+        # The shortest digits of a narrow type can be read back as its neighbour.
+        return [value.dtype.name, np.format_float_scientific(np.longdouble(value))]
+    if isinstance(value, np.generic) and value.dtype.kind in "biu":
+        return [value.dtype.name, str(int(value.item()))]
+    if isinstance(value, Rational) and not isinstance(value, Integral):
+        return ["Fraction", f"{value.numerator}/{value.denominator}"]
+    return None
+
+
+def _restored(kind: str, digits: str) -> Any:
+    if kind == "Fraction":
+        # Fraction's own parser would work out any power of ten that a file asks for.
+        numerator, denominator = map(int, digits.split("/"))
+        return Fraction(numerator, denominator)
+    dtype = number_dtype(kind)
+    with np.errstate(over="raise"):
+        return dtype.type(np.longdouble(digits) if dtype.kind == "f" else int(digits))

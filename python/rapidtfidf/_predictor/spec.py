@@ -41,7 +41,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Design:
+class PredictorSpec:
     # What comes before the terms of each vectorizer, in a union.
     prefixes: list[str]
     steps: list[Step]

@@ -1,4 +1,4 @@
-"""Makes an estimator from a file that cannot be trusted."""
+"""Reads a model file. The file cannot be trusted, so every value is checked."""
 
 import json
 import os
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._analysis.versions import FIRST, Versions, current
-from .._estimators import parameters, protocol
+from .._analysis.versions import Versions, current
+from .._estimators import parameters
 from .._estimators.bm25 import BM25Vectorizer
 from .._estimators.count import CountVectorizer
 from .._estimators.hashing import HashingVectorizer
@@ -19,14 +19,14 @@ from .._estimators.transformer import TfidfTransformer
 from .._predictor.predictor import Predictor
 from .._search.index import Index
 from .._types import Array
-from . import files, plain, scalars
-from .writer import STATISTICS, VERSION, encode_params, is_count
+from . import files, migrations, values
+from .save import STATISTICS, VERSION, encode_params, is_count
 
 _DROP_INS = CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer
-_FROZEN = BM25Vectorizer, TextVectorizer
-_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_DROP_INS, *_FROZEN)}
+_EXTENDED = BM25Vectorizer, TextVectorizer
+_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_DROP_INS, *_EXTENDED)}
 # These hold estimators.
-_WHOLES: dict[str, Any] = {"Index": Index, "Predictor": Predictor}
+_CONTAINERS: dict[str, Any] = {"Index": Index, "Predictor": Predictor}
 
 # What goes wrong when a header's values have the wrong types, or are missing.
 _WRONG_VALUES = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
@@ -68,13 +68,14 @@ def load(path: str | os.PathLike[str] | files.Readable) -> Any:
 
 def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Any:
     _require(1 <= int(metadata["version"]) <= VERSION, "the version")
-    if (whole := _WHOLES.get(metadata["class"])) is None:
+    metadata = migrations.upgrade_metadata(metadata)
+    if (container := _CONTAINERS.get(metadata["class"])) is None:
         return _estimator(metadata, arrays)
     parts = []
     for nth, part in enumerate(json.loads(metadata["parts"])):
         theirs = _with_prefix(f"{nth}.", arrays)
         parts.append(_estimator(metadata | part, theirs, may_be_unfitted=True))
-    return whole._from_parts(json.loads(metadata["fitted"]), arrays, parts)
+    return container._from_parts(json.loads(metadata["fitted"]), arrays, parts)
 
 
 def _with_prefix(prefix: str, arrays: dict[str, Array]) -> dict[str, Array]:
@@ -88,23 +89,23 @@ def _estimator(
     kind, fitted = _CLASSES[metadata["class"]], json.loads(metadata["fitted"])
     numbers = json.loads(metadata.get("numbers", "{}"))
     estimator = _construct(kind, json.loads(metadata["params"]), numbers)
-    common = {"version": protocol.STATE_VERSION, "versions": _versions(metadata)}
+    common = {"version": migrations.STATE_VERSION, "versions": _versions(metadata)}
     if may_be_unfitted and fitted is None:
-        estimator.__setstate__({protocol.STATE_KEY: common})
+        estimator.__setstate__({migrations.STATE_KEY: common})
         return estimator
     if kind is TfidfTransformer:
         estimator.__setstate__(_transformer_state(fitted, arrays))
     elif kind is not HashingVectorizer:
         state = common | _vectorizer_state(kind, fitted, arrays)
-        estimator.__setstate__({protocol.STATE_KEY: state})
-    protocol.check_usable(estimator)
+        estimator.__setstate__({migrations.STATE_KEY: state})
+    estimator._check_usable()
     return estimator
 
 
 def _versions(metadata: dict[str, str]) -> Versions:
-    analysis = int(metadata["analysis"]) if int(metadata["version"]) >= 3 else FIRST.analysis
+    analysis = int(metadata["analysis"])
     _require(1 <= analysis <= current().analysis, "the version of the analysis")
-    return Versions(analysis, str(metadata["snowball"]), str(metadata.get("forms", FIRST.forms)))
+    return Versions(analysis, str(metadata["snowball"]), str(metadata["forms"]))
 
 
 def _transformer_state(fitted: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
@@ -112,18 +113,18 @@ def _transformer_state(fitted: dict[str, Any], arrays: dict[str, Array]) -> dict
     if "n_features_in_" in fitted:
         state["n_features_in_"] = _count(fitted["n_features_in_"])
     if "feature_names_in_" in fitted:
-        state["feature_names_in_"] = np.fromiter(plain.decode(fitted["feature_names_in_"]), object)
+        state["feature_names_in_"] = np.fromiter(values.decode(fitted["feature_names_in_"]), object)
     return state
 
 
 def _vectorizer_state(
     kind: Any, fitted: dict[str, Any], arrays: dict[str, Array]
 ) -> dict[str, Any]:
-    is_frozen, scheme = kind in _FROZEN, fitted["scheme"]
-    statistics = fitted.get("statistics") if is_frozen else None
+    is_extended, scheme = kind in _EXTENDED, fitted["scheme"]
+    statistics = fitted.get("statistics") if is_extended else None
     has_terms = "text" in arrays or not statistics
     _require(fitted["is_fixed"] in (None, False, True), "is_fixed")
-    if is_frozen:
+    if is_extended:
         _require(not has_terms or {"idf", "df"} <= arrays.keys(), "idf or df")
         figures = {key: _count(scheme[key]) for key in ("n_documents", "length") if has_terms}
         as_fitted = _construct(kind, scheme["params"], scheme.get("numbers", {}))
@@ -143,13 +144,12 @@ def _vectorizer_state(
 
 
 def _construct(kind: Any, encoded: dict[str, Any], numbers: dict[str, Any]) -> Any:
-    if kind in _FROZEN:
-        # Formats 1 and 2 leave it out if it is None.
-        encoded = {"normalize": None} | encoded
-    params = {name: plain.decode(value) for name, value in encoded.items()}
-    params |= scalars.restore(numbers)
+    encoded = migrations.upgrade_params(kind.__name__, encoded)
+    params = {name: values.decode(value) for name, value in encoded.items()}
+    params |= values.restore_numbers(numbers)
     _require(encode_params(params) == encoded, "a parameter")
-    parameters.check_all(estimator := kind(**params))
+    estimator = kind(**params)
+    estimator._check_rules()
     return estimator
 
 

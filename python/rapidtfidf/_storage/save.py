@@ -1,4 +1,4 @@
-"""Writes a plain record of an estimator. It knows no estimator."""
+"""Writes a model file from plain records of estimators."""
 
 import json
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from .. import _core
 from .._analysis.versions import Versions, current
 from .._errors import InvalidParameterError
 from .._types import Array
-from . import files, plain, scalars
+from . import files, values
 
 # The format that is written.
 VERSION = 3
@@ -20,7 +20,7 @@ _ASSIGNABLE = {"is_fixed", "n_features_in_", "feature_names_in_"}
 class Record(NamedTuple):
     kind: str
     params: dict[str, Any]
-    # What was learnt, as builtins and numpy arrays, or None if only the parameters are wanted.
+    # The fit, as builtins and numpy arrays, or None if only the parameters are wanted.
     state: dict[str, Any] | None
     versions: Versions | None
 
@@ -30,7 +30,7 @@ def write(record: Record, destination: Any) -> None:
     _write(_header(record.kind) | metadata, arrays, destination)
 
 
-def write_whole(
+def write_container(
     kind: str, facts: Any, arrays: dict[str, Array], parts: list[Record], destination: Any
 ) -> None:
     """Write an index or a predictor: its own facts and arrays, and the estimators within it."""
@@ -68,7 +68,7 @@ def _described(record: Record) -> tuple[dict[str, str], dict[str, Array]]:
     }
     if record.versions and record.versions != current():
         metadata |= _as_text(record.versions)
-    if numbers := scalars.describe(record.params):
+    if numbers := values.exact_numbers(record.params):
         metadata["numbers"] = json.dumps(numbers, sort_keys=True)
     return metadata, arrays
 
@@ -87,7 +87,7 @@ def _split(state: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Array]]:
             fitted.setdefault("statistics", {})[name] = value
     if (scheme := fitted.get("scheme")) and "params" in scheme:
         fitted["scheme"] = scheme | {"params": encode_params(scheme["params"])}
-        if numbers := scalars.describe(scheme["params"]):
+        if numbers := values.exact_numbers(scheme["params"]):
             fitted["scheme"]["numbers"] = numbers
     return fitted | _assignable(fitted), arrays
 
@@ -122,6 +122,6 @@ def _encoded(name: str, value: Any) -> Any:
     if callable(value) and name != "dtype":
         raise unsavable(f"{name} is a callable")
     try:
-        return plain.encode(value)
+        return values.encode(value)
     except TypeError as error:
         raise unsavable(f"{name} {error}") from None

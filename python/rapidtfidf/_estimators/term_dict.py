@@ -7,8 +7,8 @@ from typing import Any, Self
 from .._core import Terms
 
 
-class Latest:
-    """A box for the engine's form of a vocabulary: None from an edit until it is next needed.
+class EditWatch:
+    """Holds the engine's form of a vocabulary, which is None from an edit until it is next needed.
 
     An edit drops the box and never empties it, so a thread that is still filling it does no harm.
     """
@@ -26,16 +26,16 @@ def _edit(method: Any) -> Callable[..., Any]:
         try:
             return method(self, *args, **kwargs)
         finally:
-            self.latest.box = [None]
-            self.latest.is_edited = True
+            self.watch.box = [None]
+            self.watch.is_edited = True
 
     return edit
 
 
 class WatchedDict(dict[Any, int]):
-    """A dict that makes its edits known. Its copies are plain dicts."""
+    """A dict that tells its `EditWatch` of every edit. Its copies are plain dicts."""
 
-    latest = Latest(None)
+    watch = EditWatch(None)
 
     __setitem__ = _edit(dict.__setitem__)
     __delitem__ = _edit(dict.__delitem__)
@@ -51,18 +51,18 @@ class WatchedDict(dict[Any, int]):
 
 
 class Vocabulary:
-    """Begins as terms or as a dict. Once there is a dict, it is the truth."""
+    """The engine's `Terms`, or `vocabulary_`. Once there is that dict, the terms follow it."""
 
     def __init__(self, source: Terms | Mapping[Any, int]) -> None:
-        self.latest = Latest(source if isinstance(source, Terms) else None)
+        self.watch = EditWatch(source if isinstance(source, Terms) else None)
         if not isinstance(source, Terms):
             self._adopt(WatchedDict(source))
 
     def __len__(self) -> int:
-        return len(self.latest.box[0] or self.mapping())
+        return len(self.watch.box[0] or self.mapping())
 
     def terms(self) -> Terms:
-        box = self.latest.box
+        box = self.watch.box
         terms: Terms | None = box[0]
         if terms is None:
             box[0] = terms = Terms.in_column_order(self.mapping().copy())
@@ -70,7 +70,7 @@ class Vocabulary:
 
     def mapping(self) -> dict[Any, int]:
         # Only an edit clears this, so it is read before any other thread can have the dict.
-        terms = self.latest.box[0]
+        terms = self.watch.box[0]
         if "_mapping" not in vars(self):
             terms.fill(mapping := WatchedDict())
             self._adopt(mapping)
@@ -78,10 +78,10 @@ class Vocabulary:
 
     def _adopt(self, mapping: WatchedDict) -> None:
         """Another thread may have made one meanwhile, and all must get the same."""
-        mapping.latest = self.latest
+        mapping.watch = self.watch
         vars(self).setdefault("_mapping", mapping)
 
-    def state(self) -> dict[str, Any]:
+    def to_plain(self) -> dict[str, Any]:
         """Return the terms as builtins and numpy arrays."""
         try:
             if (terms := self.terms()).are_text:
@@ -91,6 +91,6 @@ class Vocabulary:
         return {"columns": dict(self.mapping())}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> Self:
+    def from_plain(cls, state: Mapping[str, Any]) -> Self:
         is_packed = "columns" not in state
         return cls(Terms.unpack(state["text"], state["lengths"]) if is_packed else state["columns"])

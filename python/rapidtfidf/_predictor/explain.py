@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._model.formulas import Counting, Weights
 from .._types import Array, Table
 
 
@@ -27,7 +26,7 @@ def names_of(columns: Array, text: Any, vectorizers: list[Any], prefixes: list[s
 def _hashed_into(columns: Array, text: Any, vectorizer: Any) -> list[str]:
     terms = list(dict.fromkeys(vectorizer.build_analyzer()(text)))
     hasher, tokens = vectorizer._current_model().columns, _core.Analyzer("tokens")
-    model = _core.Model(tokens, hasher, Counting(np.float64), Weights(), 0)
+    model = _core.Model(tokens, hasher, _core.Weighting.counts(dtype=np.float64))
     (_, places, _), _ = model.transform([[term] for term in terms])
     by_column = defaultdict(list)
     for term, column in zip(terms, places.tolist(), strict=True):

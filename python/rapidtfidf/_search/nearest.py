@@ -7,11 +7,13 @@ import scipy.sparse as sp
 
 from .. import _core
 from .._errors import InvalidParameterError
-from .._estimators.parameters import most_rows
-from .._model.model import INDEX_LIMIT
+from .._estimators.parameters import checked_k
 from .._output.matrices import csr
 from .._types import Array, Matrix
-from .arguments import least_score
+from .arguments import checked_threshold
+
+# Past this many entries, indices are 64 bits wide.
+INDEX_LIMIT = 2**31 - 1
 
 
 def nearest(A: Any, B: Any = None, k: int | None = 10, *, threshold: float = 0.0) -> Matrix:
@@ -40,7 +42,7 @@ def nearest(A: Any, B: Any = None, k: int | None = 10, *, threshold: float = 0.0
            [0.31, 0.  , 0.  ],
            [0.69, 0.  , 0.  ]])
     """
-    asked = most_rows(k), least_score(threshold)
+    asked = checked_k(k), checked_threshold(threshold)
     matrices = [_checked("A", A)] if B is None else [_checked("A", A), _checked("B", B)]
     width, n_documents = matrices[0].shape[1], matrices[-1].shape[0]
     if matrices[-1].shape[1] != width:

@@ -1,1 +1,0 @@
-"""From counts to a `Model`: choosing terms, and the formulas that weigh them."""
