@@ -118,7 +118,7 @@ class Index:
         return self._representatives(threshold)[0]
 
     def add(self, documents: Iterable[Any], keys: Iterable[Any] | None = None) -> Array:
-        """Add documents, all or none, and return their rows. The next search rebuilds the weights."""
+        """Add documents, all or none, and return their rows. The next search reweights all."""
         return np.arange(*self._add(documents, keys), dtype=np.int64)
 
     def remove(self, rows: Any) -> None:
