@@ -1,1 +1,1 @@
-"""The side-by-side benchmark. README.md, in this folder, describes its method."""
+"""The benchmark: rapidtfidf against other libraries. README.md describes the method."""

@@ -1,4 +1,4 @@
-"""Run rapidtfidf beside scikit-learn and other peers, or another commit, and print the tables."""
+"""Benchmark rapidtfidf against other libraries, or another commit, and print the tables."""
 
 import argparse
 import os
@@ -19,6 +19,7 @@ from . import (
     results,
     search,
     serial,
+    similarity,
     stages,
     stream,
     tables,
@@ -32,12 +33,13 @@ NAMES = {
     "speed": [case.name for case in cases.SPEED],
     "batches": [case.name for case in cases.BATCHES],
     "features": [feature.name for feature in features.FEATURES],
-    "search": [race.name for race in search.RACES],
-    "growth": [growth.name for growth in search.GROWTHS],
-    "predict": [service.name for service in predict.SERVICES],
-    "serial": [each.case.name for each in cases.SERIAL],
+    "search": [case.name for case in search.CASES],
+    "growth": [case.name for case in search.GROWTH_CASES],
+    "similarity": [case.name for case in similarity.CASES],
+    "predict": [case.name for case in predict.CASES],
+    "serial": [case.name for case in cases.SERIAL],
     "stages": list(stages.WORK),
-    "memory": [each.case.name for each in cases.MEMORY],
+    "memory": [case.name for case in cases.MEMORY],
     "scale": [each.case.name for each in cases.SCALE],
     "stream": list(stream.STREAMS),
 }
@@ -70,7 +72,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
         nargs="+",
         default=[],
         metavar=("OLD", "NEW"),
-        help="build commit OLD, and time it by turns with the present build or with commit NEW",
+        help="build commit OLD, and compare it with the current build or with commit NEW",
     )
     parser.add_argument(
         "--threads",
@@ -106,14 +108,16 @@ def is_chosen(only: list[str], section: str, name: str) -> bool:
 
 
 def measure_search(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
-    parts: list[tuple[str, list[Any], Callable[..., tables.Row]]] = [
-        ("search", search.RACES, search.measure),
-        ("growth", search.GROWTHS if memory.AVAILABLE else [], search.measure_growth),
+    # `--only search` includes the section `growth`.
+    only = [*args.only, "growth"] if "search" in args.only else args.only
+    sections: list[tuple[str, list[Any], Callable[..., tables.Row]]] = [
+        ("search", search.CASES, search.measure),
+        ("growth", search.GROWTH_CASES if memory.AVAILABLE else [], search.measure_growth),
+        ("similarity", similarity.CASES, search.measure),
     ]
-    for section, section_cases, measure_case in parts:
+    for section, section_cases, measure_case in sections:
         for case in section_cases:
-            # `search` stands for both of its tables.
-            if "search" not in args.only and not is_chosen(args.only, section, case.name):
+            if not is_chosen(only, section, case.name):
                 continue
             if all(is_available(corpus, args.corpora) for corpus in case.corpora):
                 yield section, case.name, measure_case(case, args.corpora, args.repeats)
@@ -133,14 +137,14 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
         if chosen("features", feature.name):
             yield "features", feature.name, features.measure(feature, args.corpora, args.repeats)
     yield from measure_search(args)
-    for service in predict.SERVICES:
-        if chosen("predict", service.name):
-            yield "predict", service.name, predict.measure(service, args.corpora, args.repeats)
+    for case in predict.CASES:
+        if chosen("predict", case.name):
+            yield "predict", case.name, predict.measure(case, args.corpora, args.repeats)
     predict.models.cache_clear()
-    for each in cases.SERIAL:
-        if chosen("serial", each.case.name):
-            yield "serial", each.case.name, serial.measure(each, args.corpora, args.repeats)
-    # Stages are shares of one whole, so none is measured without the others.
+    for case in cases.SERIAL:
+        if chosen("serial", case.name):
+            yield "serial", case.name, serial.measure(case, args.corpora, args.repeats)
+    # The stages add up to one call, so they are always measured together.
     if not args.only or {"stages", *stages.WORK}.intersection(args.only):
         if shutil.which(stages.COMMAND[0]):
             for name, row in stages.measure(args.corpora).items():
@@ -150,7 +154,7 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
     if not memory.AVAILABLE:
         print("Memory, scale, growth and streams need Linux with glibc.", file=sys.stderr)
         return
-    peaks = [each for each in cases.MEMORY if chosen("memory", each.case.name)]
+    peaks = [case for case in cases.MEMORY if chosen("memory", case.name)]
     for name, row in memory.measure_peaks(peaks, args.corpora):
         yield "memory", name, row
     for each in cases.SCALE:
@@ -162,7 +166,7 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
 
 
 def compare(args: argparse.Namespace) -> None:
-    old, new, *_ = *builds.of_commits(args.against), builds.present()
+    old, new, *_ = *builds.build_commits(args.against), builds.current()
     names = [
         name
         for section, members in workloads.SECTIONS.items()
@@ -195,9 +199,9 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     if any("lenlp" in row for row in found["speed"].values()):
         print("\n† LeNLP's output differs from scikit-learn's.")
 
-    timed = "speed", "batches", "features", "search", "growth", "predict"
+    timed = "speed", "batches", "features", "search", "growth", "similarity", "predict"
     checked = [case for section in timed for case in found[section].items()]
-    if wrong := [name for name, row in checked if not tables.is_right(row)]:
+    if wrong := [name for name, row in checked if not tables.is_correct(row)]:
         sys.exit(f"The output is wrong in: {', '.join(wrong)}")
     if args.record:
         for section, names in NAMES.items():

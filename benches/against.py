@@ -1,4 +1,4 @@
-"""Times two builds by turns, each in a live process, and checks that their outputs are the same."""
+"""Compares two builds: times them alternately, and checks that their outputs are equal."""
 
 import json
 import os
@@ -15,9 +15,9 @@ from .builds import ROOT, Build
 
 # Even, so that each build goes first as often as the other.
 ROUNDS = 16
-# A short call is repeated until a sample holds this many seconds of it,
+# A short call is repeated until a sample has this many seconds of timed calls,
 SAMPLE = 0.1
-# or until the sample takes this many, with the untimed work between its calls.
+# or until the sample takes this many seconds, untimed setup included.
 LONGEST_SAMPLE = 0.5
 
 
@@ -31,7 +31,7 @@ class CallError(Exception):
 
 
 class Worker:
-    """Our end of the conversation with worker.py."""
+    """A client of the worker.py process that runs one build."""
 
     def __init__(self, label: str, process: subprocess.Popen[str]) -> None:
         self.label, self.process = label, process
@@ -54,7 +54,7 @@ class Worker:
 
 
 @contextmanager
-def started(build: Build, directory: Path | None, threads: int | None) -> Iterator[Worker]:
+def start_worker(build: Build, directory: Path | None, threads: int | None) -> Iterator[Worker]:
     paths = [build.folder, *([directory] if directory else [])]
     command = [sys.executable, "-m", "benches.worker", *(path.resolve() for path in paths)]
     search = filter(None, [str(build.folder.resolve()), os.environ.get("PYTHONPATH")])
@@ -77,13 +77,13 @@ def calls_per_sample(name: str, worker: Worker) -> int:
     return max(1, int(min(SAMPLE / seconds, LONGEST_SAMPLE / (perf_counter() - start))))
 
 
-def take_turns(name: str, old: Worker, new: Worker, rounds: int) -> tables.Row:
+def time_alternately(name: str, old: Worker, new: Worker, rounds: int) -> tables.Row:
     # The first call, which is not counted, warms each process.
     digests = {new.sample(name, check=True).digest}
     try:
         digests.add(old.sample(name, check=True).digest)
     except CallError as error:
-        return {"lacking": str(error)}
+        return {"unsupported": str(error)}
     calls = max(calls_per_sample(name, worker) for worker in (old, new))
     samples: dict[Worker, list[Sample]] = {old: [], new: []}
     order = [old, new]
@@ -92,7 +92,7 @@ def take_turns(name: str, old: Worker, new: Worker, rounds: int) -> tables.Row:
             samples[worker].append(worker.sample(name, calls, check=round_ == rounds))
         order.reverse()
     if len(digests | {taken[-1].digest for taken in samples.values()}) > 1:
-        return {"fault": "OUTPUTS DIFFER"}
+        return {"failure": "OUTPUTS DIFFER"}
     return {
         "old": [each.seconds for each in samples[old]],
         "new": [each.seconds for each in samples[new]],
@@ -102,10 +102,10 @@ def take_turns(name: str, old: Worker, new: Worker, rounds: int) -> tables.Row:
 def measure(name: str, old: Worker, new: Worker, rounds: int) -> tables.Row:
     """Return each build's time in each round, or why the case has none."""
     try:
-        return take_turns(name, old, new, rounds)
+        return time_alternately(name, old, new, rounds)
     except CallError as error:
         print(*error.__notes__, file=sys.stderr)
-        return {"fault": str(error)}
+        return {"failure": str(error)}
 
 
 def compare(
@@ -116,9 +116,12 @@ def compare(
     rounds: int,
     threads: int | None,
 ) -> None:
-    """Print a table of the cases, and end the run with an error if any has a fault."""
+    """Print a table of the cases, and end the run with an error if any of them fails."""
     rows = {}
-    with started(old, directory, threads) as first, started(new, directory, threads) as second:
+    with (
+        start_worker(old, directory, threads) as first,
+        start_worker(new, directory, threads) as second,
+    ):
         for side, build, worker in ("old", old, first), ("new", new, second):
             print(f"{side}: {build.label}, threads: {worker.threads}, from {build.folder}")
         print(f"rounds: {rounds}; a ratio is old time over new, so above 1 is faster", flush=True)
@@ -126,5 +129,5 @@ def compare(
             rows[name] = measure(name, first, second, rounds)
             print(tables.line(name, tables.paired_cells(rows[name])), file=sys.stderr)
     print(f"\n{tables.table(rows, tables.paired_cells)}")
-    if faulty := [name for name, row in rows.items() if "fault" in row]:
-        sys.exit(f"The builds do not give the same output in: {', '.join(faulty)}")
+    if failed := [name for name, row in rows.items() if "failure" in row]:
+        sys.exit(f"The builds do not give the same output in: {', '.join(failed)}")

@@ -1,4 +1,4 @@
-"""What a search must return: for a seeded sample of its queries, every score by scipy's product."""
+"""Checks search results against scipy's matrix product, for a seeded sample of the queries."""
 
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -20,7 +20,7 @@ def all_scores(queries: Any, rows: Any, is_cosine: bool) -> Iterator[tuple[int, 
     for query in sample(CHECKED, queries.shape[0]).tolist():
         scores = (queries[[query]] @ by_term).toarray()[0]
         if is_cosine:
-            # An index gives 1 to the rows that equal the query, and less to all others.
+            # An index scores rows that equal the query as 1, and all others below 1.
             one, close = scores.dtype.type(1), np.flatnonzero(scores > 0.999)
             gaps = abs(rows[close] - queries[np.full(len(close), query)]).sum(axis=1)
             scores = np.minimum(scores, np.nextafter(one, 0 * one))
@@ -40,7 +40,7 @@ def as_table(matrix: Any) -> Table:
     return {"query": queries, "document": matrix.indices, "score": matrix.data}
 
 
-def has_the_best(
+def matches_top_k(
     found: Table,
     queries: Any,
     rows: Any = None,
@@ -48,7 +48,7 @@ def has_the_best(
     keys: Any = None,
     is_cosine: bool = False,
 ) -> bool:
-    """Compare hits, order and scores. Without `rows`, each query meets all the other queries."""
+    """Check the hits, their order and their scores. Without `rows`, this is a self-join."""
     if np.any(found["query"][1:] < found["query"][:-1]):
         return False
     for query, scores in all_scores(queries, queries if rows is None else rows, is_cosine):
@@ -66,8 +66,8 @@ def has_the_best(
     return True
 
 
-def has_the_representatives(found: np.ndarray, rows: Any, threshold: float) -> bool:
-    """Check the choice of each sampled row, given the choices of the rows before it."""
+def matches_representatives(found: np.ndarray, rows: Any, threshold: float) -> bool:
+    """Check the representative of each sampled row, given those of the rows before it."""
     is_representative = found == np.arange(rows.shape[0])
     for row, scores in all_scores(rows, rows, is_cosine=True):
         earlier = best(scores[:row] * is_representative[:row], 1, threshold)

@@ -19,15 +19,15 @@ MATURIN = [sys.executable, "-m", "maturin"]
 
 class Build(NamedTuple):
     label: str
-    # The folder that holds the package.
+    # The folder that contains the package.
     folder: Path
 
 
-def present() -> Build:
-    return Build("present", Path(rapidtfidf.__file__).parent.parent)
+def current() -> Build:
+    return Build("current", Path(rapidtfidf.__file__).parent.parent)
 
 
-def of_commits(names: list[str], repository: Path = ROOT) -> list[Build]:
+def build_commits(names: list[str], repository: Path = ROOT) -> list[Build]:
     """Return a build of each commit. A bad name ends the run before anything is built."""
     commits = [_resolve(name, repository) for name in names]
     return [Build(commit[:7], _built(commit, repository)) for commit in commits]
@@ -46,15 +46,15 @@ def _built(commit: str, repository: Path) -> Path:
     folder = store / f"{commit}-{sysconfig.get_config_var('SOABI')}"
     store.mkdir(exist_ok=True)
     with (store / "lock").open("w") as lock:
-        # Cargo would take sources for compiled if another build began after they were written.
+        # Cargo compares timestamps, so a concurrent build could make our sources look up to date.
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
             print(f"Building {commit[:7]} into {folder}", file=sys.stderr)
-            # Unpacked aside, so that an interrupted run leaves nothing that looks finished.
-            with TemporaryDirectory() as source, TemporaryDirectory(dir=store) as aside:
+            # Unpack and then rename, so that an interrupted run leaves no partial build.
+            with TemporaryDirectory() as source, TemporaryDirectory(dir=store) as staging:
                 _export(commit, repository, Path(source))
                 with ZipFile(_wheel(commit, Path(source), store / "target")) as wheel:
-                    wheel.extractall(unpacked := Path(aside, "wheel"))
+                    wheel.extractall(unpacked := Path(staging, "wheel"))
                 unpacked.rename(folder)
     return folder
 
@@ -62,7 +62,7 @@ def _built(commit: str, repository: Path) -> Path:
 def _export(commit: str, repository: Path, source: Path) -> None:
     archive = subprocess.check_output(["git", "archive", "--format=zip", commit], cwd=repository)
     # Unlike tar, ZipFile dates each file now. With the commit's date, cargo would find the
-    # sources older than the last build in the shared target folder, and hand that one back.
+    # sources older than the last build in the shared target folder, and reuse that build.
     with ZipFile(io.BytesIO(archive)) as files:
         files.extractall(source)
 

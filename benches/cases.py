@@ -1,4 +1,4 @@
-"""What is measured, and the target of each measurement on two cores."""
+"""The vectorizer cases: which call is measured, with which parameters, on which corpus."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -18,6 +18,8 @@ NEWS = "20newsgroups"
 
 @dataclass(frozen=True)
 class Case:
+    """One call of an estimator that both scikit-learn and rapidtfidf have."""
+
     name: str
     params: dict[str, Any] = field(default_factory=dict)
     corpus: str = NEWS
@@ -25,11 +27,10 @@ class Case:
     # What a fitted model transforms, if not the corpus it was fitted on.
     queries: str | None = None
     estimator: str = "TfidfVectorizer"
-    # Least speed-ups over scikit-learn, on all threads and on one.
-    target: float = 1
-    one_thread_target: float = 1
     # Multiplies the rounds of a call so short that a few would measure only noise.
     rounds: int = 1
+    # How the user manual names the case, if it shows it.
+    description: str = ""
 
     @property
     def fits(self) -> bool:
@@ -39,7 +40,7 @@ class Case:
     def per_document(self) -> bool:
         return "text" in self.call
 
-    def describe(self) -> str:
+    def as_code(self) -> str:
         settings = ", ".join(
             f"{name}={getattr(value, '__qualname__', None) or repr(value)}"
             for name, value in self.params.items()
@@ -56,86 +57,157 @@ TRIGRAMS = {"ngram_range": (1, 3), "max_features": 50_000}
 PRUNED = {"stop_words": "english", "min_df": 2, "sublinear_tf": True, "strip_accents": "unicode"}
 
 SPEED = [
-    Case("default", target=60, one_thread_target=33),
-    Case("feature-names", call="fit_transform + names", target=45),
-    Case("fit", call="fit"),
-    Case("transform", call="transform", target=70),
-    Case("first-transform", call="first transform"),
-    Case("first-tweet", call="first transform", queries="tweets:1"),
-    Case("one-tweet", call="transform([text])", queries="tweets:1000", target=30),
-    Case("transform-one", call="transform_one(text)", queries="tweets:1000", target=100),
-    Case("tweets", corpus="tweets", target=50),
-    Case("multilingual", corpus="multilingual_news", target=28),
-    Case("stop-words", PRUNED, target=50),
-    Case("bigrams", BIGRAMS, target=40),
-    Case("trigrams", TRIGRAMS, target=35),
-    Case("char-wb-names", {"analyzer": "char_wb", "ngram_range": (2, 4)}, "place_names", target=35),
-    Case("char-wb", {"analyzer": "char_wb", "ngram_range": (3, 5)}, f"{NEWS}:5000", target=45),
-    Case("char", {"analyzer": "char", "ngram_range": (3, 3)}, "tweets", target=35),
-    Case("pattern", {"token_pattern": r"\b[a-zA-Z]{3,}\b"}, target=35),
-    Case("alternation", {"token_pattern": r"[#@]\w+|\d+(?:\.\d+)?|\w+(?:'\w+)?"}, "tweets"),
-    Case("python-pattern", {"token_pattern": r"\b(?!http|www)\w\w+\b"}, "tweets"),
-    Case("re-pattern", {"token_pattern": r"\b\w\w++"}, "tweets"),
-    Case("tokenizer", {"tokenizer": str.split, "token_pattern": None}, target=5),
-    Case("analyzer", {"analyzer": lower_and_split}, "tweets"),
-    Case("hashing", call="transform", estimator="HashingVectorizer", target=40),
-    Case("transformer", corpus="counts", estimator="TfidfTransformer"),
-    Case("tiny", corpus="tweets:4", rounds=20),
-    Case("books", corpus="books", target=45),
-    Case("one-document", corpus="one_document", target=25),
-    Case("titles", corpus="titles", target=25),
-    Case("new-tokens", corpus="identifiers", target=12),
+    Case("default", description="Newsgroup posts"),
+    Case(
+        "feature-names",
+        call="fit_transform + names",
+        description="Newsgroup posts, then `get_feature_names_out()`",
+    ),
+    Case("fit", call="fit", description="Newsgroup posts, `fit`"),
+    Case("transform", call="transform", description="Newsgroup posts, `transform`"),
+    Case(
+        "first-transform",
+        call="first transform",
+        description="Newsgroup posts, the first `transform` after a fit",
+    ),
+    Case(
+        "first-tweet",
+        call="first transform",
+        queries="tweets:1",
+        description="One tweet, the first `transform` after a fit",
+    ),
+    Case(
+        "one-tweet",
+        call="transform([text])",
+        queries="tweets:1000",
+        description="One tweet per call, `transform`",
+    ),
+    Case(
+        "transform-one",
+        call="transform_one(text)",
+        queries="tweets:1000",
+        description="One tweet per call, `transform_one`",
+    ),
+    Case("tweets", corpus="tweets", description="Tweets"),
+    Case("multilingual", corpus="multilingual_news", description="Multilingual news"),
+    Case(
+        "stop-words", PRUNED, description="Stop words, `min_df`, `sublinear_tf` and `strip_accents`"
+    ),
+    Case("bigrams", BIGRAMS, description="Word 1-2-grams"),
+    Case("trigrams", TRIGRAMS, description="Word 1-3-grams with `max_features`"),
+    Case(
+        "char-wb-names",
+        {"analyzer": "char_wb", "ngram_range": (2, 4)},
+        "place_names",
+        description="Character 2-4-grams of place names",
+    ),
+    Case(
+        "char-wb",
+        {"analyzer": "char_wb", "ngram_range": (3, 5)},
+        f"{NEWS}:5000",
+        description="Character 3-5-grams",
+    ),
+    Case(
+        "char",
+        {"analyzer": "char", "ngram_range": (3, 3)},
+        "tweets",
+        description="Character trigrams of tweets",
+    ),
+    Case("pattern", {"token_pattern": r"\b[a-zA-Z]{3,}\b"}, description="A simple `token_pattern`"),
+    Case(
+        "alternation",
+        {"token_pattern": r"[#@]\w+|\d+(?:\.\d+)?|\w+(?:'\w+)?"},
+        "tweets",
+        description="A `token_pattern` with alternatives, on tweets",
+    ),
+    Case(
+        "python-pattern",
+        {"token_pattern": r"\b(?!http|www)\w\w+\b"},
+        "tweets",
+        description="A `token_pattern` with look-ahead, on tweets",
+    ),
+    Case(
+        "re-pattern",
+        {"token_pattern": r"\b\w\w++"},
+        "tweets",
+        description="A `token_pattern` that only `re` can run, on tweets",
+    ),
+    Case(
+        "tokenizer",
+        {"tokenizer": str.split, "token_pattern": None},
+        description="Your own Python tokenizer",
+    ),
+    Case(
+        "analyzer",
+        {"analyzer": lower_and_split},
+        "tweets",
+        description="Your own Python analyzer, on tweets",
+    ),
+    Case(
+        "hashing",
+        call="transform",
+        estimator="HashingVectorizer",
+        description="`HashingVectorizer`",
+    ),
+    Case(
+        "transformer",
+        corpus="counts",
+        estimator="TfidfTransformer",
+        description="`TfidfTransformer`",
+    ),
+    Case("tiny", corpus="tweets:4", rounds=20, description="A corpus of four tweets"),
+    Case("books", corpus="books", description="Book-length documents"),
+    Case(
+        "one-document", corpus="one_document", description="One document of 30 million characters"
+    ),
+    Case("titles", corpus="titles", description="A million three-word titles"),
+    Case("new-tokens", corpus="identifiers", description="Text that is mostly unique ids"),
 ]
 
 BATCH_ROUNDS = {10: 20, 100: 8, 1000: 2}
 BATCHES = [
-    *(Case(f"fit-{n}", corpus=f"{NEWS}:{n}", rounds=r) for n, r in BATCH_ROUNDS.items()),
     *(
-        Case(f"transform-{n}", call="transform", queries=f"{NEWS}:{n}", rounds=r)
-        for n, r in BATCH_ROUNDS.items()
+        Case(
+            f"fit-{size}",
+            corpus=f"{NEWS}:{size}",
+            rounds=rounds,
+            description=f"`fit_transform` of {size:,} posts",
+        )
+        for size, rounds in BATCH_ROUNDS.items()
+    ),
+    *(
+        Case(
+            f"transform-{size}",
+            call="transform",
+            queries=f"{NEWS}:{size}",
+            rounds=rounds,
+            description=f"`transform` of {size:,} posts",
+        )
+        for size, rounds in BATCH_ROUNDS.items()
     ),
 ]
 
-
-@dataclass(frozen=True)
-class SerialCase:
-    case: Case
-    # Greatest serial time as a share of the one-thread time, and least gain from a second thread.
-    share_target: float | None = None
-    ratio_target: float = 1.8
-
-
 SERIAL = [
-    SerialCase(Case("serial-default"), 0.05),
-    SerialCase(Case("serial-bigrams", BIGRAMS), 0.05),
-    SerialCase(Case("serial-tweets", corpus="tweets")),
+    Case("serial-default"),
+    Case("serial-bigrams", BIGRAMS),
+    Case("serial-tweets", corpus="tweets"),
 ]
 
-
-@dataclass(frozen=True)
-class MemoryCase:
-    case: Case
-    # Greatest peak on two threads as a share of scikit-learn's, and on 16 as a multiple of that.
-    share_target: float | None = None
-    threads_target: float | None = None
-
-
-# The slowest comes first, so that the others run beside it.
+# The slowest comes first, so that the others run in parallel with it.
 MEMORY = [
-    MemoryCase(Case("memory-trigrams", TRIGRAMS), 0.2),
-    MemoryCase(Case("memory-bigrams", BIGRAMS), 0.33, 1.5),
-    MemoryCase(Case("memory-default"), 0.55, 1.5),
-    MemoryCase(Case("memory-fit", call="fit")),
+    Case("memory-trigrams", TRIGRAMS, description="Word 1-3-grams with `max_features`"),
+    Case("memory-bigrams", BIGRAMS, description="Word 1-2-grams"),
+    Case("memory-default", description="Default parameters"),
+    Case("memory-fit", call="fit", description="Default parameters, `fit` only"),
 ]
 
 
 @dataclass(frozen=True)
 class ScaleCase:
+    """A case that is run again on a corpus ten times as large."""
+
     case: Case
     tenfold_corpus: str
-    # Greatest growth of time and of peak memory.
-    time_target: float = 12
-    memory_target: float = 11
 
 
 SCALE = [

@@ -1,4 +1,4 @@
-"""The text that cases run on: read from a directory or generated, and reshaped from there."""
+"""The corpora: real ones read from a directory, generated ones, and those derived from either."""
 
 import gzip
 import json
@@ -30,6 +30,8 @@ SCRIPTS = (
 
 @dataclass(frozen=True)
 class Shape:
+    """The size and word distribution of a generated corpus."""
+
     documents: int
     mean_words: float
     lexicon: int
@@ -45,7 +47,7 @@ SHAPES = {
     "place_names": Shape(234_908, 1.3, 300_000, SCRIPTS[:2], flatness=500),
 }
 CLASSES = 20
-# Only search cases use these, and a directory need not hold them.
+# Only search cases use these, and a directory need not have them.
 OPTIONAL = {
     "ag_news_test": Shape(7_600, 38, 180_000),
     "edgar_names": Shape(100_000, 3.5, 60_000),
@@ -87,7 +89,7 @@ def titles(posts: list[str]) -> list[str]:
 
 
 def identifiers(tweets: list[str]) -> list[str]:
-    """Follow the first two words of each tweet by six new ids and hashes."""
+    """Return the first two words of each tweet, followed by six random ids and hashes."""
     rng = random.Random(0)
     return [
         " ".join(tweet.split()[:2] + [rng.randbytes(size).hex() for size in (4, 4, 6, 8, 8, 16)])
@@ -122,18 +124,18 @@ DERIVED = {
 
 
 def one_prefix(n_words: int) -> list[str]:
-    """Distinct words that differ only after 200 bytes, a hundred to a document."""
+    """Distinct words that differ only after 200 bytes, a hundred per document."""
     ends = np.random.default_rng(0).permutation(n_words).reshape(-1, 100).tolist()
     return [" ".join(f"{'p' * 200}{end}" for end in row) for row in ends]
 
 
 def distinct_words(n_words: int, before: str = "") -> list[str]:
-    """A hundred to a document, each after the same text."""
+    """Distinct words, a hundred per document, each preceded by `before`."""
     numbers = np.random.default_rng(0).permutation(n_words).reshape(-1, 100).tolist()
     return [" ".join(f"{before}w{number}" for number in row) for row in numbers]
 
 
-# Made to the size that follows the name.
+# Worst cases, generated at the size that follows the name: "empty:1000".
 EXTREMES = {
     "one_token": lambda size: ["a" * size],
     "one_prefix": one_prefix,
@@ -147,7 +149,7 @@ EXTREMES = {
 
 
 def is_available(name: str, directory: Path | None) -> bool:
-    """Generated text never stands in for a corpus that a run on real text lacks."""
+    """Return whether `load` can give this corpus. A run on real text never generates one."""
     name = name.partition(":")[0]
     if name in DERIVED:
         return is_available(DERIVED[name][0], directory)

@@ -1,4 +1,4 @@
-"""Times what scikit-learn lacks: each feature by turns with a baseline call, for a target ratio."""
+"""Times the features that scikit-learn lacks, each against a baseline call."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ import pyarrow as pa
 from rapidtfidf import BM25Vectorizer, TextVectorizer, TfidfVectorizer
 from rapidtfidf._core import top_entries
 
-from . import loading, oracles, parts
+from . import incremental, loading, oracles
 from .cases import NEWS
 from .corpora import load
-from .oracles import BY_PATTERN
+from .oracles import SKLEARN_TOKENS
 from .speed import BUDGET
 
 KEYWORDS = 10
@@ -24,21 +24,22 @@ KEYWORDS = 10
 
 @dataclass(frozen=True)
 class Call:
+    """One side of a comparison."""
+
     label: str
-    # Does the untimed work on the documents, and returns what is to be timed.
+    # Does the untimed setup, and returns the function to time.
     prepare: Callable[[list[str]], Callable[[], Any]]
 
 
 @dataclass(frozen=True)
 class Feature:
+    """A call of ours, the baseline that it is timed against, and its expected output."""
+
     name: str
     ours: Call
     baseline: Call
     # Given the documents, returns the check that each of our outputs must pass.
     oracle: Callable[[list[str]], oracles.Check]
-    # Greatest multiple of the baseline's time, or least speed-up over it.
-    at_most: float | None = None
-    at_least: float | None = None
     corpus: str = NEWS
 
 
@@ -47,7 +48,7 @@ def constructor(estimator: type, params: dict[str, Any]) -> str:
     return f"{estimator.__name__}({settings})"
 
 
-def fitting(estimator: type, **params: Any) -> Call:
+def fit_transform(estimator: type, **params: Any) -> Call:
     return Call(
         f"{constructor(estimator, params)}.fit_transform",
         lambda documents: lambda: estimator(**params).fit_transform(documents),
@@ -72,7 +73,7 @@ def from_column(label: str, convert: Callable[[list[str]], Any]) -> Call:
     return Call(f"fit_transform of a {label}", prepare)
 
 
-TFIDF = fitting(TfidfVectorizer)
+TFIDF = fit_transform(TfidfVectorizer)
 TRANSFORM = after_fit("TfidfVectorizer().transform", lambda model, texts, _: model.transform(texts))
 BM25S = Call(
     f"bm25s {version('bm25s')}: tokenize, index",
@@ -81,20 +82,20 @@ BM25S = Call(
 
 
 def weighting(name: str, estimator: type, oracle: Callable[..., Any], **params: Any) -> Feature:
-    ours = fitting(estimator, **params, **BY_PATTERN)
-    return Feature(name, ours, TFIDF, partial(oracle, **params), at_most=1.2)
+    ours = fit_transform(estimator, **params, **SKLEARN_TOKENS)
+    return Feature(name, ours, TFIDF, partial(oracle, **params))
 
 
 def keywords(name: str, **params: Any) -> Feature:
     def method(name: str, *arguments: Any) -> Call:
         def prepare(documents: list[str]) -> Callable[[], Any]:
-            model = TextVectorizer(**params, **BY_PATTERN).fit(documents)
+            model = TextVectorizer(**params, **SKLEARN_TOKENS).fit(documents)
             return partial(getattr(model, name), documents, *arguments)
 
         return Call(f"{constructor(TextVectorizer, params)}.{name}", prepare)
 
     oracle = partial(oracles.keywords, k=KEYWORDS, **params)
-    return Feature(name, method("keywords", KEYWORDS), method("transform"), oracle, at_most=3)
+    return Feature(name, method("keywords", KEYWORDS), method("transform"), oracle)
 
 
 FEATURES = [
@@ -110,36 +111,30 @@ FEATURES = [
     ),
     Feature(
         "stemming",
-        fitting(TextVectorizer, stemmer="english", **BY_PATTERN),
+        fit_transform(TextVectorizer, stemmer="english", **SKLEARN_TOKENS),
         TFIDF,
         oracles.stemmed,
-        at_most=1.8,
     ),
     *(
         Feature(
             f"{form}{suffix}",
-            fitting(TextVectorizer, normalize=form, segmenter="pattern"),
-            fitting(TextVectorizer, **BY_PATTERN),
+            fit_transform(TextVectorizer, normalize=form, segmenter="pattern"),
+            fit_transform(TextVectorizer, **SKLEARN_TOKENS),
             partial(oracles.normalized, form=form),
-            at_most=at_most,
             corpus=corpus,
         )
         for form in ("nfc", "fold")
-        for suffix, corpus, at_most in [
-            ("", NEWS, 1.1),
-            ("-multilingual", "multilingual_news", 1.5),
-        ]
+        for suffix, corpus in {"": NEWS, "-multilingual": "multilingual_news"}.items()
     ),
-    Feature("bm25-index", fitting(BM25Vectorizer, **BY_PATTERN), BM25S, oracles.bm25, at_least=40),
+    Feature("bm25-index", fit_transform(BM25Vectorizer, **SKLEARN_TOKENS), BM25S, oracles.bm25),
     Feature(
         "top-entries",
         after_fit(
-            "top_terms, less making its lists",
+            "top_terms, without building its lists",
             lambda _model, _texts, matrix: top_entries(matrix, KEYWORDS),
         ),
         TRANSFORM,
         partial(oracles.top_entries, k=KEYWORDS),
-        at_most=2,
     ),
     Feature(
         "top-terms",
@@ -155,7 +150,6 @@ FEATURES = [
             from_column(library, convert),
             from_column("list", list),
             oracles.tfidf,
-            at_most=1,
             corpus=corpus,
         )
         for name, corpus in {"tweets": "tweets", "multilingual": "multilingual_news"}.items()
@@ -168,38 +162,36 @@ FEATURES = [
             "scikit-learn: unpickle, transform", partial(loading.in_this_process, loading.SKLEARN)
         ),
         loading.first_row,
-        at_least=5,
     ),
     Feature(
         "new-process",
         Call("import, load, transform", partial(loading.in_a_new_process, loading.OURS)),
         Call("scikit-learn: the same", partial(loading.in_a_new_process, loading.SKLEARN)),
         loading.first_row,
-        at_most=0.5,
     ),
     Feature(
         "partial-fit",
-        Call("partial_fit in batches", parts.in_batches),
+        Call("partial_fit in batches", incremental.in_batches),
         Call(
             "TextVectorizer().fit",
-            lambda documents: lambda: TextVectorizer(**BY_PATTERN).fit(documents),
+            lambda documents: lambda: TextVectorizer(**SKLEARN_TOKENS).fit(documents),
         ),
         oracles.same_model,
-        at_most=2,
     ),
     Feature(
         "dask-fit",
-        Call("rapidtfidf.dask.fit", partial(parts.on_dask, parts.fit_ours)),
-        Call("dask-ml: CountVectorizer().fit", partial(parts.on_dask, parts.fit_dask_ml)),
+        Call("rapidtfidf.dask.fit", partial(incremental.on_dask, incremental.fit_ours)),
+        Call(
+            "dask-ml: CountVectorizer().fit", partial(incremental.on_dask, incremental.fit_dask_ml)
+        ),
         oracles.same_terms,
-        at_least=10,
     ),
 ]
 
 
 def measure(feature: Feature, directory: Path | None, repeats: int) -> dict[str, Any]:
     documents = load(feature.corpus, directory)
-    is_right, same = feature.oracle(documents), True
+    is_correct, same = feature.oracle(documents), True
     calls = {"ours": feature.ours, "baseline": feature.baseline}
     order = [(side, call.prepare(documents)) for side, call in calls.items()]
     times: dict[str, list[float]] = {side: [] for side in calls}
@@ -210,13 +202,11 @@ def measure(feature: Feature, directory: Path | None, repeats: int) -> dict[str,
                 output = call()
                 times[side].append(perf_counter() - start)
                 if side == "ours":
-                    same = same and is_right(output)
-                del output  # Otherwise it would be freed on the next call's clock.
+                    same = same and is_correct(output)
+                del output  # Otherwise freeing it would be timed with the next call.
         order.reverse()
     return {
         "corpus": feature.corpus,
-        "at_most": feature.at_most,
-        "at_least": feature.at_least,
         "same": same,
     } | {
         side: {"call": call.label, "seconds": min(times[side]), "runs": len(times[side])}

@@ -40,7 +40,7 @@ STROKES = str.maketrans("đĐ", "dD")
 
 
 def candidates(language: str) -> list[Settings]:
-    """The simplest come first, and so win a tie. A setting that has its default is left out."""
+    """Return the settings to try, without defaults. The simplest come first, and so win ties."""
     own = [language.lower()] if language.lower() in STEMMERS else []
     accents = ["auto", None]
     words = combinations(
@@ -57,14 +57,14 @@ def combinations(**choices: list[Any]) -> Iterator[Settings]:
 
 
 def without_accents(text: str) -> str:
-    """As typed on an English keyboard."""
+    """Return the text as it would be typed on an English keyboard."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)).translate(STROKES)
 
 
 def mean_reciprocal_rank(
     paragraphs: list[dict[str, Any]], settings: Settings, is_unaccented: bool = False
 ) -> float:
-    """Of each question's own paragraph, among the best ten."""
+    """Return MRR@10, where the relevant document is the question's own paragraph."""
     questions = [question for each in paragraphs for question in each["questions"]]
     answers = np.array([row for row, each in enumerate(paragraphs) for _ in each["questions"]])
     if is_unaccented:
@@ -85,9 +85,9 @@ def row_of(language: str, paragraphs: list[dict[str, Any]]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("directory", type=Path, help="holds multilingual_wiki.jsonl.gz")
+    parser.add_argument("directory", type=Path, help="contains multilingual_wiki.jsonl.gz")
     wiki = list(records("multilingual_wiki", parser.parse_args().directory))
-    print("| language | default | best settings | with those |\n| --- | ---: | --- | ---: |")
+    print("| language | default | best settings | best score |\n| --- | ---: | --- | ---: |")
     for code, language in LANGUAGES.items():
         cells = row_of(language, [each for each in wiki if each["lang"] == code])
         print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,4 +1,4 @@
-"""Loads a stored model and transforms one document with it, in either library."""
+"""The timed calls that load a saved model and transform one document, in either library."""
 
 import atexit
 import json
@@ -17,8 +17,10 @@ from .oracles import Check
 
 
 class Library(NamedTuple):
+    """How one library saves and loads a fitted model."""
+
     store: Callable[[list[str], Path], object]
-    # Python that makes `model` from `path`.
+    # Source code that loads `model` from `path`.
     load: str
 
 
@@ -33,7 +35,7 @@ SKLEARN = Library(
 
 
 def program(library: Library, documents: list[str]) -> str:
-    """Store a model, and return Python that loads it and finds the first document's `weights`."""
+    """Save a model, and return code that loads it and computes the first document's `weights`."""
     folder = TemporaryDirectory()
     atexit.register(folder.cleanup)
     library.store(documents, path := Path(folder.name, "model"))
@@ -45,7 +47,7 @@ def in_this_process(library: Library, documents: list[str]) -> Callable[[], Any]
     code = compile(program(library, documents), "<benchmark>", "exec")
 
     def run() -> dict[str, Any]:
-        # The model is returned too, so that it is not freed on the clock.
+        # The model is returned too, so that freeing it is not timed.
         exec(code, variables := {})
         return variables
 

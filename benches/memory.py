@@ -14,7 +14,7 @@ from typing import Any
 
 import rapidtfidf
 
-from .cases import Case, MemoryCase, ScaleCase
+from .cases import Case, ScaleCase
 from .corpora import load
 
 AVAILABLE = platform.libc_ver()[0] == "glibc"
@@ -27,7 +27,7 @@ def peak_bytes() -> int:
 
 
 def reset_peak() -> int:
-    """Lower the high-water mark to what is in use now, and return that."""
+    """Reset peak RSS to the current RSS, and return it."""
     gc.collect()
     # Pages that loading freed would otherwise be reused without counting as growth.
     ctypes.CDLL(None).malloc_trim(0)
@@ -35,10 +35,10 @@ def reset_peak() -> int:
     return peak_bytes()
 
 
-def probe(
+def measure_call(
     case: Case, directory: Path | None, library: str, threads: int, repeats: int = 1
 ) -> dict[str, float]:
-    """Return the growth of peak RSS in the first call, and the best time of all."""
+    """Return the growth of peak RSS in the first call, and the best time of all calls."""
     estimator = getattr(import_module(library), case.estimator)
     documents = load(case.corpus, directory)
     rapidtfidf.set_num_threads(threads)
@@ -56,19 +56,18 @@ def probe(
 
 
 def measure_peaks(
-    cases: list[MemoryCase], directory: Path | None
+    cases: list[Case], directory: Path | None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     runs = {"sklearn": (SKLEARN, 1), "two_threads": (OURS, 2), "sixteen_threads": (OURS, 16)}
     # These times are not used, so two processes may run at once.
     with ProcessPoolExecutor(2, max_tasks_per_child=1) as pool:
         pending = [
-            {name: pool.submit(probe, each.case, directory, *run) for name, run in runs.items()}
-            for each in cases
+            {name: pool.submit(measure_call, case, directory, *run) for name, run in runs.items()}
+            for case in cases
         ]
-        for each, futures in zip(cases, pending, strict=True):
+        for case, futures in zip(cases, pending, strict=True):
             row = {name: future.result()["bytes"] for name, future in futures.items()}
-            targets = {"share_target": each.share_target, "threads_target": each.threads_target}
-            yield each.case.name, {"call": each.case.describe()} | row | targets
+            yield case.name, {"call": case.as_code()} | row
 
 
 def measure_growth(scale: ScaleCase, directory: Path | None, repeats: int) -> dict[str, Any]:
@@ -76,13 +75,12 @@ def measure_growth(scale: ScaleCase, directory: Path | None, repeats: int) -> di
     threads = rapidtfidf.get_num_threads()
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         small, large = (
-            pool.submit(probe, case, directory, OURS, threads, repeats).result() for case in cases
+            pool.submit(measure_call, case, directory, OURS, threads, repeats).result()
+            for case in cases
         )
     return {
-        "call": scale.case.describe(),
+        "call": scale.case.as_code(),
         "corpus": f"{scale.case.corpus} to {scale.tenfold_corpus}",
         "small": small,
         "large": large,
-        "time_target": scale.time_target,
-        "memory_target": scale.memory_target,
     }

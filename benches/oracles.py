@@ -1,4 +1,7 @@
-"""What each feature must return, worked out with other libraries."""
+"""The expected output of each feature, computed with other libraries.
+
+An oracle takes the documents, and returns a function that checks our output.
+"""
 
 import re
 import unicodedata
@@ -16,7 +19,7 @@ from sklearn.preprocessing import normalize
 Check: TypeAlias = Callable[[Any], bool]
 
 # With these, TextVectorizer and BM25Vectorizer find the terms that the other libraries find.
-BY_PATTERN = {"normalize": None, "segmenter": "pattern"}
+SKLEARN_TOKENS = {"normalize": None, "segmenter": "pattern"}
 
 # Each takes the counts of one document.
 TF = {
@@ -65,7 +68,7 @@ def stemmed(documents: list[str]) -> Check:
     return close_to(vectorizer.fit_transform(documents))
 
 
-def in_form(form: str, text: str) -> str:
+def normalize_text(form: str, text: str) -> str:
     if form == "nfc":
         return unicodedata.normalize("NFC", text).lower()
     text = SEPARATE_SIGNS.sub(r" \g<0> ", TRADEMARKS.sub(" ", text))
@@ -74,7 +77,7 @@ def in_form(form: str, text: str) -> str:
 
 
 def normalized(documents: list[str], form: str) -> Check:
-    texts = [in_form(form, document) for document in documents]
+    texts = [normalize_text(form, document) for document in documents]
     return close_to(TfidfVectorizer(lowercase=False).fit_transform(texts))
 
 
@@ -137,5 +140,5 @@ def same_terms(documents: list[str]) -> Check:
 
 
 def same_model(documents: list[str]) -> Check:
-    is_right = tfidf(documents)
-    return lambda model: is_right(model.transform(documents))
+    is_correct = tfidf(documents)
+    return lambda model: is_correct(model.transform(documents))

@@ -1,4 +1,4 @@
-"""Times a `Predictor` beside the scikit-learn pipeline that it was made of, and onnxruntime."""
+"""Times a `Predictor` against the scikit-learn pipeline it was made from, and onnxruntime."""
 
 import json
 import pickle
@@ -25,12 +25,12 @@ from .cases import NEWS
 from .corpora import CLASSES, labels, load
 from .search import timed
 
-# A side sits out the remaining rounds once it has been timed for this many seconds.
+# A side skips the remaining rounds once it has been timed for this many seconds.
 BUDGET = 3
-# The weights learn from this many posts, for a few steps: their values do not bear on the time.
+# Training is brief, because the values of the coefficients do not affect the time.
 TRAINING_ROWS, STEPS = 50 * CLASSES, 5
 TWEETS = "tweets:1000"
-# onnxruntime makes each row dense, so all the posts would take it over 10 GB at once, and long.
+# onnxruntime makes each row dense, so all posts at once would be slow and take over 10 GB.
 ONNX_BATCH, ONNX_SAMPLE = 100, 1000
 
 FEATURES = {
@@ -40,7 +40,7 @@ FEATURES = {
     ),
 }
 
-# Python that finds the `answer` for `texts` with the model at `path`.
+# Source code that computes the `answer` for `texts` with the model at `path`.
 PROGRAMS = {
     "ours": "import rapidtfidf; answer = rapidtfidf.load(path).predict_proba(texts)",
     "sklearn": "import pickle; answer = pickle.load(open(path, 'rb')).predict_proba(texts)",
@@ -79,7 +79,7 @@ class Onnx:
 def models(features: str, directory: Path | None) -> dict[str, Any]:
     """Return the model of each side. All have the vocabulary of all the posts."""
     posts, vectorizer = load(NEWS, directory), FEATURES[features]()
-    # Our fit gives scikit-learn's model, and sooner.
+    # Our fit gives scikit-learn's model, but faster.
     vectorizer = rapidtfidf.sklearn.from_sklearn(vectorizer).fit(posts)
     rows = slice(None, None, max(len(posts) // TRAINING_ROWS, 1))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -97,7 +97,7 @@ def models(features: str, directory: Path | None) -> dict[str, Any]:
 Round = Callable[[], tuple[list[float], Any]]
 
 
-def singly(side: str, model: Any, texts: list[str], folder: Path) -> Round:
+def one_at_a_time(side: str, model: Any, texts: list[str], folder: Path) -> Round:
     def run() -> tuple[list[float], Any]:
         calls = [timed(partial(model.predict_proba, [text])) for text in texts]
         return [seconds for seconds, _ in calls], np.concatenate([answer for _, answer in calls])
@@ -110,7 +110,7 @@ def sample_for(side: str, items: Any) -> Any:
     return items[:: max(len(items) // ONNX_SAMPLE, 1)] if side == "onnxruntime" else items
 
 
-def at_once(side: str, model: Any, texts: list[str], folder: Path) -> Round:
+def in_one_batch(side: str, model: Any, texts: list[str], folder: Path) -> Round:
     given = sample_for(side, texts)
 
     def run() -> tuple[list[float], Any]:
@@ -136,53 +136,63 @@ def in_a_new_process(side: str, model: Any, texts: list[str], folder: Path) -> R
 
 
 @dataclass(frozen=True)
-class Service:
+class PredictCase:
+    """One way of calling a model: a request at a time, in a batch or in a new process."""
+
     name: str
-    work: str
+    description: str
     features: str
     corpus: str
     prepare: Callable[[str, Any, list[str], Path], Round]
-    # The least speed-up over scikit-learn.
-    target: float | None = None
 
 
-SERVICES = [
-    Service("request", "`predict_proba([tweet])`", "words", TWEETS, singly, 150),
-    Service("request-union", "the same, with `char_wb` 2-4 too", "union", TWEETS, singly, 100),
-    Service("all-posts", "`predict` of all posts", "words", NEWS, at_once, 80),
-    Service(
-        "cold-start", "a new process, to its first answer", "words", "tweets:1", in_a_new_process
+CASES = [
+    PredictCase("request", "One request, `predict_proba([tweet])`", "words", TWEETS, one_at_a_time),
+    PredictCase(
+        "request-union",
+        "One request, with words and `char_wb` 2-4-grams",
+        "union",
+        TWEETS,
+        one_at_a_time,
+    ),
+    PredictCase("all-posts", "`predict` of all posts", "words", NEWS, in_one_batch),
+    PredictCase(
+        "cold-start",
+        "From process start to the first answer",
+        "words",
+        "tweets:1",
+        in_a_new_process,
     ),
 ]
 
 
-def share_that_differs(found: Any, expected: Any, tolerance: float) -> float:
+def fraction_different(found: Any, expected: Any, tolerance: float) -> float:
     if found.shape != expected.shape:
         return 1.0
     is_close = np.abs(found - expected) <= tolerance
     return float(1 - is_close.reshape(len(found), -1).all(axis=1).mean())
 
 
-def measure(service: Service, directory: Path | None, repeats: int) -> dict[str, Any]:
-    texts, sides = load(service.corpus, directory), models(service.features, directory)
+def measure(case: PredictCase, directory: Path | None, repeats: int) -> dict[str, Any]:
+    texts, sides = load(case.corpus, directory), models(case.features, directory)
     times: dict[str, list[list[float]]] = {side: [] for side in sides}
     answers = {}
     with TemporaryDirectory() as folder:
-        order = [(s, service.prepare(s, model, texts, Path(folder))) for s, model in sides.items()]
+        order = [(s, case.prepare(s, model, texts, Path(folder))) for s, model in sides.items()]
         for _ in range(repeats):
             for side, run in order:
                 if np.sum(times[side]) < BUDGET:
                     seconds, answers[side] = run()
                     times[side].append(seconds)
             order.reverse()
-    row: dict[str, Any] = {"work": service.work, "target": service.target}
-    row["same"] = not share_that_differs(answers["ours"], answers["sklearn"], 1e-12)
+    same = not fraction_different(answers["ours"], answers["sklearn"], 1e-12)
+    row: dict[str, Any] = {"same": same}
     for side, rounds in times.items():
         row[side] = {"seconds": float(np.mean(rounds, axis=1).min()), "runs": len(rounds)}
-        if service.prepare is singly:
+        if case.prepare is one_at_a_time:
             row[side]["p99"] = float(np.percentile(rounds, 99))
     if "onnxruntime" in row:
         expected = sample_for("onnxruntime", answers["sklearn"])
         # It computes in float32.
-        row["onnxruntime"]["differs"] = share_that_differs(answers["onnxruntime"], expected, 1e-5)
+        row["onnxruntime"]["differs"] = fraction_different(answers["onnxruntime"], expected, 1e-5)
     return row

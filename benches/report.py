@@ -4,43 +4,63 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import results, tables
+from . import cases, predict, results, search, similarity, tables
 
 DOCS = Path(__file__).parent.parent / "docs"
 
-# The blocks of each page. Those that a user needs stand in docs/, and only there.
-FOR_USERS = ["headline", "least", "batches", "memory"]
-ON_SEARCH = ["search", "growth"]
-ON_SERVING = ["predict"]
+# The generated blocks of each page, in the page's order.
 PAGES = {
-    DOCS / "performance.md": FOR_USERS,
+    DOCS / "performance.md": ["speedups", "batches", "memory"],
+    DOCS / "migration.md": ["similarity"],
+    DOCS / "search.md": ["search", "growth"],
+    DOCS / "serving.md": ["predict"],
     Path(__file__).with_name("README.md"): [
-        name
-        for name in ("conditions", *tables.SECTIONS, "cases")
-        if name not in FOR_USERS + ON_SEARCH + ON_SERVING
+        "conditions",
+        "speed",
+        "features",
+        "serial",
+        "stages",
+        "scale",
+        "stream",
+        "cases",
     ],
-    DOCS / "search.md": ON_SEARCH,
-    DOCS / "serving.md": ON_SERVING,
 }
 
-CHARTED = {
-    "default": "Newsgroup posts",
-    "transform": "Newsgroup posts, transform",
-    "tweets": "Tweets",
-    "multilingual": "Multilingual news",
-    "books": "Book-length documents",
-    "bigrams": "Word 1-2-grams",
-    "char-wb": "Character 3-5-grams",
-    "hashing": "HashingVectorizer",
-    "one-tweet": "One tweet a call, transform",
-    "tokenizer": "Your own Python tokenizer",
+# The user manual shows these sections, and describes each case in words.
+MANUAL_SECTIONS = {
+    "batches": cases.BATCHES,
+    "memory": cases.MEMORY,
+    "search": search.CASES,
+    "growth": search.GROWTH_CASES,
+    "similarity": similarity.CASES,
+    "predict": predict.CASES,
 }
+
+CHARTED = [
+    "default",
+    "transform",
+    "tweets",
+    "multilingual",
+    "books",
+    "bigrams",
+    "char-wb",
+    "hashing",
+    "one-tweet",
+    "tokenizer",
+]
+
+
+def by_description(rows: dict[str, tables.Row], section: list[Any]) -> dict[str, tables.Row]:
+    """Return the rows with each case's description in place of its name."""
+    descriptions = {case.name: case.description for case in section}
+    return {descriptions[name]: row for name, row in rows.items()}
 
 
 def chart(recorded: dict[str, Any]) -> str:
     """Draw a bar for each charted case, on a linear scale from zero."""
     speed, conditions = recorded["speed"], recorded["conditions"]
-    bars = {label: tables.speedup(speed[name]) for name, label in CHARTED.items() if name in speed}
+    rows = by_description({name: speed[name] for name in CHARTED if name in speed}, cases.SPEED)
+    bars = {label.replace("`", ""): tables.speedup(row) for label, row in rows.items()}
     bars["scikit-learn"] = 1.0
     left, top, step, unit = 220, 72, 28, 440 / max(bars.values())
     height = top + step * len(bars) + 12
@@ -66,34 +86,44 @@ def chart(recorded: dict[str, Any]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def headline(recorded: dict[str, Any]) -> str:
-    speed, conditions = recorded["speed"], recorded["conditions"]
-    rows = {label: speed[name] for name, label in CHARTED.items() if name in speed}
+def speedups(recorded: dict[str, Any]) -> str:
+    """Return the table of speedups over scikit-learn, largest first."""
+    conditions = recorded["conditions"]
+    rows = by_description(recorded["speed"], cases.SPEED)
+    ranked = sorted(rows.items(), key=lambda item: tables.speedup(item[1]), reverse=True)
     return (
-        f"Times faster than scikit-learn {conditions['scikit-learn']}, on {conditions['text']} text"
+        f"Speedup over scikit-learn {conditions['scikit-learn']}, on {conditions['text']} text"
         f" ({conditions['processor']}, {conditions['threads']} threads):\n\n"
-        + tables.table(rows, tables.headline_cells)
+        + tables.table(dict(ranked), tables.speedup_cells)
     )
 
 
+def block(name: str, recorded: dict[str, Any]) -> str:
+    """Return the Markdown of one generated block."""
+    match name:
+        case "conditions":
+            return "\n".join(f"- {key}: {value}" for key, value in recorded[name].items())
+        case "speedups":
+            return speedups(recorded)
+        case "speed":
+            return tables.table(recorded[name], tables.timing_cells)
+        case "cases":
+            rows = recorded["speed"] | recorded["serial"] | recorded["scale"]
+            return tables.table(rows, tables.legend_cells, align="<")
+    rows = recorded.get(name, {})
+    if name in MANUAL_SECTIONS:
+        rows = by_description(rows, MANUAL_SECTIONS[name])
+    return tables.table(rows, tables.SECTIONS[name])
+
+
 def fill(page: str, names: list[str], recorded: dict[str, Any]) -> str:
-    """Replace what stands between the markers of each named block."""
-    speed = recorded["speed"]
-    least = sorted(speed, key=lambda name: tables.speedup(speed[name]))[:6]
-    blocks = {
-        name: tables.table(recorded.get(name, {}), cells) for name, cells in tables.SECTIONS.items()
-    }
-    blocks["conditions"] = "\n".join(f"- {k}: {v}" for k, v in recorded["conditions"].items())
-    blocks["headline"] = headline(recorded)
-    listed = ", ".join(f"`{name}`" for name in least)
-    blocks["least"] = f"[Cases](../benches/README.md#cases), from the smallest ratio up: {listed}."
-    cases = speed | recorded["serial"] | recorded["scale"]
-    blocks["cases"] = tables.table(cases, tables.legend_cells, align="<")
+    """Replace the text between the markers of each named block."""
     for name in names:
         start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
         if start not in page or end not in page:
             raise ValueError(f"the page lacks {start} or {end}")
-        page = f"{page[: page.index(start)]}{start}\n\n{blocks[name]}\n\n{page[page.index(end) :]}"
+        before, after = page[: page.index(start)], page[page.index(end) :]
+        page = f"{before}{start}\n\n{block(name, recorded)}\n\n{after}"
     return page
 
 

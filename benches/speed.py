@@ -1,4 +1,4 @@
-"""Times a case in each library by turns, and checks every output against scikit-learn's."""
+"""Times the vectorizer cases in each library, and checks every output against scikit-learn's."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -18,12 +18,14 @@ from sklearn.feature_extraction import text as sklearn_text
 from .cases import Case
 from .corpora import load
 
-# A contender sits out the remaining rounds once it has been timed for this many seconds.
+# A library skips the remaining rounds of a case once it has been timed for this many seconds.
 BUDGET = 4.0
 
 
 @dataclass
 class Contender:
+    """A library and thread count under test, with its times so far."""
+
     library: ModuleType
     threads: int | None = None
     model: Any = None
@@ -65,7 +67,7 @@ def timed_call(case: Case, model: Any, documents: Any) -> Callable[[], Any]:
 
 
 def as_matrix(case: Case, output: Any, documents: Any, width: int) -> Any:
-    """Turn what the timed call returned into the matrix that it stands for."""
+    """Convert the output of the timed call to a matrix, to compare with scikit-learn's."""
     match case.call:
         case "fit_transform + names":
             return output[0]
@@ -81,7 +83,7 @@ def as_matrix(case: Case, output: Any, documents: Any, width: int) -> Any:
 
 
 class Timer:
-    """Runs cases, keeping scikit-learn's model and matrix while cases in a row can share them."""
+    """Times cases. Consecutive cases with the same settings share scikit-learn's slow fit."""
 
     def __init__(self, directory: Path | None, repeats: int) -> None:
         self.directory, self.repeats = directory, repeats
@@ -108,10 +110,8 @@ class Timer:
             order.reverse()
         calls = len(self._documents(case)) if case.per_document else 1
         return {
-            "call": case.describe(),
+            "call": case.as_code(),
             "corpus": f"{case.queries}, fitted on {case.corpus}" if case.queries else case.corpus,
-            "target": case.target,
-            "one_thread_target": case.one_thread_target,
         } | {
             name: {"seconds": min(each.times) / calls, "runs": len(each.times), "same": each.same}
             for name, each in contenders.items()

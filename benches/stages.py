@@ -13,10 +13,10 @@ from .corpora import load
 from .serial import time_call
 
 COMMAND = ["cargo", "bench", "--quiet", "--bench", "stages"]
-# As many as stages.rs makes.
+# The same number as in stages.rs.
 ROUNDS = 30
 
-FLOORS = {"read": "read every byte", "scan": "bare scan for word edges"}
+LOWER_BOUNDS = {"read": "read every byte", "scan": "bare scan for word edges"}
 ENGINE = {
     "split": "normalise and split",
     "look-up": "give each token its id",
@@ -26,11 +26,13 @@ ENGINE = {
     "index": "vocabulary and its index",
     "csr": "sort, weight and write rows",
 }
-WORK = FLOORS | ENGINE | {"rest": "Python, numpy and the bindings", "whole": "the public call"}
+WORK = (
+    LOWER_BOUNDS | ENGINE | {"rest": "Python, numpy and the bindings", "whole": "the public call"}
+)
 
 
 def time_engine(documents: list[str]) -> dict[str, float]:
-    """Return what stages.rs prints."""
+    """Run stages.rs, and return the time of each stage and the size of its matrix."""
     encoded = b"".join(
         len(text).to_bytes(4, "little") + text.encode("utf-32-le", "surrogatepass")
         for text in documents
@@ -51,7 +53,7 @@ def measure(directory: Path | None) -> dict[str, dict[str, Any]]:
     if (found["columns"], found["stored"]) != (matrix.shape[1], matrix.nnz):
         sys.exit("stages.rs and fit_transform make matrices of different sizes")
 
-    # These two were timed together with all the stages before them.
+    # These two times are cumulative: each includes the stages before it.
     found["count"] -= found["look-up"]
     found["look-up"] -= found["split"]
     whole = min(time_call(Case("default"), documents, 1)[0] for _ in range(ROUNDS))

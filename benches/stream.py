@@ -1,4 +1,4 @@
-"""A fit on a stream of generated text, and the memory that it takes."""
+"""Measures the time and memory of a fit on a stream of generated text."""
 
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +16,7 @@ STREAM_TERMS = 1_000_000
 
 
 def zipf_stream(size: int, n_terms: int) -> Iterator[str]:
-    """Make seeded documents of 1,000 words as they are asked for, until they come to the size."""
+    """Yield seeded documents of 1,000 words, up to `size` bytes in total."""
     rng, width = np.random.default_rng(0), 8
     while True:
         ranks = (n_terms ** rng.random(100_000)).astype(np.uint32)
@@ -29,7 +29,7 @@ def zipf_stream(size: int, n_terms: int) -> Iterator[str]:
             yield row.tobytes().decode()
 
 
-def probe(method: str, size: int, n_terms: int) -> dict[str, Any]:
+def measure_fit(method: str, size: int, n_terms: int) -> dict[str, Any]:
     before, start = memory.reset_peak(), perf_counter()
     model = getattr(rapidtfidf.TextVectorizer(), method)(zipf_stream(size, n_terms))
     terms = len(model.df_)
@@ -48,6 +48,4 @@ STREAMS = {"stream-fit": "fit", "stream-partial-fit": "partial_fit"}
 
 def measure_stream(name: str) -> dict[str, Any]:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(probe, STREAMS[name], STREAM_BYTES, STREAM_TERMS).result() | {
-            "target": 400e6
-        }
+        return pool.submit(measure_fit, STREAMS[name], STREAM_BYTES, STREAM_TERMS).result()

@@ -1,4 +1,7 @@
-"""Turns results into Markdown tables that also read well in a terminal."""
+"""Formats results as Markdown tables that also read well in a terminal.
+
+Each `*_cells` function turns one case's result into its cells, by column heading.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -8,7 +11,7 @@ import numpy as np
 Row: TypeAlias = dict[str, Any]
 
 
-def is_right(row: Row) -> bool:
+def is_correct(row: Row) -> bool:
     return (
         row["same"] if "same" in row else row["one_thread"]["same"] and row["all_threads"]["same"]
     )
@@ -19,6 +22,7 @@ def speedup(row: Row, of: str = "all_threads", over: str = "sklearn") -> float:
 
 
 def figure(value: float) -> str:
+    """Format a number with two or three significant digits, or as an integer from 10 up."""
     return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}" if value >= 2 else f"{value:.2f}"
 
 
@@ -31,15 +35,8 @@ def megabytes(size: float) -> str:
     return f"{figure(size / 1e6)} MB"
 
 
-def at_least(ratio: float, target: float) -> str:
-    return f"{figure(ratio)}x" + (f" (misses {target:g}x)" if ratio < target else "")
-
-
-def at_most(value: float, base: float, target: float | None) -> str:
-    if not base:
-        return ""
-    note = f" ({'misses' if value / base > target else 'target'} {target:g})" if target else ""
-    return f"{value / base:.2f}{note}"
+def ratio(value: float, base: float) -> str:
+    return f"{value / base:.2f}x" if base else ""
 
 
 def times(row: Row) -> dict[str, str]:
@@ -47,83 +44,96 @@ def times(row: Row) -> dict[str, str]:
         "scikit-learn": duration(row["sklearn"]["seconds"]),
         "one thread": duration(row["one_thread"]["seconds"]),
         "all threads": duration(row["all_threads"]["seconds"]),
+        "gain from threads": f"{speedup(row, over='one_thread'):.2f}x",
+    }
+
+
+def timing_cells(row: Row) -> dict[str, str]:
+    lenlp = ""
+    if "lenlp" in row:
+        lenlp = f"{figure(speedup(row, over='lenlp'))}x" + ("" if row["lenlp"]["same"] else " †")
+    return times(row) | {"speedup over LeNLP": lenlp}
+
+
+def speedup_cells(row: Row) -> dict[str, str]:
+    return {
+        "speedup, one thread": f"{figure(speedup(row, 'one_thread'))}x",
+        "speedup, all threads": f"{figure(speedup(row))}x",
     }
 
 
 def speed_cells(row: Row) -> dict[str, str]:
-    if not is_right(row):
+    if not is_correct(row):
         return {"all threads": "WRONG OUTPUT"}
-    lenlp = ""
-    if "lenlp" in row:
-        lenlp = f"{figure(speedup(row, over='lenlp'))}x" + ("" if row["lenlp"]["same"] else " †")
-    return times(row) | {
-        "ratio, one": at_least(speedup(row, "one_thread"), row["one_thread_target"]),
-        "ratio, all": at_least(speedup(row), row["target"]),
-        "target": f"{row['target']:g}x",
-        "all over one": f"{speedup(row, over='one_thread'):.2f}x",
-        "over LeNLP": lenlp,
-    }
-
-
-def headline_cells(row: Row) -> dict[str, str]:
-    return {
-        "one thread": f"{figure(speedup(row, 'one_thread'))}x",
-        "all threads": f"{figure(speedup(row))}x",
-    }
+    return timing_cells(row) | speedup_cells(row)
 
 
 def batch_cells(row: Row) -> dict[str, str]:
-    if not is_right(row):
-        return {"all threads": "WRONG OUTPUT"}
-    return times(row) | {"all over one": f"{speedup(row, over='one_thread'):.2f}x"}
+    return times(row) if is_correct(row) else {"all threads": "WRONG OUTPUT"}
 
 
 def feature_cells(row: Row) -> dict[str, str]:
-    if not is_right(row):
+    if not is_correct(row):
         return {"time": "WRONG OUTPUT"}
     ours, baseline = row["ours"]["seconds"], row["baseline"]["seconds"]
+    slower, faster = f"{figure(ours / baseline)}x as long", f"{figure(baseline / ours)}x as fast"
     return {
         "time": duration(ours),
         "baseline": row["baseline"]["call"],
-        "its time": duration(baseline),
-        "ours over it": "" if row["at_least"] else at_most(ours, baseline, row["at_most"]),
-        "times faster": at_least(baseline / ours, row["at_least"]) if row["at_least"] else "",
+        "baseline time": duration(baseline),
+        "comparison": slower if ours > baseline else faster,
     }
 
 
 def search_cells(row: Row) -> dict[str, str]:
-    if not is_right(row):
+    if not is_correct(row):
         return {"time": "WRONG OUTPUT"}
     ours = row["ours"]["seconds"]
     others = {label: side["seconds"] for label, side in row["others"].items()}
-    cells = {"work": row["work"], "time": duration(ours)}
     if not others:
-        return cells
+        return {"time": duration(ours)}
     fastest, *slower = sorted(others, key=others.__getitem__)
-    return cells | {
+    return {
+        "time": duration(ours),
         "baseline": fastest,
-        "its time": duration(others[fastest]),
-        "times faster": at_least(others[fastest] / ours, row["target"] or 0),
-        "target": f"{row['target']:g}x" if row["target"] else "",
-        "also": ", ".join(f"{figure(others[label] / ours)}x {label}" for label in slower),
+        "baseline time": duration(others[fastest]),
+        "speedup": f"{figure(others[fastest] / ours)}x",
+        "other speedups": ", ".join(
+            f"{figure(others[name] / ours)}x over {name}" for name in slower
+        ),
+    }
+
+
+def similarity_cells(row: Row) -> dict[str, str]:
+    if not is_correct(row):
+        return {"time": "WRONG OUTPUT"}
+    ours, sklearn = row["ours"]["seconds"], row["others"]["scikit-learn"]["seconds"]
+    return {
+        "time": duration(ours),
+        "scikit-learn": duration(sklearn),
+        "speedup": f"{figure(sklearn / ours)}x",
+    }
+
+
+def scale_cells(row: Row) -> dict[str, str]:
+    small, large = row["small"], row["large"]
+    return {
+        "time": f"{duration(small['seconds'])} to {duration(large['seconds'])}",
+        "time factor": ratio(large["seconds"], small["seconds"]),
+        "memory": f"{megabytes(small['bytes'])} to {megabytes(large['bytes'])}",
+        "memory factor": ratio(large["bytes"], small["bytes"]),
     }
 
 
 def growth_cells(row: Row) -> dict[str, str]:
-    if not is_right(row):
+    if not is_correct(row):
         return {"time": "WRONG OUTPUT"}
-    small, large = row["small"], row["large"]
-    cells = {"work": row["work"], "documents": f"{small['documents']:,} to {large['documents']:,}"}
-    for head, unit, show in ("time", "seconds", duration), ("memory", "bytes", megabytes):
-        cells[head] = f"{show(small[unit])} to {show(large[unit])}"
-        if target := row[f"{unit}_target"]:
-            cells[head] += f" ({'misses' if large[unit] > target else 'target'} {show(target)})"
-        cells[f"{head} factor"] = at_most(large[unit], small[unit], row["factor_target"])
-    return cells
+    small, large = row["small"]["documents"], row["large"]["documents"]
+    return {"documents": f"{small:,} to {large:,}"} | scale_cells(row)
 
 
 def predict_cells(row: Row) -> dict[str, str]:
-    if not is_right(row):
+    if not is_correct(row):
         return {"time": "WRONG OUTPUT"}
 
     def time_of(side: str) -> str:
@@ -131,33 +141,30 @@ def predict_cells(row: Row) -> dict[str, str]:
         return duration(row[side]["seconds"]) + tail
 
     cells = {
-        "work": row["work"],
         "time": time_of("ours"),
         "scikit-learn": time_of("sklearn"),
-        "times faster": at_least(speedup(row, "ours"), row["target"] or 0),
-        "target": f"{row['target']:g}x" if row["target"] else "",
+        "speedup": f"{figure(speedup(row, 'ours'))}x",
     }
     if "onnxruntime" not in row:
         return cells
     return cells | {
         "onnxruntime": time_of("onnxruntime"),
-        "over it": at_least(speedup(row, "ours", over="onnxruntime"), 1),
-        "its answers that differ": f"{row['onnxruntime']['differs']:.1%}",
+        "speedup over onnxruntime": f"{figure(speedup(row, 'ours', over='onnxruntime'))}x",
+        "onnxruntime mismatches": f"{row['onnxruntime']['differs']:.1%}",
     }
 
 
 def serial_cells(row: Row) -> dict[str, str]:
     one, two, serial = row["one_thread"], row["two_threads"], row["serial"]
-    share, target = serial / one, row["share_target"]
-    note = f" ({'target' if share < target else 'misses'} {target:.0%})" if target else ""
+    fraction = serial / one
     return {
         "one thread": duration(one),
         "two threads": duration(two),
-        "two over one": at_least(one / two, row["ratio_target"]),
-        "serial": duration(serial),
-        "share": f"{share:.1%}{note}",
+        "gain from threads": ratio(one, two),
+        "serial time": duration(serial),
+        "serial fraction": f"{fraction:.1%}",
     } | {
-        f"predicted, {cores} cores": f"at most {figure(1 / (share + (1 - share) / cores))}x"
+        f"predicted, {cores} cores": f"at most {figure(1 / (fraction + (1 - fraction) / cores))}x"
         for cores in (16, 64)
     }
 
@@ -175,37 +182,26 @@ def memory_cells(row: Row) -> dict[str, str]:
     return {
         "scikit-learn": megabytes(row["sklearn"]),
         "2 threads": megabytes(two),
-        "share": at_most(two, row["sklearn"], row["share_target"]),
+        "relative to scikit-learn": ratio(two, row["sklearn"]),
         "16 threads": megabytes(sixteen),
-        "16 over 2": at_most(sixteen, two, row["threads_target"]),
-    }
-
-
-def scale_cells(row: Row) -> dict[str, str]:
-    small, large = row["small"], row["large"]
-    return {
-        "time": f"{duration(small['seconds'])} to {duration(large['seconds'])}",
-        "time factor": at_most(large["seconds"], small["seconds"], row["time_target"]),
-        "memory": f"{megabytes(small['bytes'])} to {megabytes(large['bytes'])}",
-        "memory factor": at_most(large["bytes"], small["bytes"], row["memory_target"]),
+        "relative to 2 threads": ratio(sixteen, two),
     }
 
 
 def stream_cells(row: Row) -> dict[str, str]:
-    verdict = "misses" if row["peak"] >= row["target"] else "target"
     return {
         "text": megabytes(row["text"]),
         "terms": f"{row['terms']:,}",
         "time": duration(row["seconds"]),
-        "peak": f"{megabytes(row['peak'])} ({verdict} {megabytes(row['target'])})",
+        "peak": megabytes(row["peak"]),
         "growth": megabytes(row["growth"]),
-        "growth a term": f"{row['growth'] / row['terms']:.0f} B",
+        "growth per term": f"{row['growth'] / row['terms']:.0f} B",
     }
 
 
 def paired_cells(row: Row) -> dict[str, str]:
     if "old" not in row:
-        return {"old": "", "new": "", "ratio": row.get("fault") or row["lacking"]}
+        return {"old": "", "new": "", "ratio": row.get("failure") or row["unsupported"]}
     low, middle, high = np.percentile(np.divide(row["old"], row["new"]), [25, 50, 75])
     return {
         "old": duration(np.median(row["old"])),
@@ -226,6 +222,7 @@ SECTIONS = {
     "features": feature_cells,
     "search": search_cells,
     "growth": growth_cells,
+    "similarity": similarity_cells,
     "predict": predict_cells,
     "serial": serial_cells,
     "stages": stage_cells,

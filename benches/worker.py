@@ -1,4 +1,4 @@
-"""The process that times one build: it answers each line of JSON on its input with another."""
+"""The subprocess that times one build for `--against`. Requests and replies are JSON lines."""
 
 import json
 import signal
@@ -18,7 +18,7 @@ def sample(workload: Workload, calls: int, check: bool) -> dict[str, Any]:
     """Return the median time of the calls and, if asked, the digest of the last one's result."""
     times = []
     for _ in range(calls):
-        output = call = None  # Otherwise they would be freed on the clock.
+        output = call = None  # Otherwise freeing them would be timed.
         call = workload.next_call()
         start = perf_counter()
         output = call()
@@ -27,7 +27,7 @@ def sample(workload: Workload, calls: int, check: bool) -> dict[str, Any]:
 
 
 def verify_origin(folder: Path) -> None:
-    """An installed rapidtfidf must not stand in for the build, or for any module of it."""
+    """Exit if any module of rapidtfidf was imported from outside the build under test."""
     for name, module in list(sys.modules.items()):
         origin = getattr(module, "__file__", None) if name.split(".")[0] == "rapidtfidf" else None
         if origin and not Path(origin).resolve().is_relative_to((folder / "rapidtfidf").resolve()):
@@ -35,7 +35,7 @@ def verify_origin(folder: Path) -> None:
 
 
 def serve(folder: Path, directory: Path | None = None) -> None:
-    # Ctrl-C is the parent's to report, and it then closes our input.
+    # The parent reports Ctrl-C, and then closes our input.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     answers, sys.stdout = sys.stdout, sys.stderr
     verify_origin(folder)

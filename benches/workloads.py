@@ -1,7 +1,7 @@
-"""The calls by which two builds are compared, and the digests of their outputs.
+"""The calls that `--against` times in two builds, and the digests of their outputs.
 
 This runs on old builds too, so it uses only public names, and looks each up when it is needed.
-For that reason it cannot import features.py, whose calls it states again.
+For that reason it cannot import features.py, and repeats its calls.
 """
 
 import hashlib
@@ -17,10 +17,10 @@ import pyarrow as pa
 import rapidtfidf
 import scipy.sparse as sp
 
-from . import cases, loading, oracles, parts
+from . import cases, incremental, loading, oracles
 from .cases import NEWS, Case
 from .corpora import load
-from .oracles import BY_PATTERN
+from .oracles import SKLEARN_TOKENS
 from .speed import timed_call
 
 Timed: TypeAlias = Callable[[], Any]
@@ -28,9 +28,11 @@ Timed: TypeAlias = Callable[[], Any]
 
 @dataclass(frozen=True)
 class Workload:
-    # Does the untimed work before one call, and returns that call.
+    """A call that can be timed repeatedly, and compared between builds."""
+
+    # Does the untimed setup for one call, and returns that call.
     next_call: Callable[[], Timed]
-    # Given the output of the latest call, returns all that must be the same in both builds.
+    # Given the output of the latest call, returns everything that must be equal in both builds.
     result: Callable[[Any], Any]
 
 
@@ -52,7 +54,7 @@ def digest(value: Any) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def of_case(
+def case_workload(
     case: Case, directory: Path | None, convert: Callable[..., Any] | None = None
 ) -> Workload:
     corpus = load(case.corpus, directory)
@@ -78,7 +80,7 @@ def of_case(
     return Workload(next_call, result)
 
 
-def of_posts(
+def posts_workload(
     prepare: Callable[[list[str]], Timed],
     result: Callable[[list[str], Any], Any],
     directory: Path | None,
@@ -94,7 +96,7 @@ def top_terms(posts: list[str]) -> Timed:
 
 
 def keywords(stemmer: str | None, posts: list[str]) -> Timed:
-    model = rapidtfidf.TextVectorizer(stemmer=stemmer, **BY_PATTERN).fit(posts)
+    model = rapidtfidf.TextVectorizer(stemmer=stemmer, **SKLEARN_TOKENS).fit(posts)
     return partial(model.keywords, posts)
 
 
@@ -107,21 +109,24 @@ def weights(_posts: list[str], loaded: dict[str, Any]) -> Any:
 
 
 FORMULAS = [
-    *(Case(f"tf-{tf}", {"tf": tf} | BY_PATTERN, estimator="TextVectorizer") for tf in oracles.TF),
     *(
-        Case(f"idf-{idf}".lower(), {"idf": idf} | BY_PATTERN, estimator="TextVectorizer")
+        Case(f"tf-{tf}", {"tf": tf} | SKLEARN_TOKENS, estimator="TextVectorizer")
+        for tf in oracles.TF
+    ),
+    *(
+        Case(f"idf-{idf}".lower(), {"idf": idf} | SKLEARN_TOKENS, estimator="TextVectorizer")
         for idf in oracles.IDF
         if idf != "smooth"
     ),
     *(
-        Case(f"bm25-{variant}", {"variant": variant} | BY_PATTERN, estimator="BM25Vectorizer")
+        Case(f"bm25-{variant}", {"variant": variant} | SKLEARN_TOKENS, estimator="BM25Vectorizer")
         for variant in ("lucene", "robertson", "atire")
     ),
-    Case("stemming", {"stemmer": "english"} | BY_PATTERN, estimator="TextVectorizer"),
+    Case("stemming", {"stemmer": "english"} | SKLEARN_TOKENS, estimator="TextVectorizer"),
     *(
         Case(
             f"{form}{suffix}",
-            BY_PATTERN | {"normalize": form},
+            SKLEARN_TOKENS | {"normalize": form},
             estimator="TextVectorizer",
             corpus=corpus,
         )
@@ -131,24 +136,30 @@ FORMULAS = [
 ]
 
 SECTIONS: dict[str, dict[str, Prepare]] = {
-    "speed": {case.name: partial(of_case, case) for case in cases.SPEED},
-    "batches": {case.name: partial(of_case, case) for case in cases.BATCHES},
+    "speed": {case.name: partial(case_workload, case) for case in cases.SPEED},
+    "batches": {case.name: partial(case_workload, case) for case in cases.BATCHES},
     "features": {
-        **{case.name: partial(of_case, case) for case in FORMULAS},
-        "top-terms": partial(of_posts, top_terms, lambda _, lists: ascii(lists)),
+        **{case.name: partial(case_workload, case) for case in FORMULAS},
+        "top-terms": partial(posts_workload, top_terms, lambda _, lists: ascii(lists)),
         **{
-            name: partial(of_posts, partial(keywords, stemmer), lambda _, table: [*table.values()])
+            name: partial(
+                posts_workload, partial(keywords, stemmer), lambda _, table: [*table.values()]
+            )
             for name, stemmer in {"keywords": None, "keywords-stemmed": "english"}.items()
         },
         **{
-            f"{library}-{name}": partial(of_case, Case(name, corpus=corpus), convert=convert)
+            f"{library}-{name}": partial(case_workload, Case(name, corpus=corpus), convert=convert)
             for name, corpus in {"tweets": "tweets", "multilingual": "multilingual_news"}.items()
             for library, convert in {"arrow": pa.array, "polars": pl.Series}.items()
         },
-        "load": partial(of_posts, partial(loading.in_this_process, loading.OURS), weights),
-        "new-process": partial(of_posts, partial(loading.in_a_new_process, loading.OURS), weights),
-        "partial-fit": partial(of_posts, parts.in_batches, fitted),
-        "dask-fit": partial(of_posts, partial(parts.on_dask, parts.fit_ours), fitted),
+        "load": partial(posts_workload, partial(loading.in_this_process, loading.OURS), weights),
+        "new-process": partial(
+            posts_workload, partial(loading.in_a_new_process, loading.OURS), weights
+        ),
+        "partial-fit": partial(posts_workload, incremental.in_batches, fitted),
+        "dask-fit": partial(
+            posts_workload, partial(incremental.on_dask, incremental.fit_ours), fitted
+        ),
     },
 }
 WORKLOADS = {name: each for section in SECTIONS.values() for name, each in section.items()}

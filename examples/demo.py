@@ -1,4 +1,4 @@
-"""Vectorize Python's own help topics, or a UTF-8 file that holds one document a line."""
+"""Vectorize Python's own help topics, or a UTF-8 file with one document per line."""
 
 import argparse
 import sys

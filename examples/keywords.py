@@ -27,7 +27,7 @@ def find_keywords(path: Path) -> list[Article]:
     return articles
 
 
-# Otherwise matplotlib would read whatever stands between two dollar signs as a formula.
+# Otherwise matplotlib would read the text between two dollar signs as a formula.
 @matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none"})
 def draw(articles: list[Article], path: Path) -> None:
     figure = Figure(figsize=(6, 1.8 * len(articles)), layout="constrained")

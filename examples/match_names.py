@@ -1,4 +1,4 @@
-"""Find names that are spelled nearly alike, in a UTF-8 file that holds one name a line."""
+"""Find names that are spelled nearly alike, in a UTF-8 file with one name per line."""
 
 import argparse
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 from rapidtfidf import Index, TextVectorizer
 
 SAMPLE = Path(__file__).parent / "data" / "places.txt"
-LEAST_SIMILARITY = 0.5
+MIN_SIMILARITY = 0.5
 NEIGHBOURS = 5
 
 
@@ -18,9 +18,9 @@ def match(path: Path) -> None:
     vectorizer = TextVectorizer(
         analyzer="char_wb", ngram_range=(2, 3), normalize="fold", strip_accents="unicode"
     )
-    hits = Index(names, vectorizer).pairs(k=NEIGHBOURS, threshold=LEAST_SIMILARITY)
+    hits = Index(names, vectorizer).pairs(k=NEIGHBOURS, threshold=MIN_SIMILARITY)
 
-    # A pair comes twice if each name is among the other's neighbours.
+    # A pair appears twice if each name is among the other's neighbours.
     found = zip(hits["query"], hits["document"], hits["score"], strict=True)
     pairs = {(min(one, other), max(one, other)): cosine for one, other, cosine in found}
     for (first, second), cosine in sorted(pairs.items()):

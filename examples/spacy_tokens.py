@@ -1,4 +1,4 @@
-"""Tokenise each line of a UTF-8 file with spaCy, and print its best terms."""
+"""Tokenise each line of a UTF-8 file with spaCy, and print its top terms."""
 
 import argparse
 import sys
@@ -9,7 +9,7 @@ from rapidtfidf import TextVectorizer
 
 SAMPLE = Path(__file__).parent / "data" / "notices.txt"
 
-# A blank pipeline has the language's rules for tokens, and needs no model.
+# A blank pipeline has the language's tokenizer rules, and needs no model.
 english = spacy.blank("en")
 
 

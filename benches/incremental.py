@@ -1,11 +1,11 @@
-"""Fits that come in parts: batches and Dask partitions."""
+"""The timed calls of the incremental fits: `partial_fit` in batches, and Dask."""
 
 from collections.abc import Callable
 from typing import Any
 
 import rapidtfidf
 
-from .oracles import BY_PATTERN
+from .oracles import SKLEARN_TOKENS
 
 BATCH = 1000
 PARTITIONS = 4
@@ -13,7 +13,7 @@ PARTITIONS = 4
 
 def in_batches(documents: list[str]) -> Callable[[], Any]:
     def run() -> Any:
-        model = rapidtfidf.TextVectorizer(**BY_PATTERN)
+        model = rapidtfidf.TextVectorizer(**SKLEARN_TOKENS)
         for start in range(0, len(documents), BATCH):
             model.partial_fit(documents[start : start + BATCH])
         # The first use prunes and sorts, which is part of a fit.
