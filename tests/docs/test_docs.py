@@ -21,7 +21,7 @@ PAGES = [
 
 
 def modules_of(package):
-    """All modules at any depth, less `__main__`, which would run the command."""
+    """All modules at any depth, except `__main__`, which would run the command."""
     found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     names = [each.name for each in found if not each.name.endswith(".__main__")]
     return [package, *map(importlib.import_module, names)]
@@ -30,7 +30,7 @@ def modules_of(package):
 def docstring_examples(package):
     """Public classes may claim the package as their module, though their methods do not.
 
-    doctest would pass over the methods for that, so it is given each definition by itself.
+    doctest would then skip the methods, so it is given each definition separately.
     """
     tests = []
     for module in modules_of(package):

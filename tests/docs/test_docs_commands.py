@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import dask.bag
@@ -46,10 +47,19 @@ def test_no_other_page_has_commands():
 
 
 def test_the_readme_gives_a_demo_that_runs():
-    demo, *others = commands_in("README.md")
+    demo, *others = (words for words in commands_in("README.md") if words[0] != "pip")
     assert "stored values" in output_of(*demo, "--old-file=build", f"BIN={BIN}")
     # That one is running now.
     assert others == [["make", "test"]]
+
+
+def test_the_readme_lists_every_extra_and_installs_only_real_ones():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| `(\w+)` \|", readme, re.MULTILINE)
+    assert listed == list(project["optional-dependencies"])
+    (installed,) = re.findall(r"pip install '\.\[(.*)\]'", readme)
+    assert set(installed.split(",")) <= set(listed)
 
 
 def test_the_command_line_examples(capsys, tmp_path, monkeypatch):

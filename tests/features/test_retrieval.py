@@ -44,7 +44,10 @@ def test_bm25_ranks_vaswani_as_well_as_bm25s(vaswani):
     assert round(np.mean(list(map(average_precision, scores, relevant))), 3) == 0.291
 
     def tokenize(texts):
-        options = {"stopwords": [*ENGLISH_STOP_WORDS, "ain", "don", "ll", "ve"], "stemmer": Stemmer.Stemmer("english")}
+        options = {
+            "stopwords": [*ENGLISH_STOP_WORDS, "ain", "don", "ll", "ve"],
+            "stemmer": Stemmer.Stemmer("english"),
+        }
         return bm25s.tokenize(texts, return_ids=False, show_progress=False, **options)
 
     peer = bm25s.BM25(k1=1.2, dtype="float64")
