@@ -12,7 +12,7 @@ use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow, Spare};
 use crate::text::document::Document;
-use crate::weight::{Counted, Idf, Value};
+use crate::weight::{CountGroup, Counted, Idf, Value};
 
 static SPARE: Spare<Worker> = Spare::none();
 
@@ -108,10 +108,16 @@ impl Worker {
                 ends: &[entries.len() as u32],
                 sizes: &rows.sizes[nth..=nth],
             };
-            if entries.is_empty() || row.counts.iter().sum::<i32>() as u32 == row.sizes[0] {
+            let outside = row.sizes[0] - row.counts.iter().sum::<i32>() as u32;
+            if entries.is_empty() || outside == 0 {
                 continue;
             }
-            let groups = self.unknown.count(analyzer, (vocabulary, &unknown.except), query, job)?;
+            // A single unknown token cannot repeat, so the query need not be analysed again.
+            let groups = if outside == 1 && unknown.except.hashes.is_empty() {
+                &[CountGroup { count: 1, terms: 1 }]
+            } else {
+                self.unknown.count(analyzer, (vocabulary, &unknown.except), query, job)?
+            };
             if let Some(most) = groups.iter().map(|group| group.count as u32).max() {
                 weighting.with_scales(*idf, most.max(row.max_count()), job, |scales| {
                     scales.weigh_with_unknown(row, groups, unknown.idf, &mut data[entries])

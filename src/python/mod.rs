@@ -47,7 +47,7 @@ mod _core {
         model::transform::{PyHasher, PyModel},
         model::weighting::{checked_dtype, float_dtype},
         predict::predictor::PyPredictor,
-        runtime::lock::PyTurns,
+        runtime::lock::PyForkSafeLock,
         runtime::threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
         search::collection::{PyCollection, PySnapshot},
         search::nearest::nearest,
@@ -64,9 +64,7 @@ mod _core {
         // would wait for ever.
         crate::terms::seed();
         drop(vec![0_u8].into_pyarray(module.py()).try_readonly()?);
-        #[cfg(target_os = "linux")]
-        crate::runtime::job::starting::watch_forks();
-        super::runtime::lock::watch_forks(module)?;
+        super::runtime::lock::register_fork_hooks(module)?;
         module.add("THREADS_HERE", super::runtime::threads::for_context(module.py())?)?;
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("UNICODE_VERSION", crate::text::unicode::VERSION)?;

@@ -104,6 +104,10 @@ impl<T: Default> Pool<T> {
 
     /// Those of a call that fails are dropped.
     pub fn lend<R>(&self, count: usize, to: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
+        if count == 1 {
+            let mut only = self.take();
+            return to(std::slice::from_mut(&mut only)).inspect(|_| self.keep(only));
+        }
         let mut lent = collect((0..count).map(|_| self.take()))?;
         to(&mut lent).inspect(|_| lent.into_iter().for_each(|buffers| self.keep(buffers)))
     }

@@ -1,6 +1,7 @@
 //! What every stage runs on: threads, cancelling, memory and errors.
 
 pub mod error;
+pub mod fork;
 pub mod job;
 pub mod memory;
 pub(crate) mod prefetch;

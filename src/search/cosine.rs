@@ -24,17 +24,18 @@ impl Cosine {
         Self { near_one: (1.0 - error).max(V::LEAST), has_unknown_term }
     }
 
-    /// The score of two rows, given their product. Both must be sorted by column.
+    /// The score of two rows, given their product. Both must be sorted by column. The document is
+    /// fetched only for a product near 1, since that is a cache miss.
     #[inline]
-    pub fn score<V: Score>(
+    pub fn score<V: Score, D: Iterator<Item = (u32, V)>>(
         self,
         product: f64,
         query: &[(u32, V)],
-        document: impl Iterator<Item = (u32, V)>,
+        document: impl FnOnce() -> D,
     ) -> f64 {
         if product <= self.near_one {
             product
-        } else if !self.has_unknown_term && are_equal(query, document) {
+        } else if !self.has_unknown_term && are_equal(query, document()) {
             1.0
         } else {
             // At 1 it would tie with an equal row, and might rank above it.
@@ -44,6 +45,7 @@ impl Cosine {
 }
 
 /// Whether the rows are equal but for rounding. Signed hashing may store zeros, which do not count.
+#[cold]
 fn are_equal<V: Score>(query: &[(u32, V)], document: impl Iterator<Item = (u32, V)>) -> bool {
     // A norm is summed in double precision, whatever the type of the row.
     let tolerance = ROUNDINGS * V::EPSILON + query.len() as f64 * f64::EPSILON;

@@ -133,7 +133,8 @@ impl<V: Score> Searcher<V> {
     /// How many postings of templated documents the query meets, if it resembles them.
     fn templated_postings(&self, queries: Queries<'_, V>, row: usize) -> Option<usize> {
         let key = self.key_of(queries, row);
-        let (shelf, templates) = (self.shelves.get(key)?, &self.templates[key]);
+        let templates = self.templates.get(key).filter(|templates| !templates.is_empty())?;
+        let shelf = &self.shelves[key];
         if let Queries::Given(matrix, _) = queries {
             let columns = &matrix.indices[matrix.row(row)];
             let terms = columns.iter().filter_map(|&column| shelf.term_of(column as u32));

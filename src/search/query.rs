@@ -72,7 +72,11 @@ impl<V: Score> Query<'_, V> {
     /// Where, among the copies, the document's rows before and after the excluded ones are.
     #[inline]
     fn copies_of(&self, document: u32) -> [Range<usize>; 2] {
-        let (all, rows) = (self.shelf.copies.range(document), self.shelf.copies.of(document));
+        let all = self.shelf.copies.range(document);
+        if self.excluded_rows.is_empty() {
+            return [all, 0..0];
+        }
+        let rows = self.shelf.copies.of(document);
         let before = |limit| all.start + rows.partition_point(|&row| row < limit);
         [all.start..before(self.excluded_rows.start), before(self.excluded_rows.end)..all.end]
     }
@@ -105,7 +109,7 @@ impl<V: Score> Query<'_, V> {
     }
 
     fn offer_rows(&mut self, product: f64, document: u32) -> Result<()> {
-        let score = self.cosine.score(product, &self.buffers.terms, self.shelf.entries(document));
+        let score = self.cosine.score(product, &self.buffers.terms, || self.shelf.entries(document));
         for mut copies in self.copies_of(document) {
             while let Some(at) = self.first_copy(copies.clone())? {
                 let row = self.shelf.copies.rows[at];
@@ -147,7 +151,7 @@ impl<V: Score> Query<'_, V> {
         let shelf = self.shelf;
         let tail = || shelf.entries(document).filter(|&(term, _)| term <= last);
         let product = self.product(tail());
-        Ok((product, self.cosine.score(product, &self.buffers.terms, tail())))
+        Ok((product, self.cosine.score(product, &self.buffers.terms, tail)))
     }
 
     /// Sums in the query's stored order, as scipy does. To add a zero changes no bit.

@@ -53,6 +53,10 @@ impl Templates {
         Ok(Self { lengths })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lengths.is_empty()
+    }
+
     /// How many postings a query's templated terms have, if those are at least half of its `len`.
     pub fn postings(
         &self,
@@ -60,9 +64,6 @@ impl Templates {
         len: usize,
         df: &[u32],
     ) -> Option<usize> {
-        if self.lengths.is_empty() {
-            return None;
-        }
         let fits = |&length: &u32| (1..=MOST_TIMES_SHORTER * len).contains(&(length as usize));
         let (count, postings) = terms
             .filter(|&term| self.lengths.get(term as usize).is_some_and(fits))

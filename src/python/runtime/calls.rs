@@ -54,6 +54,14 @@ pub fn error_class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyTy
     Ok(py.import("rapidtfidf._errors")?.getattr(name)?.cast_into()?)
 }
 
+/// An `InvalidParameterError` with this message.
+pub fn invalid_parameter(py: Python<'_>, message: String) -> PyErr {
+    match error_class(py, "InvalidParameterError") {
+        Ok(class) => PyErr::from_type(class, message),
+        Err(error) => error,
+    }
+}
+
 /// Does about `work` nanoseconds of work, on at most as many threads as the user allows.
 pub fn run<R: Send>(
     py: Python<'_>,

@@ -1,80 +1,88 @@
-//! Lets threads take turns at a value, and keeps a fork from copying one that is half changed.
-//!
-//! A turn and a fork each announce themselves before they look for the other, so at least one sees
-//! the other.
+//! A mutex for state that Python's threads share, and the hooks that tell the engine of a fork.
 
-use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
+use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, TryLockError::WouldBlock};
-use std::thread::{self, ThreadId};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard};
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
 use super::callbacks;
-use crate::runtime::job::lock;
+use crate::runtime::fork::{CriticalSection, GATE};
+use crate::runtime::job::{POLL_INTERVAL, wait_for_idle_helpers};
 
-static TURNS: AtomicUsize = AtomicUsize::new(0);
-static FORKS: AtomicUsize = AtomicUsize::new(0);
+const UNOWNED: usize = 0;
 
-thread_local! {
-    /// More than zero in a signal handler that has interrupted a turn.
-    static OWN_TURNS: Cell<usize> = const { Cell::new(0) };
-}
-
-pub struct Shared<T> {
+/// A mutex that no forked child finds locked by another thread: a fork waits for its release.
+pub struct ForkSafeMutex<T> {
+    /// The [`thread_token`] of the holder. This is the lock that threads contend for.
+    owner: AtomicUsize,
+    /// Only the owner locks this, so it never blocks.
     value: Mutex<T>,
-    holder: Mutex<Option<ThreadId>>,
 }
 
-pub struct Turn<'a, T> {
+/// Its fields drop in order, and the end of the section wakes the waiters.
+pub struct ForkSafeGuard<'a, T> {
     value: MutexGuard<'a, T>,
-    holder: &'a Mutex<Option<ThreadId>>,
+    _ownership: Ownership<'a>,
+    _section: CriticalSection<'static>,
 }
 
-impl<T> Shared<T> {
+struct Ownership<'a>(&'a AtomicUsize);
+
+impl<T> ForkSafeMutex<T> {
     pub fn new(value: T) -> Self {
-        Self { value: value.into(), holder: None.into() }
+        Self { owner: UNOWNED.into(), value: value.into() }
     }
 
-    /// Waits without the GIL, and heeds Ctrl-C.
-    pub fn take(&self, py: Python<'_>) -> PyResult<Turn<'_, T>> {
+    /// Blocks without the GIL, and can be interrupted by Ctrl-C. Fails if this thread holds the
+    /// lock already, as it may in a signal handler or a callback.
+    pub fn lock(&self, py: Python<'_>) -> PyResult<ForkSafeGuard<'_, T>> {
         loop {
-            TURNS.fetch_add(1, SeqCst);
-            // A fork is waiting for this thread's outer turn, which must be let finish.
-            let may_begin = FORKS.load(SeqCst) == 0 || OWN_TURNS.get() > 0;
-            let attempt = if may_begin { self.value.try_lock() } else { Err(WouldBlock) };
-            let this_thread = Some(thread::current().id());
-            if let Ok(value) = attempt {
-                *lock(&self.holder) = this_thread;
-                OWN_TURNS.set(OWN_TURNS.get() + 1);
-                return Ok(Turn { value, holder: &self.holder });
+            if let Some(guard) = self.try_lock()? {
+                return Ok(guard);
             }
-            TURNS.fetch_sub(1, SeqCst);
-            if !matches!(attempt, Err(WouldBlock)) || *lock(&self.holder) == this_thread {
-                return Err(PyRuntimeError::new_err(
-                    "the statistics or the index are in use by an outer call on this thread",
-                ));
-            }
-            pause(py);
+            let owner = &self.owner;
+            let is_free = || owner.load(SeqCst) == UNOWNED && GATE.is_open();
+            // A release wakes this thread at once. The timeout is only for Python's signal handlers.
+            py.detach(|| GATE.wait_until(is_free, POLL_INTERVAL));
             callbacks::check_signals(py)?;
+        }
+    }
+
+    fn try_lock(&self) -> PyResult<Option<ForkSafeGuard<'_, T>>> {
+        let Some(section) = GATE.try_enter() else { return Ok(None) };
+        match self.owner.compare_exchange(UNOWNED, thread_token(), SeqCst, SeqCst) {
+            Ok(_) => {
+                let ownership = Ownership(&self.owner);
+                let value = self.value.lock().map_err(|_| {
+                    PyRuntimeError::new_err("a panic has left the statistics or the index unusable")
+                })?;
+                Ok(Some(ForkSafeGuard { value, _ownership: ownership, _section: section }))
+            }
+            Err(owner) if owner == thread_token() => Err(PyRuntimeError::new_err(
+                "the statistics or the index are in use by an outer call on this thread",
+            )),
+            Err(_) => Ok(None),
         }
     }
 }
 
-impl<T> Drop for Turn<'_, T> {
+/// A number that is not zero, and that no other live thread has.
+fn thread_token() -> usize {
+    thread_local!(static ANCHOR: u8 = const { 0 });
+    ANCHOR.with(|anchor| ptr::from_ref(anchor).addr())
+}
+
+impl Drop for Ownership<'_> {
     fn drop(&mut self) {
-        // Else this thread could come back, before the next has given its name, and find its own.
-        *lock(self.holder) = None;
-        TURNS.fetch_sub(1, SeqCst);
-        OWN_TURNS.set(OWN_TURNS.get() - 1);
+        self.0.store(UNOWNED, SeqCst);
     }
 }
 
-impl<T> Deref for Turn<'_, T> {
+impl<T> Deref for ForkSafeGuard<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -82,46 +90,53 @@ impl<T> Deref for Turn<'_, T> {
     }
 }
 
-impl<T> DerefMut for Turn<'_, T> {
+impl<T> DerefMut for ForkSafeGuard<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         &mut self.value
     }
 }
 
-/// Like a lock, but no fork finds it held.
-#[pyclass(frozen, name = "Turns", module = "rapidtfidf._core")]
-pub struct PyTurns(Shared<()>);
+/// The same lock for Python code: `run` calls a function while holding it.
+#[pyclass(frozen, name = "ForkSafeLock", module = "rapidtfidf._core")]
+pub struct PyForkSafeLock(ForkSafeMutex<()>);
 
 #[pymethods]
-impl PyTurns {
+impl PyForkSafeLock {
     #[new]
     fn new() -> Self {
-        Self(Shared::new(()))
+        Self(ForkSafeMutex::new(()))
     }
 
     fn run<'py>(&self, function: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let _turn = self.0.take(function.py())?;
+        let _guard = self.0.lock(function.py())?;
         callbacks::call(function, ())
     }
 }
 
-/// Python's hooks are used, and not the system's, because a turn needs Python in order to end.
-pub fn watch_forks(module: &Bound<'_, PyModule>) -> PyResult<()> {
+/// Makes every later fork pass the [`GATE`].
+///
+/// `pthread_atfork` would not do: its handlers cannot release the GIL, which a lock's holder needs.
+pub fn register_fork_hooks(module: &Bound<'_, PyModule>) -> PyResult<()> {
     #[pyfunction]
     fn before(py: Python<'_>) {
-        FORKS.fetch_add(1, SeqCst);
-        while TURNS.load(SeqCst) > OWN_TURNS.get() {
-            pause(py);
+        GATE.close();
+        while !GATE.is_drained() {
+            py.detach(|| GATE.wait_until(|| GATE.is_drained(), POLL_INTERVAL));
         }
+        // Python warns of a fork in a process that has other threads.
+        wait_for_idle_helpers();
     }
+
     #[pyfunction]
     fn in_parent() {
-        FORKS.fetch_sub(1, SeqCst);
+        GATE.reopen_in_parent();
     }
+
     #[pyfunction]
     fn in_child() {
-        FORKS.store(0, SeqCst);
+        GATE.reopen_in_child();
     }
+
     if let Some(register) = module.py().import("os")?.getattr_opt("register_at_fork")? {
         let hooks = [
             ("before", wrap_pyfunction!(before, module)?),
@@ -131,8 +146,4 @@ pub fn watch_forks(module: &Bound<'_, PyModule>) -> PyResult<()> {
         register.call((), Some(&hooks.into_py_dict(module.py())?))?;
     }
     Ok(())
-}
-
-fn pause(py: Python<'_>) {
-    py.detach(|| thread::sleep(Duration::from_micros(200)));
 }

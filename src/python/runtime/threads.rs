@@ -98,8 +98,5 @@ fn refusal(name: &str, value: &Bound<'_, PyAny>) -> PyErr {
     let value_text = format!("{value:?}");
     let message =
         format!("{name} must be an integer from 1 to {MAX_THREADS}, not {value_text:.80}");
-    match calls::error_class(value.py(), "InvalidParameterError") {
-        Ok(class) => PyErr::from_type(class, message),
-        Err(error) => error,
-    }
+    calls::invalid_parameter(value.py(), message)
 }

@@ -26,7 +26,7 @@ fn numbered(
     let py = given.py();
     if !is_sequence(given)? {
         let kind = given.get_type().name()?;
-        return Err(refusal(
+        return Err(calls::invalid_parameter(
             py,
             format!("keys must be a collection with one for each text, in order, not a {kind}"),
         ));
@@ -42,7 +42,7 @@ fn numbered(
             label.try_append(format!("i{integer}").as_bytes())?;
         } else {
             let shown = format!("{key:?}");
-            return Err(refusal(
+            return Err(calls::invalid_parameter(
                 py,
                 format!("keys must be strings or integers, but row {row} has {shown:.80}"),
             ));
@@ -62,11 +62,6 @@ fn is_sequence(given: &Bound<'_, PyAny>) -> PyResult<bool> {
         || given.is_instance_of::<PyFrozenSet>();
     let is_iterable = given.hasattr("__iter__")? || given.hasattr("__getitem__")?;
     Ok(is_iterable && !is_other && iterables::check_collection(given).is_ok())
-}
-
-fn refusal(py: Python<'_>, message: String) -> PyErr {
-    calls::error_class(py, "InvalidParameterError")
-        .map_or_else(|error| error, |class| PyErr::from_type(class, message))
 }
 
 fn integer(key: &Bound<'_, PyAny>) -> Option<String> {

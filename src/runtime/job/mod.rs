@@ -2,7 +2,6 @@
 
 mod polling;
 mod pool;
-pub mod starting;
 
 use std::collections::VecDeque;
 use std::mem;
@@ -13,7 +12,8 @@ use std::time::Instant;
 
 use bytemuck::Zeroable;
 
-pub use self::polling::{Pace, STRETCH, is_checkpoint};
+pub use self::polling::{POLL_INTERVAL, Pace, STRETCH, is_checkpoint};
+pub use self::pool::wait_for_idle_helpers;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 

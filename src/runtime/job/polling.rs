@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use super::{Job, lock, this_thread};
 use crate::runtime::error::{Error, Result};
 
-pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// How often Python is asked whether a signal has arrived.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 impl Job<'_> {
     /// Fails once the job is interrupted or any of its tasks has failed. Long loops call this.

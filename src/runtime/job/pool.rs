@@ -5,20 +5,22 @@
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
-use std::{hint, process, ptr};
+use std::{hint, iter};
 
 use super::polling::POLL_INTERVAL;
-use super::{lock, starting};
+use super::lock;
+use crate::runtime::fork::{GATE, PerProcess};
+use crate::runtime::memory;
 
 /// To wake a thread takes about this long, so it first waits this long awake.
 const SPIN: Duration = Duration::from_micros(100);
 
 /// A helper ends when it has slept this long.
-pub(super) const LINGER: Duration = Duration::from_millis(2);
+const LINGER: Duration = Duration::from_millis(2);
 
 struct Offer {
     /// It lives until the offer is off the board and `helping` is zero.
@@ -30,7 +32,6 @@ struct Offer {
 
 #[derive(Default)]
 struct Board {
-    process: u32,
     /// An offer is here once for each helper that it still wants.
     offers: Mutex<Vec<Arc<Offer>>>,
     posted: Condvar,
@@ -39,7 +40,7 @@ struct Board {
     idle: AtomicUsize,
 }
 
-static BOARD: AtomicPtr<Board> = AtomicPtr::new(ptr::null_mut());
+static BOARD: PerProcess<Board> = PerProcess::new();
 
 /// Runs `own`, while up to `wanted` helpers each run `work`. `poll` is called during a long wait.
 pub(super) fn share(wanted: usize, work: &(dyn Fn() + Sync), own: impl FnOnce(), poll: impl Fn()) {
@@ -49,7 +50,7 @@ pub(super) fn share(wanted: usize, work: &(dyn Fn() + Sync), own: impl FnOnce(),
         unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
     let (helping, caller) = (AtomicUsize::new(0), thread::current());
     let offer = Arc::new(Offer { work, helping, caller, panic: Mutex::new(None) });
-    let board = Board::of_this_process();
+    let board = BOARD.get();
     offer.guarded(|| {
         board.post(&offer, wanted);
         own();
@@ -66,10 +67,12 @@ pub(super) fn share(wanted: usize, work: &(dyn Fn() + Sync), own: impl FnOnce(),
     }
 }
 
-/// Whether a helper of this process has no work, and so will soon end.
-#[cfg(target_os = "linux")]
-pub(super) fn are_lingering() -> bool {
-    Board::at(BOARD.load(SeqCst)).is_some_and(|board| board.idle.load(SeqCst) > 0)
+/// Gives idle helpers a few milliseconds to exit.
+pub fn wait_for_idle_helpers() {
+    let start = Instant::now();
+    while BOARD.get().idle.load(SeqCst) > 0 && start.elapsed() < 5 * LINGER {
+        thread::sleep(LINGER);
+    }
 }
 
 impl Offer {
@@ -81,23 +84,6 @@ impl Offer {
 }
 
 impl Board {
-    /// A child leaves its parent's alone, as that may be locked for ever.
-    fn of_this_process() -> &'static Self {
-        loop {
-            let known = BOARD.load(SeqCst);
-            if let Some(board) = Self::at(known) {
-                return board;
-            }
-            let new = Box::new(Self { process: process::id(), ..Self::default() });
-            let _ = BOARD.compare_exchange(known, Box::into_raw(new), SeqCst, SeqCst);
-        }
-    }
-
-    fn at(known: *mut Self) -> Option<&'static Self> {
-        // SAFETY: `BOARD` is null, or points to a board that is never freed.
-        unsafe { known.as_ref() }.filter(|board| board.process == process::id())
-    }
-
     fn change<R>(&self, change: impl FnOnce(&mut Vec<Arc<Offer>>) -> R) -> R {
         let mut offers = lock(&self.offers);
         let outcome = change(&mut offers);
@@ -116,11 +102,19 @@ impl Board {
             self.posted.notify_all();
         }
         // A thread that cannot be started leaves its share to the rest.
-        let start = || starting::between_forks(|| thread::Builder::new().spawn(|| self.help()));
-        let started = (0..starting::threads_with_room(lacking)).filter(|_| start().is_ok()).count();
+        let started = if lacking > 0 { self.spawn_helpers(lacking) } else { 0 };
         if started < lacking {
             self.change(|_| self.idle.fetch_sub(lacking - started, SeqCst));
         }
+    }
+
+    /// Returns how many of them started.
+    fn spawn_helpers(&'static self, wanted: usize) -> usize {
+        // glibc clears a cached stack for a new thread. A child forked meanwhile finds it half
+        // cleared, and frees it twice. The wait is bounded because the fork may need our GIL.
+        let Some(_section) = GATE.enter_within(POLL_INTERVAL) else { return 0 };
+        let spawn = || thread::Builder::new().spawn(|| self.help());
+        (0..threads_that_fit(wanted)).filter(|_| spawn().is_ok()).count()
     }
 
     fn help(&self) {
@@ -142,6 +136,15 @@ impl Board {
         offer.helping.fetch_add(1, SeqCst);
         Some(offer)
     }
+}
+
+/// How many of these new threads fit under a cap on address space. glibc reserves 64 MB for each
+/// thread's arena, and aborts the process if a thread's first allocation fails.
+fn threads_that_fit(wanted: usize) -> usize {
+    const BYTES_PER_THREAD: usize = 80 << 20;
+    let fits = |&count: &usize| memory::could_have((count + 1).saturating_mul(BYTES_PER_THREAD));
+    let mut counts = iter::successors(Some(wanted), |count| Some(count / 2)).take_while(|&n| n > 0);
+    if cfg!(target_os = "linux") { counts.find(fits).unwrap_or(0) } else { wanted }
 }
 
 fn spin_until(is_ready: impl Fn() -> bool) {

@@ -1,9 +1,11 @@
 //! Writes and reads a model file's parts through Python's file objects.
 
-use numpy::PyReadonlyArray1;
+mod file_object;
+
+use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyBytes, PyDict};
+use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::python::runtime::callbacks;
 use crate::storage::{self, Array, File};
@@ -35,22 +37,7 @@ pub fn write_file(
         py.detach(|| storage::frame(metadata, &mut arrays)).map_err(PyValueError::new_err)?;
 
     let parts = [&lead[..]].into_iter().chain(arrays.iter().map(|array| array.bytes));
-    for mut rest in parts.chain([&trailer[..]]) {
-        while !rest.is_empty() {
-            let piece = &rest[..rest.len().min(1 << 20)];
-            let bytes = PyBytes::new_with(py, piece.len(), |room| {
-                room.copy_from_slice(piece);
-                Ok(())
-            })?;
-            // A file without a buffer may take less than it is given. Some do not say how much.
-            let taken: Option<usize> =
-                callbacks::call(&file.getattr("write")?, (bytes,))?.extract()?;
-            rest = &rest
-                [taken.filter(|&len| len > 0).map_or(piece.len(), |len| len.min(piece.len()))..];
-            callbacks::check_signals(py)?;
-        }
-    }
-    Ok(())
+    file_object::write_all(file, parts.chain([&trailer[..]]))
 }
 
 /// Returns the metadata and the arrays.
@@ -59,11 +46,13 @@ pub fn read_file<'py>(
     file: &Bound<'py, PyAny>,
     newest: u64,
 ) -> PyResult<(Bound<'py, PyDict>, Bound<'py, PyDict>)> {
-    let (py, read) = (file.py(), file.getattr("read")?);
-    let lead = callbacks::call(&read, (storage::LEAD,))?.cast_into::<PyBytes>()?;
-    storage::check_start(lead.as_bytes()).map_err(PyValueError::new_err)?;
-    let whole = lead.add(callbacks::call(&read, ())?)?.cast_into::<PyBytes>()?;
-    let data = whole.as_bytes();
+    let (py, mut data) = (file.py(), Vec::new());
+    file_object::read_up_to(file, storage::LEAD, &mut data)?;
+    storage::check_start(&data).map_err(PyValueError::new_err)?;
+    file_object::read_up_to(file, usize::MAX, &mut data)?;
+    let whole = data.into_pyarray(py);
+    let borrowed = whole.try_readonly()?;
+    let data = borrowed.as_slice()?;
     let file = py.detach(|| File::new(data)).map_err(PyValueError::new_err)?;
 
     let version =
