@@ -3,7 +3,8 @@
 //! Standard input holds each document's length and then its code points, all as little-endian
 //! `u32`. Each line of output is a name and a number: the best time in seconds, or a size.
 
-// The extension's allocator, without which writing the matrix would take far longer than it does there.
+// The extension's allocator, without which writing the matrix would take far longer than it does
+// there.
 #[cfg(all(target_os = "linux", not(feature = "python")))]
 #[path = "../src/python/runtime/allocator.rs"]
 mod allocator;
@@ -15,23 +16,23 @@ use std::time::Instant;
 
 use rapidtfidf::analyze::scan::Scanner;
 use rapidtfidf::analyze::{Analyzer, AnalyzerOptions, Scratch};
-use rapidtfidf::count::{Fit, Keep};
-use rapidtfidf::matrix::Unsorted;
+use rapidtfidf::count::{Fit, FitOutputs};
+use rapidtfidf::matrix::CsrBuilder;
 use rapidtfidf::runtime::{self, error::Result};
 use rapidtfidf::simd::Level;
 use rapidtfidf::simd::bytes::ByteSet;
-use rapidtfidf::terms::{Probes, TermTable};
+use rapidtfidf::terms::{LookupScratch, TermTable};
 use rapidtfidf::text::batch::PADDING;
 use rapidtfidf::text::document::Document;
-use rapidtfidf::vocabulary::Choice;
-use rapidtfidf::weight::{Idf, IdfFormula, Libm, Logarithm, Norm, Scales, Tf};
+use rapidtfidf::vocabulary::VocabularyBuilder;
+use rapidtfidf::weight::{Idf, IdfFormula, Libm, Logarithm, Norm, Tf, Weigher};
 
 const ROUNDS: usize = 30;
 
 /// As much as the engine scans at a time.
 const WINDOW: usize = 4096;
 
-/// Each document gets an allocation of its own, in the narrowest layout, as in Python.
+/// Reads the documents. Each gets an allocation of its own, in the narrowest layout, as in Python.
 fn parse(input: &[u8]) -> Vec<Document<'static>> {
     let mut words = input.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
     let mut documents = Vec::new();
@@ -54,10 +55,11 @@ fn bytes_of<'a>(document: &Document<'a>) -> &'a [u8] {
     }
 }
 
+/// The best time of each stage.
 #[derive(Default)]
-struct Best(BTreeMap<&'static str, f64>);
+struct BestTimes(BTreeMap<&'static str, f64>);
 
-impl Best {
+impl BestTimes {
     fn time<T>(&mut self, name: &'static str, stage: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         let result = black_box(stage());
@@ -67,8 +69,8 @@ impl Best {
     }
 }
 
-/// What no tokeniser can avoid: reading the text, and finding where its words begin and end.
-fn floors(documents: &[Document<'_>], padded: &[u8], best: &mut Best) {
+/// Times the lower bounds of any tokenizer: reading the text, and finding word boundaries.
+fn lower_bounds(documents: &[Document<'_>], padded: &[u8], best: &mut BestTimes) {
     let fold = |document| bytes_of(document).iter().fold(0, |all, byte| all ^ byte);
     best.time("read", || documents.iter().fold(0, |all, document| all ^ fold(document)));
 
@@ -90,8 +92,8 @@ fn floors(documents: &[Document<'_>], padded: &[u8], best: &mut Best) {
 
 /// Returns the columns and stored values of the matrix.
 ///
-/// The first three stages take turns on each batch, so each is timed with those before it.
-fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)> {
+/// The first three stages alternate on each batch, so each is timed with those before it.
+fn stages(documents: &[Document<'_>], best: &mut BestTimes) -> Result<(usize, usize)> {
     let (analyzer, job) =
         (Analyzer::new(AnalyzerOptions::default())?, &runtime::job::Job::uninterrupted(1));
     best.time("split", || {
@@ -100,7 +102,7 @@ fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)>
             Ok(())
         })
     })?;
-    let (mut table, mut probes) = (TermTable::default(), Probes::default());
+    let (mut table, mut probes) = (TermTable::default(), LookupScratch::default());
     best.time("look-up", || {
         analyzer.analyze(documents, &mut Scratch::default(), job, &mut |batch| {
             black_box(table.intern_all(batch.text, batch.spans, &mut probes)?);
@@ -108,18 +110,18 @@ fn stages(documents: &[Document<'_>], best: &mut Best) -> Result<(usize, usize)>
         })
     })?;
     drop(table);
-    let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false, totals: false });
+    let mut fit = Fit::new(&analyzer, None, FitOutputs { rows: true, order: false, totals: false });
     best.time("count", || fit.add(documents, job))?;
 
-    let mut choice = Choice::new(best.time("merge", || fit.finish(job))?);
-    let columns = best.time("sort", || choice.prune(&(1..=u64::MAX), job))?;
-    let _vocabulary = best.time("index", || choice.vocabulary(job))?;
+    let mut builder = VocabularyBuilder::new(best.time("merge", || fit.finish(job))?);
+    let columns = best.time("sort", || builder.prune(&(1..=u64::MAX), job))?;
+    let _vocabulary = best.time("index", || builder.vocabulary(job))?;
     let log = Logarithm { source: &Libm, base: std::f64::consts::E };
-    let idf = IdfFormula::Smooth.of_all(&choice.df(job)?, documents.len(), log, job)?;
-    let scales =
-        Scales { tf: Tf::Count, idf: Idf::Double(&idf), norm: Norm::L2, drop_zeros: false };
+    let idf = IdfFormula::Smooth.compute(&builder.df(job)?, documents.len(), log, job)?;
+    let weigher =
+        Weigher { tf: Tf::Count, idf: Idf::Double(&idf), norm: Norm::L2, drop_zeros: false };
     let csr = best.time("csr", || {
-        Unsorted::new(choice.into_rows(job)?, job)?.assemble::<f64, i32>(scales, job)
+        CsrBuilder::new(builder.into_rows(job)?, job)?.assemble::<f64, i32>(weigher, job)
     })?;
     Ok((columns, csr.data.len()))
 }
@@ -138,9 +140,9 @@ fn main() -> Result<()> {
     let padded: Vec<u8> =
         documents.iter().flat_map(bytes_of).copied().chain([0; PADDING]).collect();
 
-    let (mut best, mut columns, mut stored) = (Best::default(), 0, 0);
+    let (mut best, mut columns, mut stored) = (BestTimes::default(), 0, 0);
     for _ in 0..ROUNDS {
-        floors(&documents, &padded, &mut best);
+        lower_bounds(&documents, &padded, &mut best);
         (columns, stored) = stages(&documents, &mut best)?;
     }
     println!("columns {columns}\nstored {stored}");

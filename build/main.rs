@@ -1,4 +1,4 @@
-//! Has the interpreter we are built for write out its Unicode data, and the wheel's licence notices.
+//! Generates the Unicode tables from the target interpreter, and the wheel's licence notices.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -19,7 +19,7 @@ fn main() {
     }
 }
 
-/// Returns what the script prints.
+/// Runs a Python script, and returns what it prints.
 fn run(script: &str, arguments: &[&Path]) -> Vec<u8> {
     println!("cargo::rerun-if-changed={script}");
     let usual = if cfg!(windows) { "python" } else { "python3" };
@@ -29,7 +29,7 @@ fn run(script: &str, arguments: &[&Path]) -> Vec<u8> {
         .args(arguments)
         .output()
         .unwrap_or_else(|error| panic!("cannot run {python} (set PYO3_PYTHON): {error}"));
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{script} failed: {complaint}");
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{script} failed: {stderr}");
     output.stdout
 }

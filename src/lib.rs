@@ -2,8 +2,8 @@
 //!
 //! [`text`] → [`analyze`] → [`count`] → ([`vocabulary`], in a fit) → [`matrix`], by a [`weight`]
 //!
-//! A module uses only those declared after it. No result depends on the number of threads, the cut
-//! of the input, the hash seed or the instruction set.
+//! A module uses only those declared after it. No result depends on the number of threads, the
+//! batching of the input, the hash seed or the instruction set.
 
 #[cfg(feature = "python")]
 mod python;

@@ -1,4 +1,4 @@
-//! The arrays of an index file are refused, or else can be purged and weighed.
+//! Fuzzes the arrays of an index file: they are rejected, or else can be purged and weighted.
 
 #![no_main]
 
@@ -6,11 +6,11 @@ use libfuzzer_sys::fuzz_target;
 use rapidtfidf::count::corpus::Corpus;
 use rapidtfidf::count::rows::CountedRows;
 use rapidtfidf::count::{Columns, Hasher};
-use rapidtfidf::matrix::Unsorted;
+use rapidtfidf::matrix::CsrBuilder;
 use rapidtfidf::runtime::error::Result;
 use rapidtfidf::runtime::job::Job;
 use rapidtfidf::search::collection::Collection;
-use rapidtfidf::weight::{Idf, Norm, Scales, Tf};
+use rapidtfidf::weight::{Idf, Norm, Tf, Weigher};
 
 /// Each entry's id and count, the large counts, and each row's end, size and whether it is live.
 type Input = (Vec<(u8, u8)>, Vec<u32>, Vec<(u8, u32, u8)>);
@@ -34,9 +34,10 @@ fuzz_target!(|input: Input| {
     let Ok(collection) = stored(input, job) else { return };
     let matrix = |Collection { corpus, is_live, .. }: &Collection| {
         let by_thread = vec![corpus.packed(is_live, COLUMNS, job)?];
-        let scales = Scales { tf: Tf::Count, idf: Idf::None, norm: Norm::None, drop_zeros: false };
-        Unsorted::new(CountedRows { by_thread, columns: COLUMNS }, job)?
-            .assemble::<i64, i32>(scales, job)
+        let weigher =
+            Weigher { tf: Tf::Count, idf: Idf::None, norm: Norm::None, drop_zeros: false };
+        CsrBuilder::new(CountedRows { by_thread, columns: COLUMNS }, job)?
+            .assemble::<i64, i32>(weigher, job)
     };
     let purged = collection.purged(job).expect("there is memory");
     let rows = matrix(&collection).expect("it was checked");

@@ -1,4 +1,4 @@
-//! Counting n-grams by sorting agrees with the table of terms.
+//! Fuzzes n-gram counting: sorting must agree with the hash table.
 
 #![no_main]
 

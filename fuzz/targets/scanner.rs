@@ -1,4 +1,4 @@
-//! At every level, the scanner finds the runs that its scalar twin finds.
+//! Fuzzes the scanner: every SIMD level must find the same runs as the scalar twin.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! At every level, the network sorts rows as the standard sort does.
+//! Fuzzes the sorting network: every SIMD level must agree with the standard sort.
 
 #![no_main]
 

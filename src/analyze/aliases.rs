@@ -1,4 +1,4 @@
-//! Sends each term to the entry of a fixed vocabulary that is another spelling of it.
+//! Maps analysed terms to the entries of a fixed vocabulary that are spelt differently.
 //!
 //! A term that is an entry stays as it is. Any other becomes the first entry that normalises to it,
 //! or else the first that stems to it.
@@ -11,13 +11,14 @@ use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
 use crate::simd::Level;
-use crate::terms::{ABSENT, Probes, Term, TermTable};
+use crate::terms::{ABSENT, LookupScratch, Term, TermTable};
 use crate::text::batch::{Batch, Sink, Span, Text};
 use crate::text::document::Document;
 
+/// The normalised and stemmed forms of a vocabulary's entries, each linked to its entry.
 pub struct Aliases {
     vocabulary: Arc<TermTable>,
-    aliases: TermTable,
+    table: TermTable,
     /// For each alias, the id of its entry in the vocabulary.
     entries: Vec<u32>,
 }
@@ -25,7 +26,7 @@ pub struct Aliases {
 /// One thread's buffers.
 #[derive(Default)]
 pub struct AliasScratch {
-    probes: Probes,
+    probes: LookupScratch,
     text: Text,
     spans: Vec<Span>,
 }
@@ -61,16 +62,16 @@ impl Aliases {
                 }
             }
         }
-        Ok((!entries.is_empty()).then_some(Self { vocabulary, aliases, entries }))
+        Ok((!entries.is_empty()).then_some(Self { vocabulary, table: aliases, entries }))
     }
 
     pub fn terms(&self) -> impl Iterator<Item = Term<'_>> {
-        self.aliases.terms().iter()
+        self.table.terms().iter()
     }
 
     /// The id in the vocabulary of the entry that this term is an alias of.
     pub fn entry_of(&self, term: &[u8]) -> Option<u32> {
-        self.aliases.find(Term::new(term)).map(|alias| self.entries[alias as usize])
+        self.table.find(Term::new(term)).map(|alias| self.entries[alias as usize])
     }
 
     /// Gives `sink` the batch, with its entry in place of each alias.
@@ -80,7 +81,7 @@ impl Aliases {
         AliasScratch { probes, text, spans }: &mut AliasScratch,
         sink: Sink<'_>,
     ) -> Result<()> {
-        let found = self.aliases.find_all(batch.text, batch.spans, probes)?;
+        let found = self.table.find_all(batch.text, batch.spans, probes)?;
         if found.iter().all(|&alias| alias == ABSENT) {
             return sink(batch);
         }

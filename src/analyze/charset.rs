@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::text::unicode::{self, MAX_CODE_POINT};
 
+/// A character class, as ranges of code points with a lookup table for ASCII.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CharSet {
     /// Inclusive and sorted, and no two touch, so equal sets have equal ranges. They are shared,

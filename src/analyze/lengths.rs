@@ -1,6 +1,7 @@
-//! Which lengths of n-gram are formed, and what a document's n-grams come to before any is.
+//! Decides which n-gram sizes are generated, and checks a document's n-grams against the limits
+//! before generating them.
 
-use super::Sizes;
+use super::NgramRange;
 use crate::runtime::error::{Error, Result};
 
 /// A document's n-grams may have this many bytes in all, or `MAX_GROWTH` times its own if more.
@@ -13,13 +14,14 @@ pub const MAX_SHORT_NGRAM: usize = 22;
 /// All the n-grams of a text of this many bytes are within `MAX_BYTES`.
 const MAX_SHORT_TEXT: usize = 2048;
 
-pub struct Lengths {
-    pub formed: Sizes,
-    /// Longer ones, which only count in the document's length.
-    pub skipped: Sizes,
+/// The n-gram range, split at the longest n-gram that the vocabulary can have.
+pub struct NgramLengths {
+    pub formed: NgramRange,
+    /// Longer sizes, which are not generated and only count towards the document's length.
+    pub skipped: NgramRange,
 }
 
-impl Lengths {
+impl NgramLengths {
     /// Whether a document of so many bytes may skip some n-grams, or have too many bytes in them.
     #[inline]
     pub fn need_measuring(&self, bytes: usize) -> bool {
@@ -28,22 +30,22 @@ impl Lengths {
 }
 
 /// The running totals of one document's n-grams, which are checked against the limits.
-pub struct Totals<'a> {
-    lengths: &'a Lengths,
+pub struct NgramTotals<'a> {
+    lengths: &'a NgramLengths,
     terms: usize,
     bytes_left: usize,
     pub skipped: u32,
 }
 
-impl<'a> Totals<'a> {
-    pub fn new(lengths: &'a Lengths, document_bytes: usize) -> Self {
+impl<'a> NgramTotals<'a> {
+    pub fn new(lengths: &'a NgramLengths, document_bytes: usize) -> Self {
         let bytes_left = MAX_BYTES.max(document_bytes.saturating_mul(MAX_GROWTH));
         Self { lengths, terms: 0, bytes_left, skipped: 0 }
     }
 
     /// Adds the n-grams of the items that lie between `bounds`, each followed by a `gap`.
     pub fn add(&mut self, bounds: &[u32], gap: u32) -> Result<()> {
-        let (Lengths { formed, skipped }, items) = (self.lengths, bounds.len() - 1);
+        let (NgramLengths { formed, skipped }, items) = (self.lengths, bounds.len() - 1);
         let (n_formed, n_skipped) = (count_ngrams(items, formed), count_ngrams(items, skipped));
         self.terms += n_formed + n_skipped;
         i32::try_from(self.terms).map_err(|_| Error::DocumentTooLong)?;
@@ -55,12 +57,13 @@ impl<'a> Totals<'a> {
 }
 
 /// How many n-grams of these sizes so many items have, with repeats.
-pub fn count_ngrams(items: usize, sizes: &Sizes) -> usize {
+pub fn count_ngrams(items: usize, sizes: &NgramRange) -> usize {
     let (least, most) = (*sizes.start(), items.min(*sizes.end()));
     if least > most { 0 } else { (most - least + 1) * (2 * items + 2 - least - most) / 2 }
 }
 
-fn ngram_bytes(bounds: &[u32], sizes: &Sizes) -> usize {
+/// The total length in bytes of the n-grams of the items between `bounds`.
+fn ngram_bytes(bounds: &[u32], sizes: &NgramRange) -> usize {
     let (items, mut of_size, mut total) = (bounds.len() - 1, 0_i64, 0);
     for n in 1..=items.min(*sizes.end()) {
         // The n-grams of one size sum to the last n bounds less the first n.

@@ -6,11 +6,11 @@ mod lengths;
 mod ngrams;
 pub mod normalize;
 pub mod pattern;
-pub mod places;
 pub mod scan;
 mod scripts;
 pub mod stem;
 pub mod stop_words;
+pub mod surface_forms;
 #[cfg(test)]
 mod tests;
 mod whitespace;
@@ -20,14 +20,14 @@ use std::sync::Arc;
 
 use aliases::{AliasScratch, Aliases};
 use charset::CharSet;
-pub use lengths::{Lengths, count_ngrams};
-use ngrams::Joiner;
-pub use ngrams::Sizes;
+pub use lengths::{NgramLengths, count_ngrams};
+use ngrams::NgramGenerator;
+pub use ngrams::NgramRange;
 use normalize::form::Form;
 use normalize::{Accents, Normalizer};
 use pattern::{Matcher, Pattern, Runs};
 pub use scripts::Segmenter;
-use stem::{Stemmer, Stems};
+use stem::{StemCache, Stemmer};
 pub use words::WordScratch;
 
 use crate::runtime::error::{Error, Result};
@@ -39,16 +39,19 @@ use crate::text::{unicode, utf8};
 
 /// What n-grams are made of.
 pub enum Unit {
+    /// Matches of a token pattern: scikit-learn's `word`.
     Word(Pattern),
-    /// Words as `scripts` finds them.
+    /// Words found by the script-aware segmenter.
     ScriptWord(Segmenter),
+    /// scikit-learn's `char`.
     Character,
-    /// Characters within a word that has a space on either side.
+    /// scikit-learn's `char_wb`: characters within a word padded with spaces.
     PaddedCharacter,
-    /// The tokens of [`Document::Tokens`].
+    /// Tokens from the user's own tokenizer, as [`Document::Tokens`].
     Token,
 }
 
+/// The settings of an [`Analyzer`]. The defaults are scikit-learn's.
 pub struct AnalyzerOptions {
     pub lowercase: bool,
     pub accents: Accents,
@@ -56,7 +59,7 @@ pub struct AnalyzerOptions {
     pub unit: Unit,
     pub stop_words: Option<Arc<TermTable>>,
     pub stemmer: Option<Stemmer>,
-    pub ngram_sizes: Sizes,
+    pub ngram_sizes: NgramRange,
     pub aliases: Option<Aliases>,
 }
 
@@ -65,7 +68,7 @@ impl Default for AnalyzerOptions {
         Self {
             lowercase: true,
             accents: Accents::Keep,
-            form: Form::AsItIs,
+            form: Form::Unchanged,
             unit: Unit::Word(Pattern::words()),
             stop_words: None,
             stemmer: None,
@@ -75,7 +78,8 @@ impl Default for AnalyzerOptions {
     }
 }
 
-enum Splitter {
+/// How normalised text is split into tokens.
+enum Tokenizer {
     Runs(Box<Runs>),
     Matcher(Matcher),
     /// Each document is one token, with its whitespace collapsed.
@@ -83,7 +87,7 @@ enum Splitter {
     Tokens,
 }
 
-/// What becomes of the splitter's tokens.
+/// Which n-grams are made of the tokens.
 enum Expansion {
     None,
     WordNgrams,
@@ -91,16 +95,17 @@ enum Expansion {
     PaddedCharNgrams,
 }
 
+/// The analysis chain, from a document to its terms. It is immutable, and shared by threads.
 pub struct Analyzer {
     normalizer: Arc<Normalizer>,
-    splitter: Splitter,
+    tokenizer: Tokenizer,
     by_script: Option<Segmenter>,
     /// Whether no token can have a space in it.
     is_spaceless: bool,
     stop_words: Option<Arc<TermTable>>,
     stemmer: Option<Stemmer>,
     expansion: Expansion,
-    sizes: Sizes,
+    sizes: NgramRange,
     aliases: Option<Aliases>,
 }
 
@@ -108,8 +113,8 @@ pub struct Analyzer {
 #[derive(Default)]
 pub struct Scratch {
     words: WordScratch,
-    stems: Stems<Span>,
-    joiner: Joiner,
+    stems: StemCache<Span>,
+    ngrams: NgramGenerator,
     aliases: AliasScratch,
 }
 
@@ -117,7 +122,7 @@ impl Scratch {
     /// For each document of the last call, how many of its n-grams were too long to be formed. It
     /// is empty if no size was.
     pub fn skipped(&self) -> &[u32] {
-        &self.joiner.skipped
+        &self.ngrams.skipped
     }
 }
 
@@ -144,30 +149,30 @@ impl Analyzer {
             _ => Expansion::None,
         };
         let by_pattern = |pattern: &Pattern| match Runs::recognize(pattern) {
-            Some((runs, blanking)) => Ok((Splitter::Runs(Box::new(runs)), Some(blanking))),
-            None => Matcher::new(pattern).map(|matcher| (Splitter::Matcher(matcher), None)),
+            Some((runs, blanking)) => Ok((Tokenizer::Runs(Box::new(runs)), Some(blanking))),
+            None => Matcher::new(pattern).map(|matcher| (Tokenizer::Matcher(matcher), None)),
         };
         let by_script = if let Unit::ScriptWord(segmenter) = unit { Some(segmenter) } else { None };
         let is_spaceless =
             by_script.is_some() || matches!(&unit, Unit::Word(words) if !words.may_take(' '));
-        let (splitter, blanking) = match &unit {
+        let (tokenizer, blanking) = match &unit {
             Unit::ScriptWord(segmenter) => {
                 let (runs, blanking) = scripts::runs(*segmenter);
-                (Splitter::Runs(Box::new(runs)), Some(blanking))
+                (Tokenizer::Runs(Box::new(runs)), Some(blanking))
             }
             Unit::Word(pattern) => by_pattern(pattern)?,
             Unit::PaddedCharacter => {
                 let body = Box::new(Pattern::Set(CharSet::new(unicode::SPACE).complement()));
                 by_pattern(&Pattern::Repeat { body, min: 1, max: None, greedy: true })?
             }
-            Unit::Character => (Splitter::Whole, None),
-            Unit::Token => (Splitter::Tokens, None),
+            Unit::Character => (Tokenizer::Whole, None),
+            Unit::Token => (Tokenizer::Tokens, None),
         };
         let (stop_words, stemmer) = if is_words { (stop_words, stemmer) } else { (None, None) };
         let normalizer = Normalizer::shared(lowercase, accents, form, blanking)?;
         Ok(Self {
             normalizer,
-            splitter,
+            tokenizer,
             by_script,
             is_spaceless,
             stop_words,
@@ -178,11 +183,11 @@ impl Analyzer {
         })
     }
 
-    /// One that only joins ready tokens into n-grams.
-    pub fn of_tokens(sizes: Sizes) -> Self {
+    /// An analyzer that only joins ready-made tokens into n-grams.
+    pub fn of_tokens(sizes: NgramRange) -> Self {
         Self {
-            normalizer: Normalizer::forgetful(false, Accents::Keep).into(),
-            splitter: Splitter::Tokens,
+            normalizer: Normalizer::uncached(false, Accents::Keep).into(),
+            tokenizer: Tokenizer::Tokens,
             by_script: None,
             is_spaceless: false,
             stop_words: None,
@@ -193,15 +198,16 @@ impl Analyzer {
         }
     }
 
-    /// The sizes, if terms are n-grams of words that have no spaces of their own.
-    pub fn spaceless_word_ngrams(&self) -> Option<Sizes> {
+    /// The n-gram range, if the terms are n-grams of words that cannot contain a space.
+    pub fn spaceless_word_ngrams(&self) -> Option<NgramRange> {
         (self.joins_tokens() && self.is_spaceless).then(|| self.sizes.clone())
     }
 
-    /// The size of the longest document whose words are those of its parts, if it is cut at spaces.
-    /// A longer one might pass the limit on its size, which only the whole would show.
+    /// The size of the longest document that may be cut at spaces and analysed in parts, or zero.
+    ///
+    /// A longer one might exceed the size limit once normalised, which its parts would not show.
     pub fn longest_to_cut_at_spaces(&self) -> usize {
-        let is_cuttable = self.is_spaceless && matches!(self.splitter, Splitter::Runs(_));
+        let is_cuttable = self.is_spaceless && matches!(self.tokenizer, Tokenizer::Runs(_));
         if is_cuttable { self.normalizer.longest_sure_to_fit() } else { 0 }
     }
 
@@ -209,10 +215,12 @@ impl Analyzer {
         self.stemmer
     }
 
+    /// Whether documents arrive already tokenized.
     pub fn takes_tokens(&self) -> bool {
-        matches!(self.splitter, Splitter::Tokens)
+        matches!(self.tokenizer, Tokenizer::Tokens)
     }
 
+    /// Whether terms are word n-grams.
     pub fn joins_tokens(&self) -> bool {
         matches!(self.expansion, Expansion::WordNgrams)
     }
@@ -241,18 +249,18 @@ impl Analyzer {
     }
 
     /// Divides the sizes of n-grams into those up to `longest` and the rest.
-    pub fn lengths(&self, longest: usize) -> Lengths {
+    pub fn lengths(&self, longest: usize) -> NgramLengths {
         let (least, most) = (*self.sizes.start(), *self.sizes.end());
         // A padded word that is shorter than the least size is always formed.
         let longest = longest.clamp(least - 1, most);
-        Lengths { formed: least..=longest, skipped: longest + 1..=most }
+        NgramLengths { formed: least..=longest, skipped: longest + 1..=most }
     }
 
-    /// Roughly the work of analysing and counting one character, for sharing it among threads.
+    /// Roughly the work of analysing and counting one character, for dividing it among threads.
     pub fn work_per_character(&self) -> usize {
-        let per_size = match (&self.splitter, &self.expansion) {
+        let per_size = match (&self.tokenizer, &self.expansion) {
             (_, Expansion::CharNgrams | Expansion::PaddedCharNgrams) => 10,
-            (Splitter::Matcher(_), _) => 6,
+            (Tokenizer::Matcher(_), _) => 6,
             _ => 2,
         };
         per_size * (self.sizes.end() - self.sizes.start() + 1).min(8)
@@ -266,7 +274,7 @@ impl Analyzer {
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        self.analyze_leaving(None, usize::MAX, documents, scratch, job, sink)
+        self.analyze_partly(None, usize::MAX, documents, scratch, job, sink)
     }
 
     /// Gives `sink` the words or characters that the document's n-grams are made of.
@@ -277,41 +285,43 @@ impl Analyzer {
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        let lengths = Lengths { formed: 1..=1, ..self.lengths(usize::MAX) };
+        let lengths = NgramLengths { formed: 1..=1, ..self.lengths(usize::MAX) };
         self.run(None, &lengths, &[document], scratch, job, sink)
     }
 
-    /// The stemmer, if no stage follows it. Whoever looks terms up may then stem them too, and so
-    /// look each token up only once.
+    /// The stemmer, if it is the last stage. The caller may then stem while it looks terms up, and
+    /// so look each token up only once.
     pub fn last_stemmer(&self) -> Option<Stemmer> {
         self.stemmer.filter(|_| matches!(self.expansion, Expansion::None) && self.aliases.is_none())
     }
 
-    /// As [`Self::analyze`], but without stemming if the caller has taken [`Self::last_stemmer`],
-    /// and without the n-grams above `longest`, which [`Scratch::skipped`] counts.
-    pub fn analyze_leaving(
+    /// Like [`Self::analyze`], but leaves out work that the caller does or does not need.
+    ///
+    /// `deferred` is [`Self::last_stemmer`], if the caller will apply it. N-grams above `longest`
+    /// are not generated, and [`Scratch::skipped`] counts them.
+    pub fn analyze_partly(
         &self,
-        taken: Option<Stemmer>,
+        deferred: Option<Stemmer>,
         longest: usize,
         documents: &[Document<'_>],
         scratch: &mut Scratch,
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        self.run(taken, &self.lengths(longest), documents, scratch, job, sink)
+        self.run(deferred, &self.lengths(longest), documents, scratch, job, sink)
     }
 
     fn run(
         &self,
-        taken: Option<Stemmer>,
-        lengths: &Lengths,
+        deferred: Option<Stemmer>,
+        lengths: &NgramLengths,
         documents: &[Document<'_>],
         scratch: &mut Scratch,
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        let Scratch { words, stems, joiner, aliases: alias_scratch } = scratch;
-        joiner.skipped.clear();
+        let Scratch { words, stems, ngrams, aliases: alias_scratch } = scratch;
+        ngrams.skipped.clear();
         let mut replace;
         let sink: Sink<'_> = match &self.aliases {
             None => sink,
@@ -322,11 +332,11 @@ impl Analyzer {
         };
         let mut expand = |tokens: Batch<'_>| match self.expansion {
             Expansion::None => sink(tokens),
-            Expansion::WordNgrams => joiner.word_ngrams(lengths, tokens, sink, job),
-            Expansion::CharNgrams => joiner.char_ngrams(lengths, tokens, sink, job),
-            Expansion::PaddedCharNgrams => joiner.padded_char_ngrams(lengths, tokens, sink, job),
+            Expansion::WordNgrams => ngrams.word_ngrams(lengths, tokens, sink, job),
+            Expansion::CharNgrams => ngrams.char_ngrams(lengths, tokens, sink, job),
+            Expansion::PaddedCharNgrams => ngrams.padded_char_ngrams(lengths, tokens, sink, job),
         };
-        let mut stem = |tokens: Batch<'_>| match self.stemmer.filter(|_| taken.is_none()) {
+        let mut stem = |tokens: Batch<'_>| match self.stemmer.filter(|_| deferred.is_none()) {
             None => expand(tokens),
             Some(stemmer) => stems.replace(stemmer, tokens, &mut expand),
         };

@@ -5,19 +5,19 @@
 
 use std::ops::RangeInclusive;
 
-use super::lengths::{Lengths, Totals, count_ngrams};
+use super::lengths::{NgramLengths, NgramTotals, count_ngrams};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, STRETCH};
+use crate::runtime::job::{CHECK_INTERVAL, Job};
 use crate::runtime::memory::Grow;
 use crate::text::batch::{BATCH_LEN, Batch, Emitter, Pending, Sink, Span, Text};
 use crate::text::utf8;
 
-/// The least and greatest n. The least is at least 1.
-pub type Sizes = RangeInclusive<usize>;
+/// scikit-learn's `ngram_range`. It starts at 1 or more.
+pub type NgramRange = RangeInclusive<usize>;
 
-/// Holds tokens, each followed by a space, until their document has ended.
+/// Generates n-grams. It buffers tokens, each followed by a space, until their document ends.
 #[derive(Default)]
-pub struct Joiner {
+pub struct NgramGenerator {
     text: Text,
     /// Where each token starts, and then where the next will.
     bounds: Vec<u32>,
@@ -29,10 +29,10 @@ pub struct Joiner {
     pub skipped: Vec<u32>,
 }
 
-impl Joiner {
+impl NgramGenerator {
     pub fn word_ngrams(
         &mut self,
-        lengths: &Lengths,
+        lengths: &NgramLengths,
         batch: Batch<'_>,
         sink: Sink<'_>,
         job: &Job<'_>,
@@ -46,7 +46,7 @@ impl Joiner {
     /// N-grams of the characters of each document, which comes as one token.
     pub fn char_ngrams(
         &mut self,
-        lengths: &Lengths,
+        lengths: &NgramLengths,
         batch: Batch<'_>,
         sink: Sink<'_>,
         job: &Job<'_>,
@@ -71,7 +71,7 @@ impl Joiner {
     /// N-grams of the characters of each token, with a space on either side of it.
     pub fn padded_char_ngrams(
         &mut self,
-        lengths: &Lengths,
+        lengths: &NgramLengths,
         batch: Batch<'_>,
         sink: Sink<'_>,
         job: &Job<'_>,
@@ -92,7 +92,7 @@ impl Joiner {
         })
     }
 
-    /// Takes in the batch, and gives `emit` the bounds of each document that is now complete.
+    /// Buffers the batch, and gives `emit` the token bounds of each document that is now complete.
     fn expand(
         &mut self,
         batch: Batch<'_>,
@@ -111,10 +111,10 @@ impl Joiner {
         out.flush()?;
 
         if start > 0 {
-            let spent = self.bounds[start] - 1;
-            self.text.remove_front(spent as usize);
+            let consumed = self.bounds[start] - 1;
+            self.text.remove_front(consumed as usize);
             self.bounds.drain(..start);
-            self.bounds.iter_mut().for_each(|bound| *bound -= spent);
+            self.bounds.iter_mut().for_each(|bound| *bound -= consumed);
         }
         Ok(())
     }
@@ -124,8 +124,8 @@ impl Joiner {
             self.text.append(b" ")?;
             self.bounds.push(1);
         }
-        let held = self.bounds.len() - 1;
-        self.ends.try_extend(batch.ends.iter().map(|&end| held + end as usize))?;
+        let buffered = self.bounds.len() - 1;
+        self.ends.try_extend(batch.ends.iter().map(|&end| buffered + end as usize))?;
         self.bounds.try_reserve(batch.spans.len())?;
         for &token in batch.spans {
             self.text.append_word(batch.text, token)?;
@@ -143,24 +143,24 @@ fn bytes_between(bounds: &[u32]) -> usize {
 /// Checks a document of so many bytes against the limits, and notes how many n-grams it skips.
 #[inline]
 fn measure(
-    lengths: &Lengths,
+    lengths: &NgramLengths,
     bytes: usize,
     skipped: &mut Vec<u32>,
-    add_up: impl FnOnce(&mut Totals<'_>) -> Result<()>,
+    add_up: impl FnOnce(&mut NgramTotals<'_>) -> Result<()>,
 ) -> Result<()> {
     if !lengths.need_measuring(bytes) {
         return Ok(());
     }
-    let mut totals = Totals::new(lengths, bytes);
+    let mut totals = NgramTotals::new(lengths, bytes);
     add_up(&mut totals)?;
     if lengths.skipped.is_empty() { Ok(()) } else { skipped.try_push(totals.skipped) }
 }
 
-/// `sizes` are those for a text of so many characters.
+/// Emits the character n-grams of a span. `sizes` gives the range for a number of characters.
 #[inline]
 fn push_char_ngrams(
     text: Span,
-    sizes: impl Fn(usize) -> Sizes,
+    sizes: impl Fn(usize) -> NgramRange,
     characters: &mut Vec<u32>,
     out: &mut Emitter<'_, '_>,
 ) -> Result<()> {
@@ -173,7 +173,7 @@ fn push_char_ngrams(
     push_ngrams(characters, &sizes(characters.len() - 1), 0, out)
 }
 
-/// Of a span of a padded text. Most are short, and take no loop.
+/// Whether a span of a padded text is ASCII. A short one needs no loop.
 #[inline]
 pub fn is_ascii(text: &[u8], span: Span) -> bool {
     match text[span.start as usize..].first_chunk() {
@@ -186,9 +186,14 @@ pub fn is_ascii(text: &[u8], span: Span) -> bool {
 }
 
 #[inline]
-fn push_ngrams(bounds: &[u32], sizes: &Sizes, gap: u32, out: &mut Emitter<'_, '_>) -> Result<()> {
+fn push_ngrams(
+    bounds: &[u32],
+    sizes: &NgramRange,
+    gap: u32,
+    out: &mut Emitter<'_, '_>,
+) -> Result<()> {
     let limit = bounds.len().min(sizes.end().saturating_add(1));
-    if bounds.len() > STRETCH / 2 {
+    if bounds.len() > CHECK_INTERVAL / 2 {
         i32::try_from(count_ngrams(bounds.len() - 1, sizes)).map_err(|_| Error::DocumentTooLong)?;
     }
     (*sizes.start()..limit).try_for_each(|n| out.push_windows(bounds, n, gap))
@@ -204,11 +209,11 @@ fn find_characters(
     job: &Job<'_>,
 ) -> Result<()> {
     bounds.clear();
-    while end - start > STRETCH as u32 {
+    while end - start > CHECK_INTERVAL as u32 {
         job.check()?;
-        append_bounds(text, start, start + STRETCH as u32, bounds)?;
+        append_bounds(text, start, start + CHECK_INTERVAL as u32, bounds)?;
         bounds.pop();
-        start += STRETCH as u32;
+        start += CHECK_INTERVAL as u32;
     }
     append_bounds(text, start, end, bounds)
 }

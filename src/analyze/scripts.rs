@@ -1,8 +1,8 @@
-//! Words for every script.
+//! Script-aware word segmentation, with bigrams for Chinese, Japanese, Thai and the like.
 //!
 //! A unit is a word character with the marks that follow it, and a run of units is a word. Units of
-//! scripts that are written without spaces form runs of their own, which give overlapping pairs,
-//! and if it is asked for each Han character alone as well.
+//! scripts that are written without spaces form runs of their own, which give overlapping bigrams,
+//! and optionally Han unigrams too.
 
 use super::charset::CharSet;
 use super::ngrams::is_ascii;
@@ -57,9 +57,10 @@ static KINDS: [u8; 0x1_0000] = {
     kinds
 };
 
+/// The options of the segmenter.
 #[derive(Clone, Copy)]
 pub struct Segmenter {
-    /// Whether each Han character also comes alone.
+    /// Whether each Han character is also a token by itself.
     pub has_unigrams: bool,
     /// Whether one character is a word in scripts that have spaces.
     pub has_single_letters: bool,
@@ -73,6 +74,8 @@ pub fn runs(segmenter: Segmenter) -> (Runs, Blanking) {
     (runs, Blanking { skip: SKIPPED, ..blanking })
 }
 
+/// Splits runs of word characters where the script changes, and into bigrams where it has no
+/// spaces.
 pub fn segment(
     runs: Batch<'_>,
     segmenter: Segmenter,
@@ -99,7 +102,7 @@ pub fn segment(
 }
 
 fn cut(run: Span, segmenter: Segmenter, out: &mut Emitter<'_, '_>) -> Result<()> {
-    // Where the token in the making starts, where its last unit does, and their kind.
+    // Where the current token starts, where its last unit does, and their kind.
     let (mut start, mut last_unit, mut current) = (0, 0, A_MARK);
     let mut next = run.start as usize;
     while next < run.end as usize {
@@ -144,7 +147,8 @@ fn push_last(
     }
 }
 
-/// With `has_unigrams`, a pair comes after its first unit and, if it is the last, before its second.
+/// With `has_unigrams`, a pair comes after its first unit and, if it is the last, before its
+/// second.
 #[inline]
 fn push(
     [start, last_unit, end]: [usize; 3],

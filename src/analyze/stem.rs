@@ -6,7 +6,7 @@ use super::normalize::form::{Folding, Stripping};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
-use crate::terms::{Probes, TermTable};
+use crate::terms::{LookupScratch, TermTable};
 use crate::text::batch::{Batch, Sink, Span, Text};
 
 /// The date of the Snowball algorithms in the version of frostem that `Cargo.toml` pins.
@@ -15,11 +15,11 @@ pub const SNOWBALL_VERSION: &str = "2026-08-04";
 /// In bytes. No word is longer, and some stemmers take time quadratic in the length.
 const LONGEST_WORD: usize = 4096;
 
-/// Past either of these, what a thread remembers is forgotten.
-const MOST_TOKENS: usize = 1 << 19;
-const MOST_BYTES: usize = 1 << 24;
+/// Past either of these limits, a thread's cache is cleared.
+const MAX_TOKENS: usize = 1 << 19;
+const MAX_BYTES: usize = 1 << 24;
 
-/// What is done to each token that is no stop word: it is stemmed, and then loses its accents.
+/// The token filter that follows stop words: Snowball stemming, and then accent stripping.
 #[derive(Clone, Copy)]
 pub struct Stemmer {
     snowball: Option<frostem::Stemmer>,
@@ -32,7 +32,7 @@ impl Stemmer {
         frostem::Algorithm::all().iter().map(|algorithm| algorithm.name())
     }
 
-    /// There is none if it would do nothing.
+    /// Returns `None` if it would change no token.
     pub fn new(
         language: Option<&str>,
         strips_accents: bool,
@@ -44,12 +44,13 @@ impl Stemmer {
         Ok((snowball.is_some() || strips_accents).then_some(Self { snowball, stripping, folding }))
     }
 
-    /// One that only strips accents, if this one does.
+    /// The accent stripping alone, if there is any.
     pub fn without_snowball(self) -> Option<Self> {
         (self.stripping != Stripping::None).then_some(Self { snowball: None, ..self })
     }
 
-    /// Stripping alone leaves ASCII as it is, and most batches are that.
+    /// Whether any token might change. Stripping alone leaves ASCII as it is, and most batches are
+    /// ASCII.
     #[inline]
     fn may_change(self, Batch { text, spans, .. }: Batch<'_>) -> bool {
         let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return true };
@@ -73,39 +74,40 @@ impl Stemmer {
     }
 }
 
-/// Remembers something of each token's stem: where its text is, or its id in a table.
-pub struct Stems<T> {
+/// A thread's cache from token to stem. `T` is the stem's span of text, or its term id.
+pub struct StemCache<T> {
     tokens: TermTable,
-    probes: Probes,
+    probes: LookupScratch,
     text: Text,
     fresh: Vec<Span>,
     by_token: Vec<T>,
     of_batch: Vec<T>,
 }
 
-impl<T> Default for Stems<T> {
+impl<T> Default for StemCache<T> {
     fn default() -> Self {
         let (tokens, probes, text, fresh, by_token, of_batch) = Default::default();
         Self { tokens, probes, text, fresh, by_token, of_batch }
     }
 }
 
-impl<T: Copy> Stems<T> {
-    pub fn forget(&mut self) {
+impl<T: Copy> StemCache<T> {
+    pub fn clear(&mut self) {
         self.tokens.clear();
         self.text.clear();
         self.by_token.clear();
     }
 
-    /// `learn` gets the stems of the tokens that are new, and appends what to remember of each.
-    fn recall(
+    /// Fills `of_batch` from the cache. `on_miss` gets the stems of new tokens, and appends the
+    /// value to cache for each.
+    fn fill_batch(
         &mut self,
         stemmer: Stemmer,
         batch: Batch<'_>,
-        learn: impl FnOnce(&[u8], &[Span], &mut Vec<T>) -> Result<()>,
+        on_miss: impl FnOnce(&[u8], &[Span], &mut Vec<T>) -> Result<()>,
     ) -> Result<()> {
-        if self.by_token.len() > MOST_TOKENS || self.text.end() > MOST_BYTES {
-            self.forget();
+        if self.by_token.len() > MAX_TOKENS || self.text.end() > MAX_BYTES {
+            self.clear();
         }
         let Self { tokens, probes, text, fresh, by_token, of_batch } = self;
         let ids = tokens.intern_all(batch.text, batch.spans, probes)?;
@@ -118,24 +120,26 @@ impl<T: Copy> Stems<T> {
             tokens.terms().get(id).with_bytes(|token| text.append(&stemmer.stem(token)))?;
             fresh.try_push(Span::new(start..text.end()))?;
         }
-        learn(text.padded(), fresh, by_token)?;
+        on_miss(text.padded(), fresh, by_token)?;
         of_batch.clear();
         of_batch.try_extend(ids.iter().map(|&id| by_token[id as usize]))
     }
 }
 
-impl Stems<Span> {
+impl StemCache<Span> {
+    /// Gives `sink` the batch with its tokens stemmed.
     pub fn replace(&mut self, stemmer: Stemmer, batch: Batch<'_>, sink: Sink<'_>) -> Result<()> {
         if !stemmer.may_change(batch) {
             return sink(batch);
         }
-        self.recall(stemmer, batch, |_, stems, by_token| by_token.try_append(stems))?;
+        self.fill_batch(stemmer, batch, |_, stems, by_token| by_token.try_append(stems))?;
         sink(Batch { text: self.text.padded(), spans: &self.of_batch, ends: batch.ends })
     }
 }
 
-impl Stems<u32> {
-    /// The id that `look_up` gives each token, or its stem. A stem's id must hold until [`Self::forget`].
+impl StemCache<u32> {
+    /// The id that `look_up` gives each token, or its stem. A stem's id must stay valid until
+    /// [`Self::clear`].
     #[inline]
     pub fn ids<'a>(
         &'a mut self,
@@ -145,7 +149,7 @@ impl Stems<u32> {
     ) -> Result<&'a [u32]> {
         let stemmer = stemmer.filter(|stemmer| stemmer.may_change(batch));
         let Some(stemmer) = stemmer else { return look_up(batch.text, batch.spans) };
-        self.recall(stemmer, batch, |text, stems, ids| ids.try_append(look_up(text, stems)?))?;
+        self.fill_batch(stemmer, batch, |text, stems, ids| ids.try_append(look_up(text, stems)?))?;
         Ok(&self.of_batch)
     }
 }

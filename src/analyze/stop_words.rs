@@ -2,11 +2,11 @@
 
 use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
-use crate::terms::{ABSENT, Probes, TermTable};
+use crate::terms::{ABSENT, LookupScratch, TermTable};
 use crate::text::batch::{Batch, Pending, Sink};
-use crate::text::sieve::Sieve;
+use crate::text::compact::Compactor;
 
-/// The English stop list of the Glasgow Information Retrieval Group, parted by white space.
+/// The English stop list of the Glasgow Information Retrieval Group, separated by white space.
 pub const ENGLISH: &str = include_str!("english_stop_words.txt");
 
 /// The stemmer's languages that have a list in the `stop-words` crate, and their codes there.
@@ -21,10 +21,11 @@ pub fn lists() -> impl Iterator<Item = (&'static str, &'static [&'static str])> 
     std::iter::from_fn(move || Some((words.next()?, stop_words::get(words.next()?))))
 }
 
+/// One thread's buffers for removing stop words.
 #[derive(Default)]
 pub struct StopFilter {
-    probes: Probes,
-    sieve: Sieve,
+    probes: LookupScratch,
+    compactor: Compactor,
     kept: Pending,
 }
 
@@ -41,7 +42,7 @@ impl StopFilter {
         ends.clear();
         ends.try_append(batch.ends)?;
         let room = &mut spans[..];
-        let kept = self.sieve.sift(ids.len(), ends, |from, to| {
+        let kept = self.compactor.retain(ids.len(), ends, |from, to| {
             room[to] = batch.spans[from];
             ids[from] == ABSENT
         })?;

@@ -23,7 +23,7 @@ fn terms_of(analyzer: &Analyzer, documents: &[String]) -> Vec<Vec<String>> {
     terms
 }
 
-fn analyzer(unit: Unit, ngram_sizes: Sizes) -> Analyzer {
+fn analyzer(unit: Unit, ngram_sizes: NgramRange) -> Analyzer {
     Analyzer::new(AnalyzerOptions { unit, ngram_sizes, ..AnalyzerOptions::default() }).unwrap()
 }
 
@@ -71,8 +71,8 @@ proptest! {
         }
         let disguised = Pattern::Either(vec![pattern.clone()]);
         let (fast, plain) = (analyzer(Unit::Word(pattern), 1..=1), analyzer(Unit::Word(disguised), 1..=1));
-        prop_assume!(matches!(fast.splitter, Splitter::Runs(_)));
-        prop_assert!(matches!(plain.splitter, Splitter::Matcher(_)));
+        prop_assume!(matches!(fast.tokenizer, Tokenizer::Runs(_)));
+        prop_assert!(matches!(plain.tokenizer, Tokenizer::Matcher(_)));
         let documents: Vec<_> = pieces.iter().map(|(piece, times)| piece.repeat(*times)).collect();
         prop_assert_eq!(terms_of(&fast, &documents), terms_of(&plain, &documents));
     }

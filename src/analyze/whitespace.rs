@@ -1,4 +1,4 @@
-//! Makes one space of each run of two or more whitespace characters, for n-grams of characters.
+//! Collapses each run of two or more whitespace characters to one space, for character n-grams.
 
 use super::normalize::Group;
 use crate::runtime::error::Result;
@@ -6,7 +6,7 @@ use crate::runtime::job::Job;
 use crate::text::unicode::{self, SPACE};
 use crate::text::utf8;
 
-/// So many pairs of bytes are ruled out at a time.
+/// How many pairs of bytes are tested at a time.
 const WINDOW: usize = 32;
 
 pub fn collapse(group: &mut Group, job: &Job<'_>) -> Result<()> {
@@ -27,27 +27,27 @@ pub fn collapse(group: &mut Group, job: &Job<'_>) -> Result<()> {
 
 fn collapsed_len(text: &mut [u8], job: &Job<'_>) -> Result<usize> {
     // Text before `read` has been rewritten, and no run that is left lies before `at`.
-    let (mut read, mut written, mut at, mut pace) = (0, 0, 0, job.pace());
+    let (mut read, mut written, mut at, mut poller) = (0, 0, 0, job.poller());
     while at + 1 < text.len() {
-        pace.reach(at)?;
-        let Some(distance) = first_seam(&text[at..text.len().min(at + WINDOW + 1)]) else {
+        poller.advance_to(at)?;
+        let Some(distance) = first_candidate(&text[at..text.len().min(at + WINDOW + 1)]) else {
             at += WINDOW;
             continue;
         };
-        let seam = at + distance;
-        let start = utf8::previous(text, seam);
+        let boundary = at + distance;
+        let start = utf8::previous(text, boundary);
         let mut end = start;
         while let Some(next) = after_space(text, end) {
-            pace.reach(end)?;
+            poller.advance_to(end)?;
             end = next;
         }
-        if end > seam {
+        if end > boundary {
             text.copy_within(read..start, written);
             written += start - read;
             text[written] = b' ';
             (read, written) = (end, written + 1);
         }
-        at = end.max(seam);
+        at = end.max(boundary);
     }
     if written < read {
         text.copy_within(read.., written);
@@ -55,15 +55,18 @@ fn collapsed_len(text: &mut [u8], job: &Job<'_>) -> Result<usize> {
     Ok(written + text.len() - read)
 }
 
-/// The first place where one whitespace character could end and another begin.
+/// The first offset where one whitespace character could end and another begin.
 #[inline]
-fn first_seam(bytes: &[u8]) -> Option<usize> {
+fn first_candidate(bytes: &[u8]) -> Option<usize> {
     let may_end = |byte: u8| (byte <= b' ') | (byte >= 0x80);
     let may_start = |byte: u8| (byte <= b' ') | (byte == 0xC2) | (byte.wrapping_sub(0xE1) < 3);
-    let mut seams = bytes.iter().zip(&bytes[1..]).map(|(&a, &b)| may_end(a) & may_start(b));
+    let mut boundaries = bytes.iter().zip(&bytes[1..]).map(|(&a, &b)| may_end(a) & may_start(b));
     // Most windows have none, which a loop with no early exit shows soonest.
-    let has_any = seams.clone().fold(false, |found, is_seam| found | is_seam);
-    has_any.then(|| seams.position(|is_seam| is_seam)).flatten().map(|before| before + 1)
+    let has_any = boundaries.clone().fold(false, |found, is_candidate| found | is_candidate);
+    has_any
+        .then(|| boundaries.position(|is_candidate| is_candidate))
+        .flatten()
+        .map(|before| before + 1)
 }
 
 /// Where the character at `at` ends, if it is whitespace.
@@ -101,7 +104,7 @@ mod tests {
                 assert_eq!(collapsed(&format!("{before}{a}{b}")), format!("{before} "));
             }
         }
-        assert_eq!(first_seam("x y\né".as_bytes()), None);
+        assert_eq!(first_candidate("x y\né".as_bytes()), None);
     }
 
     proptest! {

@@ -3,7 +3,7 @@
 use super::normalize::Group;
 use super::pattern::RunScratch;
 use super::stop_words::StopFilter;
-use super::{Analyzer, Splitter, scripts, whitespace};
+use super::{Analyzer, Tokenizer, scripts, whitespace};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::prefetch::LOOKAHEAD;
@@ -11,9 +11,9 @@ use crate::simd::Level;
 use crate::text::batch::{Batch, Emitter, Pending, Sink, Span};
 use crate::text::document::{self, Document};
 
-/// The splitters' buffers.
+/// The tokenizers' buffers.
 #[derive(Default)]
-struct Splitting {
+struct TokenizerScratch {
     runs: RunScratch,
     pending: Pending,
 }
@@ -22,7 +22,7 @@ struct Splitting {
 #[derive(Default)]
 pub struct WordScratch {
     pub(super) group: Group,
-    splitting: Splitting,
+    tokenizer_scratch: TokenizerScratch,
     segments: Pending,
     stop_filter: StopFilter,
 }
@@ -38,9 +38,9 @@ impl Analyzer {
     ) -> Result<()> {
         // In parts, a long document stays in the cache, and a rare accent slows only its own part.
         let cut_sizes = 2 * Group::SIZE + 1..=self.longest_to_cut_at_spaces();
-        let (mut rest, mut remainder, mut done, mut pace) = (documents, None, 0, job.pace());
+        let (mut rest, mut remainder, mut done, mut poller) = (documents, None, 0, job.poller());
         while let Some(&first) = remainder.as_ref().or(rest.first()) {
-            pace.reach(done)?;
+            poller.advance_to(done)?;
             let is_cut = remainder.is_some() || cut_sizes.contains(&first.size());
             let halves = is_cut.then(|| first.split_at_space(Group::SIZE)).flatten();
             let part = [halves.map_or(first, |(front, _)| front)];
@@ -62,10 +62,10 @@ impl Analyzer {
         Ok(())
     }
 
-    /// The same, for the documents in the scratch's group.
+    /// Like [`Self::split_words`], for the normalised documents in the scratch's group.
     pub(super) fn split_group(
         &self,
-        WordScratch { group, splitting, segments, stop_filter }: &mut WordScratch,
+        WordScratch { group, tokenizer_scratch, segments, stop_filter }: &mut WordScratch,
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
@@ -77,28 +77,28 @@ impl Analyzer {
             None => filter(tokens),
             Some(segmenter) => scripts::segment(tokens, segmenter, segments, &mut filter, job),
         };
-        self.split(group, splitting, &mut segment, job)
+        self.split(group, tokenizer_scratch, &mut segment, job)
     }
 
     fn split(
         &self,
         group: &mut Group,
-        Splitting { runs: scratch, pending }: &mut Splitting,
+        TokenizerScratch { runs: scratch, pending }: &mut TokenizerScratch,
         sink: Sink<'_>,
         job: &Job<'_>,
     ) -> Result<()> {
-        match &self.splitter {
-            Splitter::Runs(runs) => {
+        match &self.tokenizer {
+            Tokenizer::Runs(runs) => {
                 runs.split((&group.text, group.is_ascii), &mut group.ends, scratch, sink, job)
             }
-            Splitter::Matcher(matcher) => {
+            Tokenizer::Matcher(matcher) => {
                 split_each(group, pending, sink, job, |text, out| matcher.split(text.range(), out))
             }
-            Splitter::Whole => {
+            Tokenizer::Whole => {
                 whitespace::collapse(group, job)?;
                 split_each(group, pending, sink, job, |text, out| out.push(text))
             }
-            Splitter::Tokens => split_each(group, pending, sink, job, |text, out| {
+            Tokenizer::Tokens => split_each(group, pending, sink, job, |text, out| {
                 let (base, tokens) = (text.start as usize, &out.text()[text.range()]);
                 document::token_ranges(tokens)
                     .try_for_each(|token| out.push(Span::new(base + token.start..base + token.end)))

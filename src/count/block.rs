@@ -1,4 +1,4 @@
-//! A cacheful of rows, in the form in which they are counted, sorted and weighed.
+//! A cache-sized block of rows: the unit in which they are counted, sorted and weighted.
 
 use std::ops::Range;
 
@@ -9,9 +9,10 @@ use crate::runtime::memory::Grow;
 use crate::simd::sort::{PADDING, sort_rows};
 use crate::simd::{Level, vectorized};
 use crate::terms::ABSENT;
-use crate::text::sieve::Sieve;
-use crate::weight::Counted;
+use crate::text::compact::Compactor;
+use crate::weight::CountsView;
 
+/// Rows of term ids and counts, laid out like a CSR matrix.
 #[derive(Default)]
 pub struct Block {
     /// The first `len` of each are the entries. A count is negative only after hashing with signs.
@@ -22,7 +23,7 @@ pub struct Block {
     pub(super) ends: Vec<u32>,
     /// How many terms each row's document has, repeats included, with a column or without.
     pub(super) sizes: Vec<u32>,
-    sieve: Sieve,
+    compactor: Compactor,
     keys: Vec<u32>,
     sorted: Vec<u32>,
 }
@@ -44,8 +45,14 @@ impl Block {
         &self.sizes
     }
 
-    pub fn counted(&self) -> Counted<'_> {
-        Counted { columns: self.ids(), counts: self.counts(), ends: &self.ends, sizes: &self.sizes }
+    /// A view for weighting. The ids must be columns by now.
+    pub fn counted(&self) -> CountsView<'_> {
+        CountsView {
+            columns: self.ids(),
+            counts: self.counts(),
+            ends: &self.ends,
+            sizes: &self.sizes,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -54,7 +61,7 @@ impl Block {
         self.sizes.clear();
     }
 
-    /// Makes room for so many more entries and rows.
+    /// Reserves capacity for this many more entries and rows.
     #[inline]
     pub(super) fn reserve(&mut self, entries: usize, rows: usize) -> Result<()> {
         self.ids.grow_to(self.len + entries)?;
@@ -73,7 +80,7 @@ impl Block {
         Ok(())
     }
 
-    /// Counts in each row's size the n-grams that were too long to be looked up.
+    /// Adds to each document's length the n-grams that were too long to be looked up.
     pub(super) fn add_to_sizes(&mut self, skipped: &[u32]) -> Result<()> {
         for (size, &more) in self.sizes.iter_mut().zip(skipped) {
             *size = checked_size(*size as usize + more as usize)?;
@@ -82,7 +89,7 @@ impl Block {
     }
 
     /// Replaces each id by its column, and drops the entries that then have none.
-    pub fn translate(&mut self, columns: &[u32]) -> Result<()> {
+    pub fn map_to_columns(&mut self, columns: &[u32]) -> Result<()> {
         for id in &mut self.ids[..self.len] {
             *id = columns[*id as usize];
         }
@@ -92,7 +99,7 @@ impl Block {
     pub(super) fn drop_absent(&mut self) -> Result<()> {
         let (ids, counts) = (&mut self.ids[..self.len], &mut self.counts[..self.len]);
         if vectorized!(ids.iter().fold(0, |most, &id| id.max(most))) == ABSENT {
-            self.len = self.sieve.sift(ids.len(), &mut self.ends, |from, to| {
+            self.len = self.compactor.retain(ids.len(), &mut self.ends, |from, to| {
                 let id = ids[from];
                 (ids[to], counts[to]) = (id, counts[from]);
                 id != ABSENT
@@ -128,7 +135,7 @@ pub fn row_at(ends: &[u32], nth: usize) -> Range<usize> {
     nth.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[nth] as usize
 }
 
-/// A document's size, unless its counts might overflow.
+/// A document's length in terms, or an error if its counts might overflow.
 #[inline]
 pub(super) fn checked_size(terms: usize) -> Result<u32> {
     if terms > i32::MAX as usize { Err(Error::DocumentTooLong) } else { Ok(terms as u32) }

@@ -1,4 +1,4 @@
-//! Adds up the ids of one document after another, into a block of rows.
+//! Two ways to count each document's term ids into a block of rows.
 //!
 //! Ids come as a batch's spans do: with how many lie before the end of each document that ends.
 //! `decode` says which entry an id adds to, and how much.
@@ -9,20 +9,21 @@ use bytemuck::Zeroable;
 
 use super::block::{Block, checked_size};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, STRETCH};
+use crate::runtime::job::{CHECK_INTERVAL, Job};
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
 use crate::simd::Level;
 use crate::simd::sort::{PADDING, sort_rows};
 
-/// Has a cell for every possible id, which only a long input pays for. Rows come out unsorted.
+/// Counts in an array with a cell for every id, which pays off only on long input. Rows come out
+/// unsorted.
 #[derive(Default)]
 pub struct DenseCounter {
-    /// By id plus one, which gives `ABSENT` the first place.
+    /// Indexed by id plus one, so that `ABSENT` wraps to the first cell.
     cells: Vec<Cell>,
     /// How many entries the blocks before this one had.
     earlier: u32,
-    /// How many terms the document in hand has had.
+    /// How many terms the current document has had.
     open_size: usize,
     /// For each id of a batch, the stamp of the entry that it adds to.
     stamps: Vec<u32>,
@@ -74,7 +75,8 @@ impl DenseCounter {
             }
         }
 
-        // In the loop above, a write to a place that waits on a cache miss would hold up the rest.
+        // In the loop above, a write to an address that waits on a cache miss would hold up the
+        // rest.
         let len = (next - base) as usize;
         let (entries, counts) = (&mut block.ids[..len], &mut block.counts[..len]);
         counts[std::mem::replace(&mut block.len, len)..].fill(0);
@@ -86,8 +88,8 @@ impl DenseCounter {
         Ok(())
     }
 
-    /// Must follow the last count into a block, before anything is dropped from it.
-    pub fn leave(&mut self, block: &Block) {
+    /// Ends a block. Call it after the last count, and before any entry is dropped.
+    pub fn end_block(&mut self, block: &Block) {
         self.earlier += block.len as u32;
         if self.earlier > 1 << 30 {
             self.cells.iter_mut().for_each(|cell| cell.stamp = 0);
@@ -95,18 +97,18 @@ impl DenseCounter {
         }
     }
 
-    /// How many rows have had the id since [`Self::forget`].
+    /// How many rows have had the id since [`Self::reset_df`].
     #[inline]
     pub fn df(&self, id: usize) -> u32 {
         self.cells.get(id + 1).map_or(0, |cell| cell.df)
     }
 
-    pub fn forget(&mut self) {
+    pub fn reset_df(&mut self) {
         self.cells.clear();
     }
 }
 
-/// Keeps every id until it sorts each row and measures the runs. Rows come out sorted.
+/// Counts by sorting each row's ids and measuring the runs. Rows come out sorted.
 #[derive(Default)]
 pub struct SortingCounter {
     pub ids: Vec<u32>,
@@ -144,12 +146,12 @@ impl SortingCounter {
         sort_rows(Level::current(), &self.ids, &self.ends, &mut self.sorted, job)?;
         block.reserve(terms, self.ends.len())?;
         let (entries, counts) = (&mut block.ids[..terms], &mut block.counts[..terms]);
-        let (mut len, mut start, mut pace) = (0, 0, job.pace());
+        let (mut len, mut start, mut poller) = (0, 0, job.poller());
         for &end in &self.ends {
             let (mut last, mut count) = (u64::MAX, 0);
-            for stretch in self.sorted[start as usize..end as usize].chunks(STRETCH) {
-                pace.reach(start as usize + len)?;
-                for &id in stretch {
+            for chunk in self.sorted[start as usize..end as usize].chunks(CHECK_INTERVAL) {
+                poller.advance_to(start as usize + len)?;
+                for &id in chunk {
                     let (id, amount) = decode(id);
                     let is_new = u64::from(id) != last;
                     (last, count) = (id.into(), select_unpredictable(is_new, 0, count) + amount);
@@ -210,7 +212,7 @@ mod tests {
                         sorting.add(batch)?;
                     }
                 }
-                dense.leave(&by_stamps);
+                dense.end_block(&by_stamps);
                 sorting.finish(decode, &mut by_sorting, &Job::uninterrupted(1))?;
                 prop_assert_eq!(rows_of(&by_stamps), plain.clone());
                 prop_assert_eq!(rows_of(&by_sorting), plain);

@@ -3,51 +3,56 @@
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::grams::Grams;
+use super::ngrams::SortedNgrams;
 use super::parts;
 use super::rows::{CountedRows, Rows};
-use super::statistics::{Extent, Source, Tallied, Tally};
+use super::statistics::CorpusSize;
+use super::term_stats::{TermStats, TermStatsList, TermStatsSource};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, SLICE};
+use crate::runtime::job::{ITEMS_PER_TASK, Job};
 use crate::runtime::memory;
 use crate::terms::{self, Numbering, Terms, sort};
 
+/// The result of counting, before a vocabulary is selected.
 pub struct Counts {
-    pub extent: Extent,
-    pub found: Found,
+    pub corpus_size: CorpusSize,
+    pub terms: CountedTerms,
 }
 
-/// The terms, each under an id, and the rows if a matrix is wanted.
-pub enum Found {
-    /// A power of two of lists. Ids follow their [`Numbering`].
-    Listed {
-        lists: Vec<Tallied>,
-        rows: Vec<Rows>,
-    },
-    Sorted(Grams),
+/// Every term with its statistics, under an id, and the rows if a matrix is wanted.
+pub enum CountedTerms {
+    /// Counted in hash tables. There are a power of two of lists, and ids follow their
+    /// [`Numbering`].
+    Listed { lists: Vec<TermStatsList>, rows: Vec<Rows> },
+    /// Word n-grams that were counted by sorting.
+    Sorted(SortedNgrams),
 }
 
 impl Counts {
-    pub(super) fn listed(extent: Extent, lists: Vec<Tallied>, rows: Vec<Rows>) -> Self {
-        Self { extent, found: Found::Listed { lists, rows } }
+    pub(super) fn listed(
+        corpus_size: CorpusSize,
+        lists: Vec<TermStatsList>,
+        rows: Vec<Rows>,
+    ) -> Self {
+        Self { corpus_size, terms: CountedTerms::Listed { lists, rows } }
     }
 
-    /// Over a vocabulary that the caller keeps: there is a tally for each of its columns.
-    pub(super) fn fixed(extent: Extent, tallies: Vec<Tally>, rows: Vec<Rows>) -> Self {
-        let list = Tallied { terms: Terms::default(), tallies, firsts: Vec::new() };
-        Self::listed(extent, vec![list], rows)
+    /// Counts over a fixed vocabulary: statistics for each of its columns, without the terms.
+    pub(super) fn fixed(corpus_size: CorpusSize, stats: Vec<TermStats>, rows: Vec<Rows>) -> Self {
+        let list = TermStatsList { terms: Terms::default(), stats, first_seen: Vec::new() };
+        Self::listed(corpus_size, vec![list], rows)
     }
 }
 
-impl Found {
-    /// A term was counted for its df in each part of a document, and must be so only once.
+impl CountedTerms {
+    /// Joins the rows of documents that were split, and corrects df, which counted each part.
     pub(super) fn join_parts(&mut self, job: &Job<'_>) -> Result<()> {
         let Self::Listed { lists, rows } = self else { return Ok(()) };
         let numbering = Numbering::new(lists.len());
         let repeated = |id| {
             let (list, at) = numbering.locate(id);
-            // Terms outside a fixed vocabulary have no tally.
-            lists[list].tallies.get_mut(at).into_iter().for_each(|tally| tally.df -= 1);
+            // Terms outside a fixed vocabulary have no statistics.
+            lists[list].stats.get_mut(at).into_iter().for_each(|term_stats| term_stats.df -= 1);
         };
         parts::join(rows, repeated, job)
     }
@@ -56,32 +61,31 @@ impl Found {
     pub fn sorted_ids(&self, df: &RangeInclusive<u64>, job: &Job<'_>) -> Result<Vec<u32>> {
         match self {
             Self::Listed { lists, .. } => {
-                let wanted =
-                    |list: usize, at: usize| df.contains(&lists[list].tallies[at].df.into());
+                let wanted = |list: usize, at: usize| df.contains(&lists[list].stats[at].df.into());
                 let terms: Vec<_> = lists.iter().map(|list| &list.terms).collect();
                 sort::sorted_ids(&terms, wanted, job)
             }
-            Self::Sorted(grams) => grams.sorted_ids(df, job),
+            Self::Sorted(ngrams) => ngrams.sorted_ids(df, job),
         }
     }
 
     #[inline]
-    pub fn tally(&self, id: u32) -> Tally {
+    pub fn term_stats(&self, id: u32) -> TermStats {
         match self {
             Self::Listed { lists, .. } => {
                 let (list, at) = locate(lists, id);
-                list.tallies[at]
+                list.stats[at]
             }
-            Self::Sorted(grams) => grams.tally(id),
+            Self::Sorted(ngrams) => ngrams.term_stats(id),
         }
     }
 
-    /// A number that is less for a term that comes earlier, if the fit kept that order.
+    /// A key that orders terms by first occurrence, if the fit kept that order.
     #[inline]
-    pub fn first(&self, id: u32) -> u64 {
+    pub fn first_seen(&self, id: u32) -> u64 {
         let Self::Listed { lists, .. } = self else { return 0 };
         let (list, at) = locate(lists, id);
-        list.first(at)
+        list.first_seen(at)
     }
 
     pub fn terms(&self, ids: &[u32], job: &Job<'_>) -> Result<Terms> {
@@ -93,45 +97,57 @@ impl Found {
                 };
                 terms::gather(ids, locate, job)
             }
-            Self::Sorted(grams) => grams.terms(ids, job),
+            Self::Sorted(ngrams) => ngrams.terms(ids, job),
         }
     }
 
     /// The rows, with a column for each of these ids.
-    pub fn into_rows(self, chosen: &[u32], job: &Job<'_>) -> Result<CountedRows> {
+    pub fn into_rows(self, selected: &[u32], job: &Job<'_>) -> Result<CountedRows> {
         match self {
             Self::Listed { lists, mut rows } => {
-                let longest = lists.iter().map(|list| list.tallies.len()).max().unwrap_or(0);
+                let longest = lists.iter().map(|list| list.stats.len()).max().unwrap_or(0);
                 let id_limit = lists.len() * longest;
                 drop(lists);
-                give_columns(&mut rows, id_limit, chosen, job)?;
-                Ok(CountedRows { by_thread: rows, columns: chosen.len() })
+                assign_columns(&mut rows, id_limit, selected, job)?;
+                Ok(CountedRows { by_thread: rows, columns: selected.len() })
             }
-            Self::Sorted(grams) => grams.into_rows(chosen, job),
+            Self::Sorted(ngrams) => ngrams.into_rows(selected, job),
         }
     }
 }
 
 #[inline]
-fn locate(lists: &[Tallied], id: u32) -> (&Tallied, usize) {
+fn locate(lists: &[TermStatsList], id: u32) -> (&TermStatsList, usize) {
     let (list, at) = Numbering::new(lists.len()).locate(id);
     (&lists[list], at)
 }
 
-fn give_columns(rows: &mut [Rows], id_limit: usize, chosen: &[u32], job: &Job<'_>) -> Result<()> {
+/// Replaces the ids in each `Rows::columns` by their columns.
+fn assign_columns(
+    rows: &mut [Rows],
+    id_limit: usize,
+    selected: &[u32],
+    job: &Job<'_>,
+) -> Result<()> {
     // One more than each id's column, so that the zero of a pruned term becomes `ABSENT`.
-    let places: Vec<AtomicU32> = memory::zeroed(id_limit)?;
-    job.for_each(4 * chosen.len(), chosen.chunks(SLICE).enumerate(), |(): &mut (), (nth, ids)| {
-        for (column, &id) in (nth * SLICE..).zip(ids) {
-            places[id as usize].store(column as u32 + 1, Relaxed);
-        }
-        Ok(())
-    })?;
-    let slices =
-        rows.iter_mut().flat_map(|rows| &mut rows.columns).flat_map(|ids| ids.chunks_mut(SLICE));
+    let column_of: Vec<AtomicU32> = memory::zeroed(id_limit)?;
+    job.for_each(
+        4 * selected.len(),
+        selected.chunks(ITEMS_PER_TASK).enumerate(),
+        |(): &mut (), (nth, ids)| {
+            for (column, &id) in (nth * ITEMS_PER_TASK..).zip(ids) {
+                column_of[id as usize].store(column as u32 + 1, Relaxed);
+            }
+            Ok(())
+        },
+    )?;
+    let slices = rows
+        .iter_mut()
+        .flat_map(|rows| &mut rows.columns)
+        .flat_map(|ids| ids.chunks_mut(ITEMS_PER_TASK));
     job.for_each(2 * id_limit, slices, |(): &mut (), ids| {
         for id in ids {
-            *id = places[*id as usize].load(Relaxed).wrapping_sub(1);
+            *id = column_of[*id as usize].load(Relaxed).wrapping_sub(1);
         }
         Ok(())
     })

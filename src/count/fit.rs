@@ -2,11 +2,12 @@
 
 use std::sync::OnceLock;
 
-use super::grams::Stream;
-use super::ledger::Summary;
-use super::statistics::{Extent, Source, Statistics, Tally, WORK_PER_TERM};
+use super::ngrams::NgramCounter;
+use super::statistics::CorpusSize;
+use super::statistics::Summary;
+use super::term_stats::{ShardedTermStats, TermStats, TermStatsSource, WORK_PER_TERM};
 use super::worker::Worker;
-use super::{Counts, Shares};
+use super::{Chunks, Counts};
 use crate::analyze::Analyzer;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
@@ -18,149 +19,166 @@ use crate::text::document::Document;
 const LOCAL_TERMS: usize = 1 << 19;
 const LOCAL_TERMS_EACH: (usize, usize) = (1 << 14, 250_000);
 
-/// What a fit keeps besides the df of each term.
+/// What a fit must produce besides the df of each term.
 #[derive(Clone, Copy)]
-pub struct Keep {
-    /// Without rows there can be no matrix, but memory then follows the vocabulary alone.
+pub struct FitOutputs {
+    /// The documents' rows. Without them there is no matrix, but memory depends on the vocabulary
+    /// alone.
     pub rows: bool,
-    /// The order in which terms first come.
+    /// The order in which terms first occur.
     pub order: bool,
-    /// How often each term occurs in all. Without this, a total means nothing.
+    /// Each term's total frequency in the corpus. Without this, totals are meaningless.
     pub totals: bool,
 }
 
+/// The counting stage of a fit, which takes its documents a batch at a time.
 pub struct Fit<'a> {
     analyzer: &'a Analyzer,
-    /// Terms that are known already.
+    /// A fixed vocabulary, whose columns are then the ids.
     fixed: Option<&'a TermTable>,
-    /// Others are of no use to the summary, and are dropped before they fill memory.
+    /// The only terms that a summary needs. Others are dropped before they fill memory.
     wanted: Option<&'a TermTable>,
     /// No longer n-gram can be a fixed or wanted term.
     longest_ngram: usize,
-    keep: Keep,
+    outputs: FitOutputs,
     documents: usize,
     /// Takes the place of the workers where n-grams are counted by sorting.
-    stream: Option<Stream<'a>>,
+    ngram_counter: Option<NgramCounter<'a>>,
     workers: Vec<Worker>,
-    /// Made at the first merge, and partitioned to suit the number of threads then.
-    statistics: OnceLock<Statistics>,
+    /// Made at the first merge, and sharded to suit the number of threads then.
+    merged_stats: OnceLock<ShardedTermStats>,
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(analyzer: &'a Analyzer, fixed: Option<&'a TermTable>, keep: Keep) -> Self {
+    pub fn new(analyzer: &'a Analyzer, fixed: Option<&'a TermTable>, outputs: FitOutputs) -> Self {
         Self {
             analyzer,
             fixed,
             wanted: None,
             longest_ngram: longest_ngram(analyzer, fixed),
-            keep,
+            outputs,
             documents: 0,
-            stream: Stream::new(analyzer).filter(|_| keep.rows && !keep.order && fixed.is_none()),
+            ngram_counter: NgramCounter::new(analyzer)
+                .filter(|_| outputs.rows && !outputs.order && fixed.is_none()),
             workers: Vec::new(),
-            statistics: OnceLock::new(),
+            merged_stats: OnceLock::new(),
         }
     }
 
-    /// One that ends with [`Self::summarize`], in time that follows the documents and not `wanted`.
+    /// A fit that ends with [`Self::summarize`]. Its time depends on the documents, not on
+    /// `wanted`.
     pub fn for_summary(analyzer: &'a Analyzer, wanted: Option<&'a TermTable>, order: bool) -> Self {
-        // To read all the wanted terms, for each batch, pays only if it may spare very many n-grams.
+        // To read all the wanted terms, for each batch, pays only if it may spare very many
+        // n-grams.
         let longest_ngram = longest_ngram(analyzer, wanted.filter(|_| analyzer.has_long_ngrams()));
         Self {
             wanted,
             longest_ngram,
-            ..Self::new(analyzer, None, Keep { rows: false, order, totals: true })
+            ..Self::new(analyzer, None, FitOutputs { rows: false, order, totals: true })
         }
     }
 
+    /// Whether n-grams are counted by sorting, rather than in hash tables.
     pub fn sorts(&self) -> bool {
-        self.stream.is_some()
+        self.ngram_counter.is_some()
     }
 
     pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
-        // The parts of a document are joined by their rows, and no n-gram of the table's spans two.
-        let is_joinable = self.keep.rows && !self.keep.order && !self.analyzer.joins_tokens();
+        // The parts of a document are joined by their rows, and no n-gram may span two parts.
+        let is_joinable = self.outputs.rows && !self.outputs.order && !self.analyzer.joins_tokens();
         let may_cut = is_joinable || self.sorts();
-        let shares = Shares::new(self.analyzer, documents, self.documents, may_cut, job);
+        let chunks = Chunks::new(self.analyzer, documents, self.documents, may_cut, job);
         self.documents += documents.len();
         if self.documents > u32::MAX as usize {
             return Err(Error::TooManyDocuments);
         }
-        if let Some(stream) = &mut self.stream {
-            return stream.add(shares, job);
+        if let Some(ngram_counter) = &mut self.ngram_counter {
+            return ngram_counter.add(chunks, job);
         }
-        let workers = shares.workers.max(self.workers.len());
+        let workers = chunks.workers.max(self.workers.len());
         self.workers.resize_with(workers, Worker::default);
         let most_terms = (LOCAL_TERMS / workers).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
 
-        job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
-            worker.count(self.analyzer, self.fixed, self.longest_ngram, &chunk, self.keep, job)?;
+        job.run(&mut self.workers[..chunks.workers], chunks, |worker, chunk| {
+            worker.count(
+                self.analyzer,
+                self.fixed,
+                self.longest_ngram,
+                &chunk,
+                self.outputs,
+                job,
+            )?;
             if worker.terms().len() < most_terms {
                 return Ok(());
             }
             // A lone thread's first merge is a move.
-            if workers == 1 && self.wanted.is_none() && self.statistics.get().is_none() {
-                let only = worker.take_partition(self.keep.order)?;
-                self.statistics.get_or_init(|| Statistics::beginning_with(only, self.keep.order));
+            if workers == 1 && self.wanted.is_none() && self.merged_stats.get().is_none() {
+                let only = worker.take_shard(self.outputs.order)?;
+                self.merged_stats
+                    .get_or_init(|| ShardedTermStats::from_shard(only, self.outputs.order));
                 return Ok(());
             }
-            let statistics =
-                self.statistics.get_or_init(|| Statistics::new(workers, self.keep.order));
-            worker.merge_into(statistics, self.wanted, job)
+            let merged_stats = self
+                .merged_stats
+                .get_or_init(|| ShardedTermStats::new(workers, self.outputs.order));
+            worker.merge_into(merged_stats, self.wanted, job)
         })
     }
 
-    /// The threads' terms are not merged, as a ledger will do that.
+    /// Ends the fit without merging the threads' terms, which
+    /// [`super::term_stats::ShardedTermStats`] does.
     pub fn summarize(self) -> Result<Summary> {
-        let extent = self.extent();
+        let corpus_size = self.corpus_size();
         let mut lists =
-            self.statistics.into_inner().map(Statistics::into_partitions).unwrap_or_default();
+            self.merged_stats.into_inner().map(ShardedTermStats::into_shards).unwrap_or_default();
         for mut worker in self.workers {
-            lists.push(worker.take_partition(self.keep.order)?.into());
+            lists.push(worker.take_shard(self.outputs.order)?.into());
         }
-        Ok(Summary { extent, lists })
+        Ok(Summary { corpus_size, lists })
     }
 
-    fn extent(&self) -> Extent {
-        Extent {
+    fn corpus_size(&self) -> CorpusSize {
+        CorpusSize {
             documents: self.documents,
             length: self.workers.iter().map(|worker| worker.length).sum(),
         }
     }
 
     pub fn finish(self, job: &Job<'_>) -> Result<Counts> {
-        if let Some(stream) = self.stream {
-            return stream.finish(self.documents, job);
+        if let Some(ngram_counter) = self.ngram_counter {
+            return ngram_counter.finish(self.documents, job);
         }
         let mut counts = self.merge(job)?;
-        counts.found.join_parts(job).map(|()| counts)
+        counts.terms.join_parts(job).map(|()| counts)
     }
 
     fn merge(self, job: &Job<'_>) -> Result<Counts> {
-        let extent = self.extent();
-        let Self { fixed, keep, mut workers, statistics, .. } = self;
+        let corpus_size = self.corpus_size();
+        let Self { fixed, outputs, mut workers, merged_stats, .. } = self;
         if let Some(fixed) = fixed {
-            let mut sums: Vec<Tally> = memory::zeroed(fixed.terms().len())?;
+            let mut sums: Vec<TermStats> = memory::zeroed(fixed.terms().len())?;
             for worker in &workers {
-                sums.iter_mut().enumerate().for_each(|(id, sum)| sum.add(worker.tally(id)));
+                sums.iter_mut().enumerate().for_each(|(id, sum)| sum.add(worker.term_stats(id)));
             }
             let rows = workers.into_iter().map(|worker| worker.rows).collect();
-            return Ok(Counts::fixed(extent, sums, rows));
+            return Ok(Counts::fixed(corpus_size, sums, rows));
         }
-        if let ([only], None) = (&mut workers[..], statistics.get()) {
-            let tallied = only.take_partition(keep.order)?.into();
-            return Ok(Counts::listed(extent, vec![tallied], std::mem::take(&mut only.merged)));
+        if let ([only], None) = (&mut workers[..], merged_stats.get()) {
+            let list = only.take_shard(outputs.order)?.into();
+            return Ok(Counts::listed(corpus_size, vec![list], std::mem::take(&mut only.merged)));
         }
-        let statistics =
-            statistics.into_inner().unwrap_or_else(|| Statistics::new(workers.len(), keep.order));
+        let merged_stats = merged_stats
+            .into_inner()
+            .unwrap_or_else(|| ShardedTermStats::new(workers.len(), outputs.order));
         let work = WORK_PER_TERM * workers.iter().map(|worker| worker.terms().len()).sum::<usize>();
         let merged = job.map(work, workers.into_iter(), |mut worker| {
             worker.free_text();
-            worker.merge_into(&statistics, None, job)?;
+            worker.merge_into(&merged_stats, None, job)?;
             Ok(worker.merged)
         })?;
         let mut rows = Vec::new();
         merged.into_iter().try_for_each(|merged| rows.try_extend(merged.into_iter()))?;
-        Ok(Counts::listed(extent, statistics.into_partitions(), rows))
+        Ok(Counts::listed(corpus_size, merged_stats.into_shards(), rows))
     }
 }
 

@@ -1,12 +1,13 @@
-//! Gives terms their columns by hashing, without a vocabulary.
+//! The hashing trick: maps terms to columns without a vocabulary, as `HashingVectorizer` does.
 
 use super::murmur3;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::memory;
 use crate::text::batch::{Batch, Span};
-use crate::text::document::FOREIGN;
+use crate::text::document::NON_STRING;
 use crate::text::utf8;
 
+/// scikit-learn's `n_features` and `alternate_sign`.
 #[derive(Debug, Clone, Copy)]
 pub struct Hasher {
     columns: u32,
@@ -25,31 +26,31 @@ impl Hasher {
         self.columns as usize
     }
 
-    /// Replaces `placed` by twice the column of each term, plus one if it adds -1.
-    pub(super) fn place_all(self, batch: Batch<'_>, placed: &mut Vec<u32>) -> Result<()> {
+    /// Fills `codes` with twice the column of each term, plus one if its sign is negative.
+    pub(super) fn encode_all(self, batch: Batch<'_>, codes: &mut Vec<u32>) -> Result<()> {
         if is_ascii(batch) {
-            murmur3::hash_all(batch.text, batch.spans, placed)?;
+            murmur3::hash_all(batch.text, batch.spans, codes)?;
         } else {
-            murmur3::hash_all(batch.text, &spans_to_hash(batch)?, placed)?;
+            murmur3::hash_all(batch.text, &spans_to_hash(batch)?, codes)?;
         }
         let sign = u32::from(self.signed);
         let size = |hash: u32| (hash as i32).unsigned_abs();
         if self.columns.is_power_of_two() {
-            for hash in placed {
+            for hash in codes {
                 *hash = *hash >> 31 & sign | (size(*hash) & (self.columns - 1)) << 1;
             }
         } else {
-            for hash in placed {
+            for hash in codes {
                 *hash = *hash >> 31 & sign | (size(*hash) % self.columns) << 1;
             }
         }
         Ok(())
     }
 
-    /// The column of a placed term, and what it adds there.
+    /// The column of a code, and its sign.
     #[inline]
-    pub(super) fn decode(placed: u32) -> (u32, i32) {
-        (placed >> 1, 1 - 2 * (placed & 1) as i32)
+    pub(super) fn decode(codes: u32) -> (u32, i32) {
+        (codes >> 1, 1 - 2 * (codes & 1) as i32)
     }
 }
 
@@ -65,7 +66,7 @@ fn spans_to_hash(batch: Batch<'_>) -> Result<Vec<Span>> {
     let mut spans = memory::copy(batch.spans)?;
     for span in &mut spans {
         match &batch.text[span.range()] {
-            [FOREIGN, ..] => span.start += 1,
+            [NON_STRING, ..] => span.start += 1,
             text if utf8::has_surrogate(text) => return Err(Error::Surrogate(memory::copy(text)?)),
             _ => {}
         }

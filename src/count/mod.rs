@@ -1,26 +1,26 @@
 //! Counts terms, on many threads: into statistics when fitting, and into rows for a matrix.
 
 pub mod block;
+mod chunks;
 pub mod corpus;
 mod counters;
 mod counts;
 mod fit;
-mod grams;
 mod hashing;
-pub mod ledger;
 mod murmur3;
+mod ngrams;
 mod packing;
 pub mod parts;
 pub mod rows;
-mod shares;
 pub mod statistics;
 mod suffixes;
+pub mod term_stats;
 mod transform;
 pub mod unknown;
 mod worker;
 
-pub use counts::{Counts, Found};
-pub use fit::{Fit, Keep};
+pub use chunks::{Chunk, Chunks};
+pub use counts::{CountedTerms, Counts};
+pub use fit::{Fit, FitOutputs};
 pub use hashing::Hasher;
-pub use shares::{Chunk, Shares};
 pub use transform::{Columns, RowCounter, SMALL_CALL, Transform, Vocabulary};

@@ -26,7 +26,7 @@ pub fn hash_all(text: &[u8], spans: &[Span], hashes: &mut Vec<u32>) -> Result<()
         let tail = u32::from_le_bytes(words[whole]) & [0, 0xFF, 0xFFFF, 0xFF_FFFF][spare];
         hash ^ scramble(tail) ^ span.size() as u32
     }))?;
-    // Apart from the rest, this step is vectorised.
+    // In a loop of its own, this step is vectorised.
     for hash in hashes {
         *hash = finish(*hash);
     }

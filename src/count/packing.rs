@@ -4,6 +4,7 @@
 
 use crate::simd::vectorized;
 
+/// How the 32 bits are divided between id and count.
 #[derive(Debug, Clone, Copy)]
 pub struct Packing {
     id_bits: u32,
@@ -37,7 +38,7 @@ impl Packing {
         ((item << self.id_bits) as i32 >> self.id_bits) + 1
     }
 
-    /// The greatest count that it holds.
+    /// The greatest count that fits.
     #[inline(always)]
     pub fn most(self) -> i32 {
         1 << (31 - self.id_bits)

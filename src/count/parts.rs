@@ -1,17 +1,18 @@
-//! Makes one row of the parts of a document that several threads have counted.
+//! Joins the rows of a long document that was split among several threads.
 
 use super::block::{Block, checked_size};
-use super::rows::{Place, Rows};
+use super::rows::{RowOffset, Rows};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
 
-/// `repeated` gets an id once for each part that has it, but the first.
+/// Replaces the partial rows by whole ones. `repeated` gets an id once for each extra part that has
+/// it.
 pub fn join(all: &mut Vec<Rows>, mut repeated: impl FnMut(u32), job: &Job<'_>) -> Result<()> {
     let mut parts = Vec::new();
     for (owner, rows) in all.iter_mut().enumerate() {
-        for part in rows.pieces.extract_if(.., |piece| piece.place.is_part) {
-            parts.try_push((part.place.first_row, owner, part))?;
+        for part in rows.pieces.extract_if(.., |piece| piece.offset.is_part) {
+            parts.try_push((part.offset.first_row, owner, part))?;
         }
     }
     parts.sort_unstable_by_key(|&(row, ..)| row);
@@ -20,7 +21,7 @@ pub fn join(all: &mut Vec<Rows>, mut repeated: impl FnMut(u32), job: &Job<'_>) -
         for (_, owner, part) in parts {
             let Rows { segments, columns, .. } = &all[*owner];
             part.unpack(&segments[part.segment], 0..1, &mut block)?;
-            columns.as_ref().map_or(Ok(()), |shared_ids| block.translate(shared_ids))?;
+            columns.as_ref().map_or(Ok(()), |shared_ids| block.map_to_columns(shared_ids))?;
             entries.try_extend(block.ids().iter().copied().zip(block.counts().iter().copied()))?;
             size += block.sizes[0] as usize;
         }
@@ -45,7 +46,7 @@ pub fn join(all: &mut Vec<Rows>, mut repeated: impl FnMut(u32), job: &Job<'_>) -
             row.columns = Some(std::mem::replace(&mut block.ids, positions));
         }
         let id_limit = block.ids.last().map_or(0, |&id| id as usize + 1);
-        row.push(&block, Place { first_row: parts[0].0, is_part: false }, id_limit, true)?;
+        row.push(&block, RowOffset { first_row: parts[0].0, is_part: false }, id_limit, true)?;
         all.try_push(row)?;
     }
     Ok(())

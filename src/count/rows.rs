@@ -1,4 +1,5 @@
-//! Rows of counts as they wait for assembly: packed, and in the ids of the thread that made them.
+//! Counted rows that wait to be assembled into a matrix: packed, and in their thread's own term
+//! ids.
 
 use std::ops::Range;
 
@@ -30,43 +31,45 @@ impl CountedRows {
     }
 }
 
+/// One thread's rows.
 #[derive(Default)]
 pub struct Rows {
+    /// The buffers in which the pieces lie.
     pub segments: Vec<Vec<u32>>,
     pub pieces: Vec<Piece>,
     /// The column of each id, or `ABSENT` if it has none. Without this, ids are columns.
     pub columns: Option<Vec<u32>>,
 }
 
-/// Where neighbouring rows belong in the matrix.
+/// Where some consecutive rows belong in the matrix.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct RowOffset {
     pub first_row: usize,
     /// Whether they are only a part of one row, yet to be joined with the others.
     pub is_part: bool,
 }
 
-/// Neighbouring rows. A segment has their ends, then their sizes, and then their packed entries.
+/// Consecutive rows in a segment: their ends, then their sizes, and then their packed entries.
 pub struct Piece {
-    pub place: Place,
+    pub offset: RowOffset,
     pub segment: usize,
     pub start: usize,
     pub rows: usize,
     pub entries: usize,
     pub packing: Packing,
-    /// The position of each count that its packing cannot hold, rising, and that count.
+    /// The position and value of each count too large to pack, by position.
     pub large: Vec<(u32, i32)>,
     pub max_count: u32,
-    /// Whether the ids of each row rise already.
+    /// Whether the ids of each row are sorted already.
     pub is_sorted: bool,
 }
 
 impl Rows {
-    /// Takes the block's rows, whose ids are below the limit.
+    /// Packs and appends the block's rows, whose ids are below the limit.
     pub fn push(
         &mut self,
         block: &Block,
-        place: Place,
+        offset: RowOffset,
         id_limit: usize,
         is_sorted: bool,
     ) -> Result<()> {
@@ -81,7 +84,7 @@ impl Rows {
         let (mut large, max_count) = (Vec::new(), packed.max_count);
         packed.misfits(counts).try_for_each(|at| large.try_push((at as u32, counts[at])))?;
         let piece =
-            Piece { place, segment, start, rows, entries, packing, large, max_count, is_sorted };
+            Piece { offset, segment, start, rows, entries, packing, large, max_count, is_sorted };
         self.pieces.try_push(piece)
     }
 
@@ -137,8 +140,9 @@ impl Piece {
         Ok(())
     }
 
-    /// How many entries have a column, and the greatest count among those, which are all positive.
-    pub fn survey(&self, segment: &[u32], columns: &[u32]) -> (usize, u32) {
+    /// How many entries survive pruning, and the greatest count among them. Counts must be
+    /// positive.
+    pub fn measure_kept(&self, segment: &[u32], columns: &[u32]) -> (usize, u32) {
         let [.., items] = self.arrays(segment);
         let has_column = |item| columns[self.packing.id(item) as usize] != ABSENT;
         // What is left of a large count is less than that count.

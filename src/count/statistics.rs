@@ -1,208 +1,162 @@
-//! What is known about each term, and the one way in which such knowledge merges.
-//!
-//! Terms are partitioned by hash and each partition has its own lock, so many threads merge at
-//! once and the whole is held only once.
+//! Corpus statistics that grow from call to call, for `partial_fit`, `merge` and Dask.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use bytemuck::Zeroable;
-
+use super::Counts;
+use super::term_stats::{ShardedTermStats, TermStats, TermStatsList, WORK_PER_TERM};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, lock};
-use crate::runtime::memory::{self, Grow};
-use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
-use crate::terms::Numbering;
-use crate::terms::{TermTable, Terms, seed};
+use crate::runtime::job::Job;
+use crate::runtime::memory;
+use crate::terms::{TermTable, Terms};
 
-/// What a term costs to merge, or to sort.
-pub const WORK_PER_TERM: usize = 30;
-
-const PARTITIONS_PER_WORKER: usize = 4;
-const MAX_PARTITIONS: usize = 256;
-
-/// Packed, because there may be many millions.
-#[derive(Clone, Copy, Default, Zeroable)]
-#[repr(C, packed(4))]
-pub struct Tally {
-    pub df: u32,
-    pub total: u64,
-}
-
-impl Tally {
-    #[inline]
-    pub fn add(&mut self, other: Self) {
-        *self = Self { df: self.df + other.df, total: self.total + other.total };
-    }
-}
+/// The statistics are sharded as if for this many threads, however many later use them.
+const WORKERS: usize = 8;
 
 /// How much text has been counted.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Extent {
+pub struct CorpusSize {
     pub documents: usize,
-    /// Of all terms, repeats included, whether or not they are in a vocabulary.
+    /// The number of terms, repeats included, whether or not they are in a vocabulary.
     pub length: u64,
 }
 
-/// What is known of some terms, by id.
-pub trait Source {
-    fn terms(&self) -> &Terms;
-    fn tally(&self, id: usize) -> Tally;
-    /// A number that is less for a term that comes earlier. Its upper half is at most the row of
-    /// the term's first document.
-    fn first(&self, id: usize) -> u64;
+/// What a batch of documents adds to [`Statistics`]. A term may be in several of the lists.
+pub struct Summary {
+    pub(super) corpus_size: CorpusSize,
+    pub(super) lists: Vec<TermStatsList>,
 }
 
-/// Terms that no longer need to be found by their text.
-#[derive(Default)]
-pub struct Tallied {
-    pub terms: Terms,
-    pub tallies: Vec<Tally>,
-    /// Empty unless the order of first appearance is kept.
-    pub firsts: Vec<u64>,
-}
-
-impl Source for Tallied {
-    fn terms(&self) -> &Terms {
-        &self.terms
-    }
-
-    #[inline]
-    fn tally(&self, id: usize) -> Tally {
-        self.tallies[id]
-    }
-
-    fn first(&self, id: usize) -> u64 {
-        self.firsts.get(id).copied().unwrap_or(0)
-    }
-}
-
-#[derive(Default)]
-pub struct Partition {
-    pub table: TermTable,
-    pub tallies: Vec<Tally>,
-    pub firsts: Vec<u64>,
-}
-
-impl From<Partition> for Tallied {
-    fn from(Partition { table, tallies, firsts }: Partition) -> Self {
-        Self { terms: table.into_terms(), tallies, firsts }
-    }
-}
-
-pub struct Statistics {
-    partitions: Vec<Mutex<Partition>>,
-    keeps_order: bool,
-    merges: AtomicUsize,
-}
-
-/// For each partition, pairs of a term's id in a source and its id in the partition.
-#[derive(Default)]
-pub struct Entered(Vec<Vec<(u32, u32)>>);
-
-impl Statistics {
-    pub fn new(workers: usize, keeps_order: bool) -> Self {
-        let count = if workers <= 1 { 1 } else { PARTITIONS_PER_WORKER * workers };
-        let partitions =
-            (0..count.next_power_of_two().min(MAX_PARTITIONS)).map(|_| Mutex::default());
-        Self { partitions: partitions.collect(), keeps_order, merges: AtomicUsize::new(0) }
-    }
-
-    pub fn beginning_with(only: Partition, keeps_order: bool) -> Self {
-        Self { partitions: vec![only.into()], keeps_order, merges: AtomicUsize::new(0) }
-    }
-
-    /// The half of a merge that can fail. It leaves new terms with a df of zero, which count as
-    /// not being there.
-    pub fn enter(
-        &self,
-        source: &impl Source,
-        wanted: Option<&TermTable>,
-        job: &Job<'_>,
-    ) -> Result<Entered> {
-        let (terms, count) = (source.terms(), self.partitions.len());
-        let mut listed: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
-        listed.iter_mut().try_for_each(|list| list.try_reserve(terms.len() / count * 9 / 8))?;
-        let seed = seed();
-        let is_listed = |&(id, term): &_| {
-            source.tally(id).df > 0 && wanted.is_none_or(|table| table.find(term).is_some())
+impl Summary {
+    /// A summary from stored arrays, validated so that no later sum can overflow. The terms are in
+    /// order of first occurrence, if that is kept.
+    pub fn stored(
+        corpus_size: CorpusSize,
+        terms: Terms,
+        df: &[u32],
+        totals: &[i64],
+    ) -> Result<Self> {
+        let is_possible = |(&df, &total): (&u32, &i64)| {
+            (1..=corpus_size.documents).contains(&(df as usize)) && i64::from(df) <= total
         };
-        for (id, term) in terms.iter().enumerate().filter(is_listed) {
-            job.check_at(id)?;
-            let hash = term.hash(seed);
-            listed[(hash >> 40) as usize & (count - 1)].try_push((id as u32, hash as u32))?;
+        if df.len() != terms.len()
+            || totals.len() != terms.len()
+            || !df.iter().zip(totals).all(is_possible)
+            || totals.iter().map(|&total| total as u128).sum::<u128>() > corpus_size.length.into()
+        {
+            return Err(Error::Invalid("the stored statistics contradict one another"));
         }
-        for list in self.in_turn() {
-            job.check()?;
-            let Partition { table, tallies, firsts } = &mut *lock(&self.partitions[list]);
-            if (table.terms().len() + listed[list].len()) * count >= u32::MAX as usize {
-                return Err(Error::TooManyTerms);
-            }
-            // Room comes first, so that even after a failure each term has its figures.
-            tallies.try_reserve(listed[list].len())?;
-            firsts.try_reserve(if self.keeps_order { listed[list].len() } else { 0 })?;
-            let outcome = table.intern_from(terms, &mut listed[list], job);
-            tallies.resize(table.terms().len(), Tally::default());
-            firsts.resize(if self.keeps_order { tallies.len() } else { 0 }, u64::MAX);
-            outcome?;
-        }
-        Ok(Entered(listed))
-    }
-
-    /// The half that cannot. This many documents come before the source's.
-    pub fn add(&self, entered: &Entered, source: &impl Source, earlier_documents: usize) {
-        for list in self.in_turn() {
-            let Partition { tallies, firsts, .. } = &mut *lock(&self.partitions[list]);
-            let pairs = &entered.0[list];
-            for (at, &(there, here)) in pairs.iter().enumerate() {
-                pairs.get(at + LOOKAHEAD).inspect(|later| prefetch(tallies, later.1 as usize));
-                tallies[here as usize].add(source.tally(there as usize));
-                if let Some(first) = firsts.get_mut(here as usize) {
-                    *first = (*first)
-                        .min(source.first(there as usize) + ((earlier_documents as u64) << 32));
-                }
-            }
-        }
-    }
-
-    /// Merges start far apart, so that they seldom wait for one another.
-    fn in_turn(&self) -> impl Iterator<Item = usize> {
-        let count = self.partitions.len();
-        let first = self.merges.fetch_add(PARTITIONS_PER_WORKER + 1, Relaxed) % count;
-        (first..count).chain(0..first)
-    }
-
-    pub fn terms(&self) -> usize {
-        self.partitions.iter().map(|partition| lock(partition).tallies.len()).sum()
-    }
-
-    pub fn copy_partitions(&self, job: &Job<'_>) -> Result<Vec<Tallied>> {
-        job.map(8 * self.terms(), self.partitions.iter(), |partition| {
-            let Partition { table, tallies, firsts } = &*lock(partition);
-            Ok(Tallied {
-                terms: table.terms().try_clone()?,
-                tallies: memory::copy(tallies)?,
-                firsts: memory::copy(firsts)?,
-            })
+        let stats =
+            df.iter().zip(totals).map(|(&df, &total)| TermStats { df, total: total as u64 });
+        let first_seen = memory::collect((0..terms.len()).map(|id| id as u64))?;
+        Ok(Self {
+            corpus_size,
+            lists: vec![TermStatsList { terms, stats: memory::collect(stats)?, first_seen }],
         })
     }
 
-    pub fn into_partitions(self) -> Vec<Tallied> {
-        let finish = |partition: Mutex<_>| Partition::into(std::mem::take(&mut *lock(&partition)));
-        self.partitions.into_iter().map(finish).collect()
+    pub fn work(&self) -> usize {
+        WORK_PER_TERM * self.lists.iter().map(|list| list.terms.len()).sum::<usize>()
     }
 }
 
-impl Entered {
-    /// For each id in a source whose terms were all entered, the term's [`Numbering`] id here.
-    pub fn ids(&self) -> Result<Vec<u32>> {
-        let mut ids: Vec<u32> = memory::zeroed(self.0.iter().map(Vec::len).sum())?;
-        let numbering = Numbering::new(self.0.len());
-        for (list, pairs) in self.0.iter().enumerate() {
-            for &(there, here) in pairs {
-                ids[there as usize] = numbering.id(list, here as usize);
+/// The df and total frequency of every term seen so far, and the size of the corpus.
+pub struct Statistics {
+    corpus_size: CorpusSize,
+    term_stats: ShardedTermStats,
+}
+
+impl Statistics {
+    pub fn new(keeps_order: bool) -> Self {
+        Self {
+            corpus_size: CorpusSize::default(),
+            term_stats: ShardedTermStats::new(WORKERS, keeps_order),
+        }
+    }
+
+    pub fn corpus_size(&self) -> CorpusSize {
+        self.corpus_size
+    }
+
+    /// What a pass over all the terms takes.
+    pub fn work(&self) -> usize {
+        WORK_PER_TERM * self.term_stats.terms()
+    }
+
+    /// Adds documents that come after all earlier ones, in time proportional to their terms. Terms
+    /// outside `fixed` are left out. After a failure, no count has changed.
+    pub fn add(
+        &mut self,
+        summary: &Summary,
+        fixed: Option<&TermTable>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let corpus_size = CorpusSize {
+            documents: self.corpus_size.documents.saturating_add(summary.corpus_size.documents),
+            length: self.corpus_size.length.saturating_add(summary.corpus_size.length),
+        };
+        if corpus_size.documents > u32::MAX as usize || corpus_size.length > i64::MAX as u64 {
+            return Err(Error::TooManyDocuments);
+        }
+        let interned = job.map(summary.work(), summary.lists.iter(), |list| {
+            self.term_stats.intern(list, fixed, job)
+        })?;
+        // From here on nothing may stop it.
+        let job = Job::uninterrupted(job.workers_for(summary.work() / 8));
+        job.for_each(
+            usize::MAX,
+            interned.iter().zip(&summary.lists),
+            |(): &mut (), (interned, list)| {
+                self.term_stats.add(interned, list, self.corpus_size.documents);
+                Ok(())
+            },
+        )?;
+        self.corpus_size = corpus_size;
+        Ok(())
+    }
+
+    /// A copy, for adding to other statistics.
+    pub fn summary(&self, job: &Job<'_>) -> Result<Summary> {
+        Ok(Summary { corpus_size: self.corpus_size, lists: self.term_stats.copy_shards(job)? })
+    }
+
+    /// What one fit on all the documents would have counted.
+    pub fn counts(&self, fixed: Option<&TermTable>, job: &Job<'_>) -> Result<Counts> {
+        let Summary { corpus_size, lists } = self.summary(job)?;
+        let Some(fixed) = fixed else { return Ok(Counts::listed(corpus_size, lists, Vec::new())) };
+        let mut stats: Vec<TermStats> = memory::zeroed(fixed.terms().len())?;
+        for list in lists {
+            for (nth, (term, term_stats)) in list.terms.iter().zip(list.stats).enumerate() {
+                job.check_at(nth)?;
+                if let Some(column) = fixed.find(term) {
+                    stats[column as usize] = term_stats;
+                }
             }
         }
-        Ok(ids)
+        Ok(Counts::fixed(corpus_size, stats, Vec::new()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::terms::Term;
+
+    fn one_document_of(word: &str) -> Summary {
+        let mut terms = Terms::default();
+        terms.push(Term::new(word.as_bytes())).unwrap();
+        Summary::stored(CorpusSize { documents: 1, length: 1 }, terms, &[1], &[1]).unwrap()
+    }
+
+    #[test]
+    fn terms_that_a_failed_merge_interned_are_never_counted() {
+        let (mut statistics, job) = (Statistics::new(true), &Job::uninterrupted(1));
+        statistics.add(&one_document_of("fox"), None, job).unwrap();
+        statistics.term_stats.intern(&one_document_of("hen").lists[0], None, job).unwrap();
+
+        let mut merged = Statistics::new(true);
+        merged.add(&one_document_of("owl"), None, job).unwrap();
+        merged.add(&statistics.summary(job).unwrap(), None, job).unwrap();
+        let counted = |statistics: &Statistics| {
+            statistics.counts(None, job).unwrap().terms.sorted_ids(&(1..=9), job).unwrap().len()
+        };
+        assert_eq!((counted(&statistics), counted(&merged)), (1, 2));
     }
 }

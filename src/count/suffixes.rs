@@ -1,6 +1,6 @@
-//! Finds how often the distinct n-grams of a sequence occur without forming any, by a suffix array.
+//! Counts the distinct n-grams of a sequence with a suffix array, without generating them.
 
-use crate::analyze::{Sizes, count_ngrams};
+use crate::analyze::{NgramRange, count_ngrams};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
@@ -12,7 +12,7 @@ pub const BREAK: u32 = u32::MAX;
 /// Appends the counts of the distinct n-grams, of which there must be fewer than 2³¹ with repeats.
 pub fn group_ngrams(
     symbols: &[u32],
-    sizes: &Sizes,
+    sizes: &NgramRange,
     groups: &mut Vec<CountGroup>,
     job: &Job<'_>,
 ) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn group_ngrams(
     if singles == 0 {
         return Ok(());
     }
-    // Neighbouring suffixes that share a prefix: its length, and the first of them.
+    // Consecutive suffixes that share a prefix: its length, and the first of them.
     let mut open: Vec<(usize, usize)> = Vec::new();
     for (rank, shared) in shared_prefixes(symbols, job)?.into_iter().enumerate() {
         job.check_at(rank)?;

@@ -1,27 +1,27 @@
-//! Counts documents into columns that are already known.
+//! The counting stage of `transform`: counts documents into a fixed vocabulary or hashed columns.
 
 use std::sync::Arc;
 
-use super::Shares;
+use super::Chunks;
 use super::block::Block;
 use super::counters::{DenseCounter, SortingCounter};
 use super::hashing::Hasher;
 use super::rows::{CountedRows, Rows};
-use crate::analyze::stem::Stems;
+use crate::analyze::stem::StemCache;
 use crate::analyze::{Analyzer, Scratch};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
-use crate::runtime::memory::Spare;
-use crate::terms::{Probes, TermTable};
+use crate::runtime::memory::BufferCache;
+use crate::terms::{LookupScratch, TermTable};
 use crate::text::document::Document;
 
-/// A row of more terms than this has so many repeats that to sort them all is the slower way.
+/// A row with more terms than this has so many repeats that sorting is the slower way to count it.
 const LONG_ROW: usize = 1 << 12;
 
-/// With no more work and terms than this, a call is small.
+/// A call with no more work and terms than this reuses the buffers of the last one.
 pub const SMALL_CALL: usize = 1 << 12;
 
-static SPARE: Spare<Worker> = Spare::none();
+static CACHED_BUFFERS: BufferCache<Worker> = BufferCache::none();
 
 /// How a term finds its column.
 #[derive(Clone)]
@@ -30,7 +30,7 @@ pub enum Columns {
     Hashed(Hasher),
 }
 
-/// Terms as one analyzer looks them up.
+/// The terms of the columns, as one analyzer looks them up.
 #[derive(Clone)]
 pub struct Vocabulary {
     /// A term's id is its column.
@@ -57,6 +57,7 @@ impl Columns {
     }
 }
 
+/// Counts one call's documents, a batch at a time.
 pub struct Transform<'a> {
     analyzer: &'a Analyzer,
     columns: &'a Columns,
@@ -72,13 +73,13 @@ struct Worker {
     rows: Rows,
 }
 
-/// One thread's buffers, for one model. After a failure they must be dropped.
+/// Analyses and counts documents on one thread, for one model. After a failure it must be dropped.
 #[derive(Default)]
 pub struct RowCounter {
     scratch: Scratch,
-    probes: Probes,
-    stems: Stems<u32>,
-    placed: Vec<u32>,
+    probes: LookupScratch,
+    stems: StemCache<u32>,
+    codes: Vec<u32>,
     counter: Counter,
 }
 
@@ -89,32 +90,33 @@ impl<'a> Transform<'a> {
 
     pub fn add(&mut self, documents: &[Document<'_>], job: &Job<'_>) -> Result<()> {
         let may_cut = !self.analyzer.joins_tokens();
-        let shares = Shares::new(self.analyzer, documents, self.documents, may_cut, job);
+        let chunks = Chunks::new(self.analyzer, documents, self.documents, may_cut, job);
         self.documents += documents.len();
-        self.work += shares.work;
+        self.work += chunks.work;
         let is_small = self.is_small();
-        let workers = shares.workers.max(self.workers.len());
-        self.workers.resize_with(workers, || if is_small { SPARE.take() } else { Box::default() });
-        job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
+        let workers = chunks.workers.max(self.workers.len());
+        self.workers
+            .resize_with(workers, || if is_small { CACHED_BUFFERS.take() } else { Box::default() });
+        job.run(&mut self.workers[..chunks.workers], chunks, |worker, chunk| {
             let Worker { counter, rows } = &mut **worker;
             let is_sorted = counter.count(self.analyzer, self.columns, chunk.documents(), job)?;
-            rows.push(counter.block(), chunk.place(), self.columns.count(), is_sorted)
+            rows.push(counter.block(), chunk.offset(), self.columns.count(), is_sorted)
         })
     }
 
-    /// Stems are remembered for one model alone, so buffers that hold them never pass to another.
+    /// Whether buffers may be reused across calls. A stem cache is valid for one model only.
     fn is_small(&self) -> bool {
         self.work <= SMALL_CALL && self.analyzer.stemmer().is_none()
     }
 
-    /// Not for use after a failure.
+    /// Returns the rows. Must not be called after a failure.
     pub fn finish(mut self) -> CountedRows {
         let rows = self.take_rows();
         if self.is_small()
             && let Some(mut only) = self.workers.pop()
             && only.counter.take_terms() <= SMALL_CALL
         {
-            SPARE.keep(only);
+            CACHED_BUFFERS.put(only);
         }
         rows
     }
@@ -132,7 +134,7 @@ impl RowCounter {
         &mut self.counter.block
     }
 
-    /// How many terms it has met since this was last asked. Its buffers are that large.
+    /// How many terms it has counted since the last call, which bounds the size of its buffers.
     pub fn take_terms(&mut self) -> usize {
         std::mem::take(&mut self.counter.terms)
     }
@@ -145,13 +147,13 @@ impl RowCounter {
         documents: &[Document<'_>],
         job: &Job<'_>,
     ) -> Result<bool> {
-        let Self { scratch, probes, stems, placed, counter } = self;
+        let Self { scratch, probes, stems, codes, counter } = self;
         let limit = columns.count();
         counter.block.clear();
         let is_sorted = match columns {
             &Columns::Vocabulary(Vocabulary { ref table, longest_ngram: longest }) => {
                 let (stemmer, decode) = (analyzer.last_stemmer(), |id| (id, 1));
-                analyzer.analyze_leaving(
+                analyzer.analyze_partly(
                     stemmer,
                     longest,
                     documents,
@@ -168,8 +170,8 @@ impl RowCounter {
             }
             Columns::Hashed(hasher) => {
                 analyzer.analyze(documents, scratch, job, &mut |batch| {
-                    hasher.place_all(batch, placed)?;
-                    counter.add((placed, batch.ends), limit, Hasher::decode)
+                    hasher.encode_all(batch, codes)?;
+                    counter.add((codes, batch.ends), limit, Hasher::decode)
                 })?;
                 counter.finish(Hasher::decode, job)?
             }
@@ -179,13 +181,13 @@ impl RowCounter {
     }
 }
 
-/// Counts a chunk by sorting, until it meets a long row and has done enough to pay for stamps.
+/// Counts a chunk by sorting, and switches to the dense counter at a long row once that pays off.
 #[derive(Default)]
 struct Counter {
     sorting: SortingCounter,
     dense: DenseCounter,
     is_dense: bool,
-    /// How many it has met in this call.
+    /// How many terms it has counted in this call.
     terms: usize,
     block: Block,
 }
@@ -215,7 +217,7 @@ impl Counter {
     /// Completes the block. Returns whether its rows are sorted.
     fn finish(&mut self, decode: impl Fn(u32) -> (u32, i32), job: &Job<'_>) -> Result<bool> {
         if std::mem::take(&mut self.is_dense) {
-            self.dense.leave(&self.block);
+            self.dense.end_block(&self.block);
             return Ok(false);
         }
         self.sorting.finish(decode, &mut self.block, job).map(|()| true)

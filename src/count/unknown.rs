@@ -1,4 +1,4 @@
-//! Counts the terms of a query that no document of an index holds.
+//! Counts a query's out-of-vocabulary terms, which an index includes in the query's norm.
 
 use std::hash::Hasher;
 
@@ -8,7 +8,7 @@ use crate::analyze::{Analyzer, Scratch};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
-use crate::terms::{Probes, Term, TermTable, Terms};
+use crate::terms::{LookupScratch, Term, TermTable, Terms};
 use crate::text::document::Document;
 use crate::weight::CountGroup;
 
@@ -35,7 +35,8 @@ impl CommonTerms {
     }
 }
 
-/// Files hold these, so it is SipHash-2-4 by name: `DefaultHasher` may change with the compiler.
+/// A hash that model files store. It names SipHash-2-4, since `DefaultHasher` may change with the
+/// compiler.
 #[allow(deprecated)]
 fn stable_hash(term: Term<'_>) -> i64 {
     let mut hasher = std::hash::SipHasher::new();
@@ -47,7 +48,7 @@ fn stable_hash(term: Term<'_>) -> i64 {
 #[derive(Default)]
 pub struct UnknownCounter {
     scratch: Scratch,
-    probes: Probes,
+    probes: LookupScratch,
     /// The query's own terms, and the count of each.
     table: TermTable,
     counts: Vec<i32>,
@@ -77,7 +78,7 @@ impl UnknownCounter {
 
         self.clear_table();
         let Self { scratch, probes, table, counts, groups } = self;
-        analyzer.analyze_leaving(None, longest, &[query], scratch, job, &mut |batch| {
+        analyzer.analyze_partly(None, longest, &[query], scratch, job, &mut |batch| {
             table.reserve_within(batch.spans.len(), job)?;
             let ids = table.intern_all(batch.text, batch.spans, probes)?;
             counts.grow_to(table.terms().len())?;

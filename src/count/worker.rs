@@ -8,26 +8,28 @@ use std::mem;
 use super::block::Block;
 use super::counters::DenseCounter;
 use super::rows::Rows;
-use super::statistics::{Partition, Source, Statistics, Tally};
-use super::{Chunk, Keep};
-use crate::analyze::stem::Stems;
+use super::term_stats::{Shard, ShardedTermStats, TermStats, TermStatsSource};
+use super::{Chunk, FitOutputs};
+use crate::analyze::stem::StemCache;
 use crate::analyze::{Analyzer, Scratch};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
-use crate::terms::{Probes, TermTable, Terms};
+use crate::terms::{LookupScratch, TermTable, Terms};
 
+/// One thread's term table, counts and rows.
 #[derive(Default)]
 pub struct Worker {
     scratch: Scratch,
-    probes: Probes,
-    stems: Stems<u32>,
+    probes: LookupScratch,
+    stems: StemCache<u32>,
     table: TermTable,
     counter: DenseCounter,
     block: Block,
     /// By id, if they are kept.
     totals: Vec<u64>,
-    /// For each chunk since the table was emptied, the first id that it could add and its first row.
+    /// For each chunk since the table was emptied, the first id that it could add and its first
+    /// row.
     chunks: Vec<(u32, u32)>,
     pub length: u64,
     pub rows: Rows,
@@ -36,23 +38,23 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// N-grams above `longest` count only in the lengths.
+    /// Counts a chunk. N-grams above `longest` count only towards the documents' lengths.
     pub fn count(
         &mut self,
         analyzer: &Analyzer,
         fixed: Option<&TermTable>,
         longest: usize,
         chunk: &Chunk<'_>,
-        keep: Keep,
+        outputs: FitOutputs,
         job: &Job<'_>,
     ) -> Result<()> {
         let Self { scratch, probes, stems, table, counter, block, .. } = self;
         let known = table.terms().len() as u32;
         self.chunks.pop_if(|last| last.0 == known);
-        self.chunks.try_push((known, chunk.place().first_row as u32))?;
+        self.chunks.try_push((known, chunk.offset().first_row as u32))?;
         let stemmer = analyzer.last_stemmer();
         block.clear();
-        analyzer.analyze_leaving(
+        analyzer.analyze_partly(
             stemmer,
             longest,
             chunk.documents(),
@@ -70,7 +72,7 @@ impl Worker {
                 counter.count((ids, batch.ends), id_limit, |id| (id, 1), block)
             },
         )?;
-        counter.leave(block);
+        counter.end_block(block);
         block.add_to_sizes(scratch.skipped())?;
         self.length += scratch.skipped().iter().copied().map(u64::from).sum::<u64>();
         if fixed.is_some() {
@@ -78,52 +80,53 @@ impl Worker {
         }
 
         let id_limit = fixed.unwrap_or(table).terms().len();
-        if keep.totals {
+        if outputs.totals {
             self.totals.grow_to(id_limit)?;
             let totals = &mut self.totals[..];
             for (&id, &count) in block.ids().iter().zip(block.counts()) {
                 totals[id as usize] += count as u64;
             }
         }
-        if keep.rows { self.rows.push(block, chunk.place(), id_limit, false) } else { Ok(()) }
+        if outputs.rows { self.rows.push(block, chunk.offset(), id_limit, false) } else { Ok(()) }
     }
 
-    /// It may be as long as the longest document.
+    /// Frees the text buffer, which may be as long as the longest document.
     pub fn free_text(&mut self) {
         self.scratch = Scratch::default();
     }
 
+    /// Moves its terms and counts into the shared statistics.
     pub fn merge_into(
         &mut self,
-        statistics: &Statistics,
+        statistics: &ShardedTermStats,
         wanted: Option<&TermTable>,
         job: &Job<'_>,
     ) -> Result<()> {
-        let entered = statistics.enter(self, wanted, job)?;
-        statistics.add(&entered, self, 0);
-        self.forget_terms();
-        self.set_rows_aside(|| entered.ids())
+        let interned = statistics.intern(self, wanted, job)?;
+        statistics.add(&interned, self, 0);
+        self.clear_terms();
+        self.set_rows_aside(|| interned.ids())
     }
 
-    /// What a merge would give, of the terms since the last one.
-    pub fn take_partition(&mut self, keeps_order: bool) -> Result<Partition> {
+    /// Takes the terms and counts since the last merge, as a shard of their own.
+    pub fn take_shard(&mut self, keeps_order: bool) -> Result<Shard> {
         let len = self.terms().len();
         self.set_rows_aside(|| memory::collect(0..len as u32))?;
-        let partition = Partition {
-            tallies: memory::collect((0..len).map(|id| self.tally(id)))?,
-            firsts: memory::collect(
-                (0..if keeps_order { len } else { 0 }).map(|id| self.first(id)),
+        let shard = Shard {
+            stats: memory::collect((0..len).map(|id| self.term_stats(id)))?,
+            first_seen: memory::collect(
+                (0..if keeps_order { len } else { 0 }).map(|id| self.first_seen(id)),
             )?,
             table: mem::take(&mut self.table),
         };
-        self.forget_terms();
-        Ok(partition)
+        self.clear_terms();
+        Ok(shard)
     }
 
-    fn forget_terms(&mut self) {
+    fn clear_terms(&mut self) {
         self.table.clear();
-        self.stems.forget();
-        self.counter.forget();
+        self.stems.clear();
+        self.counter.reset_df();
         self.totals.clear();
         self.chunks.clear();
     }
@@ -137,18 +140,18 @@ impl Worker {
     }
 }
 
-impl Source for Worker {
+impl TermStatsSource for Worker {
     fn terms(&self) -> &Terms {
         self.table.terms()
     }
 
     #[inline]
-    fn tally(&self, id: usize) -> Tally {
-        Tally { df: self.counter.df(id), total: self.totals.get(id).copied().unwrap_or(0) }
+    fn term_stats(&self, id: usize) -> TermStats {
+        TermStats { df: self.counter.df(id), total: self.totals.get(id).copied().unwrap_or(0) }
     }
 
-    /// Chunks come in rising order, and within one, new terms get their ids in order.
-    fn first(&self, id: usize) -> u64 {
+    /// Chunks come in ascending order, and within one, new terms get their ids in order.
+    fn first_seen(&self, id: usize) -> u64 {
         let chunk = self.chunks.partition_point(|&(first_id, _)| first_id as usize <= id) - 1;
         u64::from(self.chunks[chunk].1) << 32 | id as u64
     }

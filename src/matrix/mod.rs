@@ -1,6 +1,6 @@
 //! Writes the three arrays of a CSR matrix: once, in parallel, sorted and weighted.
 
-pub mod given;
+pub mod borrowed;
 pub mod top;
 
 use std::sync::Arc;
@@ -12,18 +12,18 @@ use crate::count::block::Block;
 use crate::count::parts;
 use crate::count::rows::{CountedRows, Piece, Rows};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, carve};
-use crate::runtime::memory::{self, Grow, Spare};
+use crate::runtime::job::{Job, take_front};
+use crate::runtime::memory::{self, BufferCache, Grow};
 use crate::terms::ABSENT;
-use crate::weight::{Scales, Value};
+use crate::weight::{Value, Weigher};
 
 const WORK_PER_ENTRY: usize = 4;
-/// With no more work than this, a matrix is small.
+/// A matrix of at most this size reuses the buffers of the last one.
 const SMALL: usize = 1 << 13;
 /// Up to this many columns, the idf of most entries is in the cache.
 const CACHED_COLUMNS: usize = 1 << 15;
 
-static SPARE: Spare<Writer> = Spare::none();
+static CACHED_BUFFERS: BufferCache<Writer> = BufferCache::none();
 
 /// A type that scipy takes for indices.
 pub trait Index: Pod + Send + Sync {
@@ -50,6 +50,7 @@ macro_rules! index {
 
 index!(i32, i64);
 
+/// The arrays of a sparse matrix, named as in scipy.
 #[derive(Debug, PartialEq)]
 pub struct Csr<V, I> {
     pub data: Vec<V>,
@@ -65,7 +66,7 @@ impl<V: Value, I: Index> Csr<V, I> {
     pub fn drop_zeros(&mut self, job: &Job<'_>) -> Result<()> {
         let (data, indices) = (&mut self.data[..], &mut self.indices[..]);
         let (mut start, mut kept) = (0, 0);
-        for ends in self.indptr.chunks_mut(given::ROWS_PER_TASK) {
+        for ends in self.indptr.chunks_mut(borrowed::ROWS_PER_TASK) {
             job.check()?;
             for end in ends {
                 for at in std::mem::replace(&mut start, end.get())..end.get() {
@@ -110,13 +111,13 @@ struct Part {
     stored: usize,
 }
 
-/// All the rows of a matrix, counted and measured.
-pub struct Unsorted {
+/// Counted rows whose sizes are known, ready to be written as a CSR matrix.
+pub struct CsrBuilder {
     parts: Vec<Part>,
     columns: usize,
 }
 
-impl Unsorted {
+impl CsrBuilder {
     pub fn new(counted: CountedRows, job: &Job<'_>) -> Result<Self> {
         let CountedRows { by_thread: mut all_rows, columns } = counted;
         parts::join(&mut all_rows, |_| {}, job)?;
@@ -139,12 +140,13 @@ impl Unsorted {
                 });
             }
         }
-        parts.sort_unstable_by_key(|part| part.piece.place.first_row);
+        parts.sort_unstable_by_key(|part| part.piece.offset.first_row);
         if is_pruned {
             let work = parts.iter().map(|part| part.stored).sum();
             job.for_each(work, parts.iter_mut(), |(): &mut (), part| {
                 if let Some(columns) = &part.columns {
-                    (part.stored, part.piece.max_count) = part.piece.survey(&part.segment, columns);
+                    (part.stored, part.piece.max_count) =
+                        part.piece.measure_kept(&part.segment, columns);
                 }
                 Ok(())
             })?;
@@ -156,11 +158,12 @@ impl Unsorted {
         self.parts.iter().map(|part| part.piece.rows).sum()
     }
 
+    /// The number of stored entries: scipy's `nnz`.
     pub fn stored(&self) -> usize {
         self.parts.iter().map(|part| part.stored).sum()
     }
 
-    /// What assembly will take.
+    /// The estimated cost of [`Self::assemble`].
     pub fn work(&self) -> usize {
         WORK_PER_ENTRY * (self.stored() + self.rows())
     }
@@ -169,13 +172,13 @@ impl Unsorted {
         self.parts.iter().map(|part| part.piece.max_count).max().unwrap_or(0)
     }
 
-    /// `I` must be able to hold [`Self::stored`].
+    /// Sorts, weights and writes the rows. `I` must be able to hold [`Self::stored`].
     pub fn assemble<V: Value, I: Index>(
         self,
-        scales: Scales<'_>,
+        weigher: Weigher<'_>,
         job: &Job<'_>,
     ) -> Result<Csr<V, I>> {
-        if scales.idf.columns().is_some_and(|len| len != self.columns) {
+        if weigher.idf.columns().is_some_and(|len| len != self.columns) {
             return Err(Error::Invalid("idf_ and the vocabulary differ in length"));
         }
         let (rows, stored, work) = (self.rows(), self.stored(), self.work());
@@ -185,25 +188,27 @@ impl Unsorted {
             indptr: memory::zeroed(rows + 1)?,
         };
 
-        let mut rest = Room {
+        let mut rest = OutputSlices {
             data: &mut csr.data,
             indices: &mut csr.indices,
             row_ends: &mut csr.indptr[1..],
             offset: 0,
         };
         let is_small = self.parts.iter().map(|part| part.piece.size()).sum::<usize>() <= SMALL;
-        let tasks =
-            self.parts.into_iter().map(|part| (rest.carve(part.piece.rows, part.stored), part));
+        let tasks = self
+            .parts
+            .into_iter()
+            .map(|part| (rest.take_front(part.piece.rows, part.stored), part));
         let has_zeros = AtomicBool::new(false);
-        let write = |writer: &mut Writer, (room, part)| {
-            let wrote_zero = writer.write(&part, self.columns, scales, room, job)?;
+        let write = |writer: &mut Writer, (output, part)| {
+            let wrote_zero = writer.write(&part, self.columns, weigher, output, job)?;
             has_zeros.fetch_or(wrote_zero, Relaxed);
             Ok(())
         };
         if is_small {
-            let mut writer = SPARE.take();
+            let mut writer = CACHED_BUFFERS.take();
             job.run(std::slice::from_mut(&mut *writer), tasks, write)?;
-            SPARE.keep(writer);
+            CACHED_BUFFERS.put(writer);
         } else {
             job.for_each(work, tasks, write)?;
         }
@@ -227,39 +232,39 @@ impl Writer {
         &mut self,
         Part { piece, segment, columns, .. }: &Part,
         width: usize,
-        scales: Scales<'_>,
-        mut rest: Room<'_, V, I>,
+        weigher: Weigher<'_>,
+        mut rest: OutputSlices<'_, V, I>,
         job: &Job<'_>,
     ) -> Result<bool> {
         let (block, mut rows, mut has_zeros) = (&mut self.block, 0..0, false);
         while rows.end < piece.rows {
             rows = piece.block_from(segment, rows.end);
             piece.unpack(segment, rows.clone(), block)?;
-            columns.as_ref().map_or(Ok(()), |columns| block.translate(columns))?;
+            columns.as_ref().map_or(Ok(()), |columns| block.map_to_columns(columns))?;
             if width > CACHED_COLUMNS {
-                scales.idf.prefetch(block.ids().iter().map(|&column| column as usize));
+                weigher.idf.prefetch(block.ids().iter().map(|&column| column as usize));
             }
             if columns.is_some() || !piece.is_sorted {
                 block.sort(width, job)?;
             }
 
-            let room = rest.carve(rows.len(), block.ids().len());
-            for (index, &column) in room.indices.iter_mut().zip(block.ids()) {
+            let output = rest.take_front(rows.len(), block.ids().len());
+            for (index, &column) in output.indices.iter_mut().zip(block.ids()) {
                 *index = I::new(column as usize);
             }
-            for (row_end, &end) in room.row_ends.iter_mut().zip(block.ends()) {
-                *row_end = I::new(room.offset + end as usize);
+            for (row_end, &end) in output.row_ends.iter_mut().zip(block.ends()) {
+                *row_end = I::new(output.offset + end as usize);
             }
-            scales.weigh(block.counted(), room.data, &mut self.divisors)?;
-            has_zeros |= scales.drop_zeros
-                && room.data.iter().fold(false, |any, value| any | (value.widen() == 0.0));
+            weigher.weigh(block.counted(), output.data, &mut self.divisors)?;
+            has_zeros |= weigher.drop_zeros
+                && output.data.iter().fold(false, |any, value| any | (value.widen() == 0.0));
         }
         Ok(has_zeros)
     }
 }
 
-/// The stretch of the output that belongs to some rows.
-struct Room<'a, V, I> {
+/// The slices of the output arrays that belong to some rows.
+struct OutputSlices<'a, V, I> {
     data: &'a mut [V],
     indices: &'a mut [I],
     row_ends: &'a mut [I],
@@ -267,13 +272,13 @@ struct Room<'a, V, I> {
     offset: usize,
 }
 
-impl<V, I> Room<'_, V, I> {
-    fn carve(&mut self, rows: usize, stored: usize) -> Self {
+impl<V, I> OutputSlices<'_, V, I> {
+    fn take_front(&mut self, rows: usize, stored: usize) -> Self {
         self.offset += stored;
         Self {
-            data: carve(&mut self.data, stored),
-            indices: carve(&mut self.indices, stored),
-            row_ends: carve(&mut self.row_ends, rows),
+            data: take_front(&mut self.data, stored),
+            indices: take_front(&mut self.indices, stored),
+            row_ends: take_front(&mut self.row_ends, rows),
             offset: self.offset - stored,
         }
     }

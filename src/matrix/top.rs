@@ -1,7 +1,7 @@
-//! Finds the greatest entries in each row of a CSR matrix that the caller made.
+//! Finds the top k entries in each row of a CSR matrix.
 
 use super::Index;
-use super::given::{ROWS_PER_TASK, check_indptr};
+use super::borrowed::{ROWS_PER_TASK, check_indptr};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
@@ -14,14 +14,14 @@ pub struct Top {
     pub lengths: Vec<i64>,
 }
 
-/// Each row's `k` greatest values that are not zero, falling. Of equals, the earlier comes first.
+/// Each row's `k` greatest values that are not zero, in descending order. Ties go to the earlier.
 pub fn top<V: Value, I: Index>(data: &[V], indptr: &[I], k: usize, job: &Job<'_>) -> Result<Top> {
     let stored = check_indptr(indptr, data.len())?;
     let tasks = (0..indptr.len() - 1).step_by(ROWS_PER_TASK);
     let parts = job.map(6 * stored, tasks, |first| {
         let (mut part, mut best) = (Top::default(), Vec::new());
         for row in indptr[first..].windows(2).take(ROWS_PER_TASK) {
-            choose(&data[..row[1].get()], row[0].get(), k, &mut best)?;
+            top_of_row(&data[..row[1].get()], row[0].get(), k, &mut best)?;
             part.positions.try_extend(best.iter().map(|&(_, at)| at as i64))?;
             part.lengths.try_push(best.len() as i64)?;
         }
@@ -36,7 +36,7 @@ pub fn top<V: Value, I: Index>(data: &[V], indptr: &[I], k: usize, job: &Job<'_>
 }
 
 /// Leaves in `best` those of the row that runs from `start` to the end of `data`.
-fn choose<V: Value>(
+fn top_of_row<V: Value>(
     data: &[V],
     start: usize,
     k: usize,
@@ -45,7 +45,9 @@ fn choose<V: Value>(
     best.clear();
     best.try_reserve(data.len() - start)?;
     let values = data[start..].iter().map(|value| value.widen()).zip(start..);
-    best.extend(values.filter(|&(value, _)| value != 0.0).map(|(value, at)| (falling(value), at)));
+    best.extend(
+        values.filter(|&(value, _)| value != 0.0).map(|(value, at)| (descending_key(value), at)),
+    );
     if k < best.len() {
         best.select_nth_unstable(k);
         best.truncate(k);
@@ -54,8 +56,8 @@ fn choose<V: Value>(
     Ok(())
 }
 
-/// An integer that is less if the value is greater.
-fn falling(value: f64) -> i64 {
+/// A sort key that puts greater values first.
+fn descending_key(value: f64) -> i64 {
     let bits = value.to_bits() as i64;
     !(bits ^ (bits >> 63 & i64::MAX))
 }

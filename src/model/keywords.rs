@@ -1,9 +1,9 @@
-//! The terms that weigh most in each document, with the words that it wrote for them.
+//! Keyword extraction: each document's terms of greatest weight, with their surface forms.
 
 use super::Model;
-use crate::analyze::places::Places;
+use crate::analyze::surface_forms::SurfaceScratch;
 use crate::count::Transform;
-use crate::matrix::Unsorted;
+use crate::matrix::CsrBuilder;
 use crate::matrix::top::{Top, top};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
@@ -13,20 +13,22 @@ use crate::weight::{AsIdf, Value};
 
 const DOCUMENTS_PER_TASK: usize = 32;
 
-/// A table that grows by a batch of documents at a time.
+/// A table of keywords, which grows by a batch of documents at a time.
 #[derive(Default)]
 pub struct Keywords<V> {
     pub documents: Vec<i64>,
     pub columns: Vec<u32>,
     pub weights: Vec<V>,
-    /// In pieces, as [`push_token`] writes them. A word that is just its term is empty.
+    /// The surface forms, in pieces as [`push_token`] writes them. One that equals its term is
+    /// empty.
     pub words: Vec<Vec<u8>>,
     rows: usize,
-    places: Vec<Places>,
+    scratch: Vec<SurfaceScratch>,
 }
 
 impl<V: Value> Keywords<V> {
-    /// The model's counter lasts from batch to batch, and so stems each word once.
+    /// Appends the top `k` terms of each document. The counter is reused across batches, for its
+    /// stem cache.
     pub fn add<I: AsIdf + Sync>(
         &mut self,
         (model, counter): (&Model<I>, &mut Transform<'_>),
@@ -37,7 +39,7 @@ impl<V: Value> Keywords<V> {
         let table =
             model.columns.vocabulary().ok_or(Error::Invalid("hashed columns have no terms"))?;
         counter.add(documents, job)?;
-        let rows = model.weigh::<V, i64>(Unsorted::new(counter.take_rows(), job)?, job)?;
+        let rows = model.weigh::<V, i64>(CsrBuilder::new(counter.take_rows(), job)?, job)?;
         let Top { positions, lengths } = top(&rows.data, &rows.indptr, k, job)?;
         let done = self.columns.len();
         self.columns.try_extend(positions.iter().map(|&at| rows.indices[at as usize] as u32))?;
@@ -49,7 +51,7 @@ impl<V: Value> Keywords<V> {
 
         let size: usize = documents.iter().map(Document::size).sum();
         let count = job.workers_for(size * model.analyzer.work_per_character());
-        self.places.resize_with(count.max(self.places.len()), Places::default);
+        self.scratch.resize_with(count.max(self.scratch.len()), SurfaceScratch::default);
         let per_task = (documents.len() / (4 * count)).clamp(1, DOCUMENTS_PER_TASK);
         let mut words = memory::collect(documents.chunks(per_task).map(|_| Vec::new()))?;
         let mut rest = &self.columns[done..];
@@ -60,16 +62,16 @@ impl<V: Value> Keywords<V> {
                 (documents, lengths, columns)
             });
         job.run(
-            &mut self.places[..count],
+            &mut self.scratch[..count],
             tasks.zip(&mut words),
-            |places, ((documents, lengths, mut rest), words)| {
+            |scratch, ((documents, lengths, mut rest), words)| {
                 documents.iter().zip(lengths).try_for_each(|(&document, &len)| {
                     let wanted;
                     (wanted, rest) = rest.split_at(len as usize);
-                    model.analyzer.find_written(
+                    model.analyzer.find_surface_forms(
                         document,
                         (table, wanted),
-                        places,
+                        scratch,
                         job,
                         |column, word| {
                             let is_term =

@@ -1,4 +1,4 @@
-//! A model: all that it takes to turn documents into rows.
+//! A fitted model, which turns documents into weighted rows.
 //!
 //! It never changes, so any number of threads may share it. Whatever consumes rows, be it the
 //! bindings, an index or a predictor, holds a model and calls it.
@@ -14,13 +14,14 @@ use std::sync::Arc;
 
 use crate::analyze::Analyzer;
 use crate::count::{Columns, Transform};
-use crate::matrix::{Csr, Index, Unsorted};
+use crate::matrix::{Csr, CsrBuilder, Index};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::text::document::Document;
 use crate::weight::{AsIdf, Value, Weighting};
 
-/// `I` keeps the idf. That is a vector, or in the bindings the numpy array that users may edit.
+/// An analyzer, columns, a weighting and idf. `I` holds the idf: a vector, or in the bindings the
+/// numpy array that users may edit.
 #[derive(Clone)]
 pub struct Model<I> {
     pub analyzer: Arc<Analyzer>,
@@ -56,15 +57,15 @@ impl<I: AsIdf> Model<I> {
     ) -> Result<Csr<V, i64>> {
         let mut counter = self.counter();
         counter.add(documents, job)?;
-        self.weigh(Unsorted::new(counter.finish(), job)?, job)
+        self.weigh(CsrBuilder::new(counter.finish(), job)?, job)
     }
 
     /// The second half of [`Self::transform`]. The rows may also be those of the model's own fit.
-    pub fn weigh<V: Value, X: Index>(&self, rows: Unsorted, job: &Job<'_>) -> Result<Csr<V, X>> {
+    pub fn weigh<V: Value, X: Index>(&self, rows: CsrBuilder, job: &Job<'_>) -> Result<Csr<V, X>> {
         if V::DTYPE != self.weighting.options().dtype {
             return Err(Error::Invalid("the model's weighting names another type of value"));
         }
         let (idf, max_count) = (self.idf.as_idf(), rows.max_count());
-        self.weighting.with_scales(idf, max_count, job, |scales| rows.assemble(scales, job))
+        self.weighting.with_weigher(idf, max_count, job, |weigher| rows.assemble(weigher, job))
     }
 }

@@ -1,4 +1,4 @@
-//! Weighs the queries of an index, whose norms also count the terms that no document holds.
+//! Weights the queries of an index, whose norms also count the terms that no document holds.
 //!
 //! Without those, a long query that shares one word with a document would have a cosine of 1. A
 //! query that has none gets the row that [`Model::transform`] gives, bit for bit.
@@ -6,15 +6,15 @@
 use super::Model;
 use crate::count::block::row_at;
 use crate::count::unknown::{CommonTerms, UnknownCounter};
-use crate::count::{Columns, RowCounter, SMALL_CALL, Shares};
+use crate::count::{Chunks, Columns, RowCounter, SMALL_CALL};
 use crate::matrix::Csr;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::{self, Grow, Spare};
+use crate::runtime::memory::{self, BufferCache, Grow};
 use crate::text::document::Document;
-use crate::weight::{CountGroup, Counted, Idf, Value};
+use crate::weight::{CountGroup, CountsView, Idf, Value};
 
-static SPARE: Spare<Worker> = Spare::none();
+static CACHED_BUFFERS: BufferCache<Worker> = BufferCache::none();
 
 /// Which terms outside the vocabulary count in a query's norm, and for how much.
 pub struct UnknownTerms {
@@ -22,7 +22,7 @@ pub struct UnknownTerms {
     pub except: CommonTerms,
 }
 
-/// A matrix that grows by a batch of queries at a time.
+/// Builds the matrix of weighted queries, a batch at a time.
 pub struct QueryRows<'a, V> {
     model: &'a Model<Idf<'a>>,
     unknown: &'a UnknownTerms,
@@ -49,11 +49,11 @@ impl<'a, V: Value> QueryRows<'a, V> {
     }
 
     pub fn add(&mut self, queries: &[Document<'_>], job: &Job<'_>) -> Result<()> {
-        let mut shares = Shares::new(&self.model.analyzer, queries, 0, false, job);
-        self.work += shares.work;
-        let (count, is_small, mut tasks) = (shares.workers, self.is_small(), Vec::new());
-        shares.try_for_each(|chunk| tasks.try_push((chunk, Csr::empty())))?;
-        let new_worker = || if is_small { SPARE.take() } else { Box::default() };
+        let mut chunks = Chunks::new(&self.model.analyzer, queries, 0, false, job);
+        self.work += chunks.work;
+        let (count, is_small, mut tasks) = (chunks.workers, self.is_small(), Vec::new());
+        chunks.try_for_each(|chunk| tasks.try_push((chunk, Csr::empty())))?;
+        let new_worker = || if is_small { CACHED_BUFFERS.take() } else { Box::default() };
         self.workers.resize_with(count.max(self.workers.len()), new_worker);
         job.run(&mut self.workers[..count], tasks.iter_mut(), |worker, (chunk, rows)| {
             *rows = worker.weigh(self.model, self.unknown, chunk.documents(), job)?;
@@ -62,18 +62,19 @@ impl<'a, V: Value> QueryRows<'a, V> {
         tasks.into_iter().try_for_each(|(_, rows)| self.rows.append(rows))
     }
 
-    /// Not for use after a failure.
+    /// Returns the matrix. Must not be called after a failure.
     pub fn finish(mut self) -> Csr<V, i32> {
         if self.is_small()
             && let Some(mut only) = self.workers.pop()
             && only.known.take_terms() <= SMALL_CALL
         {
-            SPARE.keep(only);
+            CACHED_BUFFERS.put(only);
         }
         self.rows
     }
 
-    /// Buffers that hold stems are for one model alone, and long n-grams may make any buffer large.
+    /// Whether buffers may be reused across calls. A stem cache is valid for one model only, and
+    /// long n-grams may make any buffer large.
     fn is_small(&self) -> bool {
         let analyzer = &self.model.analyzer;
         self.work <= SMALL_CALL && analyzer.stemmer().is_none() && !analyzer.has_long_ngrams()
@@ -96,13 +97,13 @@ impl Worker {
         }
         let rows = self.known.block().counted();
         let mut data = memory::zeroed(rows.counts.len())?;
-        weighting.with_scales(*idf, rows.max_count(), job, |scales| {
-            scales.weigh(rows, &mut data, &mut self.divisors)
+        weighting.with_weigher(*idf, rows.max_count(), job, |weigher| {
+            weigher.weigh(rows, &mut data, &mut self.divisors)
         })?;
 
         for (nth, &query) in queries.iter().enumerate() {
             let entries = row_at(rows.ends, nth);
-            let row = Counted {
+            let row = CountsView {
                 columns: &rows.columns[entries.clone()],
                 counts: &rows.counts[entries.clone()],
                 ends: &[entries.len() as u32],
@@ -119,8 +120,8 @@ impl Worker {
                 self.unknown.count(analyzer, (vocabulary, &unknown.except), query, job)?
             };
             if let Some(most) = groups.iter().map(|group| group.count as u32).max() {
-                weighting.with_scales(*idf, most.max(row.max_count()), job, |scales| {
-                    scales.weigh_with_unknown(row, groups, unknown.idf, &mut data[entries])
+                weighting.with_weigher(*idf, most.max(row.max_count()), job, |weigher| {
+                    weigher.weigh_with_unknown(row, groups, unknown.idf, &mut data[entries])
                 })?;
             }
         }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::analyze::AnalyzerOptions;
-use crate::count::{Fit, Keep};
-use crate::vocabulary::Choice;
+use crate::count::{Fit, FitOutputs};
+use crate::vocabulary::VocabularyBuilder;
 use crate::weight::{Dtype, IdfFormula, Libm, Logarithm, Norm, TfFormula, WeightingOptions};
 
 #[test]
@@ -9,12 +9,12 @@ fn rust_alone_can_fit_a_model_and_call_it() -> Result<()> {
     let documents = ["Red fox, red hen", "grey fox"].map(|text| Document::Utf8(text.as_bytes()));
     let (analyzer, job) =
         (Arc::new(Analyzer::new(AnalyzerOptions::default())?), &Job::uninterrupted(1));
-    let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false, totals: false });
+    let mut fit = Fit::new(&analyzer, None, FitOutputs { rows: true, order: false, totals: false });
     fit.add(&documents, job)?;
-    let mut choice = Choice::new(fit.finish(job)?);
-    choice.prune(&(1..=2), job)?;
+    let mut builder = VocabularyBuilder::new(fit.finish(job)?);
+    builder.prune(&(1..=2), job)?;
 
-    let (df, log) = (choice.df(job)?, Logarithm { source: &Libm, base: 2.0 });
+    let (df, log) = (builder.df(job)?, Logarithm { source: &Libm, base: 2.0 });
     let weighting = Weighting::new(WeightingOptions {
         tf: TfFormula::Count,
         norm: Norm::None,
@@ -23,9 +23,9 @@ fn rust_alone_can_fit_a_model_and_call_it() -> Result<()> {
         count_limit: None,
     })?;
     let model = Model {
-        columns: Columns::of_terms(choice.vocabulary(job)?.into(), &analyzer),
+        columns: Columns::of_terms(builder.vocabulary(job)?.into(), &analyzer),
         weighting: weighting.into(),
-        idf: IdfFormula::Plain.of_all::<f64>(&df, documents.len(), log, job)?,
+        idf: IdfFormula::Plain.compute::<f64>(&df, documents.len(), log, job)?,
         analyzer,
     };
 
@@ -33,6 +33,6 @@ fn rust_alone_can_fit_a_model_and_call_it() -> Result<()> {
     let expected = Csr { data: vec![1.0, 2.0, 1.0], indices: vec![2, 3, 1], indptr: vec![0, 2, 3] };
     assert_eq!(model.transform::<f64>(&documents, job)?, expected);
     assert!(matches!(model.transform::<f32>(&documents, job), Err(Error::Invalid(_))));
-    assert_eq!(model.weigh(Unsorted::new(choice.into_rows(job)?, job)?, job)?, expected);
+    assert_eq!(model.weigh(CsrBuilder::new(builder.into_rows(job)?, job)?, job)?, expected);
     Ok(())
 }

@@ -2,18 +2,23 @@
 
 use crate::analyze::charset::CharSet;
 use crate::analyze::pattern::Pattern;
-use crate::analyze::{Analyzer, AnalyzerOptions, Sizes, Unit};
-use crate::count::{Fit, Keep};
-use crate::matrix::Unsorted;
+use crate::analyze::{Analyzer, AnalyzerOptions, NgramRange, Unit};
+use crate::count::{Fit, FitOutputs};
+use crate::matrix::CsrBuilder;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::text::document::Document;
 use crate::text::unicode::SPACE;
-use crate::vocabulary::Choice;
-use crate::weight::{Idf, Norm, RowTf, Scales, Tf};
+use crate::vocabulary::VocabularyBuilder;
+use crate::weight::{Idf, Norm, RowTf, Tf, Weigher};
 
-/// Words are parted by white space. Panics unless both ways give the same terms, figures and rows.
-pub fn check_against_the_table(texts: &[String], ngram_sizes: Sizes, min_df: u64, threads: usize) {
+/// Panics unless both ways give the same terms, statistics and rows. Words are split at whitespace.
+pub fn check_against_the_table(
+    texts: &[String],
+    ngram_sizes: NgramRange,
+    min_df: u64,
+    threads: usize,
+) {
     let body = Pattern::Set(CharSet::new(SPACE).complement()).into();
     let unit = Unit::Word(Pattern::Repeat { body, min: 1, max: None, greedy: true });
     let options = AnalyzerOptions { unit, ngram_sizes, ..AnalyzerOptions::default() };
@@ -22,24 +27,24 @@ pub fn check_against_the_table(texts: &[String], ngram_sizes: Sizes, min_df: u64
 
     // Only the table keeps the order of first appearance.
     let outcome = |order| -> Result<_> {
-        let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order, totals: true });
+        let mut fit = Fit::new(&analyzer, None, FitOutputs { rows: true, order, totals: true });
         assert_eq!(fit.sorts(), !order);
         documents.chunks(7).try_for_each(|batch| fit.add(batch, job))?;
         let counts = fit.finish(job)?;
-        let (length, mut choice) = (counts.extent.length, Choice::new(counts));
-        choice.prune(&(min_df..=u64::MAX), job)?;
+        let (length, mut builder) = (counts.corpus_size.length, VocabularyBuilder::new(counts));
+        builder.prune(&(min_df..=u64::MAX), job)?;
         if threads.is_multiple_of(2) {
-            choice.order_by_falling_total(job)?;
+            builder.order_by_frequency(job)?;
         }
-        let table = choice.vocabulary(job)?;
+        let table = builder.vocabulary(job)?;
         let terms: Vec<_> =
             table.terms().iter().map(|term| term.with_bytes(<[u8]>::to_vec)).collect();
-        let figures = (length, choice.df(job)?, choice.totals(job)?);
+        let stats = (length, builder.df(job)?, builder.totals(job)?);
         // Relative counts show the length of each document too.
         let tf = Tf::OfRow(RowTf::Relative);
-        let scales = Scales { tf, idf: Idf::None, norm: Norm::None, drop_zeros: false };
-        let rows = Unsorted::new(choice.into_rows(job)?, job)?;
-        Ok((terms, figures, rows.max_count(), rows.assemble::<f64, i32>(scales, job)?))
+        let weigher = Weigher { tf, idf: Idf::None, norm: Norm::None, drop_zeros: false };
+        let rows = CsrBuilder::new(builder.into_rows(job)?, job)?;
+        Ok((terms, stats, rows.max_count(), rows.assemble::<f64, i32>(weigher, job)?))
     };
     assert_eq!(outcome(false).unwrap(), outcome(true).unwrap());
 }

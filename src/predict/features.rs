@@ -1,4 +1,5 @@
-//! Makes the rows that a linear model sees: those of one or more models side by side, reweighted.
+//! The feature stage of a pipeline: the rows of one or more vectorizers, concatenated and
+//! reweighted.
 //!
 //! Values are held as `f64`, and rounded wherever scikit-learn would hold them as `f32`.
 
@@ -13,6 +14,7 @@ use crate::runtime::memory::Grow;
 use crate::text::document::Document;
 use crate::weight::{AsIdf, Dtype, Norm, Value};
 
+/// One vectorizer of the pipeline.
 pub type Part = Model<Option<Vec<f64>>>;
 
 /// What a `TfidfTransformer`, or a weight in a union, does to the columns of some parts.
@@ -25,6 +27,7 @@ pub struct Step {
     pub norm: Norm,
 }
 
+/// The vectorizers, as in a `FeatureUnion`, and the steps that follow them.
 pub struct Features {
     parts: Vec<Part>,
     /// The first column of each part, and then the number of columns.
@@ -39,14 +42,14 @@ pub struct Rows {
     parts: Vec<(RowCounter, Vec<f64>)>,
     singles: Vec<f32>,
     divisors: Vec<f64>,
-    /// The row in hand, and where each part's entries begin in it.
+    /// The current row, and where each part's entries begin in it.
     columns: Vec<u32>,
     values: Vec<f64>,
     starts: Vec<usize>,
 }
 
 impl Rows {
-    /// How many terms it has met since this was last asked. Its buffers are that large.
+    /// How many terms it has counted since the last call, which bounds the size of its buffers.
     pub fn take_terms(&mut self) -> usize {
         self.parts.iter_mut().map(|(counter, _)| counter.take_terms()).sum()
     }
@@ -83,32 +86,32 @@ impl Features {
         self.parts.iter().map(|part| part.analyzer.work_per_character()).sum()
     }
 
-    /// Counts and weighs some documents, for [`Self::row`]. `readings` has them as each part reads
-    /// them, or once for all.
+    /// Counts and weights some documents, for [`Self::row`]. `inputs` has the documents as
+    /// preprocessed for each part, or once for all.
     pub fn count(
         &self,
-        readings: &[&[Document<'_>]],
+        inputs: &[&[Document<'_>]],
         documents: Range<usize>,
         Rows { parts, singles, divisors, .. }: &mut Rows,
         job: &Job<'_>,
     ) -> Result<()> {
         parts.resize_with(self.parts.len(), Default::default);
-        for ((model, (counter, values)), reading) in
-            self.parts.iter().zip(parts).zip(readings.iter().cycle())
+        for ((model, (counter, values)), input) in
+            self.parts.iter().zip(parts).zip(inputs.iter().cycle())
         {
-            if !counter.count(&model.analyzer, &model.columns, &reading[documents.clone()], job)? {
+            if !counter.count(&model.analyzer, &model.columns, &input[documents.clone()], job)? {
                 counter.block().sort(model.columns.count(), job)?;
             }
             let (rows, idf) = (counter.block().counted(), model.idf.as_idf());
             let len = rows.counts.len();
             idf.prefetch(rows.columns.iter().map(|&column| column as usize));
             values.grow_to(len)?;
-            model.weighting.with_scales(idf, rows.max_count(), job, |scales| {
+            model.weighting.with_weigher(idf, rows.max_count(), job, |weigher| {
                 if model.weighting.options().dtype != Dtype::Float32 {
-                    return scales.weigh(rows, &mut values[..len], divisors);
+                    return weigher.weigh(rows, &mut values[..len], divisors);
                 }
-                as_singles(&mut values[..len], singles, |singles| {
-                    scales.weigh(rows, singles, divisors)
+                in_f32(&mut values[..len], singles, |singles| {
+                    weigher.weigh(rows, singles, divisors)
                 })
             })?;
         }
@@ -141,7 +144,7 @@ impl Features {
                 (starts[step.parts.start]..starts[step.parts.end], self.offsets[step.parts.start]);
             let own = columns[entries.clone()].iter().map(|&column| column as usize - offset);
             if step.dtype == Dtype::Float32 {
-                as_singles(&mut values[entries], singles, |singles| step.apply(own, singles))?;
+                in_f32(&mut values[entries], singles, |singles| step.apply(own, singles))?;
             } else {
                 step.apply(own, &mut values[entries])?;
             }
@@ -171,7 +174,8 @@ impl Step {
     }
 }
 
-fn as_singles(
+/// Applies `change` to the values in single precision.
+fn in_f32(
     values: &mut [f64],
     singles: &mut Vec<f32>,
     change: impl FnOnce(&mut [f32]) -> Result<()>,

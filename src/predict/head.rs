@@ -3,6 +3,7 @@
 use crate::runtime::error::{Error, Result};
 use crate::weight::Dtype;
 
+/// scikit-learn's `decision_function`, `predict` and `predict_proba`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Method {
     Decide,
@@ -25,6 +26,7 @@ pub enum Link {
     Softmax,
 }
 
+/// How scores become a prediction.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Rule {
     /// The linked scores are the prediction.
@@ -33,28 +35,29 @@ pub enum Rule {
     LastGreatest,
     /// The second class, if the one decision is above the threshold.
     Binary,
-    /// Each label whose decision is.
+    /// Each label whose decision is above the threshold.
     Multilabel,
 }
 
+/// The output stage of a linear model.
 pub struct Head {
     pub links: Vec<Link>,
     pub rule: Rule,
     pub threshold: f64,
-    /// What each class gets where none has any probability.
+    /// The probability of each class when all of them would be zero.
     pub if_none: f64,
-    /// Where probabilities go by way of their logarithms, the type in which those are rounded.
+    /// The type in which log-probabilities are rounded, if probabilities are computed from those.
     pub logs: Option<Dtype>,
 }
 
 impl Head {
     pub fn check(&self, scores: usize) -> Result<()> {
         let count = |kind| self.links.iter().filter(|&&link| link == kind).count();
-        let is_sound = scores == self.links.len() + count(Link::Bayes)
+        let is_valid = scores == self.links.len() + count(Link::Bayes)
             && (self.rule != Rule::Binary || self.links.len() == 1)
             && (count(Link::Softmax) == 0
                 || count(Link::Softmax) == scores && self.rule == Rule::FirstGreatest);
-        is_sound.then_some(()).ok_or(Error::Invalid("the classes and the scores differ in number"))
+        is_valid.then_some(()).ok_or(Error::Invalid("the classes and the scores differ in number"))
     }
 
     /// How many numbers a document gets.
@@ -66,10 +69,11 @@ impl Head {
         }
     }
 
-    /// A label is written as the position of its class. The scores are used up.
+    /// Writes one document's output, and overwrites its scores. A label is written as the index of
+    /// its class.
     pub fn apply(&self, method: Method, scores: &mut [f64], out: &mut [f64]) {
         let is_linked = method == Method::Probabilities || self.rule == Rule::Values;
-        let values = self.one_for_each_link(scores, is_linked);
+        let values = self.apply_links(scores, is_linked);
         match (method, self.rule) {
             (Method::Decide, _) | (_, Rule::Values) | (Method::Probabilities, Rule::Multilabel) => {
                 out.copy_from_slice(values);
@@ -79,7 +83,7 @@ impl Head {
                     *out = f64::from(value > self.threshold);
                 }
             }
-            (Method::Predict, rule) => out[0] = greatest(values, rule == Rule::LastGreatest) as f64,
+            (Method::Predict, rule) => out[0] = argmax(values, rule == Rule::LastGreatest) as f64,
             (Method::Probabilities, Rule::Binary) => {
                 out.copy_from_slice(&[1.0 - values[0], values[0]]);
             }
@@ -95,7 +99,7 @@ impl Head {
         }
     }
 
-    fn one_for_each_link<'s>(&self, scores: &'s mut [f64], is_linked: bool) -> &'s mut [f64] {
+    fn apply_links<'s>(&self, scores: &'s mut [f64], is_linked: bool) -> &'s mut [f64] {
         let mut next = 0;
         for (nth, &link) in self.links.iter().enumerate() {
             let score = scores[next];
@@ -133,8 +137,8 @@ impl Head {
     }
 }
 
-/// As in numpy, the first NaN is the greatest.
-fn greatest(values: &[f64], prefers_last: bool) -> usize {
+/// The argmax. As in numpy, the first NaN is the greatest.
+fn argmax(values: &[f64], prefers_last: bool) -> usize {
     let mut best = 0;
     for (at, &value) in values.iter().enumerate() {
         if value.is_nan() {

@@ -1,25 +1,27 @@
-//! A row times a matrix of coefficients, plus the intercepts, with the bits of scipy's product.
+//! A row times the coefficients, plus the intercepts, equal to scipy's product bit for bit.
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 use crate::simd::vectorized;
 use crate::weight::{Dtype, Value};
 
-/// So many sums stay in registers while a row is read.
+/// This many sums stay in registers while a row is read.
 const SUMS: usize = 8;
 
-/// Those of one column lie together. Their type is that in which products are summed.
+/// `coef_`, transposed so that each column's are contiguous. Products are summed in this type.
 pub enum Coefficients {
     Single(Vec<f32>),
     Double(Vec<f64>),
 }
 
+/// The `coef_` and `intercept_` of a linear model.
 pub struct Linear {
     pub coefficients: Coefficients,
-    /// Which coefficients each column has, where most columns share zeros. Otherwise it is empty.
+    /// The index of each column's coefficients, if most columns share a row of zeros. Otherwise
+    /// empty.
     pub slots: Vec<u32>,
     pub intercepts: Vec<f64>,
-    /// That of the scores.
+    /// The type of the scores.
     pub dtype: Dtype,
 }
 
@@ -54,8 +56,8 @@ impl Linear {
     /// The coefficients of these columns, one after another.
     pub fn of_columns(&self, columns: &[u32]) -> impl Iterator<Item = f64> {
         let width = self.intercepts.len();
-        let places = columns.iter().flat_map(move |&column| (self.start(column)..).take(width));
-        places.map(|at| match &self.coefficients {
+        let offsets = columns.iter().flat_map(move |&column| (self.start(column)..).take(width));
+        offsets.map(|at| match &self.coefficients {
             Coefficients::Single(all) => all[at].widen(),
             Coefficients::Double(all) => all[at],
         })
@@ -70,28 +72,26 @@ impl Linear {
     fn multiply<V: Value>(&self, all: &[V], columns: &[u32], values: &[f64], scores: &mut [f64]) {
         let width = scores.len();
         scores.fill(0.0);
-        // In stretches, what the first sums have fetched is still at hand for the last.
-        let mut stretches =
-            columns.chunks(2 * LOOKAHEAD).zip(values.chunks(2 * LOOKAHEAD)).peekable();
-        self.prefetch(all, stretches.peek());
-        while let Some(stretch) = stretches.next() {
-            self.prefetch(all, stretches.peek());
+        // In chunks, what the first sums have fetched is still cached for the last.
+        let mut chunks = columns.chunks(2 * LOOKAHEAD).zip(values.chunks(2 * LOOKAHEAD)).peekable();
+        self.prefetch(all, chunks.peek());
+        while let Some(chunk) = chunks.next() {
+            self.prefetch(all, chunks.peek());
             let mut first = 0;
             while first < width {
                 first += match width - first {
-                    SUMS.. => self.add::<V, SUMS>(all, stretch, first, scores),
-                    4.. => self.add::<V, 4>(all, stretch, first, scores),
-                    _ => self.add::<V, 1>(all, stretch, first, scores),
+                    SUMS.. => self.add::<V, SUMS>(all, chunk, first, scores),
+                    4.. => self.add::<V, 4>(all, chunk, first, scores),
+                    _ => self.add::<V, 1>(all, chunk, first, scores),
                 };
             }
         }
     }
 
     #[inline(always)]
-    fn prefetch<V>(&self, all: &[V], stretch: Option<&(&[u32], &[f64])>) {
+    fn prefetch<V>(&self, all: &[V], chunk: Option<&(&[u32], &[f64])>) {
         let width = self.intercepts.len().min(64);
-        for start in stretch.iter().flat_map(|stretch| stretch.0).map(|&column| self.start(column))
-        {
+        for start in chunk.iter().flat_map(|chunk| chunk.0).map(|&column| self.start(column)) {
             (start..start + width).step_by(64 / size_of::<V>()).for_each(|at| prefetch(all, at));
             prefetch(all, start + width - 1);
         }

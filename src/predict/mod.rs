@@ -9,21 +9,21 @@ use head::{Head, Method};
 use linear::Linear;
 
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, carve};
-use crate::runtime::memory::{self, Grow, Pool};
+use crate::runtime::job::{Job, take_front};
+use crate::runtime::memory::{self, BufferPool, Grow};
 use crate::text::document::Document;
 
-/// The work of one task: its rows stay in the second cache.
+/// The work of one task, whose rows fit the L2 cache.
 const TASK_WORK: usize = 1 << 18;
-/// Buffers that have met no more terms, or bytes, are kept for the next call.
+/// Buffers are kept for the next call only if they have held no more terms, or bytes, than this.
 const SMALL: usize = 1 << 14;
 
-/// It never changes, so any number of threads may share it.
+/// A compiled pipeline. It is immutable, so any number of threads may share it.
 pub struct Predictor {
     features: Features,
     pub linear: Linear,
     head: Head,
-    idle: Pool<Worker>,
+    idle: BufferPool<Worker>,
 }
 
 #[derive(Default)]
@@ -38,24 +38,24 @@ pub struct Prediction<'a> {
     method: Method,
     workers: Vec<Worker>,
     size: usize,
-    numbers: Vec<f64>,
+    outputs: Vec<f64>,
 }
 
 impl Predictor {
     pub fn new(features: Features, linear: Linear, head: Head) -> Result<Self> {
         linear.check(features.columns())?;
         head.check(linear.intercepts.len())?;
-        Ok(Self { features, linear, head, idle: Pool::default() })
+        Ok(Self { features, linear, head, idle: BufferPool::default() })
     }
 
     pub fn begin(&self, method: Method) -> Prediction<'_> {
-        Prediction { predictor: self, method, workers: Vec::new(), size: 0, numbers: Vec::new() }
+        Prediction { predictor: self, method, workers: Vec::new(), size: 0, outputs: Vec::new() }
     }
 
     /// The columns and values of one document.
-    pub fn row(&self, readings: &[&[Document<'_>]], job: &Job<'_>) -> Result<(Vec<u32>, Vec<f64>)> {
+    pub fn row(&self, inputs: &[&[Document<'_>]], job: &Job<'_>) -> Result<(Vec<u32>, Vec<f64>)> {
         let mut rows = Rows::default();
-        self.features.count(readings, 0..1, &mut rows, job)?;
+        self.features.count(inputs, 0..1, &mut rows, job)?;
         let (columns, values) = self.features.row(0, &mut rows)?;
         Ok((memory::copy(columns)?, memory::copy(values)?))
     }
@@ -67,19 +67,19 @@ impl Predictor {
 }
 
 impl Prediction<'_> {
-    /// `readings` has the documents as each part reads them, or once for all.
-    pub fn add(&mut self, readings: &[&[Document<'_>]], job: &Job<'_>) -> Result<()> {
+    /// Predicts a batch. `inputs` has the documents as preprocessed for each part, or once for all.
+    pub fn add(&mut self, inputs: &[&[Document<'_>]], job: &Job<'_>) -> Result<()> {
         let Self { predictor, method, .. } = *self;
         let Predictor { features, linear, head, idle } = predictor;
-        let (documents, width, done) = (readings[0], head.width(method), self.numbers.len());
+        let (documents, width, done) = (inputs[0], head.width(method), self.outputs.len());
         let size: usize = documents.iter().map(Document::size).sum();
         let work = size.saturating_mul(predictor.work_per_character());
         let count = job.workers_for(work).min(documents.len());
         self.size += size;
         self.workers.resize_with(count.max(self.workers.len()), || idle.take());
-        self.numbers.grow_to(done + width * documents.len())?;
+        self.outputs.grow_to(done + width * documents.len())?;
 
-        let (mut rest, mut start) = (&mut self.numbers[done..], 0);
+        let (mut rest, mut start) = (&mut self.outputs[done..], 0);
         let tasks = std::iter::from_fn(|| {
             let mut left = TASK_WORK / predictor.work_per_character() + 1;
             let fit = |document: &&Document<'_>| {
@@ -89,30 +89,30 @@ impl Prediction<'_> {
             };
             let len = documents[start..].iter().take_while(fit).count();
             start += len;
-            (len > 0).then(|| (start - len..start, carve(&mut rest, width * len)))
+            (len > 0).then(|| (start - len..start, take_front(&mut rest, width * len)))
         });
-        job.run(&mut self.workers[..count], tasks, |Worker { rows, scores }, (range, numbers)| {
-            features.count(readings, range, rows, job)?;
+        job.run(&mut self.workers[..count], tasks, |Worker { rows, scores }, (range, outputs)| {
+            features.count(inputs, range, rows, job)?;
             scores.grow_to(linear.intercepts.len())?;
-            for (nth, numbers) in numbers.chunks_exact_mut(width).enumerate() {
+            for (nth, outputs) in outputs.chunks_exact_mut(width).enumerate() {
                 let (columns, values) = features.row(nth, rows)?;
                 if !values.iter().fold(true, |all, value| all & value.is_finite()) {
                     return Err(Error::Invalid("a weight is not finite: idf_ has infinity or NaN"));
                 }
                 linear.score(columns, values, scores);
-                head.apply(method, scores, numbers);
+                head.apply(method, scores, outputs);
             }
             Ok(())
         })
     }
 
-    /// The numbers, and how many each document has. Not for use after a failure.
+    /// The outputs, and how many each document has. Must not be called after a failure.
     pub fn finish(self) -> (Vec<f64>, usize) {
         for mut worker in self.workers {
             if self.size.max(worker.rows.take_terms()) <= SMALL {
-                self.predictor.idle.keep(worker);
+                self.predictor.idle.put(worker);
             }
         }
-        (self.numbers, self.predictor.head.width(self.method))
+        (self.outputs, self.predictor.head.width(self.method))
     }
 }

@@ -26,7 +26,7 @@ pub enum Error {
     Caller(CallerError),
 }
 
-/// A failure in code that the caller lent to the engine, on its way back to the caller.
+/// An error from one of the caller's callbacks, passed back unchanged.
 #[derive(Debug, Clone)]
 pub struct CallerError(pub Arc<dyn std::error::Error + Send + Sync>);
 

@@ -15,8 +15,8 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
 }
 
-/// An empty vector that takes so many items without growing.
-pub fn with_room<T>(len: usize) -> Result<Vec<T>> {
+/// Like `Vec::with_capacity`.
+pub fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
     let mut vector = Vec::new();
     vector.try_reserve_exact(len)?;
     Ok(vector)
@@ -32,9 +32,9 @@ pub fn copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
     collect(items.iter().copied())
 }
 
-/// Makes scratch space at least `len` long. What it held may be lost.
+/// Makes a scratch buffer at least `len` long, without keeping its contents.
 #[inline]
-pub fn renew<T: Zeroable>(scratch: &mut Vec<T>, len: usize) -> Result<()> {
+pub fn ensure_scratch<T: Zeroable>(scratch: &mut Vec<T>, len: usize) -> Result<()> {
     if scratch.len() < len {
         let len = len.max(scratch.len() + scratch.len() / 2);
         *scratch = Vec::new();
@@ -43,8 +43,8 @@ pub fn renew<T: Zeroable>(scratch: &mut Vec<T>, len: usize) -> Result<()> {
     Ok(())
 }
 
-/// Lets threads write to scattered items, each of which is `N` numbers.
-pub fn shared<T: Pod, const N: usize>(items: &mut [T]) -> &[[AtomicU32; N]] {
+/// Views items of `N` words each as atomics, so that threads can write to scattered ones.
+pub fn as_atomics<T: Pod, const N: usize>(items: &mut [T]) -> &[[AtomicU32; N]] {
     let (numbers, _) = bytemuck::cast_slice_mut::<T, u32>(items).as_chunks_mut::<N>();
     const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
     // SAFETY: an `AtomicU32` is laid out as a `u32`, any bits are a valid `T`, and the borrow keeps
@@ -52,8 +52,8 @@ pub fn shared<T: Pod, const N: usize>(items: &mut [T]) -> &[[AtomicU32; N]] {
     unsafe { std::slice::from_raw_parts(numbers.as_mut_ptr().cast(), numbers.len()) }
 }
 
-/// Whether so many bytes can be had at this moment. None is touched or kept.
-pub fn could_have(bytes: usize) -> bool {
+/// Whether so many bytes could be allocated now. None is touched or kept.
+pub fn can_allocate(bytes: usize) -> bool {
     let mut block = Vec::<u8>::new();
     block.try_reserve_exact(bytes).is_ok() && std::hint::black_box(block).is_empty()
 }
@@ -68,11 +68,11 @@ pub fn shrink<T: Copy>(items: &mut Vec<T>) -> Result<()> {
     Ok(())
 }
 
-/// The buffers of one small call, kept for the next: they cost as much to make as its work does.
-/// Nobody waits for the lock, so a fork may find it held.
-pub struct Spare<T>(Mutex<Option<Box<T>>>);
+/// Caches the buffers of one small call for the next, since allocating them costs as much as the
+/// call. Nothing blocks on its lock, so a fork may safely find it held.
+pub struct BufferCache<T>(Mutex<Option<Box<T>>>);
 
-impl<T: Default> Spare<T> {
+impl<T: Default> BufferCache<T> {
     pub const fn none() -> Self {
         Self(Mutex::new(None))
     }
@@ -82,37 +82,42 @@ impl<T: Default> Spare<T> {
         self.0.try_lock().ok().and_then(|mut spare| spare.take()).unwrap_or_default()
     }
 
-    pub fn keep(&self, buffers: Box<T>) {
+    pub fn put(&self, buffers: Box<T>) {
         if let Ok(mut spare) = self.0.try_lock() {
             *spare = Some(buffers);
         }
     }
 }
 
-/// Buffers that are kept between calls, for any number of callers. Nobody waits for this lock either.
+/// Buffers that are reused between calls, by any number of threads. Nothing blocks on its lock.
 #[derive(Default)]
-pub struct Pool<T>(Mutex<Vec<T>>);
+pub struct BufferPool<T>(Mutex<Vec<T>>);
 
-impl<T: Default> Pool<T> {
+impl<T: Default> BufferPool<T> {
     pub fn take(&self) -> T {
         self.0.try_lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default()
     }
 
-    pub fn keep(&self, buffers: T) {
+    pub fn put(&self, buffers: T) {
         drop(self.0.try_lock().map(|mut idle| idle.try_push(buffers)));
     }
 
-    /// Those of a call that fails are dropped.
-    pub fn lend<R>(&self, count: usize, to: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
+    /// Runs `to` with `count` buffers. They return to the pool unless it fails.
+    pub fn with_buffers<R>(
+        &self,
+        count: usize,
+        to: impl FnOnce(&mut [T]) -> Result<R>,
+    ) -> Result<R> {
         if count == 1 {
             let mut only = self.take();
-            return to(std::slice::from_mut(&mut only)).inspect(|_| self.keep(only));
+            return to(std::slice::from_mut(&mut only)).inspect(|_| self.put(only));
         }
-        let mut lent = collect((0..count).map(|_| self.take()))?;
-        to(&mut lent).inspect(|_| lent.into_iter().for_each(|buffers| self.keep(buffers)))
+        let mut taken = collect((0..count).map(|_| self.take()))?;
+        to(&mut taken).inspect(|_| taken.into_iter().for_each(|buffers| self.put(buffers)))
     }
 }
 
+/// `Vec`'s ways to grow, failing with [`Error::OutOfMemory`] where those would abort.
 pub trait Grow<T> {
     fn try_push(&mut self, item: T) -> Result<()>;
 

@@ -1,4 +1,4 @@
-//! What every stage runs on: threads, cancelling, memory and errors.
+//! What every stage runs on: threads, cancellation, fork safety, memory and errors.
 
 pub mod error;
 pub mod fork;

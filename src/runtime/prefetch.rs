@@ -1,4 +1,4 @@
-//! Hints that let cache misses overlap. They do nothing but on x86-64.
+//! Hints that let cache misses overlap. They have an effect only on x86-64.
 
 /// How many items ahead of its use something is fetched.
 pub const LOOKAHEAD: usize = 16;

@@ -1,7 +1,7 @@
-//! Finds a query's hits by adding up the postings of its terms.
+//! Term-at-a-time scoring: adds up the postings of a query's terms in an accumulator per document.
 //!
-//! Common terms are not added but bounded, from their columns of bytes, and only the documents
-//! whose bounds are high enough get an exact score.
+//! Common terms are not added but bounded, from their quantized values, and only the documents
+//! whose bounds are competitive get an exact score.
 
 use std::mem;
 
@@ -19,10 +19,11 @@ const SWEPT_PER_POSTING: usize = 24;
 /// A sweep reads and clears each sum, besides a pass for each common term.
 const PASSES: usize = 2;
 /// Further common terms slow a walk through the postings as much as they slow a sweep.
-const MOST_WALKED: usize = 6;
+const MAX_WALKED: usize = 6;
 /// With fewer postings for each block of exact sums, to visit them again is quicker than to sweep.
 const POSTINGS_PER_BLOCK: usize = 8;
 
+/// One thread's buffers.
 #[derive(Default)]
 pub struct Accumulator<V> {
     /// By document, and zero between queries.
@@ -34,7 +35,7 @@ pub struct Accumulator<V> {
 }
 
 impl<V: Score> Accumulator<V> {
-    /// This is scipy's own algorithm, and so is right for any values.
+    /// Adds every posting. This is scipy's own algorithm, and so is right for any values.
     pub fn sum_all(
         &mut self,
         level: Level,
@@ -42,11 +43,12 @@ impl<V: Score> Accumulator<V> {
         postings: &Postings<V>,
     ) -> Result<()> {
         let added = self.add(query, postings, 0)?;
-        let blocks = query.shelf.documents().div_ceil(BLOCK);
+        let blocks = query.partition.documents().div_ceil(BLOCK);
         if added < POSTINGS_PER_BLOCK * blocks {
             for nth in 0..query.buffers.terms.len() {
                 for &Posting { document, .. } in postings.of(query.buffers.terms[nth].0) {
-                    query.offer(mem::take(&mut self.sums[document as usize]).widen(), document)?;
+                    query
+                        .collect(mem::take(&mut self.sums[document as usize]).widen(), document)?;
                 }
             }
             return Ok(());
@@ -54,8 +56,8 @@ impl<V: Score> Accumulator<V> {
         vectorized!(level, |simd| {
             for (nth, sums) in self.sums.as_chunks_mut().0[..blocks].iter_mut().enumerate() {
                 let least = V::round(query.least_product().max(V::LEAST));
-                for at in reaching(simd, sums, least) {
-                    query.offer(sums[at].widen(), (nth * BLOCK + at) as u32)?;
+                for at in at_least(simd, sums, least) {
+                    query.collect(sums[at].widen(), (nth * BLOCK + at) as u32)?;
                 }
                 sums.fill(V::default());
             }
@@ -63,7 +65,8 @@ impl<V: Score> Accumulator<V> {
         })
     }
 
-    /// For a query and a shelf on which bounds hold.
+    /// Adds the postings of rare terms, and bounds the common ones. Bounds must hold for the query
+    /// and the partition.
     pub fn sum_rare(
         &mut self,
         level: Level,
@@ -84,14 +87,14 @@ impl<V: Score> Accumulator<V> {
         let one_step: f64 = self.common.iter().map(|&(_, step)| f64::from(step)).sum();
         let (most, slack) = (255.0 * one_step, slack(query.buffers.terms.len()));
         query.scoring(|query| {
-            self.shortlist.begin(k, query.buffers.best.floor(), one_step, slack);
-            let swept = query.shelf.documents() * (PASSES + self.common.len().min(MOST_WALKED));
+            self.shortlist.begin(k, query.buffers.top_k.min_score(), one_step, slack);
+            let swept = query.partition.documents() * (PASSES + self.common.len().min(MAX_WALKED));
             if SWEPT_PER_POSTING * added < swept {
                 self.walk(query, postings, most)?;
                 self.shortlist.score(query, postings)?;
                 // What is left are the documents that have only common terms.
-                self.shortlist.begin(k, query.buffers.best.floor(), one_step, slack);
-                if most < self.shortlist.cut {
+                self.shortlist.begin(k, query.buffers.top_k.min_score(), one_step, slack);
+                if most < self.shortlist.threshold {
                     return Ok(());
                 }
             }
@@ -107,7 +110,7 @@ impl<V: Score> Accumulator<V> {
         postings: &Postings<V>,
         first: u32,
     ) -> Result<usize> {
-        self.sums.grow_to(query.shelf.documents().next_multiple_of(WINDOW))?;
+        self.sums.grow_to(query.partition.documents().next_multiple_of(WINDOW))?;
         let (sums, mut added) = (&mut self.sums[..], 0);
         for nth in 0..query.buffers.terms.len() {
             let (term, weight) = query.buffers.terms[nth];
@@ -116,7 +119,7 @@ impl<V: Score> Accumulator<V> {
                 sums[document as usize] = sums[document as usize] + weight * value;
             }
             added += postings.len();
-            query.spend(postings.len())?;
+            query.add_work(postings.len())?;
         }
         Ok(added)
     }
@@ -127,11 +130,11 @@ impl<V: Score> Accumulator<V> {
         rare.clear();
         rare.try_extend(query.buffers.terms.iter().map(|&(term, _)| term))?;
         rare.retain(|&term| term as usize >= postings.columns.len());
-        // The rarest have the best documents, which raise the cut for all the rest.
+        // The rarest have the best documents, which raise the threshold for all the rest.
         rare.sort_unstable_by_key(|&term| !term);
         let (sums, mut documents, mut bounds) = (&mut sums[..], [0; BLOCK], [0.0; BLOCK]);
         for some in rare.iter().flat_map(|&term| postings.of(term).chunks(BLOCK / 2)) {
-            let (least, mut len) = ((shortlist.cut - most).max(f64::MIN_POSITIVE), 0);
+            let (least, mut len) = ((shortlist.threshold - most).max(f64::MIN_POSITIVE), 0);
             for &Posting { document, .. } in some {
                 let sum = mem::take(&mut sums[document as usize]).widen();
                 (documents[len % BLOCK], bounds[len % BLOCK]) = (document, sum);
@@ -146,7 +149,7 @@ impl<V: Score> Accumulator<V> {
             for (&bound, &document) in bounds[..len].iter().zip(&documents) {
                 shortlist.consider(query, bound, document)?;
             }
-            query.spend(some.len())?;
+            query.add_work(some.len())?;
         }
         Ok(())
     }
@@ -159,7 +162,7 @@ impl<V: Score> Accumulator<V> {
         query: &mut Query<'_, V>,
         postings: &Postings<V>,
     ) -> Result<()> {
-        let windows = query.shelf.documents().div_ceil(WINDOW);
+        let windows = query.partition.documents().div_ceil(WINDOW);
         for (nth, sums) in self.sums.as_chunks_mut::<WINDOW>().0[..windows].iter_mut().enumerate() {
             let mut bounds = [0.0; WINDOW];
             for (bound, sum) in bounds.iter_mut().zip(sums) {
@@ -171,13 +174,14 @@ impl<V: Score> Accumulator<V> {
                 }
             }
             for (block, bounds) in bounds.as_chunks::<BLOCK>().0.iter().enumerate() {
-                for at in reaching(simd, bounds, (self.shortlist.cut as f32).max(f32::MIN_POSITIVE))
+                for at in
+                    at_least(simd, bounds, (self.shortlist.threshold as f32).max(f32::MIN_POSITIVE))
                 {
                     let document = (nth * WINDOW + block * BLOCK + at) as u32;
                     self.shortlist.consider(query, bounds[at].into(), document)?;
                 }
             }
-            query.spend(WINDOW)?;
+            query.add_work(WINDOW)?;
         }
         Ok(())
     }
@@ -185,7 +189,7 @@ impl<V: Score> Accumulator<V> {
 
 /// The positions of the values that are at least so great.
 #[inline(always)]
-fn reaching<T: PartialOrd + Copy>(simd: impl Simd, values: &[T; BLOCK], least: T) -> SetBits {
+fn at_least<T: PartialOrd + Copy>(simd: impl Simd, values: &[T; BLOCK], least: T) -> SetBits {
     let mut flags = [0; BLOCK];
     for (flag, &value) in flags.iter_mut().zip(values) {
         *flag = if value >= least { 0xFF } else { 0 };

@@ -7,14 +7,14 @@ use crate::runtime::job::Job;
 use crate::runtime::memory;
 use crate::terms::{ABSENT, TermTable, Terms, gather, sort};
 
-/// A label for each of some rows.
+/// The distinct keys, and the id of each row's key.
 #[derive(Default)]
 pub struct Keys {
     pub labels: TermTable,
-    pub of_rows: Vec<u32>,
+    pub row_keys: Vec<u32>,
 }
 
-/// A change is made whole or not at all. One that fails may leave terms that no row has.
+/// An index's documents. Each change is atomic, but one that fails may leave unused terms.
 #[derive(Default)]
 pub struct Collection {
     pub corpus: Corpus,
@@ -23,16 +23,16 @@ pub struct Collection {
     pub keys: Option<Keys>,
     pub is_live: Vec<bool>,
     pub live: usize,
-    /// How many entries belong to rows that are not live.
-    pub dead_entries: usize,
+    /// How many entries belong to removed rows.
+    pub removed_entries: usize,
 }
 
 impl Collection {
     pub fn new(corpus: Corpus, terms: Option<TermTable>, keys: Option<Keys>) -> Result<Self> {
         let live = corpus.rows();
-        super::check_keys(keys.as_ref().map(|keys| &keys.of_rows[..]), live)?;
+        super::check_keys(keys.as_ref().map(|keys| &keys.row_keys[..]), live)?;
         let is_live = memory::collect((0..live).map(|_| true))?;
-        Ok(Self { corpus, terms, keys, is_live, live, dead_entries: 0 })
+        Ok(Self { corpus, terms, keys, is_live, live, removed_entries: 0 })
     }
 
     pub fn add(&mut self, mut new: Self, job: &Job<'_>) -> Result<()> {
@@ -49,14 +49,14 @@ impl Collection {
             renumber(&mut new.corpus.ids, theirs.terms(), ours, job)?;
         }
         if let (Some(ours), Some(theirs)) = (&mut self.keys, &mut new.keys) {
-            renumber(&mut theirs.of_rows, theirs.labels.terms(), &mut ours.labels, job)?;
-            ours.of_rows.try_reserve(new.live)?;
+            renumber(&mut theirs.row_keys, theirs.labels.terms(), &mut ours.labels, job)?;
+            ours.row_keys.try_reserve(new.live)?;
         }
         self.is_live.try_reserve(new.live)?;
         self.corpus.append(new.corpus)?;
         self.is_live.extend(new.is_live);
         if let (Some(ours), Some(theirs)) = (&mut self.keys, new.keys) {
-            ours.of_rows.extend(theirs.of_rows);
+            ours.row_keys.extend(theirs.row_keys);
         }
         self.live += new.live;
         Ok(())
@@ -71,32 +71,34 @@ impl Collection {
         for row in rows.iter().map(|&row| row as usize) {
             if std::mem::take(&mut self.is_live[row]) {
                 self.live -= 1;
-                self.dead_entries += self.corpus.row(row).len();
+                self.removed_entries += self.corpus.row(row).len();
             }
         }
     }
 
-    pub fn is_mostly_dead(&self) -> bool {
-        2 * self.dead_entries > self.corpus.ids.len() + self.corpus.rows()
+    /// Whether removed rows take up enough memory to purge them.
+    pub fn is_mostly_removed(&self) -> bool {
+        2 * self.removed_entries > self.corpus.ids.len() + self.corpus.rows()
     }
 
     /// A copy that has nothing of the removed documents but their row numbers.
     pub fn purged(&self, job: &Job<'_>) -> Result<Self> {
-        let mut corpus = self.corpus.only(&self.is_live, job)?;
+        let mut corpus = self.corpus.without_removed(&self.is_live, job)?;
         let terms = self.terms.as_ref().map(|terms| keep_used(terms.terms(), &mut corpus.ids, job));
         let keys = self.keys.as_ref().map(|keys| {
-            let of_rows = keys.of_rows.iter().zip(&self.is_live);
-            let mut of_rows =
-                memory::collect(of_rows.map(|(&key, &is)| if is { key } else { ABSENT }))?;
-            let labels = keep_used(keys.labels.terms(), &mut of_rows, job)?;
-            Ok::<_, Error>(Keys { labels, of_rows })
+            let row_keys = keys.row_keys.iter().zip(&self.is_live);
+            let mut row_keys =
+                memory::collect(row_keys.map(|(&key, &is)| if is { key } else { ABSENT }))?;
+            let labels = keep_used(keys.labels.terms(), &mut row_keys, job)?;
+            Ok::<_, Error>(Keys { labels, row_keys })
         });
         let (terms, keys, is_live) =
             (terms.transpose()?, keys.transpose()?, memory::copy(&self.is_live)?);
-        Ok(Self { corpus, terms, keys, is_live, live: self.live, dead_entries: 0 })
+        Ok(Self { corpus, terms, keys, is_live, live: self.live, removed_entries: 0 })
     }
 
-    /// For a new one that was read from a file, which has a byte for whether each row is live.
+    /// Validates a new collection read from a file. `live` has a byte for each row: zero if it is
+    /// removed.
     pub fn checked(mut self, live: &[u8], fixed: Option<&Columns>, job: &Job<'_>) -> Result<Self> {
         let len = |table: &TermTable| table.terms().len();
         let id_limit = self.terms.as_ref().map_or_else(|| fixed.map_or(0, Columns::count), len);
@@ -107,7 +109,7 @@ impl Collection {
         for (row, &is_live) in live.iter().enumerate() {
             // A removed row has the first key, even if there is none.
             let labels = |keys: &Keys| if is_live == 0 { 1 } else { len(&keys.labels) };
-            if self.keys.as_ref().is_some_and(|keys| keys.of_rows[row] as usize >= labels(keys)) {
+            if self.keys.as_ref().is_some_and(|keys| keys.row_keys[row] as usize >= labels(keys)) {
                 return Err(Error::Invalid("a stored key has no label"));
             }
             self.remove((is_live == 0).then_some(row as i64).as_slice());
@@ -119,13 +121,13 @@ impl Collection {
 impl Keys {
     pub fn try_clone(&self, job: &Job<'_>) -> Result<Self> {
         let labels = TermTable::of_distinct(self.labels.terms().try_clone()?, job)?;
-        Ok(Self { labels, of_rows: memory::copy(&self.of_rows)? })
+        Ok(Self { labels, row_keys: memory::copy(&self.row_keys)? })
     }
 }
 
 /// Replaces the ids of some terms by those that a table has, or gives them.
 fn renumber(ids: &mut [u32], terms: &Terms, table: &mut TermTable, job: &Job<'_>) -> Result<()> {
-    let mut new_ids = memory::with_room(terms.len())?;
+    let mut new_ids = memory::with_capacity(terms.len())?;
     table.reserve_within(terms.len(), job)?;
     for (nth, term) in terms.iter().enumerate() {
         job.check_at(nth)?;

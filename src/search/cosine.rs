@@ -2,8 +2,8 @@
 
 use super::matrix::Score;
 
-/// By how many epsilons weighting may part two values that should be equal, as those of a text and
-/// of that text three times over.
+/// By how many epsilons weighting may separate two values that should be equal, as those of a text
+/// and of that text three times over.
 const ROUNDINGS: f64 = 8.0;
 
 /// The correction for one query.

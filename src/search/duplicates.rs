@@ -1,21 +1,22 @@
-//! Lets each row join the best earlier representative, or else become one.
+//! Groups near-duplicates: each row joins the best earlier representative, or else becomes one.
 //!
 //! Only representatives search, for the rows after them, so a group of any size costs one query.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::hits::{Answers, QUERIES_PER_TASK};
+use super::hits::{QUERIES_PER_TASK, TaskHits};
 use super::matrix::Score;
 use super::worker::Search;
-use super::{Ask, Lists, Plan, Queries, Searcher};
+use super::{InvertedIndex, Plan, Queries, SearchOptions, Searcher};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
 
-/// So many rows search side by side, before it is certain which of them are representatives.
+/// This many rows search in parallel, before it is certain which of them are representatives.
 const ROUND: usize = if cfg!(test) { 100 } else { 1 << 13 };
 
-/// For each row, its representative and its score against that. One's own is zero.
+/// For each row, its representative and its score against that. A representative's own score is
+/// zero.
 #[derive(Debug, PartialEq)]
 pub struct Duplicates<V> {
     pub rows: Vec<i64>,
@@ -23,51 +24,55 @@ pub struct Duplicates<V> {
 }
 
 impl<V: Score> Searcher<V> {
-    /// The plan must be for all the hits of [`Queries::Own`]. `progress` is told of the rows done.
+    /// The plan must be for all the hits of [`Queries::Indexed`]. `progress` is told of the rows
+    /// done.
     pub fn duplicates(
         &self,
-        ask: Ask<'_>,
-        prepared: (&Plan, &Lists<V>),
+        options: SearchOptions<'_>,
+        prepared: (&Plan, &InvertedIndex<V>),
         progress: impl Fn(usize) -> Result<()>,
         job: &Job<'_>,
     ) -> Result<Duplicates<V>> {
         let len = self.len();
-        let search = Search { looks_ahead: true, ..Search::new(self, Queries::Own, ask, prepared) };
+        let search = Search {
+            only_later_rows: true,
+            ..Search::new(self, Queries::Indexed, options, prepared)
+        };
         let rows = memory::collect((0..len).map(|row| row as i64))?;
         let mut found = Duplicates { rows, scores: memory::zeroed(len)? };
         // A hint that a row need not search. It is wrong if the row that hit it is itself taken.
         let is_hit: Vec<AtomicBool> = memory::zeroed(len)?;
 
-        self.workers.lend(job.workers_for(self.work(len)), |workers| {
+        self.workers.with_buffers(job.workers_for(self.work(len)), |workers| {
             for first in (0..len).step_by(ROUND) {
                 let end = len.min(first + ROUND);
                 let tasks = (first..end).step_by(QUERIES_PER_TASK);
                 let mut all =
-                    memory::collect(tasks.clone().map(|at| (at, 0_u32, Answers::default())))?;
-                job.run(workers, all.iter_mut(), |worker, (first, searched, answers)| {
+                    memory::collect(tasks.clone().map(|at| (at, 0_u32, TaskHits::default())))?;
+                job.run(workers, all.iter_mut(), |worker, (first, searched, task_hits)| {
                     for (nth, row) in (*first..end).take(QUERIES_PER_TASK).enumerate() {
                         if !is_hit[row].load(Relaxed) {
-                            worker.answer(&search, row, &mut answers.hits, job)?;
+                            worker.evaluate(&search, row, &mut task_hits.hits, job)?;
                             *searched |= 1 << nth;
                         }
-                        answers.ends[nth] = answers.hits.len();
-                        answers
+                        task_hits.ends[nth] = task_hits.hits.len();
+                        task_hits
                             .of(nth)
                             .iter()
                             .for_each(|hit| is_hit[hit.0 as usize].store(true, Relaxed));
                     }
                     Ok(())
                 })?;
-                for (first, searched, answers) in all {
+                for (first, searched, task_hits) in all {
                     for (nth, row) in (first..end).take(QUERIES_PER_TASK).enumerate() {
                         let mut late = Vec::new();
                         if found.rows[row] != row as i64 {
                             continue;
                         }
                         if searched >> nth & 1 == 0 {
-                            workers[0].answer(&search, row, &mut late, job)?;
+                            workers[0].evaluate(&search, row, &mut late, job)?;
                         }
-                        for &(later, score) in answers.of(nth).iter().chain(&late) {
+                        for &(later, score) in task_hits.of(nth).iter().chain(&late) {
                             is_hit[later as usize].store(true, Relaxed);
                             found.offer(later as usize, row, score);
                         }

@@ -1,4 +1,5 @@
-//! Finds a query's hits by ruling documents out, from its rarest term to its commonest.
+//! Prefix filtering: finds a query's hits by ruling documents out, from its rarest term to its
+//! commonest.
 //!
 //! A document is judged at the rarest term that it shares with the query. Its score is at most that
 //! term's product, plus the norm of its commoner terms times the norm of that part of the query
@@ -10,7 +11,7 @@ use foldhash::HashSet;
 
 use super::mask::List;
 use super::matrix::Score;
-use super::postings::in_steps;
+use super::postings::quantize;
 use super::query::{Query, slack};
 use super::signatures::{Block, PLANES, Signatures, bit_of, squared_tail};
 use crate::runtime::error::Result;
@@ -22,13 +23,15 @@ use crate::simd::bytes::{BLOCK, SetBits};
 /// Candidates are scored when there are so many, so that their cache misses overlap.
 const CANDIDATES: usize = 24;
 
+/// One thread's buffers.
 #[derive(Default)]
 pub struct Filter {
     /// The query's terms, commonest first: each with its weight, and the sum of the squares of the
     /// weights before it. They are scaled to a norm of 1.
     terms: Vec<(u32, f64, f64)>,
     candidates: Vec<u32>,
-    /// The documents at which a run was left. Their tails only score less at later terms.
+    /// The documents at which a run stopped being competitive. Their tails only score less at later
+    /// terms.
     beaten: HashSet<u32>,
 }
 
@@ -38,13 +41,14 @@ impl Filter {
         &mut self,
         simd: impl Simd,
         query: &mut Query<'_, V>,
-        lists: &Signatures,
+        signatures: &Signatures,
     ) -> Result<()> {
-        let norm = self.take_terms(&query.buffers.terms)?;
+        let norm = self.load_terms(&query.buffers.terms)?;
         // Bounds are in 255ths of the greatest score that there could be.
-        let scale = (1.0 - slack(self.terms.len())).max(0.0) * 255.0 / (norm * query.shelf.longest);
-        let need = |query: &Query<'_, V>| (query.buffers.best.floor() * scale) as f32;
-        let mut masses = Masses::of(&self.terms);
+        let scale =
+            (1.0 - slack(self.terms.len())).max(0.0) * 255.0 / (norm * query.partition.max_norm);
+        let need = |query: &Query<'_, V>| (query.buffers.top_k.min_score() * scale) as f32;
+        let mut masses = SquaredWeights::of(&self.terms);
         self.beaten.clear();
 
         while let Some((term, weight, rest)) = self.terms.pop() {
@@ -53,10 +57,10 @@ impl Filter {
                 break;
             }
             masses.remove(term, weight);
-            let list = lists.of(term);
-            let (mut at, mut runs) = (list.start, lists.runs_from(list.start));
+            let list = signatures.of(term);
+            let (mut at, mut runs) = (list.start, signatures.runs_from(list.start));
             while at < list.end {
-                let (block, first) = (&lists.blocks[at / BLOCK], at % BLOCK);
+                let (block, first) = (&signatures.blocks[at / BLOCK], at % BLOCK);
                 let theirs = (squared_tail(block.values[first], block.rests[first]) as f32).sqrt();
                 if tail * theirs < need(query) {
                     break;
@@ -65,23 +69,23 @@ impl Filter {
                     && run.start == at
                 {
                     self.score_candidates(query)?;
-                    self.score_run(query, lists, term, run.clone())?;
+                    self.score_run(query, signatures, term, run.clone())?;
                     (at, runs) = (run.end, later);
                     continue;
                 }
                 let end = runs.first().map_or(list.end, |run| run.start.min(list.end));
                 let len = (end - at).min(BLOCK - first);
                 let sums = masses.on_signatures(simd, block);
-                let passed = passing(simd, block, &sums, (weight, rest), need(query));
+                let passed = competitive(simd, block, &sums, (weight, rest), need(query));
                 for nth in SetBits(passed & u64::MAX >> (BLOCK - len) << first) {
                     let document = block.documents[nth];
-                    if query.claim(document)? {
-                        prefetch(&query.shelf.starts, document as usize);
+                    if query.visit(document)? {
+                        prefetch(&query.partition.starts, document as usize);
                         self.candidates.try_push(document)?;
                     }
                 }
                 at += len;
-                query.spend(BLOCK)?;
+                query.add_work(BLOCK)?;
                 if self.candidates.len() >= CANDIDATES {
                     self.score_candidates(query)?;
                 }
@@ -90,23 +94,23 @@ impl Filter {
         self.score_candidates(query)
     }
 
-    /// Offers the documents of a run, which all tie, until one loses: the rest have later rows.
+    /// Collects the documents of a run, which all tie, until one loses: the rest have later rows.
     ///
-    /// One that shares a rarer term with the query has been claimed, or was ruled out by a bound
+    /// One that shares a rarer term with the query has been visited, or was ruled out by a bound
     /// above the score that it gets here.
     fn score_run<V: Score>(
         &mut self,
         query: &mut Query<'_, V>,
-        lists: &Signatures,
+        signatures: &Signatures,
         term: u32,
         mut run: Range<usize>,
     ) -> Result<()> {
         let mut scored = None;
-        while let Some(at) = first_allowed(query, lists, run.clone())? {
-            let document = lists.document_at(at);
+        while let Some(at) = first_allowed(query, signatures, run.clone())? {
+            let document = signatures.document_at(at);
             run.start = at + 1;
-            query.spend(1)?;
-            if query.is_claimed(document) {
+            query.add_work(1)?;
+            if query.is_visited(document) {
                 continue;
             }
             let (product, most) = match scored {
@@ -114,20 +118,21 @@ impl Filter {
                 None if self.beaten.contains(&document) => break,
                 None => *scored.insert(query.score_tail(document, term)?),
             };
-            if !query.buffers.best.admits(most, query.shelf.copies.of(document)[0]) {
+            if !query.buffers.top_k.is_competitive(most, query.partition.row_groups.of(document)[0])
+            {
                 self.beaten.try_reserve(1)?;
                 self.beaten.insert(document);
                 break;
             }
-            if query.claim(document)? {
-                query.offer(product, document)?;
+            if query.visit(document)? {
+                query.collect(product, document)?;
             }
         }
         Ok(())
     }
 
-    /// Returns the query's norm.
-    fn take_terms(&mut self, terms: &[(u32, impl Score)]) -> Result<f64> {
+    /// Fills `terms` from the query's, and returns the query's norm.
+    fn load_terms(&mut self, terms: &[(u32, impl Score)]) -> Result<f64> {
         let norm = terms.iter().map(|(_, weight)| weight.widen().powi(2)).sum::<f64>().sqrt();
         self.terms.clear();
         self.terms
@@ -143,12 +148,12 @@ impl Filter {
     }
 
     fn score_candidates(&mut self, query: &mut Query<'_, impl Score>) -> Result<()> {
-        self.candidates.iter().for_each(|&document| query.shelf.prefetch(document));
+        self.candidates.iter().for_each(|&document| query.partition.prefetch(document));
         let margin = 1.0 - slack(query.buffers.terms.len());
         for document in self.candidates.drain(..) {
-            if query.estimate(document)? >= margin * query.buffers.best.floor() {
+            if query.estimate(document)? >= margin * query.buffers.top_k.min_score() {
                 let score = query.score(document)?;
-                query.offer(score, document)?;
+                query.collect(score, document)?;
             }
         }
         Ok(())
@@ -158,25 +163,27 @@ impl Filter {
 /// The first of the postings whose document has a row that the mask allows.
 fn first_allowed<V: Score>(
     query: &Query<'_, V>,
-    lists: &Signatures,
+    signatures: &Signatures,
     mut postings: Range<usize>,
 ) -> Result<Option<usize>> {
     let Some(mask) = query.mask else { return Ok(postings.next()) };
     mask.first(List::Signatures(query.key), postings, |at| {
-        Ok(query.first_copy(query.shelf.copies.range(lists.document_at(at)))?.is_some())
+        Ok(query
+            .first_allowed_row(query.partition.row_groups.range(signatures.document_at(at)))?
+            .is_some())
     })
 }
 
-/// A bit for each posting whose bound reaches the need.
+/// A bit for each posting whose upper bound reaches `need`.
 #[inline(always)]
-fn passing(
+fn competitive(
     simd: impl Simd,
     block: &Block,
     masses: &[u8; BLOCK],
     (weight, rest): (f64, f64),
     need: f32,
 ) -> u64 {
-    let (weight, most, mut flags) = (weight as f32, in_steps(255.0 * rest), [0; BLOCK]);
+    let (weight, most, mut flags) = (weight as f32, quantize(255.0 * rest), [0; BLOCK]);
     for at in 0..BLOCK {
         let lacking = need - weight * f32::from(block.values[at]);
         let (mass, theirs) = (f32::from(masses[at].min(most)), f32::from(block.rests[at]));
@@ -186,14 +193,14 @@ fn passing(
     simd.high_bits(&flags)
 }
 
-/// The squares of the query's remaining weights, in 255ths and rounded up, by their signature's bit.
-struct Masses {
+/// The squares of the query's remaining weights, in 255ths and rounded up, by signature bit.
+struct SquaredWeights {
     by_bit: [[u32; 4]; 2 * PLANES],
     /// For each four bits, the sum on each choice of them.
     by_nibble: [[u8; 16]; 2 * PLANES],
 }
 
-impl Masses {
+impl SquaredWeights {
     #[inline(always)]
     fn of(terms: &[(u32, f64, f64)]) -> Self {
         let mut made = Self { by_bit: [[0; 4]; _], by_nibble: [[0; 16]; _] };
@@ -240,5 +247,5 @@ impl Masses {
 
 #[inline(always)]
 fn mass_of(weight: f64) -> u32 {
-    in_steps(255.0 * weight * weight).into()
+    quantize(255.0 * weight * weight).into()
 }

@@ -1,8 +1,8 @@
-//! Answers many queries, on many threads, and puts their hits together.
+//! Runs many queries in parallel, and assembles their hits into a CSR matrix.
 
 use super::matrix::Score;
 use super::worker::Search;
-use super::{Ask, Lists, Plan, Queries, Searcher};
+use super::{InvertedIndex, Plan, Queries, SearchOptions, Searcher};
 use crate::matrix::Csr;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
@@ -10,14 +10,14 @@ use crate::runtime::memory::{self, Grow};
 
 pub(super) const QUERIES_PER_TASK: usize = 16;
 
-/// The hits of some queries, and where each query's end.
+/// The hits of one task's queries, and where each query's hits end.
 #[derive(Default)]
-pub(super) struct Answers<V> {
+pub(super) struct TaskHits<V> {
     pub hits: Vec<(u32, V)>,
     pub ends: [usize; QUERIES_PER_TASK],
 }
 
-impl<V> Answers<V> {
+impl<V> TaskHits<V> {
     pub fn of(&self, nth: usize) -> &[(u32, V)] {
         &self.hits[nth.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[nth]]
     }
@@ -28,29 +28,29 @@ impl<V: Score> Searcher<V> {
     pub fn search(
         &self,
         queries: Queries<'_, V>,
-        ask: Ask<'_>,
-        prepared: (&Plan, &Lists<V>),
+        options: SearchOptions<'_>,
+        prepared: (&Plan, &InvertedIndex<V>),
         job: &Job<'_>,
     ) -> Result<Csr<V, i64>> {
-        Search::new(self, queries, ask, prepared).all(job)
+        Search::new(self, queries, options, prepared).all(job)
     }
 }
 
 impl<V: Score> Search<'_, V> {
     pub(super) fn all(&self, job: &Job<'_>) -> Result<Csr<V, i64>> {
-        // One shelf after another stays in the cache.
+        // One partition after another stays in the cache.
         let mut order = memory::collect(0..self.plan.methods.len() as u32)?;
         job.sort_by_key(&mut order, |&row| {
             (self.searcher.key_of(self.queries, row as usize), row)
         })?;
         let tasks = order.chunks(QUERIES_PER_TASK);
-        let mut answers = memory::collect(tasks.clone().map(|_| Answers::default()))?;
+        let mut task_hits = memory::collect(tasks.clone().map(|_| TaskHits::default()))?;
         let count = job.workers_for(self.searcher.work(order.len())).min(tasks.len());
-        self.searcher.workers.lend(count, |workers| {
-            job.run(workers, tasks.clone().zip(&mut answers), |worker, (rows, answers)| {
-                for (&row, end) in rows.iter().zip(&mut answers.ends) {
-                    worker.answer(self, row as usize, &mut answers.hits, job)?;
-                    *end = answers.hits.len();
+        self.searcher.workers.with_buffers(count, |workers| {
+            job.run(workers, tasks.clone().zip(&mut task_hits), |worker, (rows, task_hits)| {
+                for (&row, end) in rows.iter().zip(&mut task_hits.ends) {
+                    worker.evaluate(self, row as usize, &mut task_hits.hits, job)?;
+                    *end = task_hits.hits.len();
                 }
                 Ok(())
             })
@@ -58,26 +58,26 @@ impl<V: Score> Search<'_, V> {
 
         let mut indptr: Vec<i64> = Vec::new();
         indptr.grow_to(order.len() + 1)?;
-        for (rows, answers) in tasks.clone().zip(&answers) {
+        for (rows, task_hits) in tasks.clone().zip(&task_hits) {
             for (nth, &row) in rows.iter().enumerate() {
-                indptr[row as usize + 1] = answers.of(nth).len() as i64;
+                indptr[row as usize + 1] = task_hits.of(nth).len() as i64;
             }
         }
         for row in 0..order.len() {
             indptr[row + 1] += indptr[row];
         }
-        let (len, mut pace, mut written) = (indptr[order.len()] as usize, job.pace(), 0);
+        let (len, mut poller, mut written) = (indptr[order.len()] as usize, job.poller(), 0);
         let mut csr = Csr { data: memory::zeroed(len)?, indices: memory::zeroed(len)?, indptr };
-        for (rows, answers) in tasks.zip(answers) {
+        for (rows, task_hits) in tasks.zip(task_hits) {
             for (nth, &row) in rows.iter().enumerate() {
                 for (at, &(hit, score)) in
-                    (csr.indptr[row as usize] as usize..).zip(answers.of(nth))
+                    (csr.indptr[row as usize] as usize..).zip(task_hits.of(nth))
                 {
                     (csr.indices[at], csr.data[at]) = (hit.into(), score);
                 }
             }
-            written += answers.hits.len();
-            pace.reach(written)?;
+            written += task_hits.hits.len();
+            poller.advance_to(written)?;
         }
         Ok(csr)
     }

@@ -1,4 +1,4 @@
-//! The rows that a call allows as hits, and a quick way past long stretches of the others.
+//! The `where` filter: which rows may be hits, and a cache for skipping long gaps of the others.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -7,24 +7,25 @@ use foldhash::HashMap;
 
 use crate::runtime::error::Result;
 
-/// To test so many items costs about as much as to look a gap up.
+/// Testing this many items costs about as much as looking a gap up.
 const SHORT_GAP: usize = 16;
 
-/// An array that a search walks in order, with the key of its shelf.
+/// Names an array that a search walks in order, by the key of its partition.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum List {
-    Copies(usize),
+    RowGroups(usize),
     Signatures(usize),
 }
 
-type Span = (List, Range<usize>);
+type ListRange = (List, Range<usize>);
 
+/// One call's filter, shared by its threads.
 pub struct Mask<'a> {
     /// Zero for each row that may not be a hit.
     rows: &'a [u8],
     /// The first allowed position in each range that began with a long gap. All the queries of a
     /// call meet the same gaps, so only the first has to cross them.
-    gaps: Mutex<HashMap<Span, Option<usize>>>,
+    gaps: Mutex<HashMap<ListRange, Option<usize>>>,
 }
 
 impl<'a> Mask<'a> {
@@ -63,7 +64,7 @@ impl<'a> Mask<'a> {
         if let Some(&known) = gaps().get(&(list, positions.clone())) {
             return Ok(known);
         }
-        // The lock is free meanwhile, since the test of a document may cross a gap in its copies.
+        // The lock is free meanwhile, since the test of a document may cross a gap in its rows.
         let found = find(positions.clone(), is_allowed)?;
         let mut gaps = gaps();
         gaps.try_reserve(1)?;

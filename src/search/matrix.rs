@@ -1,16 +1,17 @@
-//! The rows that are searched, or searched for, as their owner keeps them.
+//! A borrowed CSR matrix of documents or queries, and the norms that bound its scores.
 
 use std::ops::{Add, Mul, Range, RangeInclusive};
 
 use crate::matrix::Csr;
-use crate::matrix::given::{COLUMN_OUT_OF_RANGE, ROWS_PER_TASK, check_indptr};
+use crate::matrix::borrowed::{COLUMN_OUT_OF_RANGE, ROWS_PER_TASK, check_indptr};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
 use crate::weight::Value;
 
-/// The product of two such values is a normal `f32`, so every rounding error is relative.
-const TAME: RangeInclusive<f64> = 1e-15..=1e15;
+/// The values for which bounds hold: the product of two is a normal `f32`, so every rounding error
+/// is relative.
+const SAFE_RANGE: RangeInclusive<f64> = 1e-15..=1e15;
 
 /// A type in which scores are summed.
 pub trait Score: Value + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> {
@@ -53,7 +54,7 @@ impl<'a, V: Score> Matrix<'a, V> {
         self.indptr[row] as usize..self.indptr[row + 1] as usize
     }
 
-    /// Checks the arrays, and returns the length of each row. It is infinite where no bound holds:
+    /// Validates the arrays, and returns each row's l2 norm. It is infinite where no bound holds:
     /// if the row repeats a column, or has a value that is negative, tiny or huge.
     pub(super) fn norms(&self, job: &Job<'_>) -> Result<Vec<f64>> {
         let stored = check_indptr(self.indptr, self.data.len().min(self.indices.len()))?;
@@ -90,10 +91,10 @@ impl<'a, V: Score> Matrix<'a, V> {
 
 fn norm_of(values: &[impl Score]) -> Result<f64> {
     let values = || values.iter().map(|value| value.widen());
-    let (squares, is_tame) = values().fold((0.0, true), |(squares, is_tame), value| {
-        (squares + value * value, is_tame & (TAME.contains(&value) | (value == 0.0)))
+    let (squares, is_safe) = values().fold((0.0, true), |(squares, is_safe), value| {
+        (squares + value * value, is_safe & (SAFE_RANGE.contains(&value) | (value == 0.0)))
     });
-    if is_tame {
+    if is_safe {
         Ok(f64::sqrt(squares))
     } else if values().all(f64::is_finite) {
         Ok(f64::INFINITY)

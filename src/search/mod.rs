@@ -1,88 +1,92 @@
-//! Finds the rows of a matrix whose products with a query are greatest.
+//! Exact top-k search: finds the rows of a matrix with the greatest dot products with a query.
 //!
-//! Scores have the bits of scipy's product, but for [`Searcher::with_cosine_scores`]. Bounds skip
-//! only what cannot be a hit, so no result depends on the method that a [`Plan`] chooses.
+//! Scores equal scipy's product bit for bit, except under [`Searcher::with_cosine_scores`]. Bounds
+//! skip only what cannot be a hit, so no result depends on the method that a [`Plan`] chooses.
 
 mod accumulate;
-mod best;
 pub mod collection;
-mod copies;
 mod cosine;
-mod dealing;
 mod duplicates;
 mod filter;
 mod hits;
+mod invert;
 mod mask;
 mod matrix;
+mod partition;
 mod plan;
 mod postings;
 mod query;
+mod row_groups;
 mod runs;
-mod shelf;
 mod shortlist;
 mod signatures;
 mod templates;
 #[cfg(test)]
 mod tests;
+mod top_k;
 mod worker;
 
 pub use duplicates::Duplicates;
 pub use matrix::{Matrix, Score};
-pub use plan::{Lists, Plan};
-use shelf::Shelf;
+use partition::Partition;
+pub use plan::{InvertedIndex, Plan};
 use templates::Templates;
 use worker::Worker;
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::{self, Grow, Pool};
+use crate::runtime::memory::{self, BufferPool, Grow};
 
 pub const TOO_LARGE: Error = Error::Invalid("a search takes at most 2**31 - 1 rows and entries");
 
+/// Which hits a search returns.
 #[derive(Clone, Copy)]
-pub struct Ask<'a> {
-    /// At least 1.
+pub struct SearchOptions<'a> {
+    /// The most hits for each query. At least 1.
     pub k: usize,
+    /// The least score of a hit.
     pub threshold: f64,
     /// Zero for each row that may not be a hit.
     pub mask: Option<&'a [u8]>,
 }
 
+/// What to search for.
 #[derive(Clone, Copy)]
 pub enum Queries<'a, V> {
-    /// Each row, against all the others.
-    Own,
+    /// Each indexed row, against all the others.
+    Indexed,
     /// Rows and their keys. A key that no document has matches nothing.
-    Given(Matrix<'a, V>, Option<&'a [u32]>),
+    External(Matrix<'a, V>, Option<&'a [u32]>),
 }
 
-/// It never changes, so any number of threads may share it.
+/// The searchable form of a matrix. It is immutable, so any number of threads may share it.
 pub struct Searcher<V> {
     /// By key.
-    shelves: Vec<Shelf<V>>,
+    partitions: Vec<Partition<V>>,
     templates: Vec<Templates>,
-    /// The key of each row, and its document on that shelf.
-    places: Vec<(u32, u32)>,
+    /// The key of each row, and its document on that partition.
+    locations: Vec<(u32, u32)>,
     is_keyed: bool,
     is_cosine: bool,
     columns: usize,
     norms: Vec<f64>,
-    longest: f64,
+    /// The greatest norm of a row.
+    max_norm: f64,
     /// Whether the greatest norm is a fair bound for most rows.
-    is_even: bool,
+    has_even_norms: bool,
     mean_terms: usize,
-    /// Of all the shelves, where equal rows count once.
+    /// Of all the partitions, where equal rows count once.
     entries: usize,
-    /// Their buffers are as long as a shelf, and a query may cost far less.
-    workers: Pool<Worker<V>>,
+    /// Reused, because their buffers are as long as a partition, and a query may cost far less.
+    workers: BufferPool<Worker<V>>,
 }
 
 impl<V: Score> Searcher<V> {
-    /// Keys should be small numbers: there is a shelf for each up to the greatest.
+    /// Keys should be small numbers: there is a partition for each up to the greatest.
     pub fn new(matrix: Matrix<'_, V>, keys: Option<&[u32]>, job: &Job<'_>) -> Result<Self> {
         let norms = matrix.norms(job)?;
         check_keys(keys, matrix.rows())?;
-        let (mut by_key, mut places) = (Vec::<Vec<u32>>::new(), memory::zeroed(norms.len())?);
+        let (mut by_key, mut locations) = (Vec::<Vec<u32>>::new(), memory::zeroed(norms.len())?);
         for row in 0..norms.len() {
             let key = keys.map_or(0, |keys| keys[row]);
             while by_key.len() <= key as usize {
@@ -90,34 +94,34 @@ impl<V: Score> Searcher<V> {
             }
             by_key[key as usize].try_push(row as u32)?;
         }
-        let (mut shelves, mut templates) = (Vec::new(), Vec::new());
+        let (mut partitions, mut templates) = (Vec::new(), Vec::new());
         for (key, rows) in (0..).zip(by_key) {
             job.check()?;
-            let shelf = Shelf::new(matrix, &rows, &norms, job)?;
-            for (document, rows) in (0..).zip(shelf.copies.iter()) {
+            let partition = Partition::new(matrix, &rows, &norms, job)?;
+            for (document, rows) in (0..).zip(partition.row_groups.iter()) {
                 for &row in rows {
-                    places[row as usize] = (key, document);
+                    locations[row as usize] = (key, document);
                 }
             }
-            templates.try_push(Templates::find(&shelf, job)?)?;
-            shelves.try_push(shelf)?;
+            templates.try_push(Templates::find(&partition, job)?)?;
+            partitions.try_push(partition)?;
         }
 
         let filled = norms.iter().filter(|&&norm| norm > 0.0).count().max(1);
-        let longest = norms.iter().copied().fold(0.0, f64::max);
+        let max_norm = norms.iter().copied().fold(0.0, f64::max);
         Ok(Self {
-            is_even: norms.iter().sum::<f64>() >= 0.7 * longest * filled as f64,
+            has_even_norms: norms.iter().sum::<f64>() >= 0.7 * max_norm * filled as f64,
             mean_terms: matrix.indptr[norms.len()] as usize / filled,
-            entries: shelves.iter().map(|shelf: &Shelf<V>| shelf.terms.len()).sum(),
+            entries: partitions.iter().map(|partition: &Partition<V>| partition.terms.len()).sum(),
             is_keyed: keys.is_some(),
             is_cosine: false,
             columns: matrix.columns,
-            workers: Pool::default(),
-            shelves,
+            workers: BufferPool::default(),
+            partitions,
             templates,
-            places,
+            locations,
             norms,
-            longest,
+            max_norm,
         })
     }
 
@@ -131,43 +135,43 @@ impl<V: Score> Searcher<V> {
 
     #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
-        self.places.len()
+        self.locations.len()
     }
 
-    /// About what so many queries will take.
+    /// The estimated cost of so many queries.
     pub fn work(&self, queries: usize) -> usize {
         queries.saturating_mul(2000 + self.len() / 4)
     }
 
     fn key_of(&self, queries: Queries<'_, V>, row: usize) -> usize {
         match queries {
-            Queries::Own => self.places[row].0 as usize,
-            Queries::Given(_, keys) => keys.map_or(0, |keys| keys[row] as usize),
+            Queries::Indexed => self.locations[row].0 as usize,
+            Queries::External(_, keys) => keys.map_or(0, |keys| keys[row] as usize),
         }
     }
 
     fn terms_in(&self, row: usize) -> usize {
-        let (key, document) = self.places[row];
-        self.shelves[key as usize].range(document).len()
+        let (key, document) = self.locations[row];
+        self.partitions[key as usize].range(document).len()
     }
 
-    fn check(&self, queries: Queries<'_, V>, ask: Ask<'_>) -> Result<()> {
-        let refuse = |reason| Err(Error::Invalid(reason));
-        if ask.k == 0 || ask.threshold.is_nan() {
-            return refuse("k must be at least 1, and threshold a number");
+    fn check(&self, queries: Queries<'_, V>, options: SearchOptions<'_>) -> Result<()> {
+        let invalid = |reason| Err(Error::Invalid(reason));
+        if options.k == 0 || options.threshold.is_nan() {
+            return invalid("k must be at least 1, and threshold a number");
         }
-        if ask.mask.is_some_and(|mask| mask.len() != self.len()) {
-            return refuse("where must have a value for each row, removed ones too");
+        if options.mask.is_some_and(|mask| mask.len() != self.len()) {
+            return invalid("where must have a value for each row, removed ones too");
         }
         match queries {
-            Queries::Own => Ok(()),
-            Queries::Given(matrix, _) if matrix.columns != self.columns => {
-                refuse("the queries and the documents differ in their numbers of columns")
+            Queries::Indexed => Ok(()),
+            Queries::External(matrix, _) if matrix.columns != self.columns => {
+                invalid("the queries and the documents differ in their numbers of columns")
             }
-            Queries::Given(_, keys) if keys.is_some() != self.is_keyed => {
-                refuse("keys must be given for both the documents and the queries, or for neither")
+            Queries::External(_, keys) if keys.is_some() != self.is_keyed => {
+                invalid("keys must be given for both the documents and the queries, or for neither")
             }
-            Queries::Given(matrix, keys) => check_keys(keys, matrix.rows()),
+            Queries::External(matrix, keys) => check_keys(keys, matrix.rows()),
         }
     }
 }

@@ -1,28 +1,29 @@
-//! Chooses how each query is answered, and makes the lists that this needs.
+//! The query planner: chooses a method for each query, and builds the posting lists that it needs.
 
 use std::sync::Arc;
 
 use super::matrix::Score;
+use super::partition::Partition;
 use super::postings::Postings;
 use super::query::slack;
-use super::shelf::Shelf;
 use super::signatures::Signatures;
-use super::{Ask, Queries, Searcher};
+use super::{Queries, SearchOptions, Searcher};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
 
-/// Rows of more terms fill their signatures.
+/// Rows with more terms than this saturate their signatures.
 const SHORT_ROW: usize = 48;
 /// With more hits to find, the last of them scores too little to rule much out.
 const FEW_HITS: usize = 50;
-/// A threshold, as a share of the greatest score, that is enough to filter short rows.
-const FAIR_SHARE: f64 = 0.4;
-/// One that is enough to filter any.
-const HIGH_SHARE: f64 = 0.7;
-/// On so few documents bounds cost more than they save, and on fewer still even with a fair share.
-const SMALL_SHELF: usize = 1500;
-const TINY_SHELF: usize = 250;
+/// A threshold, as a fraction of the greatest possible score, that is enough to filter short rows.
+const MEDIUM_THRESHOLD: f64 = 0.4;
+/// A threshold that is enough to filter rows of any length.
+const HIGH_THRESHOLD: f64 = 0.7;
+/// On so few documents bounds cost more than they save, and on fewer still even with a medium
+/// threshold.
+const SMALL_PARTITION: usize = 1500;
+const TINY_PARTITION: usize = 250;
 /// An exact score costs as much as the query is long, which ties could make quadratic.
 const LONG_QUERY: usize = 1000;
 /// With more than one in so many documents to find, to bound them first gains nothing.
@@ -32,26 +33,31 @@ const DOCUMENTS_PER_QUERY: usize = 200;
 /// Templates pay for signatures if a call would add a posting of theirs for every so many entries.
 const ENTRIES_PER_TEMPLATED_POSTING: usize = 16;
 
+/// How one query is evaluated.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Method {
     /// The query is empty.
-    Nothing,
+    Empty,
+    /// Add every posting of its terms.
     SumAll,
+    /// Add the postings of its rare terms, and bound the common ones.
     SumRare,
+    /// Rule documents out by their norms and signatures.
     Filter,
 }
 
-/// What a searcher has made so far, with an item for each of its shelves.
+/// The posting lists of each partition. Each kind is built when a plan first needs it.
 #[derive(Clone, Default)]
-pub struct Lists<V> {
+pub struct InvertedIndex<V> {
     pub(super) postings: Option<Arc<Vec<Postings<V>>>>,
     /// With their cutoff.
     pub(super) signatures: Option<(f64, Arc<Vec<Signatures>>)>,
 }
 
+/// The method for each query of a call.
 pub struct Plan {
     pub(super) methods: Vec<Method>,
-    /// No filtered query needs a tail shorter than this share of the greatest norm.
+    /// No filtered query needs a tail shorter than this fraction of the greatest norm.
     cutoff: f64,
 }
 
@@ -64,45 +70,46 @@ impl Plan {
 }
 
 impl<V: Score> Searcher<V> {
-    /// `is_last` says that the lists will serve no later call.
+    /// Plans a call. `is_last` says that the index will serve no later one.
     pub fn plan(
         &self,
         queries: Queries<'_, V>,
-        ask: Ask<'_>,
+        options: SearchOptions<'_>,
         is_last: bool,
         job: &Job<'_>,
     ) -> Result<Plan> {
-        self.check(queries, ask)?;
+        self.check(queries, options)?;
         let given = match queries {
-            Queries::Given(matrix, _) => Some((matrix, matrix.norms(job)?)),
-            Queries::Own => None,
+            Queries::External(matrix, _) => Some((matrix, matrix.norms(job)?)),
+            Queries::Indexed => None,
         };
         let norms = given.as_ref().map_or(&self.norms, |(_, norms)| norms);
         let has_enough_queries = !(is_last && DOCUMENTS_PER_QUERY * norms.len() < self.len());
-        let may_filter = self.is_even && has_enough_queries;
+        let may_filter = self.has_even_norms && has_enough_queries;
         let (mut templated, mut templated_postings) = (Vec::new(), 0);
-        let mut plan = Plan { methods: memory::with_room(norms.len())?, cutoff: 1.0 };
+        let mut plan = Plan { methods: memory::with_capacity(norms.len())?, cutoff: 1.0 };
         for (row, &norm) in norms.iter().enumerate() {
             let terms =
                 given.as_ref().map_or_else(|| self.terms_in(row), |(m, _)| m.row(row).len());
-            let share = ask.threshold.max(0.0) / (norm * self.longest);
+            let fraction = options.threshold.max(0.0) / (norm * self.max_norm);
             let is_short = self.mean_terms <= SHORT_ROW && terms <= 2 * SHORT_ROW;
-            let pays =
-                share >= HIGH_SHARE || is_short && (share >= FAIR_SHARE || ask.k <= FEW_HITS);
-            let shelf = self.shelves.get(self.key_of(queries, row));
-            let documents = shelf.map_or(0, Shelf::documents);
-            let is_small = documents <= if share >= FAIR_SHARE { TINY_SHELF } else { SMALL_SHELF };
-            let cutoff = share * (1.0 - slack(terms)).max(0.0);
-            let is_bounded = (norm * self.longest).is_finite();
-            let method = if norm == 0.0 || self.longest == 0.0 {
-                Method::Nothing
+            let pays = fraction >= HIGH_THRESHOLD
+                || is_short && (fraction >= MEDIUM_THRESHOLD || options.k <= FEW_HITS);
+            let partition = self.partitions.get(self.key_of(queries, row));
+            let documents = partition.map_or(0, Partition::documents);
+            let is_small = documents
+                <= if fraction >= MEDIUM_THRESHOLD { TINY_PARTITION } else { SMALL_PARTITION };
+            let cutoff = fraction * (1.0 - slack(terms)).max(0.0);
+            let is_bounded = (norm * self.max_norm).is_finite();
+            let method = if norm == 0.0 || self.max_norm == 0.0 {
+                Method::Empty
             } else if is_small || !is_bounded {
                 Method::SumAll
             } else if may_filter && pays {
                 plan.cutoff = plan.cutoff.min(cutoff);
                 Method::Filter
             } else if terms > LONG_QUERY
-                || share == 0.0 && ask.k > documents / DOCUMENTS_PER_HIT + FEW_HITS
+                || fraction == 0.0 && options.k > documents / DOCUMENTS_PER_HIT + FEW_HITS
             {
                 Method::SumAll
             } else {
@@ -111,7 +118,8 @@ impl<V: Score> Searcher<V> {
             plan.methods.push(method);
 
             job.check_at(row)?;
-            let can_skip = is_bounded && has_enough_queries && (share > 0.0 || ask.k < documents);
+            let can_skip =
+                is_bounded && has_enough_queries && (fraction > 0.0 || options.k < documents);
             if matches!(method, Method::SumAll | Method::SumRare)
                 && can_skip
                 && let Some(postings) = self.templated_postings(queries, row)
@@ -134,48 +142,51 @@ impl<V: Score> Searcher<V> {
     fn templated_postings(&self, queries: Queries<'_, V>, row: usize) -> Option<usize> {
         let key = self.key_of(queries, row);
         let templates = self.templates.get(key).filter(|templates| !templates.is_empty())?;
-        let shelf = &self.shelves[key];
-        if let Queries::Given(matrix, _) = queries {
+        let partition = &self.partitions[key];
+        if let Queries::External(matrix, _) = queries {
             let columns = &matrix.indices[matrix.row(row)];
-            let terms = columns.iter().filter_map(|&column| shelf.term_of(column as u32));
-            templates.postings(terms, columns.len(), &shelf.df)
+            let terms = columns.iter().filter_map(|&column| partition.term_of(column as u32));
+            templates.postings(terms, columns.len(), &partition.df)
         } else {
-            let terms = &shelf.terms[shelf.range(self.places[row].1)];
-            templates.postings(terms.iter().copied(), terms.len(), &shelf.df)
+            let terms = &partition.terms[partition.range(self.locations[row].1)];
+            templates.postings(terms.iter().copied(), terms.len(), &partition.df)
         }
     }
 
-    /// Adds what the plan needs.
-    pub fn prepare(&self, plan: &Plan, lists: &mut Lists<V>, job: &Job<'_>) -> Result<()> {
-        if lists.lack_postings(plan) {
-            let mut made = Vec::new();
-            self.shelves.iter().try_for_each(|shelf| made.try_push(Postings::new(shelf, job)?))?;
-            lists.postings = Some(made.into());
+    /// Builds the lists that the plan needs, and that the index lacks.
+    pub fn prepare(&self, plan: &Plan, index: &mut InvertedIndex<V>, job: &Job<'_>) -> Result<()> {
+        if index.lacks_postings(plan) {
+            let mut built = Vec::new();
+            self.partitions
+                .iter()
+                .try_for_each(|partition| built.try_push(Postings::new(partition, job)?))?;
+            index.postings = Some(built.into());
         }
-        if lists.lack_signatures(plan) {
+        if index.lacks_signatures(plan) {
             // Thresholds that keep falling must not have them made again and again.
-            let cutoff = if lists.signatures.take().is_some() { 0.0 } else { 0.99 * plan.cutoff };
-            let mut made = Vec::new();
-            for shelf in &self.shelves {
-                made.try_push(Signatures::new(shelf, cutoff, job)?)?;
+            let cutoff = if index.signatures.take().is_some() { 0.0 } else { 0.99 * plan.cutoff };
+            let mut built = Vec::new();
+            for partition in &self.partitions {
+                built.try_push(Signatures::new(partition, cutoff, job)?)?;
             }
-            lists.signatures = Some((cutoff, made.into()));
+            index.signatures = Some((cutoff, built.into()));
         }
         Ok(())
     }
 }
 
-impl<V> Lists<V> {
-    pub fn suffice_for(&self, plan: &Plan) -> bool {
-        !self.lack_postings(plan) && !self.lack_signatures(plan)
+impl<V> InvertedIndex<V> {
+    /// Whether it has all the lists that the plan needs.
+    pub fn covers(&self, plan: &Plan) -> bool {
+        !self.lacks_postings(plan) && !self.lacks_signatures(plan)
     }
 
-    fn lack_postings(&self, plan: &Plan) -> bool {
+    fn lacks_postings(&self, plan: &Plan) -> bool {
         let sums = |method: &Method| matches!(method, Method::SumAll | Method::SumRare);
         self.postings.is_none() && plan.methods.iter().any(sums)
     }
 
-    fn lack_signatures(&self, plan: &Plan) -> bool {
+    fn lacks_signatures(&self, plan: &Plan) -> bool {
         self.signatures.as_ref().is_none_or(|(cutoff, _)| *cutoff > plan.cutoff)
             && plan.methods.contains(&Method::Filter)
     }

@@ -1,4 +1,5 @@
-//! For each term, its documents and their values. A common term also has a byte for every document.
+//! Posting lists: each term's documents and values. A common term also has a quantized value for
+//! every document.
 
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
@@ -6,9 +7,9 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::dealing::{Source, deal};
+use super::invert::{PostingSource, invert};
 use super::matrix::Score;
-use super::shelf::Shelf;
+use super::partition::Partition;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
@@ -30,33 +31,34 @@ pub struct Posting<V> {
 
 /// A common term's value in each document, rounded up to from 1 to 255 steps, or else zero.
 #[derive(Default)]
-pub struct Column {
+pub struct QuantizedColumn {
     pub step: f64,
     pub steps: Vec<[u8; WINDOW]>,
     /// How many postings come before each block of documents.
     before: Vec<u32>,
 }
 
+/// The posting lists of one partition.
 pub struct Postings<V> {
     starts: Vec<u32>,
     words: Vec<u32>,
-    /// For the first terms. There are none where no bound holds.
-    pub columns: Vec<Column>,
+    /// Those of the common terms, which have the lowest ids. There are none where no bound holds.
+    pub columns: Vec<QuantizedColumn>,
     value: PhantomData<V>,
 }
 
 impl<V: Score> Postings<V> {
-    pub fn new(shelf: &Shelf<V>, job: &Job<'_>) -> Result<Self> {
-        let (starts, words) = deal(shelf, &Entries, job)?;
-        let mut made = Self { starts, words, columns: Vec::new(), value: PhantomData };
-        let documents = shelf.documents();
+    pub fn new(partition: &Partition<V>, job: &Job<'_>) -> Result<Self> {
+        let (starts, words) = invert(partition, &Entries, job)?;
+        let mut lists = Self { starts, words, columns: Vec::new(), value: PhantomData };
+        let documents = partition.documents();
         let least = (documents / COMMON_ONE_IN).max(COMMON_AT_LEAST);
-        if shelf.longest.is_finite() {
-            let common = shelf.df.partition_point(|&df| df as usize >= least);
-            let column = |term| Column::of(made.of(term), documents);
-            made.columns = job.map(common * documents, 0..common as u32, column)?;
+        if partition.max_norm.is_finite() {
+            let common = partition.df.partition_point(|&df| df as usize >= least);
+            let column = |term| QuantizedColumn::of(lists.of(term), documents);
+            lists.columns = job.map(common * documents, 0..common as u32, column)?;
         }
-        Ok(made)
+        Ok(lists)
     }
 
     #[inline]
@@ -80,13 +82,13 @@ impl<V: Score> Postings<V> {
     }
 }
 
-impl Column {
+impl QuantizedColumn {
     fn of<V: Score>(postings: &[Posting<V>], documents: usize) -> Result<Self> {
         let values = || postings.iter().map(|&Posting { value, .. }| value.widen());
         let step = values().fold(0.0, f64::max) / 255.0;
         let mut steps: Vec<[u8; WINDOW]> = memory::zeroed(documents.div_ceil(WINDOW))?;
         for (posting, value) in postings.iter().zip(values()) {
-            steps.as_flattened_mut()[posting.document as usize] = in_steps(value / step).max(1);
+            steps.as_flattened_mut()[posting.document as usize] = quantize(value / step).max(1);
         }
         let mut sum = 0;
         let before = steps.as_flattened().as_chunks().0.iter().map(|block| {
@@ -113,13 +115,14 @@ fn filled(block: &Block, first: u8) -> usize {
 
 /// Rounds up, as far as 255, without a call to `ceil`. Zero and NaN give zero.
 #[inline(always)]
-pub fn in_steps(exact: f64) -> u8 {
+pub fn quantize(exact: f64) -> u8 {
     (exact as u8).saturating_add(u8::from(exact > 0.0))
 }
 
+/// Makes a posting of each entry of each document.
 struct Entries;
 
-impl<V: Score> Source<V> for Entries {
+impl<V: Score> PostingSource<V> for Entries {
     type Posting = Posting<V>;
     type Scratch = ();
     const WORK_PER_ENTRY: usize = 3;
@@ -127,16 +130,16 @@ impl<V: Score> Source<V> for Entries {
     #[inline]
     fn postings(
         &self,
-        shelf: &Shelf<V>,
+        partition: &Partition<V>,
         documents: Range<u32>,
         (): &mut (),
         _: &Job<'_>,
-        mut give: impl FnMut(u32, Posting<V>),
+        mut emit: impl FnMut(u32, Posting<V>),
     ) -> Result<()> {
         for document in documents {
-            shelf
+            partition
                 .entries(document)
-                .for_each(|(term, value)| give(term, Posting { document, value }));
+                .for_each(|(term, value)| emit(term, Posting { document, value }));
         }
         Ok(())
     }

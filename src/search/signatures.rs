@@ -1,4 +1,4 @@
-//! For each term, postings that tell how much their documents could still score.
+//! Posting lists for the filter, whose postings bound what their documents could still score.
 //!
 //! A posting describes its document's tail: the term, and those that are commoner. It has the
 //! term's value, the norm of the others, and a bit for each of the others. A list begins with its
@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::dealing::{Source, deal};
+use super::invert::{PostingSource, invert};
 use super::matrix::Score;
-use super::postings::in_steps;
+use super::partition::Partition;
+use super::postings::quantize;
 use super::runs::RunFinder;
-use super::shelf::Shelf;
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, carve};
+use crate::runtime::job::{Job, take_front};
 use crate::runtime::memory::Grow;
 use crate::simd::Level;
 use crate::simd::bytes::BLOCK;
@@ -28,7 +28,7 @@ pub fn bit_of(term: u32) -> usize {
     term as usize % (8 * PLANES)
 }
 
-/// Values and norms are rounded up to 255ths of the shelf's greatest norm.
+/// Values and norms are rounded up to 255ths of the partition's greatest norm.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Posting {
@@ -52,7 +52,7 @@ pub fn squared_tail(value: u8, rest: u8) -> u32 {
     u32::from(value).pow(2) + u32::from(rest).pow(2)
 }
 
-/// Neighbouring postings, field by field, in the space that they took one by one.
+/// Consecutive postings, transposed in place to a struct of arrays.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Block {
@@ -63,6 +63,7 @@ pub struct Block {
     hashes: [u16; BLOCK],
 }
 
+/// The lists of one partition.
 pub struct Signatures {
     starts: Vec<u32>,
     pub blocks: Vec<Block>,
@@ -71,15 +72,15 @@ pub struct Signatures {
 }
 
 impl Signatures {
-    /// Tails shorter than the share `cutoff` of the greatest norm are left out.
-    pub fn new<V: Score>(shelf: &Shelf<V>, cutoff: f64, job: &Job<'_>) -> Result<Self> {
-        let tails = Tails { least: (255.0 * cutoff).powi(2), scale: 255.0 / shelf.longest };
-        let (starts, mut blocks) = deal::<_, _, Block>(shelf, &tails, job)?;
+    /// Tails shorter than the fraction `cutoff` of the greatest norm are left out.
+    pub fn new<V: Score>(partition: &Partition<V>, cutoff: f64, job: &Job<'_>) -> Result<Self> {
+        let tails = Tails { least: (255.0 * cutoff).powi(2), scale: 255.0 / partition.max_norm };
+        let (starts, mut blocks) = invert::<_, _, Block>(partition, &tails, job)?;
         let (len, mut runs) = (BLOCK * blocks.len(), Vec::new());
 
         let mut rest: &mut [Posting] = bytemuck::cast_slice_mut(&mut blocks);
-        let lists = (0..shelf.df.len() as u32).zip(starts.windows(2)).map(|(term, ends)| {
-            (term, ends[0] as usize, carve(&mut rest, (ends[1] - ends[0]) as usize))
+        let lists = (0..partition.df.len() as u32).zip(starts.windows(2)).map(|(term, ends)| {
+            (term, ends[0] as usize, take_front(&mut rest, (ends[1] - ends[0]) as usize))
         });
         let mut found = vec![RunFinder::default(); job.workers_for(20 * len)];
         job.run(
@@ -90,7 +91,7 @@ impl Signatures {
                 let (document_at, mut end) = (|at: usize| list[at - start].document, start);
                 for alike in list.chunk_by(|a, b| a.order() >> 32 == b.order() >> 32) {
                     end += alike.len();
-                    finder.scan(shelf, term, end - alike.len()..end, document_at, job)?;
+                    finder.scan(partition, term, end - alike.len()..end, document_at, job)?;
                 }
                 Ok(())
             },
@@ -115,7 +116,7 @@ impl Signatures {
         self.blocks[posting / BLOCK].documents[posting % BLOCK]
     }
 
-    /// Those from the one that holds this posting on.
+    /// The runs that end after this posting.
     pub fn runs_from(&self, posting: usize) -> &[Range<usize>] {
         &self.runs[self.runs.partition_point(|run| run.end <= posting)..]
     }
@@ -132,6 +133,7 @@ fn transpose(block: &mut Block) {
     }
 }
 
+/// Makes a posting of each tail that is long enough.
 struct Tails {
     least: f64,
     scale: f64,
@@ -145,7 +147,7 @@ struct Sorting<V> {
     value_of_term: Vec<V>,
 }
 
-impl<V: Score> Source<V> for Tails {
+impl<V: Score> PostingSource<V> for Tails {
     type Posting = Posting;
     type Scratch = Sorting<V>;
     const WORK_PER_ENTRY: usize = 10;
@@ -153,36 +155,39 @@ impl<V: Score> Source<V> for Tails {
     #[inline]
     fn postings(
         &self,
-        shelf: &Shelf<V>,
+        partition: &Partition<V>,
         documents: Range<u32>,
         Sorting { terms, ends, sorted, value_of_term }: &mut Sorting<V>,
         job: &Job<'_>,
-        mut give: impl FnMut(u32, Posting),
+        mut emit: impl FnMut(u32, Posting),
     ) -> Result<()> {
-        let starts = &shelf.starts[documents.start as usize..=documents.end as usize];
+        let starts = &partition.starts[documents.start as usize..=documents.end as usize];
         let entries = starts[0] as usize..starts[starts.len() - 1] as usize;
         ends.clear();
         ends.try_extend(starts[1..].iter().map(|end| end - starts[0]))?;
         terms.grow_to(entries.len() + PADDING)?;
         sorted.grow_to(entries.len() + PADDING)?;
-        terms[..entries.len()].copy_from_slice(&shelf.terms[entries]);
+        terms[..entries.len()].copy_from_slice(&partition.terms[entries]);
         sort_rows(Level::current(), terms, ends, sorted, job)?;
 
-        value_of_term.grow_to(shelf.df.len())?;
+        value_of_term.grow_to(partition.df.len())?;
         for (document, row) in documents.zip(starts.windows(2)) {
-            shelf.entries(document).for_each(|(term, value)| value_of_term[term as usize] = value);
+            partition
+                .entries(document)
+                .for_each(|(term, value)| value_of_term[term as usize] = value);
             let (mut squares, mut hash, mut signature) = (0.0, 0_u64, 0_u128);
             for &term in &sorted[(row[0] - starts[0]) as usize..(row[1] - starts[0]) as usize] {
-                // Scaling could round unequal values to one, whose documents would then mingle.
+                // Scaling could round unequal values to one, whose documents would then be
+                // interleaved.
                 let exact = value_of_term[term as usize].widen();
                 hash =
                     (hash.rotate_left(23) ^ exact.to_bits() ^ u64::from(term)).wrapping_mul(MIXER);
                 let value = exact * self.scale;
                 if squares + value * value >= self.least {
-                    let (value, rest) = (in_steps(value), in_steps(f64::sqrt(squares)));
+                    let (value, rest) = (quantize(value), quantize(f64::sqrt(squares)));
                     let signature =
                         *signature.to_le_bytes().first_chunk().expect("it is no shorter");
-                    give(
+                    emit(
                         term,
                         Posting { document, hash: (hash >> 48) as u16, value, rest, signature },
                     );

@@ -31,7 +31,8 @@ fn are_parallel(a: &Row, b: &Row) -> bool {
     !a.is_empty() && a.len() == b.len() && a.iter().zip(b).all(is_in_ratio)
 }
 
-/// For each row, the others that score above zero, best first. For cosines, `unscaled` has the rows.
+/// For each row, the others that score above zero, best first. For cosines, `unscaled` has the
+/// rows.
 fn brute_force<V: Score>(
     matrix: Matrix<'_, V>,
     keys: &[u32],
@@ -65,10 +66,10 @@ fn brute_force<V: Score>(
 fn check<V: Score>(
     rows: &[Row],
     (is_unit, is_cosine): (bool, bool),
-    (k, edge, shelves, allowed_one_in): (usize, usize, u32, usize),
+    (k, edge, partitions, allowed_one_in): (usize, usize, u32, usize),
 ) -> Result<()> {
     let (csr, job) = (csr_of::<V>(rows, is_unit), &Job::uninterrupted(3));
-    let keys: Vec<_> = (0..rows.len() as u32).map(|row| row / 3 % shelves).collect();
+    let keys: Vec<_> = (0..rows.len() as u32).map(|row| row / 3 % partitions).collect();
     let matrix = Matrix::of(&csr, COLUMNS);
     let searcher = Searcher::new(matrix, Some(&keys), job)?;
     let searcher = if is_cosine { searcher.with_cosine_scores() } else { searcher };
@@ -78,15 +79,16 @@ fn check<V: Score>(
     let reaching = |row: usize| all[row].iter().copied().filter(|hit| hit.1 >= threshold);
 
     let mask: Vec<_> = (1..=rows.len()).map(|nth| u8::from(nth % allowed_one_in == 0)).collect();
-    let ask = Ask { k, threshold, mask: (allowed_one_in > 1).then_some(&mask) };
-    let mut lists = Lists::default();
-    let mut plan = searcher.plan(Queries::Own, ask, false, job)?;
+    let options = SearchOptions { k, threshold, mask: (allowed_one_in > 1).then_some(&mask) };
+    let mut index = InvertedIndex::default();
+    let mut plan = searcher.plan(Queries::Indexed, options, false, job)?;
     for (method, level) in Level::available().flat_map(|level| {
         [Method::Filter, Method::SumRare, Method::SumAll].map(|method| (method, level))
     }) {
-        plan.force(method, threshold / searcher.longest.powi(2) * 0.999);
-        searcher.prepare(&plan, &mut lists, job)?;
-        let search = Search { level, ..Search::new(&searcher, Queries::Own, ask, (&plan, &lists)) };
+        plan.force(method, threshold / searcher.max_norm.powi(2) * 0.999);
+        searcher.prepare(&plan, &mut index, job)?;
+        let search =
+            Search { level, ..Search::new(&searcher, Queries::Indexed, options, (&plan, &index)) };
         let found = search.all(job)?;
         for (row, ends) in found.indptr.windows(2).enumerate() {
             let hits = (ends[0] as usize..ends[1] as usize)
@@ -103,10 +105,10 @@ fn check<V: Score>(
         let joined = earlier.find(|&other| expected.get(other as usize) == Some(&other));
         expected.push(joined.unwrap_or(row as i64));
     }
-    let ask = Ask { k: usize::MAX, threshold, mask: None };
-    let plan = searcher.plan(Queries::Own, ask, false, job)?;
-    searcher.prepare(&plan, &mut lists, job)?;
-    assert_eq!(searcher.duplicates(ask, (&plan, &lists), |_| Ok(()), job)?.rows, expected);
+    let options = SearchOptions { k: usize::MAX, threshold, mask: None };
+    let plan = searcher.plan(Queries::Indexed, options, false, job)?;
+    searcher.prepare(&plan, &mut index, job)?;
+    assert_eq!(searcher.duplicates(options, (&plan, &index), |_| Ok(()), job)?.rows, expected);
     Ok(())
 }
 
@@ -151,10 +153,14 @@ fn templated_rows_of_any_length_are_filtered_in_one_run_for_each_term() -> Resul
         let rows: Vec<Row> = (0..400).map(row).collect();
         let (csr, job) = (csr_of::<f64>(&rows, true), &Job::uninterrupted(2));
         let searcher = Searcher::new(Matrix::of(&csr, 1000), None, job)?;
-        let plan =
-            searcher.plan(Queries::Own, Ask { k, threshold: 0.0, mask: None }, false, job)?;
+        let plan = searcher.plan(
+            Queries::Indexed,
+            SearchOptions { k, threshold: 0.0, mask: None },
+            false,
+            job,
+        )?;
         assert!(plan.methods.iter().all(|&method| method == Method::Filter));
-        let lists = signatures::Signatures::new(&searcher.shelves[0], 0.0, job)?;
+        let lists = signatures::Signatures::new(&searcher.partitions[0], 0.0, job)?;
         assert!(
             lists.runs_from(0).iter().cloned().eq((0..words as u32).map(|term| lists.of(term)))
         );
@@ -170,8 +176,8 @@ proptest! {
         rows in rows(),
         scaling in prop_oneof![Just((false, false)), Just((true, false)), Just((true, true))],
         is_single: bool,
-        asked in (prop_oneof![1..12_usize, Just(usize::MAX)], 0..9999_usize, 1..3_u32, prop_oneof![Just(1), 1..90_usize]),
+        settings in (prop_oneof![1..12_usize, Just(usize::MAX)], 0..9999_usize, 1..3_u32, prop_oneof![Just(1), 1..90_usize]),
     ) {
-        if is_single { check::<f32>(&rows, scaling, asked)? } else { check::<f64>(&rows, scaling, asked)? }
+        if is_single { check::<f32>(&rows, scaling, settings)? } else { check::<f64>(&rows, scaling, settings)? }
     }
 }

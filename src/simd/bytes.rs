@@ -84,7 +84,7 @@ pub(super) fn list_bits(bits: u64, base: u32, out: &mut Positions) {
     }
 }
 
-/// Gives the position of each set bit, rising.
+/// Gives the position of each set bit, ascending.
 pub struct SetBits(pub u64);
 
 impl Iterator for SetBits {

@@ -1,4 +1,4 @@
-//! Vector instructions, chosen when the program runs.
+//! SIMD, with run-time dispatch.
 //!
 //! An algorithm is written once, over [`Simd`], and [`vectorized!`] compiles it for each [`Level`].
 //! Plain loops inside it get that level's instructions too. No level changes a result.
@@ -35,7 +35,8 @@ pub trait Simd: Copy {
     fn min_max(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
     /// Each lane takes the one that `from` names.
     fn permute(self, vector: Self::Vector, from: Self::Vector) -> Self::Vector;
-    /// The second of each pair where all the lane's bits in `mask` are set, the first where none is.
+    /// The second of each pair where all the lane's bits in `mask` are set, the first where none
+    /// is.
     fn choose(self, pair: [Self::Vector; 2], mask: Self::Vector) -> Self::Vector;
 
     /// A bit for each byte that is in the set.
@@ -52,13 +53,13 @@ pub trait Simd: Copy {
         bytes::narrow(units)
     }
 
-    /// Writes `base` plus the position of each set bit, and then some numbers that mean nothing.
+    /// Writes `base` plus the position of each set bit, followed by unspecified values.
     #[inline(always)]
     fn list_bits(self, bits: u64, base: u32, out: &mut Positions) {
         bytes::list_bits(bits, base, out);
     }
 
-    /// `lane` should be constant, so that the compiler can work the vector out.
+    /// `lane` should be constant, so that the compiler can fold the vector to a constant.
     #[inline(always)]
     fn vector(self, lane: impl Fn(usize) -> u32) -> Self::Vector {
         let lanes: [u32; BLOCK / 4] = std::array::from_fn(lane);

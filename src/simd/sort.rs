@@ -4,15 +4,15 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Level, Simd, vectorized};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, STRETCH};
+use crate::runtime::job::{CHECK_INTERVAL, Job};
 
-/// So many numbers may be read and written after the last row.
+/// This many numbers may be read and written after the last row.
 pub const PADDING: usize = 64;
 
-/// From the right place on, a mask of the numbers that lie beyond a row.
+/// From the right offset on, a mask of the numbers that lie beyond a row.
 static BEYOND: [[u32; PADDING]; 2] = [[0; PADDING], [u32::MAX; PADDING]];
 
-/// Sorts each row of `keys` into the same place of `sorted`. Both must be padded.
+/// Sorts each row of `keys` into the same range of `sorted`. Both must be padded.
 pub fn sort_rows(
     level: Level,
     keys: &[u32],
@@ -42,7 +42,7 @@ fn sort_row<S: Simd>(
         One::load_padded(simd, keys, len).sorted(simd).store(sorted);
     } else if S::LANES > 1 && len <= 2 * S::LANES {
         <[One<_>; 2]>::load_padded(simd, keys, len).sorted(simd).store(sorted);
-    } else if S::LANES > 1 && len <= STRETCH {
+    } else if S::LANES > 1 && len <= CHECK_INTERVAL {
         sort_in_memory::<S, [[One<_>; 2]; 2]>(simd, keys, len, sorted);
     } else {
         sorted[..len].copy_from_slice(&keys[..len]);
@@ -219,7 +219,9 @@ mod tests {
     #[test]
     fn rows_of_every_length_are_sorted() {
         let row = |len: usize| (0..len as u32).map(|n| n.wrapping_mul(0x9E37_79B9)).collect();
-        check_every_level(&(0..600).chain([STRETCH, STRETCH + 1]).map(row).collect::<Vec<_>>());
+        check_every_level(
+            &(0..600).chain([CHECK_INTERVAL, CHECK_INTERVAL + 1]).map(row).collect::<Vec<_>>(),
+        );
     }
 
     proptest! {

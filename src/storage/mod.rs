@@ -16,7 +16,7 @@ const END: &[u8] = b"rapidtfidf\0\0";
 const TRAILER: usize = 4 + END.len();
 
 /// How many bytes [`check_start`] needs.
-pub const LEAD: usize = 8 + START.len();
+pub const PREFIX_LEN: usize = 8 + START.len();
 
 /// The types of array: their names in a header, numpy's names, and their sizes.
 pub const TYPES: [Type; 5] = [
@@ -35,6 +35,7 @@ pub struct Type {
     pub size: usize,
 }
 
+/// A named array of a file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Array<'a> {
     pub name: String,
@@ -43,14 +44,15 @@ pub struct Array<'a> {
     pub bytes: &'a [u8],
 }
 
-/// What is wrong with a file, in words that follow its name.
-pub type Fault = String;
+/// What is wrong with a file, worded to follow its name in a message.
+pub type FormatError = String;
 
-/// Puts the arrays in the file's order, and returns what comes before them and what comes after.
+/// Sorts the arrays into the file's order, and returns the header and the trailer that enclose
+/// them.
 pub fn frame(
     metadata: Vec<(String, String)>,
     arrays: &mut [Array<'_>],
-) -> Result<[Vec<u8>; 2], Fault> {
+) -> Result<[Vec<u8>; 2], FormatError> {
     // With the widest items first, every array is aligned and there are no gaps.
     arrays.sort_by_key(|array| (Reverse(array.kind.size), array.name.clone()));
     let mut header = json!({ "__metadata__": { "format": "rapidtfidf" } });
@@ -77,8 +79,9 @@ pub fn frame(
     Ok([lead, [&checksum.finalize().to_le_bytes()[..], END].concat()])
 }
 
-/// Refuses another kind of file by its first [`LEAD`] bytes, or by all of them if it is shorter.
-pub fn check_start(lead: &[u8]) -> Result<(), Fault> {
+/// Refuses another kind of file by its first [`PREFIX_LEN`] bytes, or by all of them if it is
+/// shorter.
+pub fn check_start(lead: &[u8]) -> Result<(), FormatError> {
     let (size, start) = lead.split_at(lead.len().min(8));
     let is_huge = start.is_empty() && size.iter().skip(4).any(|&byte| byte != 0);
     if is_huge || !START.starts_with(&start[..start.len().min(START.len())]) {
@@ -90,14 +93,14 @@ pub fn check_start(lead: &[u8]) -> Result<(), Fault> {
     Ok(())
 }
 
-/// A file that is as it was written. Anybody may have written it, so the rest is still checked.
+/// A file whose checksum matches. It may still come from anywhere, so its contents are validated.
 pub struct File<'a> {
     entries: Map<String, Value>,
     body: &'a [u8],
 }
 
 impl<'a> File<'a> {
-    pub fn new(data: &'a [u8]) -> Result<Self, Fault> {
+    pub fn new(data: &'a [u8]) -> Result<Self, FormatError> {
         check_start(data)?;
         let rest = data.get(8..).unwrap_or_default();
         let (header, body) = rest.split_at(header_size(data).min(rest.len()));
@@ -116,15 +119,15 @@ impl<'a> File<'a> {
         Ok(Self { entries: entries.ok_or_else(|| invalid("its header is not JSON"))?, body })
     }
 
-    /// Those members that are text, as all are in the versions so far.
+    /// The metadata's string members. So far, every version has only those.
     pub fn metadata(&self) -> impl Iterator<Item = (&str, &str)> {
         let members =
             self.entries.get("__metadata__").and_then(Value::as_object).into_iter().flatten();
         members.filter_map(|(key, value)| Some((&key[..], value.as_str()?)))
     }
 
-    /// They must fill the body exactly, so none is larger than the file.
-    pub fn arrays(&self) -> Result<Vec<Array<'a>>, Fault> {
+    /// The arrays. They must fill the body exactly, so none is larger than the file.
+    pub fn arrays(&self) -> Result<Vec<Array<'a>>, FormatError> {
         let (mut arrays, mut start) = (Vec::new(), 0);
         for (name, given) in self.entries.iter().filter(|(name, _)| *name != "__metadata__") {
             let array = || {
@@ -160,6 +163,6 @@ fn entry(kind: Type, start: usize, end: usize) -> Value {
     json!({ "dtype": kind.code, "shape": [(end - start) / kind.size], "data_offsets": [start, end] })
 }
 
-fn invalid(reason: &str) -> Fault {
+fn invalid(reason: &str) -> FormatError {
     format!("was altered, and is no valid model: {reason}")
 }

@@ -26,6 +26,7 @@ static MASKS: [[u8; MAX_SHORT]; MAX_SHORT + 1] = {
     masks
 };
 
+/// A short term itself, or a long term's prefix and offset.
 #[derive(Debug, Clone, Copy, Eq, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub struct Key {
@@ -67,7 +68,7 @@ impl Key {
         Self::load(&padded, bytes.len())
     }
 
-    /// The key of words parted by spaces, which must come to a short term.
+    /// The key of words joined by spaces, which must come to a short term.
     #[inline]
     pub fn of_words<'a>(words: impl DoubleEndedIterator<Item = Term<'a>>) -> Self {
         let mut words = words.rev().map(|word| match word {
@@ -89,16 +90,16 @@ impl Key {
     /// Where the term is kept, if it is long.
     #[inline(always)]
     pub fn offset(self) -> Option<usize> {
-        (self.high >= LONG).then_some(self.place())
+        (self.high >= LONG).then_some(self.offset_unchecked())
     }
 
-    /// The same, but it means nothing for a short term.
+    /// Like [`Self::offset`], but meaningless for a short term.
     #[inline(always)]
-    pub(super) fn place(self) -> usize {
+    pub(super) fn offset_unchecked(self) -> usize {
         (self.high & !LONG) as usize
     }
 
-    /// The bytes of a short term, and then some that mean nothing.
+    /// The bytes of a short term, followed by unspecified ones.
     #[inline]
     pub fn padded(self) -> [u8; MAX_SHORT] {
         // Borrows go upwards, from the bytes beyond the term.
@@ -123,6 +124,7 @@ impl Key {
     }
 }
 
+/// A borrowed term, which is short if it fits in a key.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Term<'a> {
     Short(Key),
@@ -174,7 +176,7 @@ impl<'a> Term<'a> {
     }
 }
 
-/// Drawn once a process, so that no text can be crafted to collide.
+/// The hash seed. It is random for each process, so that no text can be crafted to collide.
 pub struct Seed {
     low: u64,
     high: u64,

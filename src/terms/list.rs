@@ -5,13 +5,14 @@ use std::hint::select_unpredictable;
 
 use super::key::{Key, Term, seed};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, SLICE, carve};
+use crate::runtime::job::{ITEMS_PER_TASK, Job, take_front};
 use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 
 /// A long term is kept after its length, which takes this many bytes.
 pub(super) const HEADER: usize = 4;
 
+/// Terms by id: a key for each, and the text of the long ones.
 #[derive(Default)]
 pub struct Terms {
     keys: Vec<Key>,
@@ -51,7 +52,10 @@ impl Terms {
     /// Starts loading the text behind a key.
     #[inline]
     pub fn prefetch(&self, key: Key) {
-        prefetch(&self.long_terms, select_unpredictable(key.offset().is_some(), key.place(), 0));
+        prefetch(
+            &self.long_terms,
+            select_unpredictable(key.offset().is_some(), key.offset_unchecked(), 0),
+        );
     }
 
     #[inline]
@@ -75,7 +79,7 @@ impl Terms {
         self.keys.try_push(key)
     }
 
-    /// Within one process, other lists have the same by a chance of about 1 in 2^128.
+    /// A 128-bit hash of the whole list, comparable only within one process.
     pub fn fingerprint(&self) -> [u64; 2] {
         [0_u8, 1].map(|half| {
             let mut hasher = seed().strong.build_hasher();
@@ -114,33 +118,38 @@ pub fn gather<'a>(
     let work = 8 * ids.len();
 
     let mut keys: Vec<Key> = memory::zeroed(ids.len())?;
-    let sizes = job.map(work, ids.chunks(SLICE).zip(keys.chunks_mut(SLICE)), |(ids, keys)| {
-        for (nth, (key, &id)) in keys.iter_mut().zip(ids).enumerate() {
-            if let Some((terms, at)) = ids.get(nth + 2 * LOOKAHEAD).map(|&later| locate(later)) {
-                prefetch(&terms.keys, at);
+    let sizes = job.map(
+        work,
+        ids.chunks(ITEMS_PER_TASK).zip(keys.chunks_mut(ITEMS_PER_TASK)),
+        |(ids, keys)| {
+            for (nth, (key, &id)) in keys.iter_mut().zip(ids).enumerate() {
+                if let Some((terms, at)) = ids.get(nth + 2 * LOOKAHEAD).map(|&later| locate(later))
+                {
+                    prefetch(&terms.keys, at);
+                }
+                let (terms, at) = locate(id);
+                *key = terms.keys[at];
+                terms.prefetch(*key);
             }
-            let (terms, at) = locate(id);
-            *key = terms.keys[at];
-            terms.prefetch(*key);
-        }
-        let long_terms = ids.iter().zip(&*keys).filter_map(|(&id, &key)| long_term(id, key));
-        Ok(long_terms.map(|bytes| HEADER + bytes.len()).sum::<usize>())
-    })?;
+            let long_terms = ids.iter().zip(&*keys).filter_map(|(&id, &key)| long_term(id, key));
+            Ok(long_terms.map(|bytes| HEADER + bytes.len()).sum::<usize>())
+        },
+    )?;
 
     let mut long_terms: Vec<u8> = memory::zeroed(sizes.iter().sum())?;
     let (work, mut rest, mut end) = (long_terms.len(), &mut long_terms[..], 0);
     let rooms = sizes.iter().map(|&size| {
         end += size;
-        (end - size, carve(&mut rest, size))
+        (end - size, take_front(&mut rest, size))
     });
-    let tasks = ids.chunks(SLICE).zip(keys.chunks_mut(SLICE)).zip(rooms);
+    let tasks = ids.chunks(ITEMS_PER_TASK).zip(keys.chunks_mut(ITEMS_PER_TASK)).zip(rooms);
     job.for_each(work, tasks, |(): &mut (), ((ids, keys), (mut offset, mut room))| {
-        let (mut pace, start) = (job.pace(), offset);
+        let (mut poller, start) = (job.poller(), offset);
         for (&id, key) in ids.iter().zip(keys) {
             let Some(bytes) = long_term(id, *key) else { continue };
-            pace.reach(offset - start)?;
-            carve(&mut room, HEADER).copy_from_slice(&(bytes.len() as u32).to_le_bytes());
-            carve(&mut room, bytes.len()).copy_from_slice(bytes);
+            poller.advance_to(offset - start)?;
+            take_front(&mut room, HEADER).copy_from_slice(&(bytes.len() as u32).to_le_bytes());
+            take_front(&mut room, bytes.len()).copy_from_slice(bytes);
             *key = key.kept_at(offset);
             offset += HEADER + bytes.len();
         }

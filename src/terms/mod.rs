@@ -12,4 +12,4 @@ pub use joining::join;
 pub use key::{Term, seed};
 pub use list::{Terms, gather};
 pub use numbering::Numbering;
-pub use table::{ABSENT, Probes, TermTable};
+pub use table::{ABSENT, LookupScratch, TermTable};

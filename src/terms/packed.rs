@@ -1,6 +1,6 @@
 //! Terms as they are stored: their text end to end, and the length of each in bytes.
 
-use super::{Probes, TermTable, Terms};
+use super::{LookupScratch, TermTable, Terms};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
@@ -16,7 +16,7 @@ pub fn pack(terms: &Terms, job: &Job<'_>) -> Result<(Vec<u8>, Vec<u32>)> {
     Ok((text, lengths))
 }
 
-/// The input may come from a file, so nothing about it is assumed.
+/// Rebuilds a table from stored arrays, which it validates.
 pub fn unpack(text: &[u8], lengths: &[u32], job: &Job<'_>) -> Result<TermTable> {
     const NOT_TEXT: Error = Error::Invalid("the stored terms are not UTF-8 text");
     const REPEATED: Error = Error::Invalid("a stored term is there twice");
@@ -31,7 +31,7 @@ pub fn unpack(text: &[u8], lengths: &[u32], job: &Job<'_>) -> Result<TermTable> 
     if !utf8::is_valid(text) {
         return Err(NOT_TEXT);
     }
-    let (mut table, mut probes) = (TermTable::default(), Probes::default());
+    let (mut table, mut probes) = (TermTable::default(), LookupScratch::default());
     let (mut rest, mut padded, mut spans) = (text, Text::default(), Vec::new());
     table.reserve(lengths.len())?;
     for lengths in lengths.chunks(BATCH_LEN) {

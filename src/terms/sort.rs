@@ -1,7 +1,8 @@
 //! Sorts distinct terms in parallel, in code point order.
 //!
-//! A sample of the terms cuts their range into buckets. Slices of the input are dealt into the
-//! buckets, and then each bucket is sorted in the cache, eight bytes of its terms at a time.
+//! This is a sample sort: a sample of the terms cuts their range into buckets. Slices of the input
+//! are distributed to the buckets, and then each bucket is sorted in the cache, eight bytes of its
+//! terms at a time.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -10,7 +11,7 @@ use super::key::Key;
 use super::list::Terms;
 use super::numbering::Numbering;
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, STRETCH, carve};
+use crate::runtime::job::{CHECK_INTERVAL, Job, take_front};
 use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::prefetch;
 
@@ -23,12 +24,12 @@ const MIN_SLICE: usize = 1 << 14;
 
 /// One slice's ids, grouped by bucket.
 #[derive(Default)]
-struct Dealt {
+struct Bucketed {
     ids: Vec<u32>,
     bounds: Vec<u32>,
 }
 
-impl Dealt {
+impl Bucketed {
     fn bucket(&self, bucket: usize) -> &[u32] {
         &self.ids[self.bounds[bucket] as usize..self.bounds[bucket + 1] as usize]
     }
@@ -38,7 +39,7 @@ impl Dealt {
 struct Scratch {
     /// Eight bytes of a term, and its id.
     words: Vec<(u64, u32)>,
-    /// Stretches of `words` that are equal so far, and which eight bytes come next.
+    /// Ranges of `words` that are equal so far, and which eight bytes come next.
     ties: Vec<(Range<usize>, usize)>,
 }
 
@@ -58,23 +59,23 @@ pub fn sorted_ids(
             .step_by(slice_len)
             .map(move |at| (list, at..terms.len().min(at + slice_len)))
     });
-    let dealt =
+    let bucketed =
         job.map(10 * total, slices.collect::<Vec<_>>().into_iter(), |(list, positions)| {
-            let mut places = Vec::new();
-            places.try_reserve_exact(positions.len())?;
-            places.extend(positions.filter(|&at| wanted(list, at)).map(|at| (0, at as u32)));
-            find_buckets(&mut places, lists[list].keys(), &splitters);
-            for (_, at) in &mut places {
+            let mut pairs = Vec::new();
+            pairs.try_reserve_exact(positions.len())?;
+            pairs.extend(positions.filter(|&at| wanted(list, at)).map(|at| (0, at as u32)));
+            find_buckets(&mut pairs, lists[list].keys(), &splitters);
+            for (_, at) in &mut pairs {
                 *at = numbering.id(list, *at as usize);
             }
-            deal(&places, splitters.len() + 1)
+            group_by_bucket(&pairs, splitters.len() + 1)
         })?;
 
-    let size = |bucket| dealt.iter().map(|slice| slice.bucket(bucket).len()).sum();
-    let mut sorted: Vec<u32> = memory::zeroed(dealt.iter().map(|slice| slice.ids.len()).sum())?;
-    let (effort, mut rest) = (30 * sorted.len(), &mut sorted[..]);
-    let tasks = (0..=splitters.len()).map(|bucket| (bucket, carve(&mut rest, size(bucket))));
-    job.for_each(effort, tasks, |scratch: &mut Scratch, (bucket, out)| {
+    let size = |bucket| bucketed.iter().map(|slice| slice.bucket(bucket).len()).sum();
+    let mut sorted: Vec<u32> = memory::zeroed(bucketed.iter().map(|slice| slice.ids.len()).sum())?;
+    let (work, mut rest) = (30 * sorted.len(), &mut sorted[..]);
+    let tasks = (0..=splitters.len()).map(|bucket| (bucket, take_front(&mut rest, size(bucket))));
+    job.for_each(work, tasks, |scratch: &mut Scratch, (bucket, out)| {
         let word = |id: u32, nth: usize| match (numbering.locate(id), nth) {
             ((list, at), 0) => {
                 let key = lists[list].keys()[at];
@@ -84,9 +85,9 @@ pub fn sorted_ids(
             ((list, at), _) => lists[list].get(at).word(nth),
         };
         scratch.words.clear();
-        let mut pace = job.pace();
-        for slice in &dealt {
-            pace.reach(scratch.words.len())?;
+        let mut poller = job.poller();
+        for slice in &bucketed {
+            poller.advance_to(scratch.words.len())?;
             scratch.words.try_extend(slice.bucket(bucket).iter().map(|&id| {
                 let (list, at) = numbering.locate(id);
                 prefetch(lists[list].keys(), at);
@@ -102,8 +103,8 @@ pub fn sorted_ids(
 
 /// For each (bucket, position), counts the splitters up to its key. The searches of a group take
 /// each step together, so that none waits for its own last one.
-fn find_buckets(places: &mut [(u32, u32)], keys: &[Key], splitters: &[u64]) {
-    for group in places.chunks_mut(GROUP) {
+fn find_buckets(pairs: &mut [(u32, u32)], keys: &[Key], splitters: &[u64]) {
+    for group in pairs.chunks_mut(GROUP) {
         let (mut prefixes, mut buckets) = ([0; GROUP], [0; GROUP]);
         for (prefix, &(_, at)) in prefixes.iter_mut().zip(&*group) {
             *prefix = keys[at as usize].prefix();
@@ -117,7 +118,7 @@ fn find_buckets(places: &mut [(u32, u32)], keys: &[Key], splitters: &[u64]) {
             }
             left -= half;
         }
-        group.iter_mut().zip(buckets).for_each(|(place, bucket)| place.0 = bucket as u32);
+        group.iter_mut().zip(buckets).for_each(|(pair, bucket)| pair.0 = bucket as u32);
     }
 }
 
@@ -131,34 +132,34 @@ fn splitters(lists: &[&Terms], total: usize) -> Vec<u64> {
 }
 
 /// Groups (bucket, id) pairs by bucket.
-fn deal(places: &[(u32, u32)], buckets: usize) -> Result<Dealt> {
+fn group_by_bucket(pairs: &[(u32, u32)], buckets: usize) -> Result<Bucketed> {
     let mut bounds: Vec<u32> = memory::zeroed(buckets + 2)?;
-    for &(bucket, _) in places {
+    for &(bucket, _) in pairs {
         bounds[bucket as usize + 2] += 1;
     }
     for bucket in 1..bounds.len() {
         bounds[bucket] += bounds[bucket - 1];
     }
-    let mut ids: Vec<u32> = memory::zeroed(places.len())?;
-    for &(bucket, id) in places {
+    let mut ids: Vec<u32> = memory::zeroed(pairs.len())?;
+    for &(bucket, id) in pairs {
         let next = &mut bounds[bucket as usize + 1];
         ids[*next as usize] = id;
         *next += 1;
     }
-    Ok(Dealt { ids, bounds })
+    Ok(Bucketed { ids, bounds })
 }
 
 impl Scratch {
     fn sort(&mut self, word: impl Fn(u32, usize) -> u64, job: &Job<'_>) -> Result<()> {
         self.ties.try_push((0..self.words.len(), 0))?;
-        let (mut pace, mut read) = (job.pace(), 0);
+        let (mut poller, mut read) = (job.poller(), 0);
         while let Some((range, nth)) = self.ties.pop() {
             let mut start = range.start;
             let words = &mut self.words[range];
-            for stretch in words.chunks_mut(STRETCH) {
-                read += stretch.len();
-                pace.reach(read)?;
-                for entry in stretch {
+            for chunk in words.chunks_mut(CHECK_INTERVAL) {
+                read += chunk.len();
+                poller.advance_to(read)?;
+                for entry in chunk {
                     entry.0 = word(entry.1, nth);
                 }
             }

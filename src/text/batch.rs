@@ -22,6 +22,7 @@ pub const MAX_TEXT: usize = i32::MAX as usize - PADDING;
 /// A batch whose spans are longer than this in all would keep Ctrl-C waiting.
 const MAX_BATCH_SIZE: usize = 1 << 25;
 
+/// A growable buffer of UTF-8, padded so that vector loads may read past its end.
 #[derive(Default)]
 pub struct Text {
     bytes: Vec<u8>,
@@ -58,7 +59,7 @@ impl Text {
         Ok(())
     }
 
-    /// Makes sure that `len` more bytes can be had, without touching them.
+    /// Makes sure that `len` more bytes are allocated, without touching them.
     #[inline]
     pub fn reserve(&mut self, len: usize) -> Result<()> {
         if self.len + len > MAX_TEXT {
@@ -115,6 +116,7 @@ impl Text {
     }
 }
 
+/// The byte offsets of a token or term in a [`Text`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Span {
@@ -139,6 +141,7 @@ impl Span {
     }
 }
 
+/// Some consecutive tokens or terms, and where their documents end.
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     /// Goes on for [`PADDING`] bytes after the last span.
@@ -149,7 +152,7 @@ pub struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// Each document's stretch of `spans`, and whether the document ends with it.
+    /// Each document's range of `spans`, and whether the document ends with it.
     #[inline]
     pub fn documents(&self) -> impl Iterator<Item = (Range<usize>, bool)> {
         let ends = self.ends.iter().map(|&end| (end as usize, true));
@@ -169,7 +172,7 @@ impl Batch<'_> {
     }
 
     #[cold]
-    fn give_singly(self, sink: Sink<'_>, job: &Job<'_>) -> Result<()> {
+    fn emit_singly(self, sink: Sink<'_>, job: &Job<'_>) -> Result<()> {
         for (document, ended) in self.documents() {
             for spans in self.spans[document].chunks(1) {
                 job.check()?;
@@ -183,10 +186,10 @@ impl Batch<'_> {
     }
 }
 
-/// The next stage.
+/// The next stage of analysis, which receives batches.
 pub type Sink<'a> = &'a mut dyn FnMut(Batch<'_>) -> Result<()>;
 
-/// The buffers of a batch in the making.
+/// The buffers of a batch that is being filled.
 #[derive(Default)]
 pub struct Pending {
     pub spans: Vec<Span>,
@@ -242,7 +245,7 @@ impl<'a, 's> Emitter<'a, 's> {
     /// Pushes every run of `n` bytes in a short span that has one.
     #[inline]
     pub fn push_byte_windows(&mut self, Span { start, end }: Span, n: u32) -> Result<()> {
-        // Writing so many, needed or not, spares most words a mispredicted end of the loop.
+        // Writing so many, needed or not, saves most words a mispredicted end of the loop.
         const STRIDE: u32 = 16;
         let spans = &mut self.pending.spans;
         let (len, mut first) = (spans.len() + (end + 1 - n - start) as usize, start);
@@ -272,7 +275,7 @@ impl<'a, 's> Emitter<'a, 's> {
         let Pending { spans, ends } = self.pending;
         let batch = Batch { text: self.text, spans, ends };
         if batch.is_oversized() {
-            batch.give_singly(self.sink, self.job)?;
+            batch.emit_singly(self.sink, self.job)?;
         } else {
             (self.sink)(batch)?;
         }

@@ -6,7 +6,7 @@ use crate::runtime::prefetch::prefetch;
 use crate::text::utf8;
 
 /// Begins the bytes that stand for a token that is not a string. UTF-8 never has it.
-pub const FOREIGN: u8 = 0xF8;
+pub const NON_STRING: u8 = 0xF8;
 
 /// Text in one of Python's three layouts, one code point a unit, or in Arrow's.
 #[derive(Debug, Clone, Copy)]
@@ -14,13 +14,13 @@ pub enum Document<'a> {
     Latin1(&'a [u8]),
     Ucs2(&'a [u16]),
     Ucs4(&'a [u32]),
-    /// Not yet checked.
+    /// UTF-8 that is not yet validated.
     Utf8(&'a [u8]),
     /// Ready tokens, as [`push_token`] writes them.
     Tokens(&'a [u8]),
 }
 
-/// How far from the wanted place a document may be cut.
+/// How far from the wanted offset a document may be cut.
 const SEARCH_FOR_SPACE: usize = 1 << 16;
 
 impl Document<'_> {
@@ -44,7 +44,7 @@ impl Document<'_> {
         }
     }
 
-    /// About how many characters' worth of work the document is. Even an empty one is some.
+    /// The document's length in code units, plus a fixed overhead, for estimating work.
     #[inline]
     pub fn size(&self) -> usize {
         16 + match self {
@@ -54,7 +54,8 @@ impl Document<'_> {
         }
     }
 
-    /// Starts loading at most so many of its bytes, which may be anywhere in memory. Says how many.
+    /// Starts loading at most so many of its bytes, which may be anywhere in memory. Returns how
+    /// many.
     #[inline]
     pub fn prefetch(&self, most: usize) -> usize {
         let bytes: &[u8] = match *self {

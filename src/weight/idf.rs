@@ -1,11 +1,11 @@
-//! Works out what a term's rarity is worth.
+//! The formulas of inverse document frequency.
 
 use super::{Dtype, Log, Logarithm, Value};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
 
-/// With `n` documents, of which `df` have the term.
+/// An idf formula, for `n` documents of which `df` have the term.
 #[derive(Debug, Clone, Copy)]
 pub enum IdfFormula {
     /// `log((1 + n) / (1 + df)) + 1`
@@ -26,7 +26,7 @@ pub enum IdfFormula {
 
 impl IdfFormula {
     /// The idf for each df. Where a formula divides by a df of zero, it is infinite.
-    pub fn of_all<V: Value>(
+    pub fn compute<V: Value>(
         self,
         df: &[u32],
         documents: usize,
@@ -36,21 +36,21 @@ impl IdfFormula {
         // Most terms share their df with many others.
         let different = df.iter().copied().max().unwrap_or(0).saturating_add(1);
         if df.len() <= different as usize {
-            return self.of_each(df, documents, log, job);
+            return self.compute_each(df, documents, log, job);
         }
         let every_df = memory::collect(0..different)?;
-        let by_df: Vec<V> = self.of_each(&every_df, documents, log, job)?;
+        let by_df: Vec<V> = self.compute_each(&every_df, documents, log, job)?;
         job.gather(df, |df| by_df[df as usize])
     }
 
-    fn of_each<V: Value>(
+    fn compute_each<V: Value>(
         self,
         df: &[u32],
         documents: usize,
         log: Logarithm,
         job: &Job<'_>,
     ) -> Result<Vec<V>> {
-        // scikit-learn works its two formulas out in the matrix's type.
+        // scikit-learn computes its two formulas in the matrix's type.
         let is_sklearns = matches!(self, Self::Smooth | Self::Unsmoothed);
         let precision = if is_sklearns { V::DTYPE } else { Dtype::Float64 };
         let mut idf: Vec<V> = memory::zeroed(df.len())?;
@@ -99,7 +99,7 @@ mod tests {
             formula in prop::sample::select(&[IdfFormula::Smooth, IdfFormula::Plain, IdfFormula::Lucene][..]),
         ) {
             let (log, job) = (Logarithm { source: &Libm, base: 3.0 }, &Job::uninterrupted(1));
-            prop_assert_eq!(formula.of_all::<f32>(&df, 20, log, job)?, formula.of_each::<f32>(&df, 20, log, job)?);
+            prop_assert_eq!(formula.compute::<f32>(&df, 20, log, job)?, formula.compute_each::<f32>(&df, 20, log, job)?);
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{Dtype, Value};
 use crate::runtime::error::Result;
 use crate::runtime::memory;
 
+/// The logarithms that numpy has a function for.
 #[derive(Debug, Clone, Copy)]
 pub enum Log {
     Natural,
@@ -16,7 +17,7 @@ pub enum Log {
     OfOnePlus,
 }
 
-/// Replaces positive numbers by their logarithms, worked out in their own precision.
+/// A source of logarithms. It replaces positive numbers in place, in their own precision.
 pub trait Logarithms: Sync {
     fn of_doubles(&self, log: Log, values: &mut [f64]) -> Result<()>;
     fn of_singles(&self, log: Log, values: &mut [f32]) -> Result<()>;

@@ -1,7 +1,7 @@
 //! Turns counts into weights: tf, times idf, over the row's norm.
 //!
-//! Every rounding is where scikit-learn has it. A [`Weighting`] is what a model keeps, and
-//! [`Scales`] is that worked out for the rows in hand.
+//! Every rounding is where scikit-learn has it. A [`Weighting`] is what a model keeps, and a
+//! [`Weigher`] applies it to a set of rows.
 
 mod idf;
 mod logarithm;
@@ -58,7 +58,7 @@ pub enum Idf<'a> {
     Double(&'a [f64]),
 }
 
-/// Whatever keeps the idf of a model's columns.
+/// Whatever holds the idf of a model's columns.
 pub trait AsIdf {
     fn as_idf(&self) -> Idf<'_>;
 }
@@ -81,8 +81,9 @@ impl AsIdf for Vec<f64> {
     }
 }
 
+/// A weighting with its idf and its tf table, ready to apply to rows.
 #[derive(Debug, Clone, Copy)]
-pub struct Scales<'a> {
+pub struct Weigher<'a> {
     pub tf: Tf<'a>,
     pub idf: Idf<'a>,
     pub norm: Norm,
@@ -90,9 +91,9 @@ pub struct Scales<'a> {
     pub drop_zeros: bool,
 }
 
-/// Neighbouring rows of counts, each in the order of its columns.
+/// A view of consecutive rows of counts, each sorted by column.
 #[derive(Clone, Copy)]
-pub struct Counted<'a> {
+pub struct CountsView<'a> {
     pub columns: &'a [u32],
     pub counts: &'a [i32],
     /// How many entries come before the end of each row.
@@ -101,25 +102,25 @@ pub struct Counted<'a> {
     pub sizes: &'a [u32],
 }
 
-impl Counted<'_> {
+impl CountsView<'_> {
     #[inline]
     pub fn max_count(self) -> u32 {
         self.counts.iter().fold(0, |most, count| count.unsigned_abs().max(most))
     }
 }
 
-/// So many distinct terms of a document, which all have this count.
+/// This many distinct terms of a document, which all have this count.
 #[derive(Clone, Copy)]
 pub struct CountGroup {
     pub count: i32,
     pub terms: u32,
 }
 
-impl Scales<'_> {
+impl Weigher<'_> {
     /// Fills in a value for each entry. `divisors` is scratch space.
     pub fn weigh<V: Value>(
         self,
-        rows: Counted<'_>,
+        rows: CountsView<'_>,
         values: &mut [V],
         divisors: &mut Vec<f64>,
     ) -> Result<()> {
@@ -134,27 +135,29 @@ impl Scales<'_> {
     /// must be a norm.
     pub fn weigh_with_unknown<V: Value>(
         self,
-        row: Counted<'_>,
+        row: CountsView<'_>,
         unknown: &[CountGroup],
         idf: f64,
         values: &mut [V],
     ) -> Result<()> {
-        let mut counts = memory::with_room(values.len() + unknown.len())?;
+        let mut counts = memory::with_capacity(values.len() + unknown.len())?;
         counts.try_append(row.counts)?;
         counts.try_extend(unknown.iter().map(|group| group.count))?;
         // A group stands as one term. That alters only the mean count, which the norm cancels.
         let mut tf: Vec<V> = memory::zeroed(counts.len())?;
-        self.tf.apply(Counted { counts: &counts, ends: &[counts.len() as u32], ..row }, &mut tf);
+        self.tf.apply(CountsView { counts: &counts, ends: &[counts.len() as u32], ..row }, &mut tf);
 
         let (of_known, of_unknown) = tf.split_at(values.len());
         values.copy_from_slice(of_known);
         self.idf.apply(row.columns.iter().map(|&column| column as usize), values);
         let others = of_unknown.iter().zip(unknown);
-        self.norm.apply_beside(values, others.map(|(tf, group)| (tf.widen() * idf, group.terms)))
+        self.norm
+            .apply_with_extra(values, others.map(|(tf, group)| (tf.widen() * idf, group.terms)))
     }
 }
 
 impl Idf<'_> {
+    /// The number of columns, or `None` if there is no idf.
     pub fn columns(self) -> Option<usize> {
         match self {
             Self::None => None,
@@ -180,7 +183,8 @@ impl Idf<'_> {
         }
     }
 
-    /// The product of two f32 is exact in f64, so to round it is to multiply in f32.
+    /// Multiplies each value by its column's idf. The product of two f32 is exact in f64, so
+    /// rounding it equals multiplying in f32.
     #[inline(always)]
     pub fn apply<V: Value>(self, columns: impl Iterator<Item = usize>, values: &mut [V]) {
         #[inline(always)]

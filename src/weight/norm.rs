@@ -1,4 +1,4 @@
-//! What a row is divided by.
+//! Row normalisation, by the l1 or the l2 norm.
 
 use super::Value;
 use crate::runtime::error::{Error, Result};
@@ -7,6 +7,7 @@ use crate::runtime::memory::Grow;
 /// A divisor is written for this many values at a time, needed or not.
 const STRIDE: usize = 16;
 
+/// scikit-learn's `norm`.
 #[derive(Debug, Clone, Copy)]
 pub enum Norm {
     None,
@@ -17,19 +18,20 @@ pub enum Norm {
 impl Norm {
     #[inline(always)]
     pub fn apply<V: Value>(self, row: &mut [V]) -> Result<()> {
-        self.apply_beside(row, std::iter::empty())
+        self.apply_with_extra(row, std::iter::empty())
     }
 
     /// As [`Self::apply`], for a row that also has each of these weights so many times.
     #[inline(always)]
-    pub(super) fn apply_beside<V: Value>(
+    pub(super) fn apply_with_extra<V: Value>(
         self,
         row: &mut [V],
         others: impl Iterator<Item = (f64, u32)>,
     ) -> Result<()> {
         if !matches!(self, Self::None) {
-            let share = |x: f64| if matches!(self, Self::L1) { x.abs() } else { x * x };
-            let outside = others.fold(0.0, |sum, (x, times)| sum + share(x) * f64::from(times));
+            let contribution = |x: f64| if matches!(self, Self::L1) { x.abs() } else { x * x };
+            let outside =
+                others.fold(0.0, |sum, (x, times)| sum + contribution(x) * f64::from(times));
             let divisor = self.divisor(row, outside)?;
             for value in row {
                 *value = V::round(value.widen() / divisor);
@@ -65,7 +67,7 @@ impl Norm {
         Ok(())
     }
 
-    /// The row's length, or 1 if it has none. The sum over its values starts from `outside`.
+    /// The row's norm, or 1 if that is zero. The sum over its values starts from `outside`.
     #[inline(always)]
     fn divisor<V: Value>(self, row: &[V], outside: f64) -> Result<f64> {
         let values = row.iter().map(|value| value.widen());

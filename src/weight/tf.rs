@@ -1,12 +1,13 @@
 //! Turns counts into term frequencies.
 
-use super::{Counted, Value};
+use super::{CountsView, Value};
 
+/// A tf formula, ready to apply. [`super::TfFormula`] is its setting.
 #[derive(Debug, Clone, Copy)]
 pub enum Tf<'a> {
     Count,
     Binary,
-    /// By count; it must reach the greatest.
+    /// The tf of each count, up to the greatest.
     Table(&'a [f64]),
     OfRow(RowTf<'a>),
 }
@@ -24,6 +25,7 @@ pub enum RowTf<'a> {
     Bm25(Bm25),
 }
 
+/// The parameters of BM25's saturating tf.
 #[derive(Debug, Clone, Copy)]
 pub struct Bm25 {
     pub k1: f64,
@@ -35,7 +37,7 @@ pub struct Bm25 {
 
 impl Tf<'_> {
     #[inline(always)]
-    pub(super) fn apply<V: Value>(self, rows: Counted<'_>, values: &mut [V]) {
+    pub(super) fn apply<V: Value>(self, rows: CountsView<'_>, values: &mut [V]) {
         let counts = rows.counts;
         match self {
             Self::Count => fill(values, counts, f64::from),

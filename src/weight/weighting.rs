@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Bm25, Idf, Logarithm, Norm, RowTf, Scales, Tf};
+use super::{Bm25, Idf, Logarithm, Norm, RowTf, Tf, Weigher};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::runtime::memory;
 
-/// The tf of this many counts is worked out in advance, so that most calls take no logarithm.
+/// The tf of this many counts is precomputed, so that most calls take no logarithm.
 const COMMON_COUNTS: usize = 256;
 
 /// The types in which the engine makes values.
@@ -26,7 +26,7 @@ impl Dtype {
     }
 }
 
-/// What a term's count in a document is worth.
+/// A formula for term frequency.
 #[derive(Clone, Copy)]
 pub enum TfFormula {
     Count,
@@ -44,6 +44,7 @@ pub enum TfFormula {
     Bm25(Bm25),
 }
 
+/// The settings of a [`Weighting`].
 #[derive(Clone)]
 pub struct WeightingOptions {
     pub tf: TfFormula,
@@ -51,10 +52,11 @@ pub struct WeightingOptions {
     pub dtype: Dtype,
     /// Whether a weight of zero is left out of the matrix.
     pub drop_zeros: bool,
-    /// The greatest count that may be met, and the name of the type that holds no more.
+    /// The greatest count that the output type can hold, and that type's name.
     pub count_limit: Option<(u64, Arc<str>)>,
 }
 
+/// A model's tf formula and norm, with the tf of small counts precomputed.
 pub struct Weighting {
     options: WeightingOptions,
     common_table: Vec<f64>,
@@ -70,13 +72,13 @@ impl Weighting {
         &self.options
     }
 
-    /// Lends out the scales for rows whose greatest count is `max_count`.
-    pub fn with_scales<R>(
+    /// Calls `weigh` with a weigher for rows whose greatest count is `max_count`.
+    pub fn with_weigher<R>(
         &self,
         idf: Idf<'_>,
         max_count: u32,
         job: &Job<'_>,
-        weigh: impl FnOnce(Scales<'_>) -> Result<R>,
+        weigh: impl FnOnce(Weigher<'_>) -> Result<R>,
     ) -> Result<R> {
         let WeightingOptions { tf, norm, drop_zeros, ref count_limit, .. } = self.options;
         if let Some((limit, dtype)) = count_limit
@@ -98,7 +100,7 @@ impl Weighting {
             TfFormula::LogAverage(log) => Tf::OfRow(RowTf::LogAverage { table, base: log.base }),
             TfFormula::Bm25(bm25) => Tf::OfRow(RowTf::Bm25(bm25)),
         };
-        weigh(Scales { tf, idf, norm, drop_zeros })
+        weigh(Weigher { tf, idf, norm, drop_zeros })
     }
 }
 

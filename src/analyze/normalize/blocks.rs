@@ -1,9 +1,9 @@
-//! Normalises 64 units at a time: those of ASCII all at once, and the others from the table.
+//! Normalises 64 code units at a time: ASCII with vector instructions, and the rest from the cache.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::{FITS, KNOWN, Normalizer, PLACES, place_of};
+use super::{CACHE_SLOTS, CACHED, FITS, Normalizer, cache_slot};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::simd::Simd;
@@ -11,13 +11,14 @@ use crate::simd::bytes::{BLOCK, Block, Unit};
 use crate::text::batch::Text;
 use crate::text::utf8;
 
-/// With no more units than this above ASCII, a block is copied in the stretches between them.
-const FEW: u32 = 12;
+/// With at most this many non-ASCII units in a block, the ASCII between them is copied in bulk.
+const MAX_SPARSE: u32 = 12;
 
-/// Any `u8` is an offset in it at which a whole block can be written.
-type Room = [u8; 256 + BLOCK];
+/// An output buffer in which a whole block can be written at any `u8` offset.
+type OutputBlock = [u8; 256 + BLOCK];
 
 impl Normalizer {
+    /// Normalises a string in one of Python's layouts. Returns whether the result is all ASCII.
     #[inline(always)]
     pub(super) fn append_units<U: Unit>(
         &self,
@@ -26,30 +27,30 @@ impl Normalizer {
         text: &mut Text,
         job: &Job<'_>,
     ) -> Result<bool> {
-        let (mut at, mut is_ascii, mut pace) = (0, true, job.pace());
+        let (mut at, mut is_ascii, mut poller) = (0, true, job.poller());
         while at < units.len() {
             let block = &units[at..units.len().min(at + BLOCK)];
-            let (bytes, wide) = self.lowered(simd, block);
-            if wide == 0 {
+            let (bytes, non_ascii) = self.lowered(simd, block);
+            if non_ascii == 0 {
                 text.room(block.len())?[..BLOCK].copy_from_slice(&bytes);
                 text.advance(block.len());
             } else {
                 let room = text.room(256)?.first_chunk_mut().expect("padding follows the room");
-                if let Some(len) = self.recall(block, &bytes, wide, room) {
+                if let Some(len) = self.write_cached(block, &bytes, non_ascii, room) {
                     is_ascii &= len == block.len() && is_all_ascii(simd, room, len);
                     text.advance(len);
                 } else {
                     is_ascii = false;
-                    self.learn(units, at..at + block.len(), text)?;
+                    self.append_uncached(units, at..at + block.len(), text)?;
                 }
             }
             at += BLOCK;
-            pace.reach(at)?;
+            poller.advance_to(at)?;
         }
         Ok(is_ascii)
     }
 
-    /// The results of the units of ASCII, and a bit for each of the others.
+    /// Lower-cases the ASCII units. Also returns a bit for each non-ASCII unit.
     #[inline(always)]
     fn lowered<U: Unit>(&self, simd: impl Simd, block: &[U]) -> (Block, u64) {
         let (bytes, each) = (simd.narrow(block), |byte: u8| u64::from_ne_bytes([byte; 8]));
@@ -63,28 +64,28 @@ impl Normalizer {
         (bytemuck::cast(words), simd.high_bits(&bytes))
     }
 
-    /// Writes the results of a block and returns their length, if all are remembered.
+    /// Writes a block's results from the cache and returns their length, or `None` on any miss.
     #[inline(always)]
-    fn recall<U: Unit>(
+    fn write_cached<U: Unit>(
         &self,
         block: &[U],
         bytes: &Block,
-        mut wide: u64,
-        room: &mut Room,
+        mut non_ascii: u64,
+        room: &mut OutputBlock,
     ) -> Option<usize> {
-        let table: &[AtomicU32; PLACES] = self.remembered.first_chunk()?;
-        let result_of = |unit: U| table.get(place_of(unit.into())).map_or(0, |r| r.load(Relaxed));
-        let (mut written, mut known) = (0_u8, KNOWN);
-        if wide.count_ones() > FEW {
+        let table: &[AtomicU32; CACHE_SLOTS] = self.cache.first_chunk()?;
+        let result_of = |unit: U| table.get(cache_slot(unit.into())).map_or(0, |r| r.load(Relaxed));
+        let (mut written, mut known) = (0_u8, CACHED);
+        if non_ascii.count_ones() > MAX_SPARSE {
             for &unit in block {
                 known &= write_result(result_of(unit), room, &mut written);
             }
         } else {
             let (padded, mut read) = ([*bytes, [0; BLOCK]], 0);
             room[..BLOCK].copy_from_slice(bytes);
-            while wide != 0 {
-                let at = wide.trailing_zeros() as usize;
-                wide &= wide - 1;
+            while non_ascii != 0 {
+                let at = non_ascii.trailing_zeros() as usize;
+                non_ascii &= non_ascii - 1;
                 written += (at - read) as u8;
                 known &= write_result(result_of(block[at]), room, &mut written);
                 read = at + 1;
@@ -96,8 +97,14 @@ impl Normalizer {
         (known != 0).then_some(written.into())
     }
 
+    /// The slow path for a block with a cache miss, which fills the cache.
     #[cold]
-    fn learn<U: Unit>(&self, units: &[U], range: Range<usize>, text: &mut Text) -> Result<()> {
+    fn append_uncached<U: Unit>(
+        &self,
+        units: &[U],
+        range: Range<usize>,
+        text: &mut Text,
+    ) -> Result<()> {
         self.append_singly(units, range, text)
     }
 
@@ -123,8 +130,8 @@ impl Normalizer {
         after: impl Iterator<Item = U>,
         text: &mut Text,
     ) -> Result<()> {
-        match self.remembered(c.into()) {
-            0 => self.work_out(c, before, after, text),
+        match self.cached(c.into()) {
+            0 => self.compute(c, before, after, text),
             result => {
                 text.room(3)?[..4].copy_from_slice(&result.to_le_bytes());
                 text.advance((result >> 24 & 3) as usize);
@@ -142,14 +149,14 @@ impl Normalizer {
         text: &mut Text,
         job: &Job<'_>,
     ) -> Result<bool> {
-        let (mut at, mut checked, mut pace) = (0, None, job.pace());
+        let (mut at, mut checked, mut poller) = (0, None, job.poller());
         while at < bytes.len() {
-            pace.reach(at)?;
+            poller.advance_to(at)?;
             let rest = &bytes[at..];
-            let (block, wide) = self.lowered(simd, &rest[..rest.len().min(BLOCK)]);
+            let (block, non_ascii) = self.lowered(simd, &rest[..rest.len().min(BLOCK)]);
             let room = text.room(rest.len().min(BLOCK))?;
             room[..BLOCK].copy_from_slice(&block);
-            if wide == 0 {
+            if non_ascii == 0 {
                 text.advance(rest.len().min(BLOCK));
                 at += BLOCK;
                 continue;
@@ -161,7 +168,7 @@ impl Normalizer {
             let len = if rest.len() > BLOCK { utf8::previous(rest, BLOCK + 1) } else { rest.len() };
             let words: [u64; BLOCK / 8] = bytemuck::cast(block);
             let doubled = bytemuck::cast(words.map(|word| word << 1));
-            let leads = wide & simd.high_bits(&doubled) & u64::MAX >> (BLOCK - len);
+            let leads = non_ascii & simd.high_bits(&doubled) & u64::MAX >> (BLOCK - len);
             let done = self.overwrite(&rest[..len], leads, room);
             text.advance(done);
             at += done;
@@ -175,7 +182,8 @@ impl Normalizer {
         Ok(checked.is_none())
     }
 
-    /// Returns how far it came: to the first character whose result is not known to fit its place.
+    /// Replaces non-ASCII characters in place. Returns the offset of the first whose result is not
+    /// cached, or has another length.
     #[inline(always)]
     fn overwrite(&self, window: &[u8], mut leads: u64, room: &mut [u8]) -> usize {
         while leads != 0 {
@@ -185,7 +193,7 @@ impl Normalizer {
             let of_two = (lead & 0x1F) << 6 | u32::from(window[at + 1] & 0x3F);
             let of_three = of_two << 6 | u32::from(window[at + last] & 0x3F);
             // A character of four bytes comes out beyond the basic plane, where no result fits.
-            let result = self.remembered(if last == 1 { of_two } else { of_three });
+            let result = self.cached(if last == 1 { of_two } else { of_three });
             if result & FITS == 0 {
                 return at;
             }
@@ -196,17 +204,17 @@ impl Normalizer {
     }
 }
 
-/// Writes a remembered result and moves past it. Returns it too.
+/// Writes a cached result, advances `written`, and returns the result.
 #[inline(always)]
-fn write_result(result: u32, room: &mut Room, written: &mut u8) -> u32 {
+fn write_result(result: u32, room: &mut OutputBlock, written: &mut u8) -> u32 {
     room[(*written).into()..][..4].copy_from_slice(&result.to_le_bytes());
     *written += (result >> 24 & 3) as u8;
     result
 }
 
-/// `len` is from 1 to a block's.
+/// Whether the first `len` bytes are ASCII. `len` is from 1 to `BLOCK`.
 #[inline(always)]
-fn is_all_ascii(simd: impl Simd, room: &Room, len: usize) -> bool {
+fn is_all_ascii(simd: impl Simd, room: &OutputBlock, len: usize) -> bool {
     simd.high_bits(room.first_chunk().expect("it is longer")) << (BLOCK - len) == 0
 }
 
@@ -234,7 +242,7 @@ mod tests {
         ) {
             let (units, mut plain) = (document.chars().map(u32::from).collect::<Vec<_>>(), Text::default());
             plain.room(0)?;
-            Normalizer::forgetful(lowercase, accents).append_singly(&units, 0..units.len(), &mut plain)?;
+            Normalizer::uncached(lowercase, accents).append_singly(&units, 0..units.len(), &mut plain)?;
             let expected = &plain.padded()[..plain.end()];
 
             let ones: Option<Vec<u8>> = units.iter().map(|&c| c.try_into().ok()).collect();

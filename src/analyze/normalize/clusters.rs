@@ -1,7 +1,8 @@
-//! Finds the few places where a normal form needs more than one code point at a time.
+//! Applies a Unicode normal form to the few clusters that cannot be mapped one code point at a
+//! time.
 //!
 //! A cluster begins with a code point that nothing before it can affect. Most texts have no cluster
-//! that needs work, and pass on untouched to the table of single code points.
+//! that needs work, and go straight to the cache of single code points.
 
 use std::iter;
 use std::ops::Range;
@@ -11,45 +12,51 @@ use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::form::{Case, Form, Stripping, is_accent};
-use super::{PLACES, place_of};
+use super::{CACHE_SLOTS, cache_slot};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, STRETCH};
+use crate::runtime::job::{CHECK_INTERVAL, Job};
 use crate::runtime::memory::{self, Grow};
 use crate::text::document::Document;
 
-/// No writing has so many marks on one letter, and the work on a cluster cannot be interrupted.
-const LONGEST: usize = 1 << 12;
+/// The longest cluster. No script puts so many marks on a letter, and normalising a cluster cannot
+/// be interrupted.
+const MAX_CLUSTER_LEN: usize = 1 << 12;
 
-/// Below these flags is a combining class: a mark of a lower one may not follow without work.
-const KNOWN: u16 = 1 << 8;
+/// A code point's properties are these flags and, in the low byte, its combining class. A mark that
+/// follows one of a higher class must be reordered.
+const CACHED: u16 = 1 << 8;
 const BEGINS: u16 = 1 << 9;
 const NEEDS_WORK: u16 = 1 << 10;
-/// The form may do more to it than to compose it.
+/// The form may do more to the code point than compose it.
 const CHANGES: u16 = 1 << 11;
 
+/// Finds and rewrites the clusters that a normal form changes.
 pub struct Clusters {
     pub form: Form,
-    /// By [`place_of`]. Threads that race to fill a place write the same value.
-    traits: Vec<AtomicU16>,
+    /// A cache, indexed by [`cache_slot`]. Threads that race to fill a slot write the same value.
+    properties: Vec<AtomicU16>,
 }
 
 impl Clusters {
     pub fn new(form: Form) -> Result<Self> {
-        Ok(Self { form, traits: memory::zeroed(if form == Form::AsItIs { 0 } else { PLACES })? })
+        Ok(Self {
+            form,
+            properties: memory::zeroed(if form == Form::Unchanged { 0 } else { CACHE_SLOTS })?,
+        })
     }
 
-    pub fn forgetful(form: Form) -> Self {
-        Self { form, traits: Vec::new() }
+    pub fn uncached(form: Form) -> Self {
+        Self { form, properties: Vec::new() }
     }
 
-    /// Text that is not valid needs none: a later stage refuses it.
+    /// Whether any cluster must be rewritten. Invalid text has none: a later stage rejects it.
     #[inline]
     pub fn need_work(&self, document: Document<'_>, job: &Job<'_>) -> Result<bool> {
         let has_dotless_i = |bytes: &[u8]| {
             matches!(self.form, Form::Folded(Case::Turkish, ..)) && bytes.contains(&b'I')
         };
         match document {
-            _ if self.form == Form::AsItIs => Ok(false),
+            _ if self.form == Form::Unchanged => Ok(false),
             Document::Tokens(_) => Ok(false),
             Document::Latin1(bytes) => Ok(has_dotless_i(bytes)),
             Document::Utf8(bytes) if bytes.is_ascii() => Ok(has_dotless_i(bytes)),
@@ -61,28 +68,36 @@ impl Clusters {
     }
 
     fn scan(&self, text: impl Iterator<Item = u32>, job: &Job<'_>) -> Result<bool> {
-        self.first_due(text, job).map(|found| found.is_some())
+        self.first_needing_work(text, job).map(|found| found.is_some())
     }
 
-    /// Where the first code point is that needs work.
+    /// The position of the first code point that needs work.
     #[inline(never)]
-    fn first_due(&self, text: impl Iterator<Item = u32>, job: &Job<'_>) -> Result<Option<usize>> {
-        let (known, mut previous) = (&self.traits[..], 0);
+    fn first_needing_work(
+        &self,
+        text: impl Iterator<Item = u32>,
+        job: &Job<'_>,
+    ) -> Result<Option<usize>> {
+        let (known, mut previous) = (&self.properties[..], 0);
         for (nth, c) in text.enumerate() {
-            let mut traits = known.get(place_of(c)).map_or(0, |traits| traits.load(Relaxed));
-            if (traits & (BEGINS | NEEDS_WORK) != BEGINS) | (nth + 1).is_multiple_of(STRETCH) {
-                traits = self.traits_of(c)?;
-                if needs_work(previous, traits) {
+            let mut properties =
+                known.get(cache_slot(c)).map_or(0, |properties| properties.load(Relaxed));
+            if (properties & (BEGINS | NEEDS_WORK) != BEGINS)
+                | (nth + 1).is_multiple_of(CHECK_INTERVAL)
+            {
+                properties = self.properties_of(c)?;
+                if needs_work(previous, properties) {
                     return Ok(Some(nth));
                 }
                 job.check_at(nth)?;
             }
-            previous = traits;
+            previous = properties;
         }
         Ok(None)
     }
 
-    /// Rewrites the clusters that need it. `trace` is told where each was in `text`, and is in `out`.
+    /// Rewrites the clusters that need it. `trace` is told where each was in `text`, and is in
+    /// `out`.
     pub fn rewrite(
         &self,
         text: &[u32],
@@ -91,23 +106,23 @@ impl Clusters {
         mut trace: impl FnMut(Range<usize>, Range<usize>) -> Result<()>,
     ) -> Result<()> {
         let begins = |at: usize| {
-            text.get(at).map_or(Ok(true), |&c| self.traits_of(c).map(|t| t & BEGINS != 0))
+            text.get(at).map_or(Ok(true), |&c| self.properties_of(c).map(|t| t & BEGINS != 0))
         };
-        let (mut done, mut pace) = (0, job.pace());
+        let (mut done, mut poller) = (0, job.poller());
         out.clear();
-        while let Some(found) = self.first_due(text[done..].iter().copied(), job)? {
+        while let Some(found) = self.first_needing_work(text[done..].iter().copied(), job)? {
             let (mut start, mut end) = (done + found, done + found + 1);
-            while start > done && end - start < LONGEST && !begins(start)? {
+            while start > done && end - start < MAX_CLUSTER_LEN && !begins(start)? {
                 start -= 1;
             }
-            while end - start < LONGEST && !begins(end)? {
+            while end - start < MAX_CLUSTER_LEN && !begins(end)? {
                 end += 1;
             }
             out.try_append(&text[done..start])?;
             let before = out.len();
             self.apply(&text[start..end], out)?;
             trace(start..end, before..out.len())?;
-            pace.reach(end)?;
+            poller.advance_to(end)?;
             done = end;
         }
         out.try_append(&text[done..])
@@ -117,29 +132,29 @@ impl Clusters {
     fn apply(&self, cluster: &[u32], out: &mut Vec<u32>) -> Result<()> {
         let mut all = 0;
         for &c in cluster {
-            all |= self.traits_of(c)?;
+            all |= self.properties_of(c)?;
         }
         if all & CHANGES == 0 { Form::Composed } else { self.form }.apply(cluster, out)
     }
 
     #[inline]
-    fn traits_of(&self, c: u32) -> Result<u16> {
-        match self.traits.get(place_of(c)).map_or(0, |traits| traits.load(Relaxed)) {
-            0 => self.work_out(c),
+    fn properties_of(&self, c: u32) -> Result<u16> {
+        match self.properties.get(cache_slot(c)).map_or(0, |properties| properties.load(Relaxed)) {
+            0 => self.compute_properties(c),
             known => Ok(known),
         }
     }
 
     #[cold]
-    fn work_out(&self, c: u32) -> Result<u16> {
-        let Some(character) = char::from_u32(c).filter(|_| self.form != Form::AsItIs) else {
+    fn compute_properties(&self, c: u32) -> Result<u16> {
+        let Some(character) = char::from_u32(c).filter(|_| self.form != Form::Unchanged) else {
             return Ok(BEGINS);
         };
         let mut result = Vec::new();
         self.form.apply(&[c], &mut result)?;
         let (is_changed, is_stable) =
             (result != [c], is_nfc_quick(iter::once(character)) == IsNormalized::Yes);
-        let begins = stands_apart(c) && result.first().is_some_and(|&first| stands_apart(first));
+        let begins = is_starter(c) && result.first().is_some_and(|&first| is_starter(first));
         let is_stripped =
             matches!(self.form, Form::Folded(_, Stripping::Loose | Stripping::All, _))
                 && is_accent(c);
@@ -152,23 +167,23 @@ impl Clusters {
         };
         let class = if is_changed { u8::MAX } else { canonical_combining_class(character) };
         let flag = |is_set, flag| if is_set { flag } else { 0 };
-        let traits = KNOWN
+        let properties = CACHED
             | flag(is_changed || is_stripped, CHANGES)
             | flag(begins, BEGINS)
             | flag(needs_work, NEEDS_WORK)
             | u16::from(class);
-        self.traits.get(place_of(c)).inspect(|place| place.store(traits, Relaxed));
-        Ok(traits)
+        self.properties.get(cache_slot(c)).inspect(|slot| slot.store(properties, Relaxed));
+        Ok(properties)
     }
 }
 
 #[inline]
-fn needs_work(previous: u16, traits: u16) -> bool {
-    traits & NEEDS_WORK != 0 || traits & BEGINS == 0 && previous as u8 > traits as u8
+fn needs_work(previous: u16, properties: u16) -> bool {
+    properties & NEEDS_WORK != 0 || properties & BEGINS == 0 && previous as u8 > properties as u8
 }
 
-/// Whether it neither composes with what is before it, nor changes places with that.
-fn stands_apart(c: u32) -> bool {
+/// Whether the code point neither composes nor reorders with what precedes it.
+fn is_starter(c: u32) -> bool {
     let first = char::from_u32(c).and_then(|c| iter::once(c).nfd().next()).unwrap_or_default();
     canonical_combining_class(first) == 0 && is_nfc_quick(iter::once(first)) == IsNormalized::Yes
 }
@@ -204,7 +219,7 @@ mod tests {
             form.apply(&units, &mut whole)?;
             let expected: String = whole.into_iter().filter_map(char::from_u32).collect();
             let lowercase = matches!(form, Form::Folded(Case::Fold | Case::Turkish, ..));
-            let (normalizer, mut group) = (Normalizer::forgetful(lowercase, Accents::Keep).in_form(form), Group::default());
+            let (normalizer, mut group) = (Normalizer::uncached(lowercase, Accents::Keep).in_form(form), Group::default());
             for layout in [Document::Ucs4(&units), Document::Utf8(document.as_bytes())] {
                 normalizer.fill(Level::current(), &mut group, &[layout], &Job::uninterrupted(1))?;
                 prop_assert_eq!(str::from_utf8(&group.text.padded()[..group.ends[0] as usize])?, &expected);

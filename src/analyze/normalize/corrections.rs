@@ -43,7 +43,7 @@ pub fn plain_letters(text: impl Iterator<Item = char>) -> impl Iterator<Item = c
     })
 }
 
-/// Empty for any other character.
+/// The ASCII spelling of such a letter, or an empty string for any other character.
 fn plain_letter(c: char) -> &'static str {
     match c {
         'ᶏ' | 'ⱥ' => "a",

@@ -11,7 +11,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
 use crate::text::unicode::in_ranges;
 
-/// That of the two crates that `Cargo.toml` pins.
+/// The Unicode version of the two crates that `Cargo.toml` pins.
 pub const VERSION: &str = "16.0.0";
 
 /// Unicode's `Default_Ignorable_Code_Point`.
@@ -73,9 +73,11 @@ const EUROPEAN: &[(u32, u32)] = &[
 const ACCENTS: &[(u32, u32)] =
     &[(0x0300, 0x036F), (0x0483, 0x0487), (0x1AB0, 0x1AFF), (0x1DC0, 0x1DFF), (0xFE20, 0xFE2F)];
 
+/// The Unicode normal form that text is put in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
-    AsItIs,
+    Unchanged,
+    /// NFC.
     Composed,
     /// `NFKC_Casefold`, which takes the place of lower-casing and of stripping accents.
     Folded(Case, Stripping, Folding),
@@ -88,6 +90,7 @@ pub enum Folding {
     Corrected,
 }
 
+/// How folding treats case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Case {
     Keep,
@@ -100,7 +103,8 @@ pub enum Case {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stripping {
     None,
-    /// Those that do not compose with their letter: no stemmer knows them, and they would cut words.
+    /// Those that do not compose with their letter: no stemmer knows them, and they would cut
+    /// words.
     Loose,
     All,
 }
@@ -112,7 +116,7 @@ impl Form {
             let characters = run.iter().map_while(|&c| char::from_u32(c));
             let push = |c: char| out.try_push(c.into());
             match self {
-                Self::AsItIs => characters.into_iter().try_for_each(push),
+                Self::Unchanged => characters.into_iter().try_for_each(push),
                 Self::Composed => characters.nfc().try_for_each(push),
                 Self::Folded(case, stripping, folding) => {
                     let folded = match folding {
@@ -148,7 +152,7 @@ impl Case {
 }
 
 impl Stripping {
-    /// For text that is composed.
+    /// Strips accents from text that is in NFC.
     pub fn apply<'a>(self, text: impl Into<Cow<'a, str>>, folding: Folding) -> Cow<'a, str> {
         let (text, mut is_european) = (text.into(), false);
         let is_kept = |&c: &char| {

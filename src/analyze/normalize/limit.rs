@@ -1,11 +1,11 @@
-//! Refuses a document that would grow past the limit, before any of it is written.
+//! Rejects a document that normalising would grow past the size limit, before any of it is written.
 
 use std::iter;
 
 use super::form::Form;
 use super::{Accents, Normalizer};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, STRETCH};
+use crate::runtime::job::{CHECK_INTERVAL, Job};
 use crate::runtime::memory;
 use crate::text::batch::{MAX_TEXT, Text};
 use crate::text::document::Document;
@@ -30,13 +30,14 @@ impl Normalizer {
         }
     }
 
+    /// The size of the longest document that cannot grow past the limit.
     pub fn longest_sure_to_fit(&self) -> usize {
         MAX_TEXT / self.longest_result()
     }
 
     /// The most bytes that one code point becomes.
     fn longest_result(&self) -> usize {
-        if (self.accents, self.clusters.form) == (Accents::Keep, Form::AsItIs) { 4 } else { 33 }
+        if (self.accents, self.clusters.form) == (Accents::Keep, Form::Unchanged) { 4 } else { 33 }
     }
 
     fn measure(&self, code_points: impl Iterator<Item = u32>, job: &Job<'_>) -> Result<()> {
@@ -52,7 +53,7 @@ impl Normalizer {
             if total > MAX_TEXT {
                 return Err(Error::DocumentTooLong);
             }
-            if nth % STRETCH == 0 {
+            if nth % CHECK_INTERVAL == 0 {
                 job.check()?;
             }
         }
@@ -62,7 +63,7 @@ impl Normalizer {
     fn size_of_result(&self, c: u32) -> Result<usize> {
         let mut result = Text::default();
         result.room(0)?;
-        self.work_out(c, iter::empty(), iter::empty(), &mut result).map(|()| result.end())
+        self.compute(c, iter::empty(), iter::empty(), &mut result).map(|()| result.end())
     }
 }
 
@@ -75,11 +76,11 @@ mod tests {
     fn no_code_point_grows_more_than_is_allowed_for() {
         let folded = Form::Folded(Case::Fold, Stripping::None, Folding::Corrected);
         for (accents, form) in [
-            (Accents::Keep, Form::AsItIs),
-            (Accents::Unicode, Form::AsItIs),
+            (Accents::Keep, Form::Unchanged),
+            (Accents::Unicode, Form::Unchanged),
             (Accents::Keep, folded),
         ] {
-            let normalizer = Normalizer::forgetful(true, accents).in_form(form);
+            let normalizer = Normalizer::uncached(true, accents).in_form(form);
             let sizes = (0..=MAX_CODE_POINT).map(|c| normalizer.size_of_result(c).unwrap());
             assert_eq!(sizes.max(), Some(normalizer.longest_result()));
         }

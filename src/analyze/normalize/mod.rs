@@ -1,8 +1,8 @@
 //! Turns a document into UTF-8, lower-cased and then stripped of accents, exactly as Python would.
 //!
 //! Apart from capital sigma, each code point's result depends on nothing else: NFKD reorders only
-//! combining marks, and both accent modes delete those. So results are remembered in a table.
-//! A normal form, if one is asked for, first rewrites the few clusters of which that is not true.
+//! combining marks, and both accent modes delete those. So results are cached in a table. A normal
+//! form, if one is asked for, first rewrites the few clusters of which that is not true.
 
 mod blocks;
 mod clusters;
@@ -21,7 +21,7 @@ pub use origins::Origins;
 
 use super::charset::CharSet;
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, STRETCH, lock};
+use crate::runtime::job::{CHECK_INTERVAL, Job, lock};
 use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::LOOKAHEAD;
 use crate::simd::{Level, Simd, vectorized};
@@ -29,14 +29,15 @@ use crate::text::batch::Text;
 use crate::text::document::Document;
 use crate::text::utf8;
 
-/// One for each code point that [`place_of`] gives a place.
-const PLACES: usize = 0x1_1000;
+/// The size of the cache, which [`cache_slot`] indexes.
+const CACHE_SLOTS: usize = 0x1_1000;
 
-/// Marks a remembered result, whose low three bytes are its text and whose next bits are its length.
-const KNOWN: u32 = 1 << 31;
-/// Marks one whose bytes can take the place of the code point's own in UTF-8.
+/// Marks a cached result. Its low three bytes are its text, and the next bits its length.
+const CACHED: u32 = 1 << 31;
+/// Marks a result that can overwrite the code point's own UTF-8 bytes in place.
 const FITS: u32 = 1 << 30;
 
+/// scikit-learn's `strip_accents`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Accents {
     Keep,
@@ -46,8 +47,8 @@ pub enum Accents {
     Ascii,
 }
 
-/// Replaces the non-ASCII characters outside a set by one byte, so that a later stage can take
-/// every byte above 0x7F for a member.
+/// Replaces each non-ASCII character outside the token's class by one separator byte, so that the
+/// scanner can treat every byte above 0x7F as part of a token.
 #[derive(PartialEq)]
 pub struct Blanking {
     pub keep: CharSet,
@@ -56,13 +57,13 @@ pub struct Blanking {
     pub skip: &'static [(u32, u32)],
 }
 
-/// Neighbouring documents, normalised. Each is followed by a byte that is part of no token.
+/// Consecutive documents, normalised into one buffer. A separator byte follows each.
 #[derive(Default)]
 pub struct Group {
     pub text: Text,
-    /// Where that byte is.
+    /// The position of each document's separator.
     pub ends: Vec<u32>,
-    /// If not, it may still be so.
+    /// Whether the text is known to be ASCII.
     pub is_ascii: bool,
     /// A document whose clusters need work, before and after that.
     decoded: Vec<u32>,
@@ -70,21 +71,22 @@ pub struct Group {
 }
 
 impl Group {
-    /// About so many bytes, which stay in the first cache.
+    /// The target size in bytes, which fits the L1 cache.
     pub const SIZE: usize = 8192;
 }
 
+/// Applies lower-casing, accent stripping and a normal form to documents.
 pub struct Normalizer {
     lowercase: bool,
     accents: Accents,
     blanking: Option<Blanking>,
     clusters: Clusters,
-    /// By [`place_of`]. Threads that race to fill a place write the same value.
-    remembered: Vec<AtomicU32>,
+    /// Results by [`cache_slot`]. Threads that race to fill a slot write the same value.
+    cache: Vec<AtomicU32>,
 }
 
 impl Normalizer {
-    /// Its table takes 272 KB, so all the models that normalise alike have one between them.
+    /// The normalizer for these settings. Models share it, because its cache takes 272 KB.
     ///
     /// The bindings call this while attached to Python, so no fork can find the lock held.
     pub fn shared(
@@ -103,37 +105,41 @@ impl Normalizer {
         if let Some(known) = in_use.iter().filter_map(Weak::upgrade).find(is_alike) {
             return Ok(known);
         }
-        let made = Arc::new(Self {
+        let normalizer = Arc::new(Self {
             clusters: Clusters::new(form)?,
             ..Self::new(lowercase, accents, blanking)?
         });
-        in_use.try_push(Arc::downgrade(&made)).map(|()| made)
+        in_use.try_push(Arc::downgrade(&normalizer)).map(|()| normalizer)
     }
 
     fn new(lowercase: bool, accents: Accents, blanking: Option<Blanking>) -> Result<Self> {
-        let made = Self {
+        let normalizer = Self {
             blanking,
-            remembered: memory::zeroed(PLACES)?,
-            ..Self::forgetful(lowercase, accents)
+            cache: memory::zeroed(CACHE_SLOTS)?,
+            ..Self::uncached(lowercase, accents)
         };
         for byte in 0..0x80_u8 {
-            made.remember(byte.into(), &[if lowercase { byte.to_ascii_lowercase() } else { byte }]);
+            normalizer.store_cached(
+                byte.into(),
+                &[if lowercase { byte.to_ascii_lowercase() } else { byte }],
+            );
         }
-        Ok(made)
+        Ok(normalizer)
     }
 
-    /// One that remembers nothing, and so costs nothing to make.
-    pub fn forgetful(lowercase: bool, accents: Accents) -> Self {
-        let clusters = Clusters::forgetful(Form::AsItIs);
-        Self { lowercase, accents, blanking: None, clusters, remembered: Vec::new() }
+    /// A normalizer without a cache, which is cheap to make.
+    pub fn uncached(lowercase: bool, accents: Accents) -> Self {
+        let clusters = Clusters::uncached(Form::Unchanged);
+        Self { lowercase, accents, blanking: None, clusters, cache: Vec::new() }
     }
 
     #[must_use]
     pub fn in_form(self, form: Form) -> Self {
-        Self { clusters: Clusters::forgetful(form), ..self }
+        Self { clusters: Clusters::uncached(form), ..self }
     }
 
-    /// Fills the group from the front of `documents`. A long one comes only as the first.
+    /// Normalises as many of the first documents as fit the group. A long one is never added after
+    /// another.
     pub fn fill(
         &self,
         level: Level,
@@ -145,8 +151,8 @@ impl Normalizer {
         text.clear();
         ends.clear();
         *is_ascii = true;
-        // A refusal must not wait for the work.
-        if let Some(&first) = documents.first().filter(|first| first.size() > STRETCH) {
+        // Reject an oversized document before normalising it.
+        if let Some(&first) = documents.first().filter(|first| first.size() > CHECK_INTERVAL) {
             text.reserve(first.size())?;
             self.check_result_fits(first, job)?;
         }
@@ -190,9 +196,9 @@ impl Normalizer {
             Document::Ucs4(units) => self.append_units(simd, units, text, job),
             Document::Utf8(bytes) => self.append_utf8(simd, bytes, text, job),
             Document::Tokens(bytes) => {
-                for (nth, stretch) in bytes.chunks(STRETCH).enumerate() {
+                for (nth, chunk) in bytes.chunks(CHECK_INTERVAL).enumerate() {
                     job.check_at(nth)?;
-                    text.append(stretch)?;
+                    text.append(chunk)?;
                 }
                 Ok(false)
             }
@@ -200,25 +206,26 @@ impl Normalizer {
     }
 
     #[inline]
-    fn remembered(&self, c: u32) -> u32 {
-        self.remembered.get(place_of(c)).map_or(0, |result| result.load(Relaxed))
+    fn cached(&self, c: u32) -> u32 {
+        self.cache.get(cache_slot(c)).map_or(0, |result| result.load(Relaxed))
     }
 
-    fn remember(&self, c: u32, result: &[u8]) {
-        let (Some(place), 0..=3) = (self.remembered.get(place_of(c)), result.len()) else { return };
-        // A blank only parts tokens, so it may be repeated to fill its character's place.
+    fn store_cached(&self, c: u32, result: &[u8]) {
+        let (Some(slot), 0..=3) = (self.cache.get(cache_slot(c)), result.len()) else { return };
+        // A blank only separates tokens, so it may be repeated to fill its character's bytes.
         let blank = self.blanking.as_ref().map(|blanking| blanking.blank);
         let blank = blank.filter(|&blank| result == [blank]);
         let mut bytes = [blank.unwrap_or(0); 4];
         bytes[..result.len()].copy_from_slice(result);
         bytes[3] = result.len() as u8;
         let fits = c < 0x1_0000 && (blank.is_some() || result.len() == utf8::encode(c).1);
-        place.store(KNOWN | if fits { FITS } else { 0 } | u32::from_le_bytes(bytes), Relaxed);
+        slot.store(CACHED | if fits { FITS } else { 0 } | u32::from_le_bytes(bytes), Relaxed);
     }
 }
 
-/// The basic plane, and after it U+1F000 to U+1FFFF, where the emoji are. The rest has no place.
+/// The cache slot of a code point. Only the basic plane and the emoji, U+1F000 to U+1FFFF, are in
+/// range.
 #[inline(always)]
-fn place_of(c: u32) -> usize {
+fn cache_slot(c: u32) -> usize {
     (if c < 0x1_0000 { c } else { c ^ 0xF000 }) as usize
 }

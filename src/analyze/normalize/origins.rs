@@ -1,4 +1,4 @@
-//! Normalises one document, and can tell which of its text any part of the result came from.
+//! Offset mapping: relates spans of a normalised document to its original text.
 
 use super::{Group, Normalizer};
 use crate::runtime::error::Result;
@@ -11,9 +11,10 @@ use crate::text::unicode::{MARK, in_ranges};
 
 const FIRST_MARK: u32 = 0x300;
 
+/// The offset map of the document that was last traced.
 #[derive(Default)]
 pub struct Origins {
-    /// The document's code points, unless each byte stayed in its place.
+    /// The document's code points, unless no offset changed.
     source: Vec<u32>,
     /// Where each rewritten cluster was among those, and where it is after composing.
     clusters: Vec<(Span, Span)>,
@@ -23,7 +24,8 @@ pub struct Origins {
 }
 
 impl Normalizer {
-    /// Fills the group as [`Self::fill`] does, but for the number of blanks.
+    /// Like [`Self::fill`] for one document, and records its offset map. The number of blanks may
+    /// differ.
     pub fn trace(
         &self,
         document: Document<'_>,
@@ -33,12 +35,12 @@ impl Normalizer {
     ) -> Result<()> {
         source.clear();
         clusters.clear();
-        let stays = match document {
+        let keeps_offsets = match document {
             Document::Latin1(bytes) | Document::Utf8(bytes) => bytes.is_ascii(),
             other => matches!(other, Document::Tokens(_)),
         };
         let needs_work = self.clusters.need_work(document, job)?;
-        if stays && !needs_work {
+        if keeps_offsets && !needs_work {
             return self.fill(Level::current(), group, &[document], job);
         }
         document.decode(source)?;

@@ -1,4 +1,5 @@
-//! What becomes of one code point. This is the plain twin of the loops that recall its results.
+//! The rules for normalising one code point. This is the plain twin of the loops that use the
+//! cache.
 
 use super::form::Form;
 use super::{Accents, Blanking, Normalizer};
@@ -11,9 +12,9 @@ const CAPITAL_SIGMA: u32 = 0x3A3;
 const FINAL_SIGMA: u32 = 0x3C2;
 
 impl Normalizer {
-    /// `before` and `after` lead away from the code point.
+    /// Appends and caches a code point's result. `before` and `after` iterate away from it.
     #[cold]
-    pub(super) fn work_out<U: Into<u32>>(
+    pub(super) fn compute<U: Into<u32>>(
         &self,
         c: U,
         before: impl Iterator<Item = U>,
@@ -43,7 +44,7 @@ impl Normalizer {
         }
 
         if !needs_context {
-            self.remember(c, &text.padded()[start..text.end()]);
+            self.store_cached(c, &text.padded()[start..text.end()]);
         }
         Ok(())
     }

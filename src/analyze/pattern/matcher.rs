@@ -1,4 +1,4 @@
-//! Finds a pattern's matches by backtracking, trying the ways in the order that `re` does.
+//! A backtracking regex matcher, which tries alternatives in the same order as Python's `re`.
 //!
 //! It is slow on the patterns that `re` is slow on, but it can always be interrupted.
 
@@ -8,31 +8,34 @@ use super::program::{self, ByteSet, Step};
 use super::{Assertion, Pattern};
 use crate::analyze::charset::CharSet;
 use crate::runtime::error::Result;
-use crate::runtime::job::{Pace, STRETCH};
+use crate::runtime::job::{CHECK_INTERVAL, Poller};
 use crate::runtime::memory::Grow;
 use crate::text::batch::{Emitter, Span};
 use crate::text::utf8;
 
+/// A compiled token pattern.
 pub struct Matcher {
     steps: Vec<Step>,
     /// Whether a match might begin with each byte, unless a match may be empty.
     first_bytes: Option<Box<[bool; 256]>>,
 }
 
-/// A way not yet tried: go on with `step` at `at`, and after that at each place back to `floor`.
-struct Retry {
+/// A backtrack point: resume `step` at `at`, and then at each earlier position down to `floor`.
+struct Backtrack {
     step: usize,
     at: usize,
     floor: usize,
 }
 
+/// The state of matching one document.
 struct Search<'a> {
     steps: &'a [Step],
     text: &'a [u8],
-    pace: Pace<'a>,
-    retries: Vec<Retry>,
+    poller: Poller<'a>,
+    retries: Vec<Backtrack>,
     work: usize,
-    /// Every way through the pattern passes its group, if it has one, so no retry restores this.
+    /// The capture. Every path through the pattern passes its group, so backtracking need not
+    /// restore it.
     group: Option<Range<usize>>,
 }
 
@@ -50,7 +53,7 @@ impl Matcher {
         let mut search = Search {
             steps: &self.steps,
             text,
-            pace: out.job().pace(),
+            poller: out.job().poller(),
             retries: Vec::new(),
             work: 0,
             group: None,
@@ -71,16 +74,16 @@ impl Search<'_> {
     ) -> Result<()> {
         let (text, mut at) = (self.text, 0);
         while at < text.len() {
-            let ahead = &text[at..text.len().min(at + STRETCH)];
+            let ahead = &text[at..text.len().min(at + CHECK_INTERVAL)];
             let Some(skipped) = ahead.iter().position(|&byte| first_bytes[usize::from(byte)])
             else {
                 at += ahead.len();
-                self.spend(ahead.len())?;
+                self.add_work(ahead.len())?;
                 continue;
             };
             at += skipped;
             self.work += skipped;
-            if let Some(end) = self.follow(0, at, 0)? {
+            if let Some(end) = self.execute(0, at, 0)? {
                 emit(self.group.clone().unwrap_or(at..end))?;
                 at = end;
             } else {
@@ -90,15 +93,15 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// A match may begin where an empty one was, but must then take something.
+    /// A match may begin where an empty one was, but must then consume something.
     fn find_all_even_empty(
         &mut self,
         mut emit: impl FnMut(Range<usize>) -> Result<()>,
     ) -> Result<()> {
         let (mut at, mut least_end) = (0, 0);
         while at <= self.text.len() {
-            self.spend(1)?;
-            if let Some(end) = self.follow_apart(0, at, least_end)? {
+            self.add_work(1)?;
+            if let Some(end) = self.execute_outlined(0, at, least_end)? {
                 emit(self.group.clone().unwrap_or(at..end))?;
                 (at, least_end) = (end, if end == at { end + 1 } else { end });
             } else {
@@ -108,9 +111,9 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Follows the steps from `next`. Returns the end of the first match that reaches `least_end`.
+    /// Runs the program from `next`. Returns the end of the first match that reaches `least_end`.
     #[inline(always)]
-    fn follow(
+    fn execute(
         &mut self,
         mut next: usize,
         mut at: usize,
@@ -132,15 +135,15 @@ impl Search<'_> {
                 }
                 Step::Assert(ref assertion) => passed = self.holds(assertion, at),
                 Step::Fork { first, second } => {
-                    self.retries.try_push(Retry { step: second, at, floor: at })?;
+                    self.retries.try_push(Backtrack { step: second, at, floor: at })?;
                     next = first;
                 }
                 Step::Jump(to) => {
-                    self.spend(1)?;
+                    self.add_work(1)?;
                     next = to;
                 }
                 Step::Look { back, negated, exit, ref first_bytes } => {
-                    passed = self.sees(next, at, back, first_bytes.as_ref())? != negated;
+                    passed = self.matches_around(next, at, back, first_bytes.as_ref())? != negated;
                     next = exit;
                 }
                 Step::Accept if at >= least_end => {
@@ -152,7 +155,7 @@ impl Search<'_> {
                 Step::TokenEnd => self.group.iter_mut().for_each(|group| group.end = at),
             }
             if !passed {
-                self.spend(1)?;
+                self.add_work(1)?;
                 let is_left = self.retries.len() > outer_retries;
                 let Some(retry) = self.retries.pop_if(|_| is_left) else { return Ok(None) };
                 self.retry_before(retry.step, retry.at, retry.floor)?;
@@ -161,15 +164,20 @@ impl Search<'_> {
         }
     }
 
-    /// It recurs only as deep as look-arounds nest.
+    /// The same, not inlined. It recurses only as deep as look-arounds nest.
     #[inline(never)]
-    fn follow_apart(&mut self, next: usize, at: usize, least_end: usize) -> Result<Option<usize>> {
-        self.follow(next, at, least_end)
+    fn execute_outlined(
+        &mut self,
+        next: usize,
+        at: usize,
+        least_end: usize,
+    ) -> Result<Option<usize>> {
+        self.execute(next, at, least_end)
     }
 
     /// Whether the steps from `first` match `back` characters before `at`.
     #[inline]
-    fn sees(
+    fn matches_around(
         &mut self,
         first: usize,
         mut at: usize,
@@ -181,16 +189,16 @@ impl Search<'_> {
                 return Ok(false);
             }
             at = utf8::previous(self.text, at);
-            self.spend(1)?;
+            self.add_work(1)?;
         }
         let may_begin = |set: &ByteSet| self.text.get(at).is_some_and(|&byte| set.contains(byte));
-        Ok(first_bytes.is_none_or(may_begin) && self.follow_apart(first, at, 0)?.is_some())
+        Ok(first_bytes.is_none_or(may_begin) && self.execute_outlined(first, at, 0)?.is_some())
     }
 
     #[inline]
-    fn spend(&mut self, work: usize) -> Result<()> {
+    fn add_work(&mut self, work: usize) -> Result<()> {
         self.work += work;
-        self.pace.reach(self.work)
+        self.poller.advance_to(self.work)
     }
 
     #[inline]
@@ -198,7 +206,7 @@ impl Search<'_> {
         if at == floor {
             return Ok(());
         }
-        self.retries.try_push(Retry { step, at: utf8::previous(self.text, at), floor })
+        self.retries.try_push(Backtrack { step, at: utf8::previous(self.text, at), floor })
     }
 
     /// Passes over at most `limit` members of the set. Returns the end and their number.

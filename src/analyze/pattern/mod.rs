@@ -13,6 +13,8 @@ pub use runs::{RunScratch, Runs};
 
 use super::charset::CharSet;
 
+/// The syntax tree of a token pattern.
+///
 /// The body of a repeat may not match the empty string, and a group lies inside sequences only.
 /// Python's rules for the other cases are peculiar to its matcher.
 #[derive(Debug, Clone)]
@@ -29,7 +31,8 @@ pub enum Pattern {
     /// The part of the match that is the token.
     Group(Box<Pattern>),
     Assert(Assertion),
-    /// The body matches from so many characters back, or, if `negated`, does not. It takes nothing.
+    /// The body matches from so many characters back, or, if `negated`, does not. It consumes
+    /// nothing.
     Look {
         body: Box<Pattern>,
         back: usize,
@@ -37,7 +40,7 @@ pub enum Pattern {
     },
 }
 
-/// A condition on a position, which takes no character.
+/// A condition on a position, which consumes no character.
 #[derive(Debug, Clone)]
 pub enum Assertion {
     /// A member of the set is on one side only.

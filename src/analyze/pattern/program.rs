@@ -1,15 +1,17 @@
-//! Compiles a pattern to the steps that the matcher follows.
+//! Compiles a pattern to the instructions that the matcher executes.
 
 use super::runs::repeat_of_set;
 use super::{Assertion, Pattern};
 use crate::analyze::charset::CharSet;
 use crate::runtime::error::{Error, Result};
 
-/// Counted repeats of anything but a set are written out, so even a short pattern can reach this.
+/// The longest program. Counted repeats of anything but a set are unrolled, so even a short pattern
+/// can reach it.
 pub const MAX_STEPS: usize = 4096;
 
+/// One instruction of the matcher.
 pub enum Step {
-    /// Takes as many members as it may, and gives them back one by one if what follows fails.
+    /// Matches members of the set greedily, and backtracks one at a time.
     Take {
         set: CharSet,
         min: usize,
@@ -41,7 +43,7 @@ pub fn compile(pattern: &Pattern) -> Result<Vec<Step>> {
     Ok(program.0)
 }
 
-/// For each byte, whether the steps from `first` on might match there. None if they may take nothing.
+/// The bytes at which a match of the steps from `first` can begin, or `None` if it may be empty.
 pub fn first_bytes(steps: &[Step], first: usize) -> Option<ByteSet> {
     let mut firsts = ByteSet::default();
     let mut seen = vec![false; steps.len()];
@@ -92,7 +94,7 @@ impl Program {
         if self.next() > MAX_STEPS { Err(Error::PatternTooLarge) } else { Ok(()) }
     }
 
-    /// Holds a place for a step whose target is not yet known.
+    /// Adds a placeholder for a step whose target is not yet known.
     fn reserve(&mut self) -> Result<usize> {
         self.push(Step::Jump(0)).map(|()| self.next() - 1)
     }

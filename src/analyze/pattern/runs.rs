@@ -1,8 +1,8 @@
 //! Patterns whose matches are the longest runs of one class of characters.
 //!
-//! Two shapes qualify. `S{m,}` finds the runs of `S` that are at least `m` long. `\bS{m,n}\b`, where
-//! `S` lies within the word characters, finds the words that are made of `S` and of such a length:
-//! a match holds no boundary, so it is a whole word.
+//! Two shapes qualify. `S{m,}` finds the runs of `S` that are at least `m` long. `\bS{m,n}\b`,
+//! where `S` lies within the word characters, finds the words that are made of `S` and of such a
+//! length: a match holds no boundary, so it is a whole word.
 
 use std::ops::RangeInclusive;
 
@@ -11,25 +11,26 @@ use crate::analyze::charset::CharSet;
 use crate::analyze::normalize::Blanking;
 use crate::analyze::scan::Scanner;
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, carve};
+use crate::runtime::job::{Job, take_front};
 use crate::runtime::memory::Grow;
 use crate::simd::Level;
 use crate::simd::bytes::ByteSet;
 use crate::text::batch::{Batch, Sink, Span, Text};
-use crate::text::sieve::Sieve;
+use crate::text::compact::Compactor;
 use crate::text::utf8;
 
 const WINDOW: usize = 4096;
 
+/// A tokenizer for such a pattern, built on the vector scanner.
 pub struct Runs {
     scanner: Scanner,
     /// In code points.
     lengths: RangeInclusive<usize>,
-    within: Option<Words>,
+    within: Option<WholeWords>,
 }
 
 /// Says that a run must be a whole word, for a class that is less than the word characters.
-struct Words {
+struct WholeWords {
     bytes: ByteSet,
     /// The scanner takes all word characters above ASCII for members, but only these are.
     class: CharSet,
@@ -38,18 +39,18 @@ struct Words {
 #[derive(Default)]
 pub struct RunScratch {
     edges: Vec<u32>,
-    sieve: Sieve,
+    compactor: Compactor,
 }
 
 /// The runs of one window, and how many come before the end of each document in it.
-struct Found<'a> {
+struct WindowRuns<'a> {
     runs: &'a mut [Span],
     ends: &'a mut [u32],
-    sieve: &'a mut Sieve,
+    compactor: &'a mut Compactor,
 }
 
 impl Runs {
-    /// The runs that equal `pattern`, if any, and what they need done to the text beforehand.
+    /// The tokenizer that equals `pattern`, if there is one, and the blanking that it needs.
     pub fn recognize(pattern: &Pattern) -> Option<(Self, Blanking)> {
         let mut parts = Vec::new();
         flatten(pattern, &mut parts, true)?;
@@ -73,7 +74,7 @@ impl Runs {
         runs.filter(|_| qualifies && min > 0)
     }
 
-    /// There are none if `word` holds all of ASCII, which leaves no byte for a blank.
+    /// Returns `None` if `word` holds all of ASCII, which leaves no byte for a blank.
     pub fn new(
         class: &CharSet,
         lengths: RangeInclusive<usize>,
@@ -82,7 +83,8 @@ impl Runs {
         let blank = (0..0x80_u8).find(|&byte| !word.contains(byte.into()))?;
         let bytes = |set: &CharSet| ByteSet::new(|byte| set.contains(byte.into()));
         let scanner = Scanner { members: bytes(class), singles: lengths.contains(&1) };
-        let within = (word != class).then(|| Words { bytes: bytes(word), class: class.clone() });
+        let within =
+            (word != class).then(|| WholeWords { bytes: bytes(word), class: class.clone() });
         Some((Self { scanner, lengths, within }, Blanking { keep: word.clone(), blank, skip: &[] }))
     }
 
@@ -93,30 +95,30 @@ impl Runs {
         self
     }
 
-    /// Gives `sink` the tokens of all the documents in a text. A blank follows each, at its place
-    /// in `ends`, which are used up.
+    /// Gives `sink` the tokens of all the documents in a text. A blank follows each, at its offset
+    /// in `ends`, which are overwritten.
     pub fn split(
         &self,
         (text, is_ascii): (&Text, bool),
         mut ends: &mut [u32],
-        RunScratch { edges, sieve }: &mut RunScratch,
+        RunScratch { edges, compactor }: &mut RunScratch,
         sink: Sink<'_>,
         job: &Job<'_>,
     ) -> Result<()> {
         let (len, text) = (text.end(), text.padded());
         edges.grow_to(Scanner::room_for(len.min(WINDOW)))?;
-        let (mut start, mut pace) = (0, job.pace());
+        let (mut start, mut poller) = (0, job.poller());
         while start < len {
-            pace.reach(start)?;
+            poller.advance_to(start)?;
             let mut end = len.min(start + WINDOW);
             while end < len && self.scanner.members.contains(text[end]) {
                 end += 1;
-                pace.reach(end)?;
+                poller.advance_to(end)?;
             }
             let ended = ends.partition_point(|&at| at as usize <= end);
-            let ends = carve(&mut ends, ended);
+            let ends = take_front(&mut ends, ended);
             let runs = self.scanner.runs(Level::current(), text, start..end, ends, edges);
-            let mut found = Found { runs, ends, sieve };
+            let mut found = WindowRuns { runs, ends, compactor };
             self.keep_right_lengths(&mut found, text, is_ascii)?;
             if let Some(words) = &self.within {
                 words.keep_whole(&mut found, text, is_ascii)?;
@@ -128,7 +130,12 @@ impl Runs {
     }
 
     #[inline]
-    fn keep_right_lengths(&self, found: &mut Found<'_>, text: &[u8], is_ascii: bool) -> Result<()> {
+    fn keep_right_lengths(
+        &self,
+        found: &mut WindowRuns<'_>,
+        text: &[u8],
+        is_ascii: bool,
+    ) -> Result<()> {
         let (min, max) = (*self.lengths.start(), *self.lengths.end());
         match (min, max) {
             (1, usize::MAX) => Ok(()),
@@ -146,9 +153,9 @@ impl Runs {
     }
 }
 
-impl Words {
+impl WholeWords {
     #[inline]
-    fn keep_whole(&self, found: &mut Found<'_>, text: &[u8], is_ascii: bool) -> Result<()> {
+    fn keep_whole(&self, found: &mut WindowRuns<'_>, text: &[u8], is_ascii: bool) -> Result<()> {
         let is_word = |at: u32| text.get(at as usize).is_some_and(|&b| self.bytes.contains(b));
         found.retain(|run| !is_word(run.start.wrapping_sub(1)) & !is_word(run.end))?;
         if is_ascii {
@@ -158,11 +165,11 @@ impl Words {
     }
 }
 
-impl Found<'_> {
+impl WindowRuns<'_> {
     #[inline(always)]
     fn retain(&mut self, is_wanted: impl Fn(Span) -> bool) -> Result<()> {
         let runs = std::mem::take(&mut self.runs);
-        let kept = self.sieve.sift(runs.len(), self.ends, |from, to| {
+        let kept = self.compactor.retain(runs.len(), self.ends, |from, to| {
             let run = runs[from];
             runs[to] = run;
             is_wanted(run)
@@ -187,7 +194,7 @@ fn flatten<'p>(pattern: &'p Pattern, parts: &mut Vec<&'p Pattern>, is_whole: boo
     }
 }
 
-/// The set, and the least and most of it, that a part takes greedily.
+/// The set and the minimum and maximum count, if the part is a greedy repeat of one set.
 pub(super) fn repeat_of_set(part: &Pattern) -> Option<(&CharSet, usize, usize)> {
     match part {
         Pattern::Set(set) => Some((set, 1, 1)),

@@ -9,9 +9,10 @@ use crate::simd::bytes::{BLOCK, ByteSet, Positions};
 use crate::simd::{Level, Simd, vectorized};
 use crate::text::batch::Span;
 
+/// Finds token boundaries with vector instructions.
 pub struct Scanner {
     pub members: ByteSet,
-    /// Whether a member with no member beside it makes a run.
+    /// Whether a run may be a single byte.
     pub singles: bool,
 }
 
@@ -24,8 +25,8 @@ impl Scanner {
 
     /// The longest runs of members within `range` of a padded text, written into `edges`.
     ///
-    /// `ends` are rising positions in the range or at its end, none inside a run or at its start.
-    /// Each is replaced by the number of runs before it.
+    /// `ends` are ascending positions in the range or at its end, none inside a run or at its
+    /// start. Each is replaced by the number of runs before it.
     #[inline]
     pub fn runs<'e>(
         &self,

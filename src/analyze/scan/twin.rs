@@ -1,4 +1,4 @@
-//! The scan of one byte at a time, to which tests and the fuzzer hold every level.
+//! The scanner's plain twin, which reads a byte at a time. Tests and the fuzzer compare with it.
 
 use std::ops::Range;
 
@@ -20,11 +20,12 @@ pub fn check_every_level(
     for range in ranges {
         let runs = plain_runs(&scanner, text, range.clone());
         let outsiders = range.clone().filter(|&at| !scanner.members.contains(text[at]));
-        let places: Vec<_> = outsiders.chain([range.end]).map(|at| at as u32).collect();
+        let boundaries: Vec<_> = outsiders.chain([range.end]).map(|at| at as u32).collect();
         let runs_before = |&end: &u32| runs.partition_point(|run| run.end <= end) as u32;
-        let counts: Vec<_> = places.iter().map(runs_before).collect();
+        let counts: Vec<_> = boundaries.iter().map(runs_before).collect();
         for level in Level::available() {
-            let (mut ends, mut edges) = (places.clone(), vec![0; Scanner::room_for(range.len())]);
+            let (mut ends, mut edges) =
+                (boundaries.clone(), vec![0; Scanner::room_for(range.len())]);
             assert_eq!(scanner.runs(level, text, range.clone(), &mut ends, &mut edges), runs);
             assert_eq!(ends, counts);
         }

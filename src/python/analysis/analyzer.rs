@@ -1,4 +1,4 @@
-//! The description of analysis, parsed at the border.
+//! `_core.Analyzer`: builds the engine's analyzer from Python's settings.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +10,7 @@ use pyo3::{PyTraverseError, PyVisit};
 use super::pattern::PyPattern;
 use super::spelling::Spelling;
 use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Segmenter, Unit, stop_words};
-use crate::python::input::non_string::Foreign;
+use crate::python::input::non_string::NonStringTerms;
 use crate::python::input::reader::{Missing, Reader};
 use crate::python::input::strings;
 use crate::python::model::terms::{PyTerms, table_of};
@@ -20,6 +20,7 @@ use crate::terms::TermTable;
 use crate::text::batch::Batch;
 use crate::text::document::{push_token, token_ranges};
 
+/// The engine's analyzer, and the Python stages that run before it.
 #[pyclass(frozen, name = "Analyzer", module = "rapidtfidf._core")]
 pub struct PyAnalyzer {
     pub engine: Arc<Analyzer>,
@@ -68,7 +69,7 @@ impl PyAnalyzer {
                 .map_or(Ok(None), |(terms, spelling)| spelling.aliases(py, &terms))?,
         })?;
         let missing = match missing {
-            None => Missing::Unheeded,
+            None => Missing::Unchecked,
             Some("empty") => Missing::Empty,
             Some(_) => Missing::Error,
         };
@@ -133,11 +134,11 @@ pub fn stop_list(language: &str) -> Vec<&'static str> {
     lists.flat_map(|(_, words)| words).map(|word| word.trim()).collect()
 }
 
-/// All models have one table of the built-in list between them.
+/// The table of some stop words. All models share that of the built-in English list.
 fn stop_table(words: &Bound<'_, PyAny>) -> PyResult<Arc<TermTable>> {
     // A fork could find a `PyOnceLock` held, since that detaches from Python.
     static ENGLISH: OnceLock<Arc<TermTable>> = OnceLock::new();
-    let make = || Ok(table_of(words, &Foreign::Refuse("stop words must be str"))?.0.into());
+    let make = || Ok(table_of(words, &NonStringTerms::Refuse("stop words must be str"))?.0.into());
     if words.is(words.py().import("rapidtfidf._core")?.getattr("ENGLISH_STOP_WORDS")?) {
         let table = ENGLISH.get().cloned().map_or_else(make, Ok)?;
         return Ok(ENGLISH.get_or_init(|| table).clone());

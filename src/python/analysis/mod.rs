@@ -1,4 +1,4 @@
-//! The settings of text analysis, parsed at the border.
+//! The bindings of text analysis: analyzers, token patterns, normalising and stemming.
 
 pub mod analyzer;
 pub mod pattern;

@@ -10,7 +10,7 @@ use crate::analyze::pattern::{Assertion, MAX_STEPS, Matcher, Pattern};
 use crate::python::runtime::callbacks;
 use crate::text::unicode::{self, MAX_CODE_POINT};
 
-/// Patterns are walked by recursion, so their depth must not be the user's to choose.
+/// Patterns are walked by recursion, so their depth must be limited.
 const MAX_DEPTH: usize = 40;
 
 // The flags of `re`.
@@ -29,22 +29,23 @@ pub struct PyPattern(pub Pattern);
 impl PyPattern {
     #[new]
     fn new(parsed: &Node<'_>, flags: u32, no_limit: u64) -> PyResult<Self> {
-        let place = Place { flags, depth: 0, is_certain: true };
-        let pattern = Translator { no_limit, sets: 0 }.sequence(parsed, place)?;
+        let context = Context { flags, depth: 0, is_certain: true };
+        let pattern = Translator { no_limit, sets: 0 }.sequence(parsed, context)?;
         Matcher::new(&pattern).map_err(|_| too_large())?;
         Ok(Self(pattern))
     }
 }
 
+/// What applies at a node of the tree.
 #[derive(Clone, Copy)]
-struct Place {
+struct Context {
     flags: u32,
     depth: usize,
-    /// Whether every match passes through here just once.
+    /// Whether every match passes through the node exactly once.
     is_certain: bool,
 }
 
-impl Place {
+impl Context {
     fn has(self, flag: u32) -> bool {
         self.flags & flag != 0
     }
@@ -58,31 +59,31 @@ struct Translator {
 }
 
 impl Translator {
-    fn sequence(&mut self, nodes: &Node<'_>, place: Place) -> PyResult<Pattern> {
-        if place.depth > MAX_DEPTH {
+    fn sequence(&mut self, nodes: &Node<'_>, context: Context) -> PyResult<Pattern> {
+        if context.depth > MAX_DEPTH {
             return Err(unsupported(&format!("nesting more than {MAX_DEPTH} deep")));
         }
-        let place = Place { depth: place.depth + 1, ..place };
-        let parts = nodes.getattr("data")?.try_iter()?.map(|node| self.node(&node?, place));
+        let context = Context { depth: context.depth + 1, ..context };
+        let parts = nodes.getattr("data")?.try_iter()?.map(|node| self.node(&node?, context));
         parts.collect::<PyResult<_>>().map(Pattern::Sequence)
     }
 
-    fn node(&mut self, node: &Node<'_>, place: Place) -> PyResult<Pattern> {
+    fn node(&mut self, node: &Node<'_>, context: Context) -> PyResult<Pattern> {
         let (op, argument) = (name(&node.get_item(0)?)?, node.get_item(1)?);
-        let uncertain = Place { is_certain: false, ..place };
+        let uncertain = Context { is_certain: false, ..context };
         self.sets +=
             usize::from(matches!(&op[..], "LITERAL" | "NOT_LITERAL" | "ANY" | "IN" | "AT"));
         let one_of = |set| {
-            if place.has(IGNORECASE) { in_any_case(&set, node, place) } else { Ok(set) }
+            if context.has(IGNORECASE) { in_any_case(&set, node, context) } else { Ok(set) }
                 .map(Pattern::Set)
         };
         Ok(match &op[..] {
             _ if self.sets > MAX_STEPS => return Err(too_large()),
-            "LITERAL" => one_of(only(argument.extract()?))?,
-            "NOT_LITERAL" => one_of(only(argument.extract()?).complement())?,
-            "ANY" => Pattern::Set(if place.has(DOTALL) { anything() } else { not_newline() }),
-            "IN" => one_of(class(&argument, place)?)?,
-            "AT" => Pattern::Assert(anchor(&argument, place)?),
+            "LITERAL" => one_of(single_char(argument.extract()?))?,
+            "NOT_LITERAL" => one_of(single_char(argument.extract()?).complement())?,
+            "ANY" => Pattern::Set(if context.has(DOTALL) { anything() } else { not_newline() }),
+            "IN" => one_of(class(&argument, context)?)?,
+            "AT" => Pattern::Assert(anchor(&argument, context)?),
             "BRANCH" => {
                 let choices = argument.get_item(1)?.try_iter()?;
                 Pattern::Either(
@@ -102,7 +103,7 @@ impl Translator {
                 );
                 Pattern::Repeat { body: body.into(), min, max, greedy: op == "MAX_REPEAT" }
             }
-            "SUBPATTERN" => self.part(&argument, place)?,
+            "SUBPATTERN" => self.part(&argument, context)?,
             "ASSERT" | "ASSERT_NOT" => self.look(&argument, op == "ASSERT_NOT", uncertain)?,
             "GROUPREF" => return Err(unsupported("a back-reference")),
             "GROUPREF_EXISTS" => return Err(unsupported("a conditional")),
@@ -113,9 +114,9 @@ impl Translator {
     }
 
     /// `re` has made sure that whatever looks behind has one width.
-    fn look(&mut self, argument: &Node<'_>, negated: bool, place: Place) -> PyResult<Pattern> {
+    fn look(&mut self, argument: &Node<'_>, negated: bool, context: Context) -> PyResult<Pattern> {
         let (direction, nodes): (i32, Node<'_>) = argument.extract()?;
-        let (body, behind) = (self.sequence(&nodes, place)?, direction < 0);
+        let (body, behind) = (self.sequence(&nodes, context)?, direction < 0);
         if let Pattern::Sequence(parts) = &body
             && let [Pattern::Set(set)] = &parts[..]
         {
@@ -125,28 +126,28 @@ impl Translator {
         Ok(Pattern::Look { body: body.into(), back, negated })
     }
 
-    /// A part in brackets that captures, or that changes the flags.
-    fn part(&mut self, argument: &Node<'_>, place: Place) -> PyResult<Pattern> {
+    /// A subpattern that captures, or that changes the flags.
+    fn part(&mut self, argument: &Node<'_>, context: Context) -> PyResult<Pattern> {
         let (group, added, removed, body): (Option<u32>, u32, u32, Node<'_>) =
             argument.extract()?;
-        if group.is_some() && !place.is_certain {
+        if group.is_some() && !context.is_certain {
             return Err(unsupported("a group inside a repeat, an alternative or a look-around"));
         }
         if added & (ASCII | UNICODE) != 0 {
             return Err(unsupported("the flag (?a) or (?u) on a part"));
         }
         let inner =
-            self.sequence(&body, Place { flags: (place.flags | added) & !removed, ..place })?;
+            self.sequence(&body, Context { flags: (context.flags | added) & !removed, ..context })?;
         Ok(if group.is_some() { Pattern::Group(inner.into()) } else { inner })
     }
 }
 
-fn anchor(kind: &Node<'_>, place: Place) -> PyResult<Assertion> {
+fn anchor(kind: &Node<'_>, context: Context) -> PyResult<Assertion> {
     let name = &name(kind)?[..];
     let none_of = |set, behind| Assertion::Peek { set, behind, negated: true };
     Ok(match name {
-        "AT_BOUNDARY" => Assertion::Boundary(category("CATEGORY_WORD", place)?),
-        "AT_BEGINNING" | "AT_END" if place.has(MULTILINE) => {
+        "AT_BOUNDARY" => Assertion::Boundary(category("CATEGORY_WORD", context)?),
+        "AT_BEGINNING" | "AT_END" if context.has(MULTILINE) => {
             none_of(not_newline(), name != "AT_END")
         }
         "AT_BEGINNING" | "AT_BEGINNING_STRING" => none_of(anything(), true),
@@ -155,7 +156,7 @@ fn anchor(kind: &Node<'_>, place: Place) -> PyResult<Assertion> {
         "AT_NON_BOUNDARY" => {
             let search = kind.py().import("re")?.getattr("search")?;
             let in_empty_text = callbacks::call(&search, (r"\B", ""))?.is_truthy()?;
-            Assertion::NoBoundary { word: category("CATEGORY_WORD", place)?, in_empty_text }
+            Assertion::NoBoundary { word: category("CATEGORY_WORD", context)?, in_empty_text }
         }
         other => return Err(unsupported(other)),
     })
@@ -164,13 +165,13 @@ fn anchor(kind: &Node<'_>, place: Place) -> PyResult<Assertion> {
 /// What a node of one character matches under `(?i)`, given what it matches without.
 ///
 /// The rules have many exceptions, so `re` itself is asked about each character that has a case.
-fn in_any_case(set: &CharSet, node: &Node<'_>, place: Place) -> PyResult<CharSet> {
+fn in_any_case(set: &CharSet, node: &Node<'_>, context: Context) -> PyResult<CharSet> {
     let (parser, compiler) = (node.py().import("re._parser")?, node.py().import("re._compiler")?);
     let cased = unicode::HAS_CASE.iter().flat_map(|&(first, last)| first..=last);
     let cased: String = cased.filter_map(char::from_u32).collect();
     let matched: Vec<char> = callbacks::guarded(|| {
         let alone = parser.call_method1("SubPattern", (parser.call_method0("State")?, [node]))?;
-        let regex = compiler.call_method1("compile", (alone, place.flags))?;
+        let regex = compiler.call_method1("compile", (alone, context.flags))?;
         regex.call_method1("findall", (cased,))?.extract()
     })?;
     let caseless =
@@ -179,7 +180,7 @@ fn in_any_case(set: &CharSet, node: &Node<'_>, place: Place) -> PyResult<CharSet
     Ok(CharSet::new(&[caseless.ranges(), &matched].concat()))
 }
 
-fn class(members: &Node<'_>, place: Place) -> PyResult<CharSet> {
+fn class(members: &Node<'_>, context: Context) -> PyResult<CharSet> {
     let (mut is_negated, mut ranges) = (false, Vec::new());
     for member in members.try_iter()? {
         let (kind, value): (Node<'_>, Node<'_>) = member?.extract()?;
@@ -187,7 +188,7 @@ fn class(members: &Node<'_>, place: Place) -> PyResult<CharSet> {
             "NEGATE" => is_negated = true,
             "LITERAL" => ranges.push((value.extract()?, value.extract()?)),
             "RANGE" => ranges.push(value.extract()?),
-            "CATEGORY" => ranges.extend(category(&name(&value)?, place)?.ranges()),
+            "CATEGORY" => ranges.extend(category(&name(&value)?, context)?.ranges()),
             other => return Err(unsupported(other)),
         }
     }
@@ -195,9 +196,9 @@ fn class(members: &Node<'_>, place: Place) -> PyResult<CharSet> {
     Ok(if is_negated { set.complement() } else { set })
 }
 
-fn category(name: &str, place: Place) -> PyResult<CharSet> {
+fn category(name: &str, context: Context) -> PyResult<CharSet> {
     let name = name.trim_start_matches("CATEGORY_");
-    let set = CharSet::new(match (name.trim_start_matches("NOT_"), place.has(ASCII)) {
+    let set = CharSet::new(match (name.trim_start_matches("NOT_"), context.has(ASCII)) {
         ("WORD", false) => unicode::WORD,
         ("SPACE", false) => unicode::SPACE,
         ("DIGIT", false) => unicode::DIGIT,
@@ -209,7 +210,7 @@ fn category(name: &str, place: Place) -> PyResult<CharSet> {
     Ok(if name.starts_with("NOT_") { set.complement() } else { set })
 }
 
-fn only(c: u32) -> CharSet {
+fn single_char(c: u32) -> CharSet {
     CharSet::new(&[(c, c)])
 }
 
@@ -218,7 +219,7 @@ fn anything() -> CharSet {
 }
 
 fn not_newline() -> CharSet {
-    only('\n'.into()).complement()
+    single_char('\n'.into()).complement()
 }
 
 fn name(constant: &Node<'_>) -> PyResult<String> {

@@ -16,7 +16,7 @@ use crate::simd::Level;
 /// What it costs to normalise and stem one entry of a vocabulary.
 const WORK_PER_ENTRY: usize = 200;
 
-/// The default leaves text as it is.
+/// The settings of normalising and stemming. The default leaves text unchanged.
 #[derive(Default, FromPyObject)]
 pub struct Spelling {
     form: Option<String>,
@@ -31,7 +31,7 @@ impl Spelling {
     /// Whether to lower-case, and the other two settings of a normalizer.
     pub fn parsed(&self) -> PyResult<(bool, Accents, Form)> {
         let case = match self.form.as_deref() {
-            None => return Ok((self.lowercase, self.accents()?, Form::AsItIs)),
+            None => return Ok((self.lowercase, self.accents()?, Form::Unchanged)),
             Some("nfc") => return Ok((self.lowercase, self.accents()?, Form::Composed)),
             Some("fold" | "turkish") if !self.lowercase => Case::Keep,
             Some("fold") => Case::Fold,
@@ -79,7 +79,7 @@ pub fn normalize<'py>(
     spelling: Spelling,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (lowercase, accents, form) = spelling.parsed()?;
-    let normalizer = Normalizer::forgetful(lowercase, accents).in_form(form);
+    let normalizer = Normalizer::uncached(lowercase, accents).in_form(form);
     let (document, mut group) = (strings::borrow(text)?, Group::default());
     calls::run_on(text.py(), 1, document.size(), |job| {
         normalizer.fill(Level::current(), &mut group, &[document], job)

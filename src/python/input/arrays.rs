@@ -1,11 +1,11 @@
-//! numpy arrays in and out.
+//! Borrows and converts numpy arrays.
 
 use numpy::{Element, PyArray1, PyArrayDescr, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PySlice;
 
 use crate::python::runtime::callbacks;
-use crate::runtime::job::STRETCH;
+use crate::runtime::job::CHECK_INTERVAL;
 
 /// Borrows the array if it is contiguous, aligned and of this type, and else a copy that is.
 pub fn required<'py, T: Element>(array: &Bound<'py, PyAny>) -> PyResult<PyReadonlyArray1<'py, T>> {
@@ -15,18 +15,18 @@ pub fn required<'py, T: Element>(array: &Bound<'py, PyAny>) -> PyResult<PyReadon
     Ok(array.cast::<PyArray1<T>>()?.try_readonly()?)
 }
 
-/// A copy in another type, made in slices because numpy does not heed Ctrl-C within an array.
+/// A copy in another type, made in slices because numpy does not check for Ctrl-C within an array.
 pub fn converted<'py>(
     array: &Bound<'py, PyAny>,
     dtype: &Bound<'py, PyArrayDescr>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (py, len) = (array.py(), array.len()?);
-    if len <= STRETCH {
+    if len <= CHECK_INTERVAL {
         return callbacks::guarded(|| array.call_method1("astype", (dtype,)));
     }
     let copy = callbacks::call(&py.import("numpy")?.getattr("empty")?, (len, dtype))?;
-    for start in (0..len).step_by(STRETCH) {
-        let slice = PySlice::new(py, start as isize, (start + STRETCH) as isize, 1);
+    for start in (0..len).step_by(CHECK_INTERVAL) {
+        let slice = PySlice::new(py, start as isize, (start + CHECK_INTERVAL) as isize, 1);
         callbacks::guarded(|| copy.set_item(&slice, array.get_item(&slice)?))?;
         callbacks::check_signals(py)?;
     }

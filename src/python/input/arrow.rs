@@ -25,12 +25,13 @@ use crate::runtime::error::Error;
 use crate::runtime::job::is_checkpoint;
 use crate::runtime::memory::{self, Grow};
 
-/// Far more than the chunks between two checkpoints need to describe themselves.
-const ROOM_FOR_CHUNKS: usize = 8 << 20;
+/// Far more memory than the metadata of the chunks between two checkpoints needs.
+const CHUNK_HEADROOM: usize = 8 << 20;
 
+/// A column of strings, borrowed from its exporter.
 pub struct ArrowColumn(Vec<Chunk>);
 
-/// What becomes of Arrow's structs, which are both the rows of a table and a column of records.
+/// How to treat a struct type, which Arrow uses both for tables and for columns of records.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Structs {
     Refuse,
@@ -38,6 +39,7 @@ pub enum Structs {
     Ignore,
 }
 
+/// Whether the column's text can be read in place.
 #[pyfunction]
 pub fn is_borrowed(column: &Bound<'_, PyAny>) -> PyResult<bool> {
     Ok(ArrowColumn::of(column)?.is_some())
@@ -78,7 +80,7 @@ impl ArrowColumn {
         let mut chunks = Vec::new();
         while let Some(array) = callbacks::guarded(|| reader.next()) {
             // arrow-rs aborts if one of its many small allocations fails.
-            if is_checkpoint(chunks.len()) && !memory::could_have(ROOM_FOR_CHUNKS) {
+            if is_checkpoint(chunks.len()) && !memory::can_allocate(CHUNK_HEADROOM) {
                 return Err(Error::OutOfMemory.into());
             }
             chunks.try_push(Chunk::new(&array.map_err(unreadable)?)?)?;
@@ -173,6 +175,7 @@ pub fn damaged(row: usize) -> PyErr {
     PyValueError::new_err(format!("the Arrow column is damaged in row {row}"))
 }
 
+/// One value of a column.
 pub enum Cell<'a> {
     Text(&'a [u8]),
     Null,

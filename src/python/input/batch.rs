@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use super::arrow::{self, Cell};
-use super::non_string::Foreign;
+use super::non_string::NonStringTerms;
 use super::strings;
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::runtime::callbacks;
@@ -21,12 +21,12 @@ const MIN_DOCUMENTS_PER_THREAD: usize = 4;
 /// Short strings are read three times, and so many stay in the cache in between.
 const MAX_DOCUMENTS_PER_THREAD: usize = 1 << 14;
 
-/// Documents, and what keeps them alive whatever happens to their source.
-pub struct Held<'a, 'py> {
+/// Documents, and the references that keep them alive even if their source changes.
+pub struct DocumentBatch<'a, 'py> {
     analyzer: &'a PyAnalyzer,
-    /// Whether a string needs nothing done to it.
+    /// Whether a `str` goes to the engine without a Python stage.
     takes_strings: bool,
-    foreign: Foreign<'py>,
+    non_strings: NonStringTerms<'py>,
     owners: Vec<Bound<'py, PyString>>,
     /// Borrowed from `owners`, or from an Arrow column.
     texts: Vec<Document<'a>>,
@@ -35,13 +35,13 @@ pub struct Held<'a, 'py> {
     size: usize,
 }
 
-impl<'a, 'py> Held<'a, 'py> {
-    pub fn new(analyzer: &'a PyAnalyzer, foreign: Foreign<'py>) -> Self {
-        let refusal = Foreign::Refuse("n-grams are joined from tokens that are str");
+impl<'a, 'py> DocumentBatch<'a, 'py> {
+    pub fn new(analyzer: &'a PyAnalyzer, non_strings: NonStringTerms<'py>) -> Self {
+        let refusal = NonStringTerms::Refuse("n-grams are joined from tokens that are str");
         Self {
             analyzer,
             takes_strings: analyzer.reader.steps.is_empty() && !analyzer.engine.takes_tokens(),
-            foreign: if analyzer.engine.joins_tokens() { refusal } else { foreign },
+            non_strings: if analyzer.engine.joins_tokens() { refusal } else { non_strings },
             owners: Vec::new(),
             texts: Vec::new(),
             tokens: Vec::new(),
@@ -81,7 +81,7 @@ impl<'a, 'py> Held<'a, 'py> {
         let text = strings::borrow(&self.owners[self.owners.len() - 1])?;
         self.size += text.size();
         // SAFETY: a string's buffer neither moves nor changes while `owners` refers to it. `texts`
-        // is cleared whenever `owners` is, and is only ever lent out for a borrow of `self`.
+        // is cleared whenever `owners` is, and is only ever exposed for a borrow of `self`.
         Ok(self
             .texts
             .try_push(unsafe { std::mem::transmute::<Document<'_>, Document<'a>>(text) })?)
@@ -99,7 +99,8 @@ impl<'a, 'py> Held<'a, 'py> {
         }
     }
 
-    /// Tokens are copied at once, while they are in the cache and so that Python can reuse their memory.
+    /// Tokens are copied at once, while they are in the cache and so that Python can reuse their
+    /// memory.
     fn push_tokens(&mut self, tokens: &Bound<'py, PyAny>) -> PyResult<()> {
         let start = self.tokens.len();
         let mut push = |nth, token: Bound<'py, PyAny>| {
@@ -107,7 +108,7 @@ impl<'a, 'py> Held<'a, 'py> {
                 return Err(Error::DocumentTooLong.into());
             }
             callbacks::check_signals_at(token.py(), nth)?;
-            document::push_token(&mut self.tokens, |out| self.foreign.append(&token, out))
+            document::push_token(&mut self.tokens, |out| self.non_strings.append(&token, out))
         };
         match tokens.cast_exact::<PyList>() {
             Ok(list) => list.iter().enumerate().try_for_each(|(nth, token)| push(nth, token))?,
@@ -123,7 +124,7 @@ impl<'a, 'py> Held<'a, 'py> {
         self.size * self.analyzer.engine.work_per_character()
     }
 
-    /// Even the longest documents come several to a thread, or threads would stand idle.
+    /// Whether to process the batch now. Each thread gets several documents, however long they are.
     pub fn is_full(&self, threads: usize) -> bool {
         let documents = self.texts.len() + self.token_ends.len();
         documents >= MAX_DOCUMENTS_PER_THREAD * threads

@@ -7,9 +7,9 @@ use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::PyList;
 
 use super::arrow::ArrowColumn;
-use super::batch::Held;
+use super::batch::DocumentBatch;
 use super::iterables;
-use super::non_string::Foreign;
+use super::non_string::NonStringTerms;
 use super::reader::Missing;
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::runtime::{callbacks, calls, threads};
@@ -21,7 +21,8 @@ use crate::text::document::Document;
 
 const ROWS_AHEAD: usize = 48;
 
-/// A list's items. Like Python's own iterator, and unlike `PyO3`'s, it sees what is appended on the way.
+/// A list's items. Like Python's own iterator, and unlike `PyO3`'s, it sees what is appended on the
+/// way.
 struct Items<'a, 'py> {
     list: &'a Bound<'py, PyList>,
     next: usize,
@@ -37,7 +38,7 @@ impl<'py> Iterator for Items<'_, 'py> {
             let last = self.list.len().checked_sub(1).filter(|&last| self.next <= last)?;
             let (at, ahead) = (self.next, last.min(self.next + ROWS_AHEAD));
             self.next += 1;
-            // SAFETY: both indices are in range, and nothing here lets go of the list, so no other
+            // SAFETY: both indices are in range, and nothing here releases the list, so no other
             // thread can change it. The later item is not read.
             unsafe {
                 // Its header is a cache miss that would otherwise be most of its cost here.
@@ -50,10 +51,10 @@ impl<'py> Iterator for Items<'_, 'py> {
     }
 }
 
-/// Gives `add` all the documents, a batch at a time. Returns the work that they came to.
+/// Gives `add` all the documents, a batch at a time. Returns their estimated total work.
 pub fn feed<'py>(
     analyzer: &PyAnalyzer,
-    foreign: Foreign<'py>,
+    non_strings: NonStringTerms<'py>,
     documents: &Bound<'py, PyAny>,
     add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
@@ -62,7 +63,7 @@ pub fn feed<'py>(
     if list.is_none() {
         iterables::check_collection(documents)?;
         // A drop-in, which has no such parameter, reads a mapping's keys as scikit-learn does.
-        if !matches!(analyzer.reader.missing, Missing::Unheeded) {
+        if !matches!(analyzer.reader.missing, Missing::Unchecked) {
             let refuse = py.import("rapidtfidf._errors")?.getattr("refuse_mapping")?;
             callbacks::call(&refuse, (documents,))?;
         }
@@ -70,23 +71,24 @@ pub fn feed<'py>(
             column = ArrowColumn::of(documents)?;
         }
     }
-    let held = Held::new(analyzer, foreign);
+    let pending = DocumentBatch::new(analyzer, non_strings);
     if let Some(column) = &column {
-        let push = |held: &mut _, cell, row| Held::push_cell(held, py, &cell, row);
-        return in_batches(py, held, column.cells(), push, add);
+        let push = |pending: &mut _, cell, row| DocumentBatch::push_cell(pending, py, &cell, row);
+        return in_batches(py, pending, column.cells(), push, add);
     }
     if let Some(list) = list {
-        return in_batches(py, held, Items { list, next: 0 }, Held::push, add);
+        return in_batches(py, pending, Items { list, next: 0 }, DocumentBatch::push, add);
     }
-    let push = |held: &mut _, document: PyResult<_>, row| Held::push(held, document?, row);
-    in_batches(py, held, iterables::items(documents)?, push, add)
+    let push =
+        |pending: &mut _, document: PyResult<_>, row| DocumentBatch::push(pending, document?, row);
+    in_batches(py, pending, iterables::items(documents)?, push, add)
 }
 
 fn in_batches<'a, 'py, D>(
     py: Python<'py>,
-    mut held: Held<'a, 'py>,
+    mut pending: DocumentBatch<'a, 'py>,
     documents: impl Iterator<Item = D>,
-    push: impl Fn(&mut Held<'a, 'py>, D, usize) -> PyResult<()>,
+    push: impl Fn(&mut DocumentBatch<'a, 'py>, D, usize) -> PyResult<()>,
     mut add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
     let mut documents = documents.enumerate();
@@ -94,44 +96,45 @@ fn in_batches<'a, 'py, D>(
     loop {
         let mut is_full = false;
         for (row, document) in documents.by_ref() {
-            push(&mut held, document, row)?;
+            push(&mut pending, document, row)?;
             callbacks::check_signals_at(py, row)?;
-            if thread_count.is_none() && held.work() >= 2 * WORK_PER_THREAD {
+            if thread_count.is_none() && pending.work() >= 2 * WORK_PER_THREAD {
                 thread_count = Some(threads::thread_count(py)?);
             }
-            is_full = thread_count.is_some_and(|count| held.is_full(count));
+            is_full = thread_count.is_some_and(|count| pending.is_full(count));
             if is_full {
                 break;
             }
         }
-        total_work += held.work();
-        let (batch, threads) = (held.documents()?, thread_count.unwrap_or(1));
-        let outcome = calls::run_on(py, threads, held.work(), |job| Ok(add(&batch, job)))?;
+        total_work += pending.work();
+        let (batch, threads) = (pending.documents()?, thread_count.unwrap_or(1));
+        let outcome = calls::run_on(py, threads, pending.work(), |job| Ok(add(&batch, job)))?;
         outcome.map_err(|error| with_row(error, &batch, first_row))?;
         first_row += batch.len();
         drop(batch);
         if !is_full {
             return Ok(total_work);
         }
-        held.clear();
+        pending.clear();
         callbacks::check_signals(py)?;
     }
 }
 
+/// The error as an exception, which names the row of the offending document if it can.
 fn with_row(error: Error, batch: &[Document<'_>], first_row: usize) -> PyErr {
-    let is_to_blame = |document: &Document<'_>| match (&error, document) {
+    let is_cause = |document: &Document<'_>| match (&error, document) {
         (Error::NotUtf8, Document::Utf8(bytes)) => str::from_utf8(bytes).is_err(),
         (Error::DocumentTooLong, _) => document.size() > MAX_TEXT,
         _ => false,
     };
-    match batch.iter().position(is_to_blame) {
+    match batch.iter().position(is_cause) {
         Some(at) => {
-            let fault = if error == Error::NotUtf8 {
+            let problem = if error == Error::NotUtf8 {
                 "not valid UTF-8"
             } else {
                 "too long: the limit is 2 GiB"
             };
-            PyValueError::new_err(format!("the document in row {} is {fault}", first_row + at))
+            PyValueError::new_err(format!("the document in row {} is {problem}", first_row + at))
         }
         None => error.into(),
     }

@@ -1,4 +1,5 @@
-//! What kind of collection the user has passed. None of Arrow, pandas and polars is imported here.
+//! Recognises and iterates the collections that users pass, without importing Arrow, pandas or
+//! polars.
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -29,9 +30,10 @@ pub fn check_collection(documents: &Object<'_>) -> PyResult<()> {
     Ok(())
 }
 
-/// What exports the column's text through Arrow's interface, if it lies in Arrow's buffers.
+/// The object that exports the column through Arrow's C interface, if its text is in Arrow's
+/// buffers.
 ///
-/// Columns of Python objects offer to export too, but they would copy or fail.
+/// Columns of Python objects can export too, but they would copy or fail.
 pub fn exporter<'py>(column: &Object<'py>) -> PyResult<Option<Object<'py>>> {
     if let Some(pandas) = imported(column.py(), "pandas")? {
         let is_labelled = column.is_instance(&pandas.getattr("Series")?)?
@@ -65,7 +67,7 @@ pub fn items<'py>(
     if !exports {
         return Ok(Box::new(callbacks::iterate(collection)?));
     }
-    // A stream of tables, which has no length, is used up by the look at its type.
+    // A stream of tables, which has no length, is consumed by inspecting its type.
     let structs = if has("__len__")? { Structs::Ignore } else { Structs::Refuse };
     if let Some(column) = ArrowColumn::read(collection, structs)? {
         return Ok(Box::new(column.into_objects(collection.py())));
@@ -85,7 +87,7 @@ pub fn terms<'py>(
     Ok(items(collection)?.map(|item| value_of(item?)))
 }
 
-/// The value of an Arrow scalar. Anything else is its own.
+/// The value of an Arrow scalar. Anything else is returned as it is.
 fn value_of(item: Object<'_>) -> PyResult<Object<'_>> {
     if item.is_instance_of::<PyString>() || !item.get_type().hasattr("as_py")? {
         return Ok(item);
@@ -103,6 +105,7 @@ pub fn list_of_terms<'py>(collection: &Object<'py>) -> PyResult<Bound<'py, PyLis
     Ok(list)
 }
 
+/// A module, only if the program has imported it already.
 pub fn imported<'py>(py: Python<'py>, name: &str) -> PyResult<Option<Object<'py>>> {
     let modules = py.import("sys")?.getattr("modules")?.cast_into::<PyDict>()?;
     Ok(modules.get_item(name)?.filter(|module| !module.is_none()))

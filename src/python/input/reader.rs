@@ -1,4 +1,4 @@
-//! What happens to a document in Python, before the engine has it.
+//! The stages of analysis that run in Python: decoding, missing values and the user's callables.
 
 use pyo3::exceptions::{PyRuntimeError, PyStopIteration, PyUnicodeError};
 use pyo3::prelude::*;
@@ -9,14 +9,16 @@ use crate::python::runtime::{callbacks, calls};
 
 type Object<'py> = Bound<'py, PyAny>;
 
+/// How to handle a document that is `None` or NaN.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Missing {
     /// Missing documents are left to the steps, as in scikit-learn.
-    Unheeded,
+    Unchecked,
     Error,
     Empty,
 }
 
+/// Prepares each document for the engine, on the calling thread.
 pub struct Reader {
     /// The stages that run in Python.
     pub steps: Vec<Py<PyAny>>,
@@ -26,6 +28,7 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// Passes a document through the Python stages.
     pub fn run_steps<'py>(&self, document: Object<'py>, row: usize) -> PyResult<Object<'py>> {
         let py = document.py();
         if !document.is_instance_of::<PyString>() && self.counts_as_empty(&document, row)? {
@@ -49,7 +52,7 @@ impl Reader {
         })
     }
 
-    /// For a document that is not a string.
+    /// Decodes a document that is not a `str`, or raises the error that says why it is invalid.
     pub fn text_of<'py>(
         &self,
         document: &Object<'py>,
@@ -78,7 +81,7 @@ impl Reader {
     }
 
     fn counts_as_empty(&self, document: &Object<'_>, row: usize) -> PyResult<bool> {
-        if self.missing == Missing::Unheeded || !is_missing(document)? {
+        if self.missing == Missing::Unchecked || !is_missing(document)? {
             return Ok(false);
         }
         if self.missing == Missing::Empty {

@@ -1,4 +1,4 @@
-//! Python's strings in and out, lone surrogates included.
+//! Converts between Python's strings and the engine's text, lone surrogates included.
 
 use pyo3::ffi;
 use pyo3::prelude::*;

@@ -11,21 +11,21 @@ use super::idf;
 use super::selection::Selection;
 use super::terms::PyTerms;
 use crate::count::rows::CountedRows;
-use crate::count::statistics::Extent;
+use crate::count::statistics::CorpusSize;
 use crate::count::unknown::CommonTerms;
-use crate::count::{Counts, Fit, Keep};
+use crate::count::{Counts, Fit, FitOutputs};
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::input::documents;
-use crate::python::input::non_string::Foreign;
+use crate::python::input::non_string::NonStringTerms;
 use crate::python::runtime::calls;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::terms::TermTable;
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 
 #[pyclass(name = "Counts", module = "rapidtfidf._core")]
 pub struct PyCounts {
-    choice: Option<Choice>,
+    choice: Option<VocabularyBuilder>,
     /// The numbers that counting gave to terms that are not strings.
     foreign: Py<PyDict>,
     /// What counting came to, which bounds the work of each later step.
@@ -49,8 +49,9 @@ impl PyCounts {
     ) -> PyResult<Self> {
         let py = documents.py();
         let numbers = PyDict::new(py);
-        let foreign = fixed.map_or_else(|| Foreign::Add(numbers.clone()), |terms| terms.finder(py));
-        let keep = Keep { rows: keep_rows, order: keep_order, totals: keep_totals };
+        let foreign =
+            fixed.map_or_else(|| NonStringTerms::Add(numbers.clone()), |terms| terms.finder(py));
+        let keep = FitOutputs { rows: keep_rows, order: keep_order, totals: keep_totals };
         let mut fit = Fit::new(&analyzer.engine, fixed.map(|terms| &*terms.table), keep);
         let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(py, work, |job| fit.finish(job))?;
@@ -66,7 +67,7 @@ impl PyCounts {
     }
 
     fn df<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        Ok(self.read(py, Choice::wide_df)?.into_pyarray(py))
+        Ok(self.read(py, VocabularyBuilder::df_as_i64)?.into_pyarray(py))
     }
 
     #[pyo3(signature = (formula, dtype, base=E))]
@@ -76,7 +77,13 @@ impl PyCounts {
         dtype: &Bound<'py, PyArrayDescr>,
         base: f64,
     ) -> PyResult<Bound<'py, PyAny>> {
-        idf::work_out(formula, &self.read(dtype.py(), Choice::df)?, self.n_documents, dtype, base)
+        idf::work_out(
+            formula,
+            &self.read(dtype.py(), VocabularyBuilder::df)?,
+            self.n_documents,
+            dtype,
+            base,
+        )
     }
 
     /// The idf that a term of one document would have, as an array of that one value.
@@ -109,7 +116,12 @@ impl PyCounts {
         smooth: bool,
         dtype: &Bound<'py, PyArrayDescr>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        idf::sklearns(&self.read(dtype.py(), Choice::df)?, self.n_documents, smooth, dtype)
+        idf::sklearns(
+            &self.read(dtype.py(), VocabularyBuilder::df)?,
+            self.n_documents,
+            smooth,
+            dtype,
+        )
     }
 }
 
@@ -120,10 +132,10 @@ impl PyCounts {
         foreign: Bound<'_, PyDict>,
         work: usize,
     ) -> PyResult<Self> {
-        let Extent { documents: n_documents, length } = counts.extent;
+        let CorpusSize { documents: n_documents, length } = counts.corpus_size;
         let choice = match fixed {
-            Some(fixed) => Choice::fixed(counts, fixed.terms().len())?,
-            None => Choice::new(counts),
+            Some(fixed) => VocabularyBuilder::fixed(counts, fixed.terms().len())?,
+            None => VocabularyBuilder::new(counts),
         };
         Ok(Self { choice: Some(choice), foreign: foreign.unbind(), work, n_documents, length })
     }
@@ -137,7 +149,7 @@ impl PyCounts {
     pub fn read<R: Send>(
         &self,
         py: Python<'_>,
-        read: impl FnOnce(&Choice, &Job<'_>) -> Result<R> + Send,
+        read: impl FnOnce(&VocabularyBuilder, &Job<'_>) -> Result<R> + Send,
     ) -> PyResult<R> {
         let choice = self.choice.as_ref().ok_or_else(used_up)?;
         calls::run(py, self.work, |job| read(choice, job))
@@ -146,7 +158,7 @@ impl PyCounts {
     pub fn change<R: Send>(
         &mut self,
         py: Python<'_>,
-        change: impl FnOnce(&mut Choice, &Job<'_>) -> Result<R> + Send,
+        change: impl FnOnce(&mut VocabularyBuilder, &Job<'_>) -> Result<R> + Send,
     ) -> PyResult<R> {
         let choice = self.choice.as_mut().ok_or_else(used_up)?;
         calls::run(py, self.work, |job| change(choice, job))
@@ -157,7 +169,10 @@ impl PyCounts {
     }
 
     pub fn chosen_terms(&self, py: Python<'_>) -> PyResult<PyTerms> {
-        Ok(PyTerms::of(self.read(py, Choice::vocabulary)?, self.foreign.bind(py).clone()))
+        Ok(PyTerms::of(
+            self.read(py, VocabularyBuilder::vocabulary)?,
+            self.foreign.bind(py).clone(),
+        ))
     }
 }
 

@@ -26,7 +26,7 @@ pub fn work_out<'py>(
         (df, documents, base): (&[u32], usize, f64),
     ) -> PyResult<Bound<'py, PyAny>> {
         let log = logarithms::to_base(base);
-        let idf = calls::run(py, df.len(), |job| formula.of_all::<V>(df, documents, log, job))?;
+        let idf = calls::run(py, df.len(), |job| formula.compute::<V>(df, documents, log, job))?;
         Ok(idf.into_pyarray(py).into_any())
     }
     let formula = match formula {

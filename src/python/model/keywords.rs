@@ -45,7 +45,7 @@ fn table<'py, V: Value + Element + Default>(
     })?;
 
     let (len, originals) = (found.columns.len(), terms.foreign.bind(py).keys());
-    let (mut names, mut words) = (memory::with_room(len)?, memory::with_room(len)?);
+    let (mut names, mut words) = (memory::with_capacity(len)?, memory::with_capacity(len)?);
     let written = found.words.iter().flat_map(|piece| token_ranges(piece).map(|word| &piece[word]));
     // Each term is made once, and serves for every word that equals it.
     let mut made = HashMap::<u32, Object<'py>>::default();

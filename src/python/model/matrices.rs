@@ -10,7 +10,7 @@ use super::idf::{self, IdfArray, borrow_idf};
 use super::terms::PyTerms;
 use super::weighting::{parse_norm, precision};
 use crate::matrix::top::{Top, top};
-use crate::matrix::{Index, given};
+use crate::matrix::{Index, borrowed};
 use crate::python::input::arrays;
 use crate::python::runtime::{callbacks, calls};
 use crate::weight::{Dtype, Idf, Norm, Value};
@@ -35,7 +35,7 @@ pub fn idf_of_columns<'py>(matrix: &Object<'py>, smooth: bool) -> PyResult<Objec
             matrix.getattr("nnz")?.extract()?,
         );
         let indices = &indices.as_slice()?[..indices.len().min(stored)];
-        calls::run(matrix.py(), indices.len(), |job| given::count_columns(indices, columns, job))
+        calls::run(matrix.py(), indices.len(), |job| borrowed::count_columns(indices, columns, job))
     }
     let (rows, columns) = matrix.getattr("shape")?.extract()?;
     let count = if has_narrow_indices(matrix)? { count::<i32> } else { count::<i64> };
@@ -60,7 +60,7 @@ pub fn weigh_in_place<'py>(
         let (data, indices, indptr) =
             (data.as_slice_mut()?, indices.as_slice()?, indptr.as_slice()?);
         calls::run(matrix.py(), 3 * data.len(), |job| {
-            given::weigh_in_place(data, indices, indptr, idf, norm, job)
+            borrowed::weigh_in_place(data, indices, indptr, idf, norm, job)
         })
     }
     let weigh = match (precision(&dtype_of(matrix)?)?, has_narrow_indices(matrix)?) {

@@ -10,7 +10,7 @@ use super::weighting::checked_dtype;
 use crate::python::input::arrays;
 use crate::python::runtime::callbacks;
 use crate::runtime::memory;
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -41,8 +41,8 @@ impl Selection<'_> {
             }
         }
         match &self.order[..] {
-            "first_seen" => counts.change(py, Choice::order_by_first_place),
-            "frequency" => counts.change(py, Choice::order_by_falling_total),
+            "first_seen" => counts.change(py, VocabularyBuilder::order_by_first_seen),
+            "frequency" => counts.change(py, VocabularyBuilder::order_by_frequency),
             _ => Ok(()),
         }
     }
@@ -116,7 +116,10 @@ fn keep_most_frequent_like_sklearn(
 ) -> PyResult<()> {
     let (py, dtype) = (counting.py(), checked_dtype(&counting.getattr("dtype")?)?);
     let is_binary = counting.getattr("binary")?.is_truthy()? || dtype.kind() == b'b';
-    let mut totals = counts.read(py, if is_binary { Choice::wide_df } else { Choice::totals })?;
+    let mut totals = counts.read(
+        py,
+        if is_binary { VocabularyBuilder::df_as_i64 } else { VocabularyBuilder::totals },
+    )?;
     let is_large = totals.iter().any(|&total| total > 1 << 24);
     for total in &mut totals {
         *total = -*total;

@@ -8,8 +8,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PyList, PySet, PyTuple, PyType};
 use pyo3::{PyTraverseError, PyVisit};
 
-use crate::matrix::given::COLUMN_OUT_OF_RANGE;
-use crate::python::input::non_string::{self, Foreign};
+use crate::matrix::borrowed::COLUMN_OUT_OF_RANGE;
+use crate::python::input::non_string::{self, NonStringTerms};
 use crate::python::input::{arrays, iterables, strings};
 use crate::python::runtime::{callbacks, calls};
 use crate::runtime::error::Error;
@@ -30,7 +30,7 @@ impl PyTerms {
     #[new]
     pub fn new(terms: &Bound<'_, PyAny>) -> PyResult<Self> {
         let foreign = PyDict::new(terms.py());
-        match table_of(terms, &Foreign::Add(foreign.clone()))? {
+        match table_of(terms, &NonStringTerms::Add(foreign.clone()))? {
             (table, given) if given == table.terms().len() => Ok(Self::of(table, foreign)),
             _ => Err(PyValueError::new_err("Duplicate term in the vocabulary")),
         }
@@ -119,7 +119,7 @@ impl PyTerms {
     /// Only Python knows what it calls upper case beyond ASCII.
     fn have_upper_case(&self, py: Python<'_>) -> PyResult<bool> {
         let has_any = |bytes: &[u8]| {
-            if bytes.is_ascii() || non_string::is_foreign(bytes) {
+            if bytes.is_ascii() || non_string::is_non_string(bytes) {
                 return Ok(bytes.iter().any(u8::is_ascii_uppercase));
             }
             let text = strings::to_str(py, bytes)?;
@@ -198,13 +198,16 @@ impl PyTerms {
         *self.fingerprint.get_or_init(|| self.table.terms().fingerprint())
     }
 
-    pub fn finder<'py>(&self, py: Python<'py>) -> Foreign<'py> {
-        Foreign::Find(self.foreign.bind(py).clone())
+    pub fn finder<'py>(&self, py: Python<'py>) -> NonStringTerms<'py> {
+        NonStringTerms::Find(self.foreign.bind(py).clone())
     }
 }
 
 /// The distinct terms of an iterable, and how many it gave.
-pub fn table_of(terms: &Bound<'_, PyAny>, foreign: &Foreign<'_>) -> PyResult<(TermTable, usize)> {
+pub fn table_of(
+    terms: &Bound<'_, PyAny>,
+    foreign: &NonStringTerms<'_>,
+) -> PyResult<(TermTable, usize)> {
     let (mut table, mut given, mut bytes) = (TermTable::default(), 0, Vec::new());
     table.reserve(callbacks::guarded(|| terms.len()).unwrap_or(0))?;
     for term in iterables::terms(terms)? {

@@ -12,12 +12,12 @@ use super::terms::PyTerms;
 use super::weighting::Output;
 use crate::count::rows::CountedRows;
 use crate::count::{Columns, Hasher};
-use crate::matrix::{Csr, Index, Unsorted};
+use crate::matrix::{Csr, CsrBuilder, Index};
 use crate::model::Model;
 use crate::model::queries::{QueryRows, UnknownTerms};
 use crate::python::analysis::analyzer::PyAnalyzer;
-use crate::python::input::batch::Held;
-use crate::python::input::non_string::Foreign;
+use crate::python::input::batch::DocumentBatch;
+use crate::python::input::non_string::NonStringTerms;
 use crate::python::input::{arrays, documents};
 use crate::python::runtime::calls;
 use crate::search::TOO_LARGE;
@@ -145,7 +145,7 @@ impl PyModel {
     pub fn rows<V: Value>(&self, py: Python<'_>, rows: CountedRows) -> PyResult<Csr<V, i32>> {
         let idf = self.idf(py)?;
         let model = self.model.with_idf(borrow_idf(idf.as_ref())?);
-        calls::run(py, 4 * rows.size(), |job| match Unsorted::new(rows, job)? {
+        calls::run(py, 4 * rows.size(), |job| match CsrBuilder::new(rows, job)? {
             rows if rows.stored().max(rows.rows()) > i32::MAX as usize => Err(TOO_LARGE),
             rows => model.weigh(rows, job),
         })
@@ -194,20 +194,20 @@ impl PyModel {
         self.analyzer.get()
     }
 
-    pub fn foreign<'py>(&self, py: Python<'py>) -> Foreign<'py> {
-        self.terms.as_ref().map_or(Foreign::Hash, |terms| terms.get().finder(py))
+    pub fn foreign<'py>(&self, py: Python<'py>) -> NonStringTerms<'py> {
+        self.terms.as_ref().map_or(NonStringTerms::Hash, |terms| terms.get().finder(py))
     }
 
     fn idf<'py>(&self, py: Python<'py>) -> PyResult<Option<IdfArray<'py>>> {
         self.model.idf.as_ref().map(|idf| idf.bind(py).extract()).transpose()
     }
 
-    fn hold<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<Held<'_, 'py>> {
-        let mut held = Held::new(self.analyzer.get(), self.foreign(document.py()));
+    fn hold<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<DocumentBatch<'_, 'py>> {
+        let mut held = DocumentBatch::new(self.analyzer.get(), self.foreign(document.py()));
         held.push(document, 0).map(|()| held)
     }
 
-    fn count(&self, py: Python<'_>, held: &Held<'_, '_>) -> PyResult<CountedRows> {
+    fn count(&self, py: Python<'_>, held: &DocumentBatch<'_, '_>) -> PyResult<CountedRows> {
         let (mut counter, batch) = (self.model.counter(), held.documents()?);
         calls::run(py, held.work(), |job| counter.add(&batch, job))?;
         Ok(counter.finish())
@@ -233,7 +233,7 @@ fn assemble<'py>(
     is_unsigned: bool,
 ) -> PyResult<Arrays<'py>> {
     let size = rows.size();
-    let rows = calls::run(py, size, |job| Unsorted::new(rows, job))?;
+    let rows = calls::run(py, size, |job| CsrBuilder::new(rows, job))?;
     let assemble =
         match (model.weighting.options().dtype, rows.stored().max(rows.rows()) > index_limit) {
             (Dtype::Float64, false) => assemble_as::<f64, i32>,
@@ -249,7 +249,7 @@ fn assemble<'py>(
 fn assemble_as<'py, V: Value + Element, I: Index + Element>(
     py: Python<'py>,
     model: &Model<Idf<'_>>,
-    rows: Unsorted,
+    rows: CsrBuilder,
     is_unsigned: bool,
 ) -> PyResult<Arrays<'py>> {
     let Csr { data, indices, indptr } =

@@ -1,4 +1,4 @@
-//! Predictors.
+//! The bindings of `Predictor`.
 
 pub mod pipeline;
 pub mod predictor;

@@ -1,4 +1,4 @@
-//! The dataclasses of `_predictor/design.py`, parsed at the border.
+//! Converts the dataclasses of `_predictor/design.py` to the engine's types.
 
 use numpy::{Element, PyArray1};
 use pyo3::exceptions::PyValueError;

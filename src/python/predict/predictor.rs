@@ -8,7 +8,7 @@ use super::pipeline;
 use crate::predict::Predictor;
 use crate::predict::features::Features;
 use crate::predict::linear::Coefficients;
-use crate::python::input::batch::Held;
+use crate::python::input::batch::DocumentBatch;
 use crate::python::input::{documents, iterables};
 use crate::python::model::transform::PyModel;
 use crate::python::runtime::{callbacks, calls, threads};
@@ -23,7 +23,7 @@ type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 #[pyclass(frozen, name = "Predictor", module = "rapidtfidf._core")]
 pub struct PyPredictor {
     engine: Predictor,
-    /// Those that read the documents: only one, if all read them alike.
+    /// The models that preprocess the documents: only one, if all do so alike.
     readers: Vec<Py<PyModel>>,
 }
 
@@ -59,13 +59,15 @@ impl PyPredictor {
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let (py, mut prediction) = (documents.py(), self.engine.begin(pipeline::method(method)?));
         if let [reader] = &self.readers[..] {
-            let (analyzer, foreign) = (reader.get().analyzer(), reader.get().foreign(py));
-            documents::feed(analyzer, foreign, documents, |batch, job| {
+            let (analyzer, non_strings) = (reader.get().analyzer(), reader.get().foreign(py));
+            documents::feed(analyzer, non_strings, documents, |batch, job| {
                 prediction.add(&[batch], job)
             })?;
         } else {
             iterables::check_collection(documents)?;
-            self.read_apart(py, iterables::items(documents)?, |all, job| prediction.add(all, job))?;
+            self.feed_each_reader(py, iterables::items(documents)?, |all, job| {
+                prediction.add(all, job)
+            })?;
         }
         let (numbers, width) = prediction.finish();
         let table = Array2::from_shape_vec((numbers.len() / width, width), numbers);
@@ -78,7 +80,7 @@ impl PyPredictor {
         let find = |all: &[&[Document<'_>]], job: &Job<'_>| {
             self.engine.row(all, job).map(|found| row = found)
         };
-        self.read_apart(py, [Ok(document)].into_iter(), find)?;
+        self.feed_each_reader(py, [Ok(document)].into_iter(), find)?;
         let ((columns, values), mut coefficients) = (row, Vec::new());
         self.engine.linear.of_columns(&columns).try_for_each(|each| coefficients.try_push(each))?;
         Ok((columns, [values.into_pyarray(py), coefficients.into_pyarray(py)]))
@@ -93,8 +95,8 @@ impl PyPredictor {
 }
 
 impl PyPredictor {
-    /// Gives `add` batches that are not empty, as each reader has them.
-    fn read_apart<'py>(
+    /// Gives `add` batches that are not empty, as preprocessed by each reader.
+    fn feed_each_reader<'py>(
         &self,
         py: Python<'py>,
         documents: impl Iterator<Item = PyResult<Object<'py>>>,
@@ -102,20 +104,21 @@ impl PyPredictor {
     ) -> PyResult<()> {
         let readers = self.readers.iter().map(Py::get);
         let mut all: Vec<_> =
-            readers.map(|model| Held::new(model.analyzer(), model.foreign(py))).collect();
+            readers.map(|model| DocumentBatch::new(model.analyzer(), model.foreign(py))).collect();
         let (mut documents, threads) =
             (documents.enumerate().peekable(), threads::thread_count(py)?);
         while let Some((row, document)) = documents.next() {
             let document = document?;
-            all.iter_mut().try_for_each(|held| held.push(document.clone(), row))?;
+            all.iter_mut().try_for_each(|batch| batch.push(document.clone(), row))?;
             callbacks::check_signals_at(py, row)?;
-            if all.iter().any(|held| held.is_full(threads)) || documents.peek().is_none() {
-                let readings = all.iter().map(Held::documents).collect::<PyResult<Vec<_>>>()?;
-                let readings: Vec<_> = readings.iter().map(|reading| &reading[..]).collect();
-                calls::run_on(py, threads, all.iter().map(Held::work).sum(), |job| {
-                    add(&readings, job)
+            if all.iter().any(|batch| batch.is_full(threads)) || documents.peek().is_none() {
+                let inputs =
+                    all.iter().map(DocumentBatch::documents).collect::<PyResult<Vec<_>>>()?;
+                let inputs: Vec<_> = inputs.iter().map(|input| &input[..]).collect();
+                calls::run_on(py, threads, all.iter().map(DocumentBatch::work).sum(), |job| {
+                    add(&inputs, job)
                 })?;
-                all.iter_mut().for_each(Held::clear);
+                all.iter_mut().for_each(DocumentBatch::clear);
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The system allocator, with large blocks mapped directly.
 //!
-//! Such a block can use huge pages, which spares hundreds of page faults a megabyte; it grows
+//! Such a block can use huge pages, which saves hundreds of page faults a megabyte; it grows
 //! without a copy; and it goes back to the system when freed, which keeps peak memory low.
 
 use std::alloc::{GlobalAlloc, Layout, System};

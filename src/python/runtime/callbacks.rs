@@ -1,8 +1,9 @@
-//! Runs Python code from beneath the engine's frames.
+//! Calls back into Python safely from Rust.
 //!
 //! Before 3.14, a daemon thread that wants the GIL while the interpreter shuts down is unwound by
-//! force under glibc, which aborts the process when it reaches the bindings. Such a thread is parked
-//! here instead, as later versions of Python do themselves. Windows ends it without unwinding.
+//! force under glibc, which aborts the process when it reaches the bindings. Such a thread is
+//! parked here instead, as later versions of Python do themselves. Windows ends it without
+//! unwinding.
 
 use std::{hint, iter, mem, thread};
 
@@ -25,7 +26,7 @@ pub fn iterate<'py>(
     Ok(iter::from_fn(move || guarded(|| items.next())))
 }
 
-/// From Python 3.12 on, this may also collect garbage, on any thread.
+/// Runs pending signal handlers. From Python 3.12 on, this may also collect garbage, on any thread.
 pub fn check_signals(py: Python<'_>) -> PyResult<()> {
     guarded(|| py.check_signals())
 }
@@ -36,6 +37,7 @@ pub fn check_signals_at(py: Python<'_>, nth: usize) -> PyResult<()> {
     if is_checkpoint(nth) { check_signals(py) } else { Ok(()) }
 }
 
+/// Runs Python code, and parks this thread for ever if the interpreter's shutdown unwinds it.
 #[inline]
 pub fn guarded<R>(python_code: impl FnOnce() -> R) -> R {
     let (mut python_code, mut result) = (Some(python_code), None);

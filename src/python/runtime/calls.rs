@@ -1,4 +1,5 @@
-//! Runs the engine for Python: without the GIL, open to Ctrl-C, and with errors as exceptions.
+//! Runs the engine for Python: without the GIL, interruptible by Ctrl-C, and with errors as
+//! exceptions.
 
 use std::sync::{Arc, Mutex};
 
@@ -72,6 +73,7 @@ pub fn run<R: Send>(
     run_on(py, count, work, task)
 }
 
+/// Like [`run`], on at most `threads` threads.
 pub fn run_on<R: Send>(
     py: Python<'_>,
     threads: usize,

@@ -46,7 +46,8 @@ impl<T> ForkSafeMutex<T> {
             }
             let owner = &self.owner;
             let is_free = || owner.load(SeqCst) == UNOWNED && GATE.is_open();
-            // A release wakes this thread at once. The timeout is only for Python's signal handlers.
+            // A release wakes this thread at once. The timeout is only for Python's signal
+            // handlers.
             py.detach(|| GATE.wait_until(is_free, POLL_INTERVAL));
             callbacks::check_signals(py)?;
         }

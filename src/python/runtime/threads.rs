@@ -13,7 +13,7 @@ use crate::runtime::job::SHARED_NANOSECONDS;
 
 const MAX_THREADS: usize = 4096;
 
-/// Zero if it is not set.
+/// What `set_num_threads` set, or zero.
 static FOR_PROCESS: AtomicUsize = AtomicUsize::new(0);
 
 /// The `ContextVar` that `with threads(n)` sets.
@@ -33,10 +33,12 @@ pub fn set_threads(n: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
 pub fn checked_threads(n: &Bound<'_, PyAny>) -> PyResult<usize> {
     match n.extract() {
         Ok(count @ 1..=MAX_THREADS) if !n.is_instance_of::<PyBool>() => Ok(count),
-        _ => Err(refusal("the number of threads", n)),
+        _ => Err(invalid_count("the number of threads", n)),
     }
 }
 
+/// The limit from `with threads(n)`, `set_num_threads`, the environment or the cores, in that
+/// order.
 #[pyfunction]
 pub fn thread_count(py: Python<'_>) -> PyResult<usize> {
     let here = for_context(py)?.call_method1("get", (0,))?.extract()?;
@@ -56,7 +58,7 @@ fn from_environment(py: Python<'_>) -> PyResult<Option<usize>> {
     match (ours.trim(), ours.trim().parse()) {
         ("", _) => {}
         (_, Ok(count @ 1..=MAX_THREADS)) => return Ok(Some(count)),
-        (text, _) => return Err(refusal("RAPIDTFIDF_NUM_THREADS", &PyString::new(py, text))),
+        (text, _) => return Err(invalid_count("RAPIDTFIDF_NUM_THREADS", &PyString::new(py, text))),
     }
     // OpenMP allows a list, one number for each level of nesting. A bad value is not our error.
     let levels = environment::variable(py, "OMP_NUM_THREADS")?;
@@ -70,7 +72,7 @@ fn cores(py: Python<'_>) -> PyResult<usize> {
     // found again only when that is wider than ever before.
     static WIDEST_AFFINITY: AtomicUsize = AtomicUsize::new(0);
     static MOST_CORES: AtomicUsize = AtomicUsize::new(1);
-    if let Some(count) = cores_told_to_python(py)? {
+    if let Some(count) = cpu_count_override(py)? {
         return Ok(count.min(MAX_THREADS));
     }
     let allowed = match py.import("os")?.getattr_opt("sched_getaffinity")? {
@@ -85,16 +87,16 @@ fn cores(py: Python<'_>) -> PyResult<usize> {
 }
 
 /// From 3.13 on, Python can be told how many cores to assume, and the new function reports it.
-fn cores_told_to_python(py: Python<'_>) -> PyResult<Option<usize>> {
+fn cpu_count_override(py: Python<'_>) -> PyResult<Option<usize>> {
     let Some(count) = py.import("os")?.getattr_opt("process_cpu_count")? else { return Ok(None) };
     let option = py.import("sys")?.getattr("_xoptions")?.call_method1("get", ("cpu_count",))?;
     let told = option.extract().or_else(|_| environment::variable(py, "PYTHON_CPU_COUNT"))?;
     let Ok(told) = told.trim().parse() else { return Ok(None) };
-    // Python passes over the variable under -E, and if it was set after the start.
+    // Python ignores the variable under -E, and if it was set after the start.
     Ok(callbacks::call(&count, ())?.eq(told)?.then_some(told))
 }
 
-fn refusal(name: &str, value: &Bound<'_, PyAny>) -> PyErr {
+fn invalid_count(name: &str, value: &Bound<'_, PyAny>) -> PyErr {
     let value_text = format!("{value:?}");
     let message =
         format!("{name} must be an integer from 1 to {MAX_THREADS}, not {value_text:.80}");

@@ -9,20 +9,20 @@ use pyo3::types::PyDict;
 use super::keys;
 use crate::count::corpus::Corpus;
 use crate::count::rows::CountedRows;
-use crate::count::{Columns, Fit, Keep};
+use crate::count::{Columns, Fit, FitOutputs};
 use crate::python::analysis::analyzer::PyAnalyzer;
-use crate::python::input::non_string::Foreign;
+use crate::python::input::non_string::NonStringTerms;
 use crate::python::input::{arrays, documents};
 use crate::python::model::counts::PyCounts;
 use crate::python::model::terms::PyTerms;
 use crate::python::model::transform::PyModel;
 use crate::python::runtime::calls;
-use crate::python::runtime::lock::Shared;
+use crate::python::runtime::lock::ForkSafeMutex;
 use crate::runtime::error::Error;
 use crate::runtime::memory;
 use crate::search::collection::{Collection, Keys};
 use crate::terms::{TermTable, Terms, packed};
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -32,7 +32,7 @@ const LABELS: [&str; 2] = ["key_text", "key_lengths"];
 
 #[pyclass(frozen, name = "Collection", module = "rapidtfidf._core")]
 pub struct PyCollection {
-    collection: Shared<Collection>,
+    collection: ForkSafeMutex<Collection>,
     analyzer: Py<PyAnalyzer>,
     /// What gives terms their columns, if those are fixed.
     counter: Option<Py<PyModel>>,
@@ -53,7 +53,7 @@ impl PyCollection {
     ) -> Self {
         let (terms, keys) =
             (counter.is_none().then(TermTable::default), is_keyed.then(Keys::default));
-        let collection = Shared::new(Collection { terms, keys, ..Collection::default() });
+        let collection = ForkSafeMutex::new(Collection { terms, keys, ..Collection::default() });
         Self { collection, analyzer, counter, keeps_order, changes: 0.into(), live: 0.into() }
     }
 
@@ -67,11 +67,11 @@ impl PyCollection {
     }
 
     fn add(&self, documents: &Object<'_>, keys: Option<&Object<'_>>) -> PyResult<(usize, usize)> {
-        let (py, keys) = (documents.py(), keys.map(keys::new).transpose()?);
+        let (py, keys) = (documents.py(), keys.map(keys::intern).transpose()?);
         let (corpus, terms) = self.count(documents)?;
         let (work, new) =
             (4 * corpus.ids.len() + corpus.rows(), Collection::new(corpus, terms, keys)?);
-        let collection = &mut *self.collection.take(py)?;
+        let collection = &mut *self.collection.lock(py)?;
         let first = collection.corpus.rows();
         calls::run(py, work, |job| {
             collection.add(new, job).map(|()| self.note_change(collection))
@@ -82,7 +82,7 @@ impl PyCollection {
     fn remove(&self, rows: &Object<'_>) -> PyResult<()> {
         // The rows that are removed must be those that were checked, whoever writes to the array.
         let (py, rows) = (rows.py(), memory::copy(arrays::required::<i64>(rows)?.as_slice()?)?);
-        let collection = &mut *self.collection.take(py)?;
+        let collection = &mut *self.collection.lock(py)?;
         if let Some(row) = rows.iter().find(|&&row| !collection.has(row)) {
             let len = collection.corpus.rows();
             let cause = match *row as usize {
@@ -92,7 +92,7 @@ impl PyCollection {
             let message = format!("the index has no row {row}: {cause}");
             return Err(PyErr::from_type(calls::error_class(py, "NoSuchRowError")?, message));
         }
-        if collection.is_mostly_dead() {
+        if collection.is_mostly_removed() {
             *collection = calls::run(py, work_of(collection), |job| collection.purged(job))?;
         }
         collection.remove(&rows);
@@ -101,7 +101,7 @@ impl PyCollection {
     }
 
     fn snapshot(&self, py: Python<'_>, is_for_fit: bool) -> PyResult<PySnapshot> {
-        let collection = &*self.collection.take(py)?;
+        let collection = &*self.collection.lock(py)?;
         let Collection { corpus, terms, is_live, keys, .. } = collection;
         let (work, terms) = (work_of(collection), terms.as_ref().map(TermTable::terms));
         let columns = terms.map_or_else(|| self.fixed().map_or(0, Columns::count), Terms::len);
@@ -125,14 +125,14 @@ impl PyCollection {
 
     fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let purged = {
-            let collection = &*self.collection.take(py)?;
+            let collection = &*self.collection.lock(py)?;
             calls::run(py, work_of(collection), |job| collection.purged(job))?
         };
         arrays_of(py, purged)
     }
 
     fn restore(&self, state: &Object<'_>) -> PyResult<()> {
-        let (py, ours) = (state.py(), &mut *self.collection.take(state.py())?);
+        let (py, ours) = (state.py(), &mut *self.collection.lock(state.py())?);
         let table = |[text, lengths]: [&str; 2]| {
             let (text, lengths) = (exactly(state, text)?, exactly(state, lengths)?);
             calls::run_on(py, 1, text.len(), |job| packed::unpack(&text, &lengths, job))
@@ -148,7 +148,7 @@ impl PyCollection {
         };
         let terms = ours.terms.is_some().then(|| table(TERMS)).transpose()?;
         let keys =
-            || Ok::<_, PyErr>(Keys { labels: table(LABELS)?, of_rows: exactly(state, "keys")? });
+            || Ok::<_, PyErr>(Keys { labels: table(LABELS)?, row_keys: exactly(state, "keys")? });
         let (keys, live) = (ours.keys.is_some().then(keys).transpose()?, exactly(state, "live")?);
         let stored = Collection::new(corpus, terms, keys)?;
         *ours = calls::run(py, work_of(&stored), |job| stored.checked(&live, self.fixed(), job))?;
@@ -178,11 +178,13 @@ impl PyCollection {
             ));
         }
         let (analyzer, order) = (self.analyzer.get(), self.keeps_order);
-        let mut fit = Fit::new(&analyzer.engine, None, Keep { rows: true, order, totals: false });
-        let foreign = Foreign::Refuse("an index that fits its vectorizer needs terms that are str");
+        let mut fit =
+            Fit::new(&analyzer.engine, None, FitOutputs { rows: true, order, totals: false });
+        let foreign =
+            NonStringTerms::Refuse("an index that fits its vectorizer needs terms that are str");
         let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
         calls::run(py, work, |job| {
-            let mut choice = Choice::new(fit.finish(job)?);
+            let mut choice = VocabularyBuilder::new(fit.finish(job)?);
             choice.prune(&(1..=u64::MAX), job)?;
             let terms = choice.vocabulary(job)?;
             Ok((Corpus::of(choice.into_rows(job)?, order, job)?, Some(terms)))
@@ -241,8 +243,8 @@ fn arrays_of(py: Python<'_>, collection: Collection) -> PyResult<Bound<'_, PyDic
     put("sizes", corpus.sizes)?;
     state.set_item("live", memory::collect(is_live.into_iter().map(u8::from))?.into_pyarray(py))?;
     terms.map_or(Ok(()), |terms| put_terms(TERMS, terms))?;
-    if let Some(Keys { labels, of_rows }) = keys {
-        put("keys", of_rows)?;
+    if let Some(Keys { labels, row_keys }) = keys {
+        put("keys", row_keys)?;
         put_terms(LABELS, labels)?;
     }
     Ok(state)

@@ -1,4 +1,4 @@
-//! The labels by which documents and queries are matched: strings and integers, which never mix.
+//! Converts the keys that partition an index to ids. A string key never equals an integer key.
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PySet, PyString};
@@ -9,17 +9,19 @@ use crate::runtime::memory::Grow;
 use crate::search::collection::Keys;
 use crate::terms::{ABSENT, Term, TermTable};
 
-pub fn new(given: &Bound<'_, PyAny>) -> PyResult<Keys> {
+/// Gives each distinct key an id.
+pub fn intern(given: &Bound<'_, PyAny>) -> PyResult<Keys> {
     let mut labels = TermTable::default();
-    let of_rows = numbered(given, |label| Ok(labels.intern(label)?))?;
-    Ok(Keys { labels, of_rows })
+    let row_keys = to_ids(given, |label| Ok(labels.intern(label)?))?;
+    Ok(Keys { labels, row_keys })
 }
 
-pub fn found(given: &Bound<'_, PyAny>, labels: &TermTable) -> PyResult<Vec<u32>> {
-    numbered(given, |label| Ok(labels.find(label).unwrap_or(ABSENT)))
+/// The id of each key, or `ABSENT` if no document has it.
+pub fn look_up(given: &Bound<'_, PyAny>, labels: &TermTable) -> PyResult<Vec<u32>> {
+    to_ids(given, |label| Ok(labels.find(label).unwrap_or(ABSENT)))
 }
 
-fn numbered(
+fn to_ids(
     given: &Bound<'_, PyAny>,
     mut number: impl FnMut(Term<'_>) -> PyResult<u32>,
 ) -> PyResult<Vec<u32>> {

@@ -11,11 +11,13 @@ use crate::matrix::Csr;
 use crate::model::queries::UnknownTerms;
 use crate::python::input::arrays;
 use crate::python::model::transform::PyModel;
-use crate::python::runtime::lock::Shared;
+use crate::python::runtime::lock::ForkSafeMutex;
 use crate::python::runtime::{callbacks, calls};
 use crate::runtime::job::Job;
 use crate::runtime::memory;
-use crate::search::{Ask, Duplicates, Lists, Matrix, Plan, Queries, Score, Searcher};
+use crate::search::{
+    Duplicates, InvertedIndex, Matrix, Plan, Queries, Score, SearchOptions, Searcher,
+};
 use crate::terms::TermTable;
 use crate::weight::Dtype;
 
@@ -62,13 +64,13 @@ impl PySearcher {
     ) -> PyResult<Self> {
         let (rows, unknown) = (snapshot.take_rows(py)?, unknown.map(unknown_terms).transpose()?);
         let (keys, columns) = (snapshot.keys.take(), rows.columns);
-        let of_rows = keys.as_ref().map(|keys| &keys.of_rows[..]);
+        let row_keys = keys.as_ref().map(|keys| &keys.row_keys[..]);
         let engine = if for_documents.dtype() == Dtype::Float32 {
             let rows = for_documents.rows(py, rows)?;
-            Typed::Single(Engine::new(py, Matrix::of(&rows, columns), of_rows, is_cosine)?)
+            Typed::Single(Engine::new(py, Matrix::of(&rows, columns), row_keys, is_cosine)?)
         } else {
             let rows = for_documents.rows(py, rows)?;
-            Typed::Double(Engine::new(py, Matrix::of(&rows, columns), of_rows, is_cosine)?)
+            Typed::Double(Engine::new(py, Matrix::of(&rows, columns), row_keys, is_cosine)?)
         };
         let is_live = std::mem::take(&mut snapshot.is_live);
         Ok(Self { engine, for_queries, unknown, labels: keys.map(|keys| keys.labels), is_live })
@@ -85,10 +87,13 @@ impl PySearcher {
     ) -> PyResult<Bound<'py, PyDict>> {
         let (py, model, none) = (queries.py(), self.for_queries.get(), TermTable::default());
         let keys = keys
-            .map(|keys| keys::found(keys, self.labels.as_ref().unwrap_or(&none)))
+            .map(|keys| keys::look_up(keys, self.labels.as_ref().unwrap_or(&none)))
             .transpose()?;
-        let ask =
-            Ask { k, threshold, mask: mask.as_ref().map(|mask| mask.as_slice()).transpose()? };
+        let ask = SearchOptions {
+            k,
+            threshold,
+            mask: mask.as_ref().map(|mask| mask.as_slice()).transpose()?,
+        };
         let columns = model.columns().count();
         typed!(&self.engine, |engine| {
             let rows = model.query_rows(queries, self.unknown.as_ref())?;
@@ -96,7 +101,7 @@ impl PySearcher {
                 py,
                 engine.search(
                     py,
-                    Queries::Given(Matrix::of(&rows, columns), keys.as_deref()),
+                    Queries::External(Matrix::of(&rows, columns), keys.as_deref()),
                     ask,
                     false,
                 )?,
@@ -110,8 +115,8 @@ impl PySearcher {
         k: usize,
         threshold: f64,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let ask = Ask { k, threshold, mask: None };
-        typed!(&self.engine, |engine| table(py, engine.search(py, Queries::Own, ask, false)?))
+        let ask = SearchOptions { k, threshold, mask: None };
+        typed!(&self.engine, |engine| table(py, engine.search(py, Queries::Indexed, ask, false)?))
     }
 
     #[allow(clippy::needless_pass_by_value)]
@@ -121,7 +126,7 @@ impl PySearcher {
         threshold: f64,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<(Bound<'py, PyArray1<i64>>, Object<'py>)> {
-        let ask = Ask { k: usize::MAX, threshold, mask: None };
+        let ask = SearchOptions { k: usize::MAX, threshold, mask: None };
         let tell = |done| {
             let tell = |tell: &Py<PyAny>| {
                 Python::try_attach(|py| callbacks::call(tell.bind(py), (done,)).map(drop))
@@ -130,7 +135,7 @@ impl PySearcher {
         };
         typed!(&self.engine, |engine| {
             let (searcher, (plan, lists)) =
-                (&engine.searcher, engine.prepare(py, Queries::Own, ask, false)?);
+                (&engine.searcher, engine.prepare(py, Queries::Indexed, ask, false)?);
             let work = searcher.work(searcher.len());
             let Duplicates { mut rows, scores } =
                 calls::run(py, work, |job| searcher.duplicates(ask, (&plan, &lists), tell, job))?;
@@ -143,7 +148,7 @@ impl PySearcher {
 pub struct Engine<V> {
     searcher: Searcher<V>,
     /// One thread makes them, and the others wait for it.
-    lists: Shared<Lists<V>>,
+    lists: ForkSafeMutex<InvertedIndex<V>>,
     entries: usize,
 }
 
@@ -158,13 +163,13 @@ impl<V: Score> Engine<V> {
         let searcher =
             calls::run(py, WORK_PER_ENTRY * entries, |job| Searcher::new(matrix, keys, job))?;
         let searcher = if is_cosine { searcher.with_cosine_scores() } else { searcher };
-        Ok(Self { searcher, lists: Shared::new(Lists::default()), entries })
+        Ok(Self { searcher, lists: ForkSafeMutex::new(InvertedIndex::default()), entries })
     }
 
     fn size_of(&self, queries: Queries<'_, V>) -> (usize, usize) {
         match queries {
-            Queries::Own => (self.searcher.len(), self.entries),
-            Queries::Given(matrix, _) => (matrix.rows(), matrix.data.len()),
+            Queries::Indexed => (self.searcher.len(), self.entries),
+            Queries::External(matrix, _) => (matrix.rows(), matrix.data.len()),
         }
     }
 
@@ -172,14 +177,14 @@ impl<V: Score> Engine<V> {
         &self,
         py: Python<'_>,
         queries: Queries<'_, V>,
-        ask: Ask<'_>,
+        ask: SearchOptions<'_>,
         is_last: bool,
-    ) -> PyResult<(Plan, Lists<V>)> {
+    ) -> PyResult<(Plan, InvertedIndex<V>)> {
         let (searcher, (rows, entries)) = (&self.searcher, self.size_of(queries));
         let plan =
             calls::run(py, 2 * (rows + entries), |job| searcher.plan(queries, ask, is_last, job))?;
-        let lists = &mut *self.lists.take(py)?;
-        if !lists.suffice_for(&plan) {
+        let lists = &mut *self.lists.lock(py)?;
+        if !lists.covers(&plan) {
             calls::run(py, WORK_PER_ENTRY * self.entries, |job| {
                 searcher.prepare(&plan, lists, job)
             })?;
@@ -191,7 +196,7 @@ impl<V: Score> Engine<V> {
         &self,
         py: Python<'_>,
         queries: Queries<'_, V>,
-        ask: Ask<'_>,
+        ask: SearchOptions<'_>,
         is_last: bool,
     ) -> PyResult<Csr<V, i64>> {
         let (searcher, (plan, lists)) = (&self.searcher, self.prepare(py, queries, ask, is_last)?);

@@ -10,13 +10,14 @@ use pyo3::types::{IntoPyDict, PyDict};
 use crate::python::runtime::callbacks;
 use crate::storage::{self, Array, File};
 
+/// Writes a model file of this metadata and these numpy arrays.
 #[pyfunction]
 pub fn write_file(
     file: &Bound<'_, PyAny>,
     metadata: &Bound<'_, PyDict>,
     arrays: &Bound<'_, PyDict>,
 ) -> PyResult<()> {
-    let (py, mut held) = (file.py(), Vec::new());
+    let (py, mut borrowed_arrays) = (file.py(), Vec::new());
     let require = py.import("numpy")?.getattr("require")?;
     for (name, array) in arrays {
         let dtype = array.getattr("dtype")?.call_method1("newbyteorder", ("<",))?;
@@ -26,10 +27,14 @@ pub fn write_file(
             .ok_or_else(|| PyValueError::new_err(format!("{name} cannot be stored as {dtype}")))?;
         let bytes =
             callbacks::call(&require, (array, dtype, "C"))?.call_method1("view", ("u1",))?;
-        held.push((name.extract::<String>()?, kind, bytes.extract::<PyReadonlyArray1<'_, u8>>()?));
+        borrowed_arrays.push((
+            name.extract::<String>()?,
+            kind,
+            bytes.extract::<PyReadonlyArray1<'_, u8>>()?,
+        ));
     }
     let mut arrays = Vec::new();
-    for (name, kind, bytes) in &held {
+    for (name, kind, bytes) in &borrowed_arrays {
         arrays.push(Array { name: name.clone(), kind: *kind, bytes: bytes.as_slice()? });
     }
     let metadata = metadata.items().extract()?;
@@ -47,7 +52,7 @@ pub fn read_file<'py>(
     newest: u64,
 ) -> PyResult<(Bound<'py, PyDict>, Bound<'py, PyDict>)> {
     let (py, mut data) = (file.py(), Vec::new());
-    file_object::read_up_to(file, storage::LEAD, &mut data)?;
+    file_object::read_up_to(file, storage::PREFIX_LEN, &mut data)?;
     storage::check_start(&data).map_err(PyValueError::new_err)?;
     file_object::read_up_to(file, usize::MAX, &mut data)?;
     let whole = data.into_pyarray(py);

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use bytemuck::Zeroable;
 
-pub use self::polling::{POLL_INTERVAL, Pace, STRETCH, is_checkpoint};
+pub use self::polling::{CHECK_INTERVAL, POLL_INTERVAL, Poller, is_checkpoint};
 pub use self::pool::wait_for_idle_helpers;
 use crate::runtime::error::Result;
 use crate::runtime::memory;
@@ -20,12 +20,13 @@ use crate::runtime::memory;
 /// The least work that pays for another thread. A unit of work is about a nanosecond.
 pub const WORK_PER_THREAD: usize = 90_000;
 
-/// A thread takes at most so many tasks at a time.
-const MOST_TAKEN: usize = 64;
+/// The most tasks that a thread takes from the queue at a time.
+const MAX_TASKS_TAKEN: usize = 64;
 
 /// How long this process has had tasks shared among threads. Benchmarks find the serial part by it.
 pub static SHARED_NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 
+/// One call's thread limit and cancellation state. All parallel work goes through it.
 pub struct Job<'a> {
     threads: usize,
     caller: ThreadId,
@@ -35,7 +36,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// `interrupted` is asked now and then, and only on the thread that makes the job.
+    /// `interrupted` is polled now and then, and only on the thread that creates the job.
     pub fn new(threads: usize, interrupted: &'a (dyn Fn() -> bool + Sync)) -> Self {
         Self {
             threads: threads.max(1),
@@ -50,12 +51,13 @@ impl<'a> Job<'a> {
         Self::new(threads, &|| false)
     }
 
-    /// How many threads this much work deserves.
+    /// How many threads to use for this much work.
     pub fn workers_for(&self, work: usize) -> usize {
         (work / WORK_PER_THREAD).clamp(1, self.threads)
     }
 
-    /// Does the tasks on one thread for each worker. Every worker takes its tasks in rising order.
+    /// Does the tasks on one thread for each worker. Every worker takes its tasks in ascending
+    /// order.
     pub fn run<W: Send, T>(
         &self,
         workers: &mut [W],
@@ -72,13 +74,14 @@ impl<'a> Job<'a> {
         let (threads, tasks) = (1 + others.len(), Mutex::new(tasks));
         let failure = Mutex::new(None);
         let work = |worker: &mut W| {
-            // Neighbouring tasks write to one page, which two threads would both wait to have cleared.
+            // Consecutive tasks write to one page, which two threads would both wait to have
+            // cleared.
             let mut taken = VecDeque::new();
             let mut next = || {
                 if taken.is_empty() {
                     let mut tasks = lock(&tasks);
-                    let share = (tasks.size_hint().0 / (3 * threads)).clamp(1, MOST_TAKEN);
-                    taken.extend(tasks.by_ref().take(share));
+                    let count = (tasks.size_hint().0 / (3 * threads)).clamp(1, MAX_TASKS_TAKEN);
+                    taken.extend(tasks.by_ref().take(count));
                 }
                 taken.pop_front()
             };
@@ -95,7 +98,7 @@ impl<'a> Job<'a> {
             let Some(worker) = lock(&others).next() else { return };
             work(worker);
         };
-        pool::share(wanted, &help, || work(first), || drop(self.check()));
+        pool::run_with_helpers(wanted, &help, || work(first), || drop(self.check()));
         SHARED_NANOSECONDS.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
         lock(&failure).take().map_or_else(|| self.check(), Err)
     }
@@ -134,7 +137,7 @@ impl<'a> Job<'a> {
         look_up: impl Fn(I) -> R + Sync,
     ) -> Result<Vec<R>> {
         let mut results = memory::zeroed(ids.len())?;
-        let tasks = ids.chunks(SLICE).zip(results.chunks_mut(SLICE));
+        let tasks = ids.chunks(ITEMS_PER_TASK).zip(results.chunks_mut(ITEMS_PER_TASK));
         self.for_each(4 * ids.len(), tasks, |(): &mut (), (ids, results)| {
             results.iter_mut().zip(ids).for_each(|(result, &id)| *result = look_up(id));
             Ok(())
@@ -150,17 +153,17 @@ fn this_thread() -> ThreadId {
 }
 
 /// How many items of a flat array make one task.
-pub const SLICE: usize = 1 << 13;
+pub const ITEMS_PER_TASK: usize = 1 << 13;
 
-/// Takes the first `len` items off a slice that is being shared out among tasks.
+/// Splits the first `len` items off a mutable slice, to give them to a task.
 #[allow(clippy::mut_mut)]
-pub fn carve<'a, T>(rest: &mut &'a mut [T], len: usize) -> &'a mut [T] {
+pub fn take_front<'a, T>(rest: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     let (front, back) = mem::take(rest).split_at_mut(len);
     *rest = back;
     front
 }
 
-/// A poisoned lock needs no care: the panic behind it ends the whole job.
+/// Locks a mutex, ignoring poison: the panic behind it ends the whole job.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

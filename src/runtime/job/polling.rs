@@ -1,4 +1,4 @@
-//! How a long loop learns that it should stop.
+//! Cancellation: how long loops check for Ctrl-C and for failures on other threads.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -29,17 +29,18 @@ impl Job<'_> {
         if is_checkpoint(nth) { self.check() } else { Ok(()) }
     }
 
-    pub fn pace(&self) -> Pace<'_> {
-        Pace { job: self, next_check: STRETCH }
+    pub fn poller(&self) -> Poller<'_> {
+        Poller { job: self, next_check: CHECK_INTERVAL }
     }
 
-    /// An unstable sort, on this thread, that halves a long slice until it can check between parts.
+    /// An interruptible unstable sort, on this thread. It partitions a long slice, and checks
+    /// between the parts.
     pub fn sort_by_key<T, K: Ord>(
         &self,
         items: &mut [T],
         key: impl Fn(&T) -> K + Copy,
     ) -> Result<()> {
-        if items.len() <= STRETCH {
+        if items.len() <= CHECK_INTERVAL {
             items.sort_unstable_by_key(key);
             return Ok(());
         }
@@ -53,30 +54,31 @@ impl Job<'_> {
     }
 }
 
-/// Checks a job once for each [`STRETCH`] of a walk whose steps vary in length.
-pub struct Pace<'a> {
+/// Checks a job once in each [`CHECK_INTERVAL`] of a loop whose steps vary in length.
+pub struct Poller<'a> {
     job: &'a Job<'a>,
     next_check: usize,
 }
 
-impl Pace<'_> {
+impl Poller<'_> {
     #[inline]
-    pub fn reach(&mut self, position: usize) -> Result<()> {
+    pub fn advance_to(&mut self, position: usize) -> Result<()> {
         if position < self.next_check {
             return Ok(());
         }
-        self.next_check = position + STRETCH;
+        self.next_check = position + CHECK_INTERVAL;
         self.job.check()
     }
 }
 
+/// Whether a loop of short steps should check at its `nth`.
 #[inline]
 pub fn is_checkpoint(nth: usize) -> bool {
     (nth + 1).is_multiple_of(512)
 }
 
 /// How many bytes or numbers a tight loop may pass between checks.
-pub const STRETCH: usize = 1 << 16;
+pub const CHECK_INTERVAL: usize = 1 << 16;
 
 #[cfg(test)]
 mod tests {
@@ -84,7 +86,7 @@ mod tests {
 
     #[test]
     fn a_long_slice_is_sorted_as_the_standard_sort_has_it() {
-        let mut items: Vec<_> = (0..5 * STRETCH as u64).map(|n| n * n % 100_003).collect();
+        let mut items: Vec<_> = (0..5 * CHECK_INTERVAL as u64).map(|n| n * n % 100_003).collect();
         let mut expected = items.clone();
         expected.sort_unstable();
         assert_eq!(Job::uninterrupted(1).sort_by_key(&mut items, |&n| n), Ok(()));

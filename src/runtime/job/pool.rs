@@ -1,7 +1,7 @@
-//! Threads that help the caller, and linger for a moment in case more work follows.
+//! The thread pool. Its helper threads start on demand, and exit after a short idle time.
 //!
-//! The caller offers its work and starts on it at once. It never waits for a helper that has not
-//! come, so asking costs it little. A forked child has helpers of its own.
+//! The caller queues a request for help and starts on the work at once. It never waits for a helper
+//! that has not started, so a request is cheap. A forked child has a pool of its own.
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
@@ -11,58 +11,65 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 use std::{hint, iter};
 
-use super::polling::POLL_INTERVAL;
 use super::lock;
+use super::polling::POLL_INTERVAL;
 use crate::runtime::fork::{GATE, PerProcess};
 use crate::runtime::memory;
 
-/// To wake a thread takes about this long, so it first waits this long awake.
+/// How long a thread spins before it sleeps: about the time that waking it would take.
 const SPIN: Duration = Duration::from_micros(100);
 
-/// A helper ends when it has slept this long.
-const LINGER: Duration = Duration::from_millis(2);
+/// A helper exits when it has been idle this long.
+const IDLE_TIMEOUT: Duration = Duration::from_millis(2);
 
-struct Offer {
-    /// It lives until the offer is off the board and `helping` is zero.
+/// A caller's request for help with its work.
+struct Request {
+    /// It lives until the request is out of the queue and `helping` is zero.
     work: &'static (dyn Fn() + Sync),
     helping: AtomicUsize,
     caller: Thread,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
+/// The queue of requests that helpers take from.
 #[derive(Default)]
-struct Board {
-    /// An offer is here once for each helper that it still wants.
-    offers: Mutex<Vec<Arc<Offer>>>,
+struct Queue {
+    /// A request is here once for each helper that it still wants.
+    requests: Mutex<Vec<Arc<Request>>>,
     posted: Condvar,
-    /// How many offers there are, and helpers without work. Both change only under the lock.
+    /// How many requests there are, and helpers without work. Both change only under the lock.
     open: AtomicUsize,
     idle: AtomicUsize,
 }
 
-static BOARD: PerProcess<Board> = PerProcess::new();
+static QUEUE: PerProcess<Queue> = PerProcess::new();
 
 /// Runs `own`, while up to `wanted` helpers each run `work`. `poll` is called during a long wait.
-pub(super) fn share(wanted: usize, work: &(dyn Fn() + Sync), own: impl FnOnce(), poll: impl Fn()) {
-    // SAFETY: helpers take an offer only under the lock, and count themselves in `helping` before
-    // they let go of it. Below, the offer is withdrawn and `helping` awaited, even after a panic.
+pub(super) fn run_with_helpers(
+    wanted: usize,
+    work: &(dyn Fn() + Sync),
+    own: impl FnOnce(),
+    poll: impl Fn(),
+) {
+    // SAFETY: helpers take a request only under the lock, and count themselves in `helping` before
+    // they release it. Below, the request is withdrawn and `helping` awaited, even after a panic.
     let work =
         unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
     let (helping, caller) = (AtomicUsize::new(0), thread::current());
-    let offer = Arc::new(Offer { work, helping, caller, panic: Mutex::new(None) });
-    let board = BOARD.get();
-    offer.guarded(|| {
-        board.post(&offer, wanted);
+    let request = Arc::new(Request { work, helping, caller, panic: Mutex::new(None) });
+    let queue = QUEUE.get();
+    request.catch_panic(|| {
+        queue.post(&request, wanted);
         own();
     });
-    board.change(|offers| offers.retain(|other| !Arc::ptr_eq(other, &offer)));
-    let is_done = || offer.helping.load(SeqCst) == 0;
+    queue.change(|requests| requests.retain(|other| !Arc::ptr_eq(other, &request)));
+    let is_done = || request.helping.load(SeqCst) == 0;
     spin_until(is_done);
     while !is_done() {
         thread::park_timeout(POLL_INTERVAL);
-        offer.guarded(&poll);
+        request.catch_panic(&poll);
     }
-    if let Some(panic) = lock(&offer.panic).take() {
+    if let Some(panic) = lock(&request.panic).take() {
         panic::resume_unwind(panic);
     }
 }
@@ -70,41 +77,41 @@ pub(super) fn share(wanted: usize, work: &(dyn Fn() + Sync), own: impl FnOnce(),
 /// Gives idle helpers a few milliseconds to exit.
 pub fn wait_for_idle_helpers() {
     let start = Instant::now();
-    while BOARD.get().idle.load(SeqCst) > 0 && start.elapsed() < 5 * LINGER {
-        thread::sleep(LINGER);
+    while QUEUE.get().idle.load(SeqCst) > 0 && start.elapsed() < 5 * IDLE_TIMEOUT {
+        thread::sleep(IDLE_TIMEOUT);
     }
 }
 
-impl Offer {
-    fn guarded(&self, work: impl FnOnce()) {
+impl Request {
+    fn catch_panic(&self, work: impl FnOnce()) {
         if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(work)) {
             lock(&self.panic).get_or_insert(panic);
         }
     }
 }
 
-impl Board {
-    fn change<R>(&self, change: impl FnOnce(&mut Vec<Arc<Offer>>) -> R) -> R {
-        let mut offers = lock(&self.offers);
-        let outcome = change(&mut offers);
-        self.open.store(offers.len(), SeqCst);
+impl Queue {
+    fn change<R>(&self, change: impl FnOnce(&mut Vec<Arc<Request>>) -> R) -> R {
+        let mut requests = lock(&self.requests);
+        let outcome = change(&mut requests);
+        self.open.store(requests.len(), SeqCst);
         outcome
     }
 
-    fn post(&'static self, offer: &Arc<Offer>, wanted: usize) {
-        let lacking = self.change(|offers| {
-            offers.extend((0..wanted).map(|_| offer.clone()));
-            let lacking = offers.len().saturating_sub(self.idle.load(SeqCst)).min(wanted);
-            self.idle.fetch_add(lacking, SeqCst);
-            lacking
+    fn post(&'static self, request: &Arc<Request>, wanted: usize) {
+        let missing = self.change(|requests| {
+            requests.extend((0..wanted).map(|_| request.clone()));
+            let missing = requests.len().saturating_sub(self.idle.load(SeqCst)).min(wanted);
+            self.idle.fetch_add(missing, SeqCst);
+            missing
         });
-        if lacking < wanted {
+        if missing < wanted {
             self.posted.notify_all();
         }
         // A thread that cannot be started leaves its share to the rest.
-        let started = if lacking > 0 { self.spawn_helpers(lacking) } else { 0 };
-        if started < lacking {
-            self.change(|_| self.idle.fetch_sub(lacking - started, SeqCst));
+        let started = if missing > 0 { self.spawn_helpers(missing) } else { 0 };
+        if started < missing {
+            self.change(|_| self.idle.fetch_sub(missing - started, SeqCst));
         }
     }
 
@@ -118,23 +125,24 @@ impl Board {
     }
 
     fn help(&self) {
-        while let Some(offer) = self.next_offer() {
-            offer.guarded(offer.work);
+        while let Some(request) = self.next_request() {
+            request.catch_panic(request.work);
             self.change(|_| self.idle.fetch_add(1, SeqCst));
-            offer.helping.fetch_sub(1, SeqCst);
-            offer.caller.unpark();
+            request.helping.fetch_sub(1, SeqCst);
+            request.caller.unpark();
         }
     }
 
-    fn next_offer(&self) -> Option<Arc<Offer>> {
+    fn next_request(&self) -> Option<Arc<Request>> {
         spin_until(|| self.open.load(SeqCst) > 0);
-        let waited = self.posted.wait_timeout_while(lock(&self.offers), LINGER, |o| o.is_empty());
-        let (mut offers, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let waited =
+            self.posted.wait_timeout_while(lock(&self.requests), IDLE_TIMEOUT, |o| o.is_empty());
+        let (mut requests, _) = waited.unwrap_or_else(PoisonError::into_inner);
         self.idle.fetch_sub(1, SeqCst);
-        let offer = offers.pop()?;
-        self.open.store(offers.len(), SeqCst);
-        offer.helping.fetch_add(1, SeqCst);
-        Some(offer)
+        let request = requests.pop()?;
+        self.open.store(requests.len(), SeqCst);
+        request.helping.fetch_add(1, SeqCst);
+        Some(request)
     }
 }
 
@@ -142,7 +150,7 @@ impl Board {
 /// thread's arena, and aborts the process if a thread's first allocation fails.
 fn threads_that_fit(wanted: usize) -> usize {
     const BYTES_PER_THREAD: usize = 80 << 20;
-    let fits = |&count: &usize| memory::could_have((count + 1).saturating_mul(BYTES_PER_THREAD));
+    let fits = |&count: &usize| memory::can_allocate((count + 1).saturating_mul(BYTES_PER_THREAD));
     let mut counts = iter::successors(Some(wanted), |count| Some(count / 2)).take_while(|&n| n > 0);
     if cfg!(target_os = "linux") { counts.find(fits).unwrap_or(0) } else { wanted }
 }
@@ -176,7 +184,10 @@ mod tests {
                 met.wait();
                 assert!(helper_panics);
             };
-            assert!(panic::catch_unwind(AssertUnwindSafe(|| share(1, &work, own, || {}))).is_err());
+            assert!(
+                panic::catch_unwind(AssertUnwindSafe(|| run_with_helpers(1, &work, own, || {})))
+                    .is_err()
+            );
             assert_eq!(done.load(SeqCst), 1);
         }
     }
@@ -189,7 +200,7 @@ mod tests {
                     for pause in [0, 0, 1, 2, 3].repeat(20) {
                         let all_here = Barrier::new(3);
                         let meet = || _ = all_here.wait();
-                        share(2, &meet, meet, || {});
+                        run_with_helpers(2, &meet, meet, || {});
                         thread::sleep(Duration::from_millis(pause));
                     }
                 });

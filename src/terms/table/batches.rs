@@ -16,21 +16,21 @@ const MARKED: u8 = 0xFF;
 
 /// The buffers for looking up a batch.
 #[derive(Default)]
-pub struct Probes {
+pub struct LookupScratch {
     keys: Vec<Key>,
     hashes: Vec<u32>,
     ids: Vec<u32>,
-    /// Which terms of the batch a later pass must see to, and then their positions.
+    /// Which terms of the batch a later pass must handle, and then their positions.
     marks: Vec<u8>,
-    unsettled: Vec<u32>,
+    unresolved: Vec<u32>,
 }
 
-impl Probes {
+impl LookupScratch {
     fn grow_to(&mut self, len: usize) -> Result<()> {
         self.hashes.grow_to(len)?;
         self.ids.grow_to(len)?;
         self.marks.grow_to(len + BLOCK)?;
-        self.unsettled.grow_to(len + size_of::<Positions>() / 4)?;
+        self.unresolved.grow_to(len + size_of::<Positions>() / 4)?;
         self.keys.grow_to(len)
     }
 
@@ -50,10 +50,10 @@ impl TermTable {
         &self,
         text: &[u8],
         spans: &[Span],
-        probes: &'p mut Probes,
+        probes: &'p mut LookupScratch,
     ) -> Result<&'p [u32]> {
-        let unsettled = self.settle::<false>(text, spans, probes)?;
-        for &at in &probes.unsettled[..unsettled] {
+        let unresolved = self.resolve_batch::<false>(text, spans, probes)?;
+        for &at in &probes.unresolved[..unresolved] {
             let at = at as usize;
             let term = probes.term(at, text, spans[at]);
             probes.ids[at] = self.probe(term, probes.hashes[at]).unwrap_or(ABSENT);
@@ -66,11 +66,11 @@ impl TermTable {
         &mut self,
         text: &[u8],
         spans: &[Span],
-        probes: &'p mut Probes,
+        probes: &'p mut LookupScratch,
     ) -> Result<&'p [u32]> {
         self.reserve(spans.len())?;
-        let unsettled = self.settle::<true>(text, spans, probes)?;
-        for &at in &probes.unsettled[..unsettled] {
+        let unresolved = self.resolve_batch::<true>(text, spans, probes)?;
+        for &at in &probes.unresolved[..unresolved] {
             let at = at as usize;
             probes.ids[at] =
                 self.intern_hashed(probes.term(at, text, spans[at]), probes.hashes[at])?;
@@ -79,18 +79,18 @@ impl TermTable {
     }
 
     /// Finds most of the short terms and, unless `ADDING`, most of those that are absent. Lists the
-    /// rest as unsettled, and returns their number.
-    fn settle<const ADDING: bool>(
+    /// rest as unresolved, and returns their number.
+    fn resolve_batch<const ADDING: bool>(
         &self,
         text: &[u8],
         spans: &[Span],
-        probes: &mut Probes,
+        probes: &mut LookupScratch,
     ) -> Result<usize> {
         let len = spans.len();
         if probes.keys.len() < len {
             probes.grow_to(len)?;
         }
-        let Probes { keys, hashes, ids, marks, unsettled } = probes;
+        let LookupScratch { keys, hashes, ids, marks, unresolved } = probes;
         let (keys, hashes, ids) = (&mut keys[..len], &mut hashes[..len], &mut ids[..len]);
         let (slots, stored) = match self.terms.keys() {
             [] => (&[0][..], &[Key::NONE.kept_at(0)][..]),
@@ -103,9 +103,9 @@ impl TermTable {
             for (mark, span) in marks.iter_mut().zip(spans) {
                 *mark = u8::from(span.size() > MAX_SHORT) * MARKED;
             }
-            list_marked(simd, marks, len, unsettled)
+            list_marked(simd, marks, len, unresolved)
         });
-        for at in unsettled[..long].iter().map(|&at| at as usize) {
+        for at in unresolved[..long].iter().map(|&at| at as usize) {
             keys[at] = Key::NONE;
             hashes[at] = Term::Long(&text[spans[at].range()]).hash(seed()) as u32;
             prefetch(slots, hashes[at] as usize & (slots.len() - 1));
@@ -113,9 +113,9 @@ impl TermTable {
         guess_ids::<ADDING>(hashes, slots, stored, ids);
         let count = vectorized!(Level::current(), |simd| {
             mark_wrong_guesses::<ADDING>(ids, keys, stored, marks);
-            list_marked(simd, marks, len, unsettled)
+            list_marked(simd, marks, len, unresolved)
         });
-        for at in unsettled[..count].iter().map(|&at| at as usize) {
+        for at in unresolved[..count].iter().map(|&at| at as usize) {
             let next = slots[(hashes[at] as usize + 1) & (slots.len() - 1)];
             prefetch(stored, (next as usize & (slots.len() - 1)).wrapping_sub(1));
             self.terms.prefetch(stored[(stored.len() - 1).min(ids[at] as usize)]);
@@ -207,7 +207,7 @@ mod tests {
         fn batches_are_numbered_as_a_plain_map_numbers_them(
             batches in prop::collection::vec(prop::collection::vec("(a{14})?[\0a\u{10ffff}]{0,4}", 0..200), 1..6),
         ) {
-            let (mut table, mut probes) = (TermTable::default(), Probes::default());
+            let (mut table, mut probes) = (TermTable::default(), LookupScratch::default());
             let mut plain: HashMap<&str, u32> = HashMap::new();
             for words in &batches {
                 let (text, spans) = lay_out(words);

@@ -1,4 +1,4 @@
-//! A hash table that numbers terms in the order in which they first come.
+//! The term dictionary: a hash table that gives terms ids in order of first occurrence.
 
 mod batches;
 
@@ -7,12 +7,12 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-pub use batches::Probes;
+pub use batches::LookupScratch;
 
 use super::key::{Term, seed};
 use super::list::Terms;
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, SLICE};
+use crate::runtime::job::{ITEMS_PER_TASK, Job};
 use crate::runtime::memory;
 use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 
@@ -28,11 +28,12 @@ const MAX_SPARSE_SLOTS: usize = 1 << 19;
 
 type Check<'a> = &'a dyn Fn() -> Result<()>;
 
+/// Maps terms to ids, and ids to terms.
 #[derive(Default)]
 pub struct TermTable {
     terms: Terms,
-    /// A power of two of them, probed in line. The bits that index a slot hold the term's id plus
-    /// one, the bits above hold those of its hash, and an empty slot is zero.
+    /// A power of two of them, with linear probing. The bits that index a slot hold the term's id
+    /// plus one, the bits above hold those of its hash, and an empty slot is zero.
     slots: Vec<u32>,
 }
 
@@ -41,7 +42,7 @@ impl TermTable {
     pub fn of_distinct(terms: Terms, job: &Job<'_>) -> Result<Self> {
         let slots: Vec<AtomicU32> = memory::zeroed(slots_for(terms.len(), SPARSE)?)?;
         job.for_each(8 * terms.len(), slices(terms.len()), |(): &mut (), ids| {
-            place(&terms, ids, &slots, |slot, value| {
+            insert_distinct(&terms, ids, &slots, |slot, value| {
                 slot.compare_exchange(0, value, Relaxed, Relaxed).is_ok()
             });
             Ok(())
@@ -66,6 +67,7 @@ impl TermTable {
         if self.slots.is_empty() { None } else { self.probe(term, term.hash(seed()) as u32).ok() }
     }
 
+    /// The term's id. A new term is added.
     pub fn intern(&mut self, term: Term<'_>) -> Result<u32> {
         self.reserve(1)?;
         self.intern_hashed(term, term.hash(seed()) as u32)
@@ -124,7 +126,7 @@ impl TermTable {
         }
     }
 
-    /// Room must have been reserved.
+    /// Capacity must have been reserved.
     #[inline]
     fn intern_hashed(&mut self, term: Term<'_>, hash: u32) -> Result<u32> {
         self.probe(term, hash).or_else(|empty| {
@@ -140,7 +142,7 @@ impl TermTable {
         self.reserve_with(more, SPARSE, &|| Ok(()))
     }
 
-    /// For a table that may grow so large that to rebuild it would keep Ctrl-C waiting.
+    /// An interruptible [`Self::reserve`], for a table that may be slow to rebuild.
     #[inline]
     pub fn reserve_within(&mut self, more: usize, job: &Job<'_>) -> Result<()> {
         self.reserve_with(more, SPARSE, &|| job.check())
@@ -162,7 +164,7 @@ impl TermTable {
         let cells = Cell::from_mut(&mut slots[..]).as_slice_of_cells();
         for ids in slices(self.terms.len()) {
             check()?;
-            place(&self.terms, ids, cells, |slot, value| {
+            insert_distinct(&self.terms, ids, cells, |slot, value| {
                 slot.get() == 0 && slot.replace(value) == 0
             });
         }
@@ -172,7 +174,7 @@ impl TermTable {
 }
 
 fn slices(len: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..len).step_by(SLICE).map(move |at| at..len.min(at + SLICE))
+    (0..len).step_by(ITEMS_PER_TASK).map(move |at| at..len.min(at + ITEMS_PER_TASK))
 }
 
 fn slots_for(terms: usize, slots_per_term: usize) -> Result<usize> {
@@ -184,7 +186,12 @@ fn slots_for(terms: usize, slots_per_term: usize) -> Result<usize> {
 
 /// Gives each of these distinct terms the first of its slots that `claim` finds empty, and fills.
 #[inline]
-fn place<S>(terms: &Terms, ids: Range<usize>, slots: &[S], claim: impl Fn(&S, u32) -> bool) {
+fn insert_distinct<S>(
+    terms: &Terms,
+    ids: Range<usize>,
+    slots: &[S],
+    claim: impl Fn(&S, u32) -> bool,
+) {
     let (seed, mask) = (seed(), slots.len() - 1);
     let mut hashes = [0; 4 * LOOKAHEAD];
     for first in ids.clone().step_by(hashes.len()) {

@@ -1,4 +1,4 @@
-//! Keeps the best hits of one query.
+//! Collects the top k hits of one query.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -7,7 +7,7 @@ use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
 
-/// Of two hits, the better is the lesser.
+/// A row and its score. The better of two hits compares as less.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Hit {
     /// The bits of positive numbers order as the numbers do.
@@ -27,39 +27,41 @@ impl Hit {
     }
 }
 
+/// The best hits so far. Ties go to the earlier row.
 #[derive(Default)]
-pub struct Best {
+pub struct TopK {
     k: usize,
-    floor: f64,
+    min_score: f64,
     /// The hits are here until there are `k`, and from then on in the heap.
     first: Vec<Hit>,
     heap: BinaryHeap<Hit>,
 }
 
-impl Best {
+impl TopK {
     pub fn reset(&mut self, k: usize, threshold: f64) {
-        self.gather();
+        self.unheap();
         self.first.clear();
-        (self.k, self.floor) = (k, threshold.max(f64::from_bits(1)));
+        (self.k, self.min_score) = (k, threshold.max(f64::from_bits(1)));
     }
 
-    /// Nothing that scores less can enter. It is above zero.
+    /// The minimum competitive score. It is above zero.
     #[inline]
-    pub fn floor(&self) -> f64 {
-        self.floor
+    pub fn min_score(&self) -> f64 {
+        self.min_score
+    }
+
+    /// Whether this hit would enter the top k.
+    #[inline]
+    pub fn is_competitive(&self, score: f64, row: u32) -> bool {
+        score >= self.min_score && self.heap.peek().is_none_or(|&last| Hit::new(score, row) < last)
     }
 
     #[inline]
-    pub fn admits(&self, score: f64, row: u32) -> bool {
-        score >= self.floor && self.heap.peek().is_none_or(|&last| Hit::new(score, row) < last)
+    pub fn collect(&mut self, score: f64, row: u32) -> Result<()> {
+        if self.is_competitive(score, row) { self.insert(Hit::new(score, row)) } else { Ok(()) }
     }
 
-    #[inline]
-    pub fn offer(&mut self, score: f64, row: u32) -> Result<()> {
-        if self.admits(score, row) { self.admit(Hit::new(score, row)) } else { Ok(()) }
-    }
-
-    fn admit(&mut self, hit: Hit) -> Result<()> {
+    fn insert(&mut self, hit: Hit) -> Result<()> {
         if let Some(mut last) = self.heap.peek_mut() {
             *last = hit;
         } else {
@@ -68,17 +70,17 @@ impl Best {
         if self.first.len() == self.k {
             self.heap = std::mem::take(&mut self.first).into();
         }
-        self.floor = self.heap.peek().map_or(self.floor, |last| last.score());
+        self.min_score = self.heap.peek().map_or(self.min_score, |last| last.score());
         Ok(())
     }
 
-    /// The best comes first. Only [`Self::reset`] may follow.
+    /// The hits, best first. Only [`Self::reset`] may follow.
     pub fn sorted(&mut self, job: &Job<'_>) -> Result<&[Hit]> {
-        self.gather();
+        self.unheap();
         job.sort_by_key(&mut self.first, |&hit| hit).map(|()| &self.first[..])
     }
 
-    fn gather(&mut self) {
+    fn unheap(&mut self) {
         if !self.heap.is_empty() {
             self.first = std::mem::take(&mut self.heap).into_vec();
         }

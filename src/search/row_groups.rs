@@ -1,4 +1,4 @@
-//! Equal rows are searched as one document, so that any number of copies costs no more than one.
+//! Groups equal rows into one document, so that any number of duplicates costs no more than one.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -12,15 +12,15 @@ use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::{self, Grow};
 
-/// The rows of each document, rising. Documents are numbered in the order of their first rows.
-pub struct Copies {
+/// The rows of each document, ascending. Documents are numbered in the order of their first rows.
+pub struct RowGroups {
     pub rows: Vec<u32>,
     starts: Vec<u32>,
 }
 
-impl Copies {
-    /// The rows must rise.
-    pub fn among<V: Score>(matrix: Matrix<'_, V>, rows: &[u32], job: &Job<'_>) -> Result<Self> {
+impl RowGroups {
+    /// Groups these rows, which must be ascending.
+    pub fn new<V: Score>(matrix: Matrix<'_, V>, rows: &[u32], job: &Job<'_>) -> Result<Self> {
         let bytes_of = |row: u32| -> [&[u8]; 2] {
             let entries = matrix.row(row as usize);
             [cast_slice(&matrix.indices[entries.clone()]), cast_slice(&matrix.data[entries])]
@@ -29,7 +29,7 @@ impl Copies {
         let hashes = job.gather(rows, |row| hasher.hash_one(bytes_of(row)))?;
 
         let (mut known, mut firsts) = (HashMap::<u64, u32>::default(), Vec::new());
-        let (mut documents, mut starts) = (memory::with_room(rows.len())?, vec![0]);
+        let (mut documents, mut starts) = (memory::with_capacity(rows.len())?, vec![0]);
         known.try_reserve(rows.len())?;
         for (nth, (&row, hash)) in rows.iter().zip(hashes).enumerate() {
             job.check_at(nth)?;
@@ -57,7 +57,7 @@ impl Copies {
         Ok(Self { rows: grouped, starts })
     }
 
-    /// Where the document's are in `rows`.
+    /// Where the document's rows are in `rows`.
     #[inline]
     pub fn range(&self, document: u32) -> Range<usize> {
         self.starts[document as usize] as usize..self.starts[document as usize + 1] as usize

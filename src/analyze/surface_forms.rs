@@ -1,43 +1,43 @@
-//! Finds how a document wrote some of its terms, where each first stands.
+//! Finds the surface form of a term: the document's own text where the term first occurs.
 
 use super::normalize::Origins;
-use super::stem::Stems;
+use super::stem::StemCache;
 use super::{Analyzer, Expansion, WordScratch};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
-use crate::terms::{Probes, TermTable};
+use crate::terms::{LookupScratch, TermTable};
 use crate::text::batch::{Batch, Emitter, Pending, Span, Text};
 use crate::text::document::Document;
 
 /// One thread's buffers, for one analyzer.
 #[derive(Default)]
-pub struct Places {
+pub struct SurfaceScratch {
     words: WordScratch,
     origins: Origins,
-    stems: Stems<Span>,
+    stems: StemCache<Span>,
     /// Where each token is in the normalised document.
     tokens: Vec<Span>,
     /// Their stems, each followed by a space, and where each begins.
     joined: Text,
     bounds: Vec<u32>,
     pending: Pending,
-    probes: Probes,
+    probes: LookupScratch,
     /// The wanted terms by id, each with its position in the caller's order.
     wanted: Vec<(u32, u32)>,
-    /// In that order, each one's first tokens.
+    /// In that order, the tokens of each term's first occurrence.
     found: Vec<Option<Span>>,
     written: Vec<u8>,
 }
 
 impl Analyzer {
-    /// Gives `take` the text of each wanted term: from the start of its first word to the end of its
-    /// last. It is empty for n-grams of characters.
-    pub fn find_written(
+    /// Gives `take` the surface form of each wanted term, from the start of its first word to the
+    /// end of its last. It is empty for character n-grams.
+    pub fn find_surface_forms(
         &self,
         document: Document<'_>,
         (table, wanted): (&TermTable, &[u32]),
-        places: &mut Places,
+        scratch: &mut SurfaceScratch,
         job: &Job<'_>,
         mut take: impl FnMut(u32, &[u8]) -> Result<()>,
     ) -> Result<()> {
@@ -46,11 +46,11 @@ impl Analyzer {
         if is_characters || wanted.is_empty() {
             return wanted.iter().try_for_each(|&id| take(id, &[]));
         }
-        self.join_stems(document, places, job)?;
-        self.find_first(table, wanted, places, job)?;
-        let written = &mut places.written;
-        for (&id, found) in wanted.iter().zip(&places.found) {
-            let tokens = found.map_or(&[][..], |found| &places.tokens[found.range()]);
+        self.join_stems(document, scratch, job)?;
+        self.find_first(table, wanted, scratch, job)?;
+        let written = &mut scratch.written;
+        for (&id, found) in wanted.iter().zip(&scratch.found) {
+            let tokens = found.map_or(&[][..], |found| &scratch.tokens[found.range()]);
             let start = tokens.iter().map(|token| token.start).min().unwrap_or(0);
             let end = tokens.iter().map(|token| token.end).max().unwrap_or(0);
             written.clear();
@@ -61,15 +61,20 @@ impl Analyzer {
                 }
                 written.pop();
             } else if start < end {
-                places.origins.write(document, Span { start, end }, written)?;
+                scratch.origins.write(document, Span { start, end }, written)?;
             }
             take(id, written)?;
         }
         Ok(())
     }
 
-    fn join_stems(&self, document: Document<'_>, places: &mut Places, job: &Job<'_>) -> Result<()> {
-        let Places { words, origins, stems, tokens, joined, bounds, .. } = places;
+    fn join_stems(
+        &self,
+        document: Document<'_>,
+        scratch: &mut SurfaceScratch,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let SurfaceScratch { words, origins, stems, tokens, joined, bounds, .. } = scratch;
         self.normalizer.trace(document, &mut words.group, origins, job)?;
         tokens.clear();
         joined.clear();
@@ -94,10 +99,10 @@ impl Analyzer {
         &self,
         table: &TermTable,
         ids: &[u32],
-        places: &mut Places,
+        scratch: &mut SurfaceScratch,
         job: &Job<'_>,
     ) -> Result<()> {
-        let Places { tokens, joined, bounds, pending, probes, wanted, found, .. } = places;
+        let SurfaceScratch { tokens, joined, bounds, pending, probes, wanted, found, .. } = scratch;
         wanted.clear();
         wanted.try_extend(ids.iter().enumerate().map(|(nth, &id)| (id, nth as u32)))?;
         wanted.sort_unstable();

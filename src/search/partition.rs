@@ -1,24 +1,25 @@
-//! The documents that have one key. They are numbered in the order of their rows, and their terms
-//! from the commonest down.
+//! A partition: the documents that share one key. Documents are numbered in row order, and terms by
+//! descending df.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::copies::Copies;
 use super::matrix::{Matrix, Score};
+use super::row_groups::RowGroups;
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, SLICE};
+use crate::runtime::job::{ITEMS_PER_TASK, Job};
 use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::prefetch;
 use crate::terms::ABSENT;
 
-pub struct Shelf<V> {
-    pub copies: Copies,
+/// The forward index of one partition, in which equal rows are one document.
+pub struct Partition<V> {
+    pub row_groups: RowGroups,
     /// How many entries each term has.
     pub df: Vec<u32>,
     /// The greatest norm of a document.
-    pub longest: f64,
+    pub max_norm: f64,
     /// The entries, in their stored order, and where each document's begin.
     pub terms: Vec<u32>,
     pub values: Vec<V>,
@@ -28,27 +29,28 @@ pub struct Shelf<V> {
     term_of_slot: Vec<u32>,
 }
 
-impl<V: Score> Shelf<V> {
+impl<V: Score> Partition<V> {
     pub fn new(matrix: Matrix<'_, V>, rows: &[u32], norms: &[f64], job: &Job<'_>) -> Result<Self> {
-        let copies = Copies::among(matrix, rows, job)?;
-        let rows = memory::collect(copies.iter().map(|rows| rows[0]))?;
+        let row_groups = RowGroups::new(matrix, rows, job)?;
+        let rows = memory::collect(row_groups.iter().map(|rows| rows[0]))?;
         let entries = rows.iter().map(|&row| matrix.row(row as usize).len()).sum();
-        let (mut terms, mut values) = (memory::with_room(entries)?, memory::with_room(entries)?);
-        let (mut starts, mut pace) = (memory::with_room(rows.len() + 1)?, job.pace());
+        let (mut terms, mut values) =
+            (memory::with_capacity(entries)?, memory::with_capacity(entries)?);
+        let (mut starts, mut poller) = (memory::with_capacity(rows.len() + 1)?, job.poller());
         starts.push(0);
         for row in rows.iter().map(|&row| matrix.row(row as usize)) {
             terms.extend_from_slice(bytemuck::cast_slice(&matrix.indices[row.clone()]));
             values.extend_from_slice(&matrix.data[row]);
             starts.push(terms.len() as u32);
-            pace.reach(terms.len() + starts.len())?;
+            poller.advance_to(terms.len() + starts.len())?;
         }
 
         let slots =
-            (matrix.columns > 4 * entries).then(|| give_slots(&mut terms, job)).transpose()?;
+            (matrix.columns > 4 * entries).then(|| assign_slots(&mut terms, job)).transpose()?;
         let width = slots.as_ref().map_or(matrix.columns, HashMap::len);
         let (df, term_of_slot) = rank(&mut terms, width, job)?;
-        let longest = rows.iter().map(|&row| norms[row as usize]).fold(0.0, f64::max);
-        Ok(Self { copies, df, longest, terms, values, starts, slots, term_of_slot })
+        let max_norm = rows.iter().map(|&row| norms[row as usize]).fold(0.0, f64::max);
+        Ok(Self { row_groups, df, max_norm, terms, values, starts, slots, term_of_slot })
     }
 
     #[inline]
@@ -56,6 +58,7 @@ impl<V: Score> Shelf<V> {
         self.starts.len() - 1
     }
 
+    /// The term id of a column, if any document here has it.
     #[inline]
     pub fn term_of(&self, column: u32) -> Option<u32> {
         let slot = self.slots.as_ref().map_or(Some(&column), |slots| slots.get(&column))?;
@@ -84,9 +87,9 @@ impl<V: Score> Shelf<V> {
 }
 
 /// Replaces each column by a slot.
-fn give_slots(columns: &mut [u32], job: &Job<'_>) -> Result<HashMap<u32, u32>> {
+fn assign_slots(columns: &mut [u32], job: &Job<'_>) -> Result<HashMap<u32, u32>> {
     let mut slots = HashMap::default();
-    for columns in columns.chunks_mut(SLICE) {
+    for columns in columns.chunks_mut(ITEMS_PER_TASK) {
         job.check()?;
         for column in columns {
             slots.try_reserve(1)?;
@@ -100,7 +103,7 @@ fn give_slots(columns: &mut [u32], job: &Job<'_>) -> Result<HashMap<u32, u32>> {
 /// Replaces each slot by its term. Returns the df of each term, and the term of each slot.
 fn rank(slots: &mut [u32], width: usize, job: &Job<'_>) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut by_slot: Vec<u32> = memory::zeroed(width)?;
-    for slots in slots.chunks(SLICE) {
+    for slots in slots.chunks(ITEMS_PER_TASK) {
         job.check()?;
         for &slot in slots {
             by_slot[slot as usize] += 1;
@@ -115,7 +118,7 @@ fn rank(slots: &mut [u32], width: usize, job: &Job<'_>) -> Result<(Vec<u32>, Vec
     for (term, &key) in (0..).zip(&used) {
         by_slot[key as u32 as usize] = term;
     }
-    job.for_each(slots.len(), slots.chunks_mut(SLICE), |(): &mut (), slots| {
+    job.for_each(slots.len(), slots.chunks_mut(ITEMS_PER_TASK), |(): &mut (), slots| {
         for slot in slots {
             *slot = by_slot[*slot as usize];
         }

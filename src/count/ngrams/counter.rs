@@ -1,49 +1,51 @@
-//! Keeps documents as the ids of their words, and then turns the ids into ranks.
+//! Collects documents as word ids, and then replaces the ids by ranks, ready for sorting.
 
 use std::ops::Range;
 
-use super::{Corpus, END, MAX_N, sorting};
-use crate::analyze::stem::Stems;
-use crate::analyze::{Analyzer, Sizes, WordScratch};
-use crate::count::statistics::{Extent, Source, Statistics, Tally, WORK_PER_TERM};
-use crate::count::{Chunk, Counts, Fit, Found, Keep, Shares};
+use super::{END, MAX_N, RankedCorpus, sorting};
+use crate::analyze::stem::StemCache;
+use crate::analyze::{Analyzer, NgramRange, WordScratch};
+use crate::count::statistics::CorpusSize;
+use crate::count::term_stats::{ShardedTermStats, TermStats, TermStatsSource, WORK_PER_TERM};
+use crate::count::{Chunk, Chunks, CountedTerms, Counts, Fit, FitOutputs};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, STRETCH, carve};
+use crate::runtime::job::{CHECK_INTERVAL, Job, take_front};
 use crate::runtime::memory::{self, Grow};
-use crate::terms::{self, Numbering, Probes, Term, TermTable, Terms, sort};
+use crate::terms::{self, LookupScratch, Numbering, Term, TermTable, Terms, sort};
 use crate::text::document::{self, Document};
 
-/// So many bytes of words at a time go to the table, if sorting cannot count them.
+/// The batch size in which words are replayed to the hash table, if sorting cannot count them.
 const REPLAYED_BYTES: usize = 1 << 23;
 
-pub struct Stream<'a> {
+/// Counts word n-grams by sorting. It takes documents a batch at a time.
+pub struct NgramCounter<'a> {
     analyzer: &'a Analyzer,
-    sizes: Sizes,
+    sizes: NgramRange,
     workers: Vec<Worker>,
 }
 
 #[derive(Default)]
 struct Worker {
     scratch: WordScratch,
-    probes: Probes,
-    stems: Stems<u32>,
+    probes: LookupScratch,
+    stems: StemCache<u32>,
     table: TermTable,
     /// One more than each word's id in the table, and [`END`] after each document.
     ids: Vec<u32>,
-    /// For each chunk, its first row and which part of it this is, and its stretch of `ids`.
+    /// For each chunk, its first row and which part of it this is, and its range of `ids`.
     chunks: Vec<((usize, usize), Range<usize>)>,
 }
 
-impl<'a> Stream<'a> {
-    /// None unless the analyzer's terms are such as sorting may count.
+impl<'a> NgramCounter<'a> {
+    /// Returns `None` unless sorting can count this analyzer's terms.
     pub fn new(analyzer: &'a Analyzer) -> Option<Self> {
         let sizes = analyzer.spaceless_word_ngrams().filter(|sizes| *sizes.end() <= MAX_N)?;
         Some(Self { analyzer, sizes, workers: Vec::new() })
     }
 
-    pub(in crate::count) fn add(&mut self, shares: Shares<'_>, job: &Job<'_>) -> Result<()> {
-        self.workers.resize_with(shares.workers.max(self.workers.len()), Worker::default);
-        job.run(&mut self.workers[..shares.workers], shares, |worker, chunk| {
+    pub(in crate::count) fn add(&mut self, tasks: Chunks<'_>, job: &Job<'_>) -> Result<()> {
+        self.workers.resize_with(tasks.workers.max(self.workers.len()), Worker::default);
+        job.run(&mut self.workers[..tasks.workers], tasks, |worker, chunk| {
             worker.add(self.analyzer, &chunk, job)
         })
     }
@@ -53,13 +55,16 @@ impl<'a> Stream<'a> {
         if !corpus.can_be_sorted(&self.sizes, job)? {
             return corpus.count_by_table(self.sizes, job);
         }
-        let grams = sorting::count(corpus, self.sizes, job)?;
+        let ngrams = sorting::count(corpus, self.sizes, job)?;
         let mut length = 0;
         for row in 0..documents {
             job.check_at(row)?;
-            length += grams.length_of(row) as u64;
+            length += ngrams.length_of(row) as u64;
         }
-        Ok(Counts { extent: Extent { documents, length }, found: Found::Sorted(grams) })
+        Ok(Counts {
+            corpus_size: CorpusSize { documents, length },
+            terms: CountedTerms::Sorted(ngrams),
+        })
     }
 }
 
@@ -80,7 +85,7 @@ impl Worker {
             Ok(())
         })?;
         let Chunk::Part { row, nth, is_last, .. } = *chunk else {
-            return chunks.try_push(((chunk.place().first_row, 0), start..ids.len()));
+            return chunks.try_push(((chunk.offset().first_row, 0), start..ids.len()));
         };
         ids.pop_if(|_| !is_last);
         chunks.try_push(((row, nth), start..ids.len()))
@@ -88,21 +93,22 @@ impl Worker {
 }
 
 /// Only the words are merged, and not their counts.
-impl Source for TermTable {
+impl TermStatsSource for TermTable {
     fn terms(&self) -> &Terms {
         self.terms()
     }
 
-    fn tally(&self, _: usize) -> Tally {
-        Tally { df: 1, total: 1 }
+    fn term_stats(&self, _: usize) -> TermStats {
+        TermStats { df: 1, total: 1 }
     }
 
-    fn first(&self, _: usize) -> u64 {
+    fn first_seen(&self, _: usize) -> u64 {
         0
     }
 }
 
-fn rank(mut workers: Vec<Worker>, documents: usize, job: &Job<'_>) -> Result<Corpus> {
+/// Merges the threads' words, and puts their chunks in document order.
+fn rank(mut workers: Vec<Worker>, documents: usize, job: &Job<'_>) -> Result<RankedCorpus> {
     let tables = workers.iter_mut().map(|worker| std::mem::take(&mut worker.table));
     let (words, ranks_by_worker) = rank_words(memory::collect(tables)?, job)?;
 
@@ -115,14 +121,14 @@ fn rank(mut workers: Vec<Worker>, documents: usize, job: &Job<'_>) -> Result<Cor
 
     let mut ranks: Vec<u32> = memory::zeroed(workers.iter().map(|worker| worker.ids.len()).sum())?;
     let (work, mut rest) = (2 * ranks.len(), &mut ranks[..]);
-    let stretches =
-        chunks.iter().flat_map(|&(_, ids, of)| ids.chunks(STRETCH).map(move |s| (s, of)));
-    let tasks = stretches.map(|(ids, rank_of)| (ids, rank_of, carve(&mut rest, ids.len())));
+    let slices =
+        chunks.iter().flat_map(|&(_, ids, of)| ids.chunks(CHECK_INTERVAL).map(move |s| (s, of)));
+    let tasks = slices.map(|(ids, rank_of)| (ids, rank_of, take_front(&mut rest, ids.len())));
     job.for_each(work, tasks, |(): &mut (), (ids, rank_of, room)| {
         room.iter_mut().zip(ids).for_each(|(rank, &id)| *rank = rank_of[id as usize]);
         Ok(())
     })?;
-    Ok(Corpus { words, ranks, documents })
+    Ok(RankedCorpus { words, ranks, documents })
 }
 
 /// All the words in order, and for each table the rank of [`END`] and then of each of its words.
@@ -132,10 +138,10 @@ fn rank_words(mut tables: Vec<TermTable>, job: &Job<'_>) -> Result<(Terms, Vec<V
         let ids = memory::collect(0..only.terms().len() as u32)?;
         (vec![std::mem::take(only).into_terms()], vec![ids])
     } else {
-        let merged = Statistics::new(tables.len(), false);
+        let merged = ShardedTermStats::new(tables.len(), false);
         let ids =
-            job.map(work, tables.into_iter(), |table| merged.enter(&table, None, job)?.ids())?;
-        (merged.into_partitions().into_iter().map(|list| list.terms).collect(), ids)
+            job.map(work, tables.into_iter(), |table| merged.intern(&table, None, job)?.ids())?;
+        (merged.into_shards().into_iter().map(|list| list.terms).collect(), ids)
     };
 
     let sorted = sort::sorted_ids(&lists.iter().collect::<Vec<_>>(), |_, _| true, job)?;
@@ -156,9 +162,9 @@ fn rank_words(mut tables: Vec<TermTable>, job: &Job<'_>) -> Result<(Terms, Vec<V
     Ok((terms::gather(&sorted, locate, job)?, ranks))
 }
 
-impl Corpus {
+impl RankedCorpus {
     /// Whether ranks order as the joined words would, and 31 bits can number every term.
-    fn can_be_sorted(&self, sizes: &Sizes, job: &Job<'_>) -> Result<bool> {
+    fn can_be_sorted(&self, sizes: &NgramRange, job: &Job<'_>) -> Result<bool> {
         let is_low = |word: Term<'_>| word.with_bytes(|b| b.iter().any(|&byte| byte <= b' '));
         for (nth, word) in self.words.iter().enumerate() {
             job.check_at(nth)?;
@@ -169,9 +175,11 @@ impl Corpus {
         Ok(i32::try_from(self.ranks.len() * (sizes.clone().count() + 1)).is_ok())
     }
 
-    fn count_by_table(&self, sizes: Sizes, job: &Job<'_>) -> Result<Counts> {
+    /// The fallback for a corpus that cannot be sorted.
+    fn count_by_table(&self, sizes: NgramRange, job: &Job<'_>) -> Result<Counts> {
         let analyzer = Analyzer::of_tokens(sizes);
-        let mut fit = Fit::new(&analyzer, None, Keep { rows: true, order: false, totals: true });
+        let mut fit =
+            Fit::new(&analyzer, None, FitOutputs { rows: true, order: false, totals: true });
         let (mut tokens, mut batch) = (Vec::new(), Vec::new());
         for (at, &rank) in self.ranks.iter().enumerate() {
             job.check_at(at)?;

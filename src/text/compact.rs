@@ -1,18 +1,19 @@
-//! Drops items from many documents at once, with no branch on either.
+//! Stream compaction: removes items from many documents at once, without branching.
 
 use crate::runtime::error::Result;
 use crate::runtime::memory::Grow;
 
+/// The scratch space for a compaction.
 #[derive(Default)]
-pub struct Sieve {
+pub struct Compactor {
     kept_before: Vec<u32>,
 }
 
-impl Sieve {
-    /// `keep(from, to)` copies an item to its new place, and says whether it stays there. `ends`
+impl Compactor {
+    /// `keep(from, to)` copies an item to its new position, and says whether it stays there. `ends`
     /// count the items before each document's end, and go on doing so. Returns how many stay.
     #[inline(always)]
-    pub fn sift(
+    pub fn retain(
         &mut self,
         len: usize,
         ends: &mut [u32],

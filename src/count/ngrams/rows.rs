@@ -1,24 +1,25 @@
-//! Deals the places of the chosen n-grams into rows, a column after another, so that rows come sorted.
+//! Scatters the occurrences of the selected n-grams into rows, column by column, so that rows come
+//! out sorted.
 
 use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Zeroable;
 
-use super::{FEW, Gram, Grams};
+use super::{LANES, Ngram, SortedNgrams};
 use crate::count::packing::Packing;
-use crate::count::rows::{CountedRows, Piece, Place, Rows};
+use crate::count::rows::{CountedRows, Piece, RowOffset, Rows};
 use crate::runtime::error::Result;
-use crate::runtime::job::{Job, SLICE};
+use crate::runtime::job::{ITEMS_PER_TASK, Job};
 use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 use crate::simd::vectorized;
 
-const WORK_PER_PLACE: usize = 5;
+const WORK_PER_OCCURRENCE: usize = 5;
 const BATCH_LEN: usize = 1024;
 const PIECE_LEN: usize = 1 << 15;
 
-/// What one thread has so far made of a row.
+/// One thread's write position in a row.
 #[derive(Clone, Copy, Zeroable)]
 struct Cursor {
     /// One more than the last column.
@@ -37,24 +38,24 @@ impl Cursor {
     }
 }
 
-/// The neighbouring columns that one thread deals.
-struct Share<'a> {
+/// The consecutive columns that one thread writes.
+struct ColumnRange<'a> {
     first_column: u32,
     ids: &'a [u32],
 }
 
-impl Grams {
+impl SortedNgrams {
     pub(in crate::count) fn into_rows(
         mut self,
-        chosen: &[u32],
+        selected: &[u32],
         job: &Job<'_>,
     ) -> Result<CountedRows> {
-        // Peak memory falls here, and no term will be spelt again.
+        // Memory peaks here, and the terms' text is no longer needed.
         self.corpus.ranks = Vec::new();
-        let (shares, work) = self.share_out(chosen, job)?;
-        let mut cursors = job.map(work, shares.iter(), |share| {
+        let (ranges, work) = self.split_columns(selected, job)?;
+        let mut cursors = job.map(work, ranges.iter(), |range| {
             let mut cursors: Vec<Cursor> = memory::zeroed(self.corpus.documents)?;
-            self.deal(share, job, |batch| {
+            self.for_each_occurrence(range, job, |batch| {
                 for &(row, after_column) in batch {
                     cursors[row as usize].advance(after_column);
                 }
@@ -63,13 +64,13 @@ impl Grams {
             Ok(cursors)
         })?;
 
-        let packing = Packing::new(chosen.len());
+        let packing = Packing::new(selected.len());
         let (mut segment, mut pieces) = self.lay_out(&mut cursors, packing, job)?;
 
-        let slots = memory::shared::<_, 1>(&mut segment);
-        let large = job.map(work, shares.iter().zip(cursors), |(share, mut cursors)| {
+        let slots = memory::as_atomics::<_, 1>(&mut segment);
+        let large = job.map(work, ranges.iter().zip(cursors), |(range, mut cursors)| {
             let (cursors, mut large) = (&mut cursors[..], Vec::<(u32, i32)>::new());
-            self.deal(share, job, |batch| {
+            self.for_each_occurrence(range, job, |batch| {
                 for (nth, &(row, after_column)) in batch.iter().enumerate() {
                     if let Some(&(later, _)) = batch.get(nth + LOOKAHEAD) {
                         prefetch(slots, cursors[later as usize].end as usize);
@@ -86,13 +87,13 @@ impl Grams {
             })?;
             Ok(large)
         })?;
-        note_counts(&mut pieces, &segment, large, job)?;
+        record_counts(&mut pieces, &segment, large, job)?;
         let rows = Rows { segments: vec![segment], pieces, columns: None };
-        Ok(CountedRows { by_thread: vec![rows], columns: chosen.len() })
+        Ok(CountedRows { by_thread: vec![rows], columns: selected.len() })
     }
 
-    /// A segment that lacks only its entries, and its pieces. Each cursor has measured its share of a
-    /// row, and is put at the start of that.
+    /// Allocates the segment and its pieces, without entries. Each cursor has measured its part of
+    /// a row, and is moved to the start of that part.
     fn lay_out(
         &self,
         cursors: &mut [Vec<Cursor>],
@@ -121,7 +122,7 @@ impl Grams {
                 segment[start + rows + nth] = self.length_of(row) as u32;
             }
             pieces.try_push(Piece {
-                place: Place { first_row, is_part: false },
+                offset: RowOffset { first_row, is_part: false },
                 segment: 0,
                 start,
                 rows,
@@ -136,50 +137,60 @@ impl Grams {
         Ok((segment, pieces))
     }
 
-    /// Shares of about as many places each, and the work that they come to.
-    fn share_out<'a>(&self, chosen: &'a [u32], job: &Job<'_>) -> Result<(Vec<Share<'a>>, usize)> {
-        let places_in = |ids: &[u32]| Ok(ids.iter().map(|&id| self.get(id).total as usize).sum());
-        let sizes: Vec<usize> = job.map(2 * chosen.len(), chosen.chunks(SLICE), places_in)?;
-        let places: usize = sizes.iter().sum();
-        // Each share has a cursor for every row, which must be worth its room.
-        let least = (places / job.workers_for(WORK_PER_PLACE * places)).max(self.corpus.documents);
-        let (mut shares, mut start, mut size) = (Vec::new(), 0, 0);
+    /// Splits the columns into ranges with about equal occurrences. Also returns the total work.
+    fn split_columns<'a>(
+        &self,
+        selected: &'a [u32],
+        job: &Job<'_>,
+    ) -> Result<(Vec<ColumnRange<'a>>, usize)> {
+        let occurrences_in =
+            |ids: &[u32]| Ok(ids.iter().map(|&id| self.get(id).total as usize).sum());
+        let sizes: Vec<usize> =
+            job.map(2 * selected.len(), selected.chunks(ITEMS_PER_TASK), occurrences_in)?;
+        let occurrences: usize = sizes.iter().sum();
+        // Each range has a cursor for every row, which must be worth its memory.
+        let least = (occurrences / job.workers_for(WORK_PER_OCCURRENCE * occurrences))
+            .max(self.corpus.documents);
+        let (mut ranges, mut start, mut size) = (Vec::new(), 0, 0);
         for (nth, more) in (1..).zip(&sizes) {
             size += more;
             if size >= least || nth == sizes.len() {
-                let end = chosen.len().min(nth * SLICE);
-                shares.try_push(Share { first_column: start as u32, ids: &chosen[start..end] })?;
+                let end = selected.len().min(nth * ITEMS_PER_TASK);
+                ranges.try_push(ColumnRange {
+                    first_column: start as u32,
+                    ids: &selected[start..end],
+                })?;
                 (start, size) = (end, 0);
             }
         }
-        Ok((shares, WORK_PER_PLACE * places))
+        Ok((ranges, WORK_PER_OCCURRENCE * occurrences))
     }
 
-    /// Gives `take` the row of each place and one more than its column, a batch at a time.
+    /// Gives `take` each occurrence's row and its column plus one, a batch at a time.
     #[inline]
-    fn deal(
+    fn for_each_occurrence(
         &self,
-        share: &Share<'_>,
+        range: &ColumnRange<'_>,
         job: &Job<'_>,
         mut take: impl FnMut(&[(u32, u32)]) -> Result<()>,
     ) -> Result<()> {
-        let (mut batch, mut len) = ([(0, 0); BATCH_LEN + FEW], 0);
-        for (after_column, &id) in (share.first_column + 1..).zip(share.ids) {
-            let Gram { start, total, .. } = self.get(id);
+        let (mut batch, mut len) = ([(0, 0); BATCH_LEN + LANES], 0);
+        for (after_column, &id) in (range.first_column + 1..).zip(range.ids) {
+            let Ngram { start, total, .. } = self.get(id);
             let (mut start, end) = (start as usize, (start + total) as usize);
-            // Most n-grams have few places. To copy a few, needed or not, spares a misprediction.
+            // Most n-grams occur rarely. Copying a fixed number avoids a branch misprediction.
             loop {
-                for (pair, place) in
-                    batch[len..][..FEW].iter_mut().zip(&self.places[start..][..FEW])
+                for (pair, occurrence) in
+                    batch[len..][..LANES].iter_mut().zip(&self.occurrences[start..][..LANES])
                 {
-                    *pair = (place.row, after_column);
+                    *pair = (occurrence.row, after_column);
                 }
-                len += FEW.min(end - start);
+                len += LANES.min(end - start);
                 if len >= BATCH_LEN {
                     job.check()?;
                     take(&batch[..std::mem::take(&mut len)])?;
                 }
-                start += FEW;
+                start += LANES;
                 if start >= end {
                     break;
                 }
@@ -189,8 +200,8 @@ impl Grams {
     }
 }
 
-/// Tells each piece its greatest count and its large ones, which come by their place in the segment.
-fn note_counts(
+/// Records in each piece its greatest count, and the counts too large to pack.
+fn record_counts(
     pieces: &mut [Piece],
     segment: &[u32],
     by_share: Vec<Vec<(u32, i32)>>,

@@ -1,8 +1,8 @@
-//! Work on a CSR matrix that the caller made, and whose arrays are therefore checked.
+//! Validates and weights a CSR matrix that is borrowed from the user.
 
 use super::Index;
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, carve};
+use crate::runtime::job::{Job, take_front};
 use crate::runtime::memory;
 use crate::weight::{Idf, Norm, Value};
 
@@ -11,7 +11,7 @@ const ENTRIES_PER_TASK: usize = 1 << 16;
 
 pub const COLUMN_OUT_OF_RANGE: Error = Error::Invalid("the matrix has a column index out of range");
 
-/// Returns how many entries the rows hold.
+/// Validates `indptr`, and returns the number of stored entries.
 pub fn check_indptr<I: Index>(indptr: &[I], available: usize) -> Result<usize> {
     let stored = indptr.last().map_or(0, |end| end.get());
     if indptr.first().is_none_or(|start| start.get() != 0)
@@ -23,9 +23,9 @@ pub fn check_indptr<I: Index>(indptr: &[I], available: usize) -> Result<usize> {
     Ok(stored)
 }
 
-/// How many entries each column stores.
+/// The number of stored entries in each column, which is its df.
 pub fn count_columns<I: Index>(indices: &[I], columns: usize, job: &Job<'_>) -> Result<Vec<u32>> {
-    // Every thread needs a whole array of counts, which only many entries a column pay for.
+    // Every thread needs a whole array of counts, which pays off only with many entries per column.
     let workers = job.workers_for(indices.len()).min(1 + indices.len() / (4 * columns + 1));
     let mut counts: Vec<Vec<u32>> =
         (0..workers).map(|_| memory::zeroed(columns)).collect::<Result<_>>()?;
@@ -58,7 +58,7 @@ pub fn weigh_in_place<V: Value, I: Index>(
     let tasks = (0..indptr.len() - 1).step_by(ROWS_PER_TASK).map(|first| {
         let bounds = &indptr[first..indptr.len().min(first + ROWS_PER_TASK + 1)];
         let entries = bounds[0].get()..bounds[bounds.len() - 1].get();
-        (carve(&mut rest, entries.len()), &indices[entries], bounds)
+        (take_front(&mut rest, entries.len()), &indices[entries], bounds)
     });
     job.for_each(3 * stored, tasks, |(): &mut (), (mut data, indices, bounds)| {
         if idf.columns().is_some_and(|len| indices.iter().any(|index| index.get() >= len)) {
@@ -67,6 +67,6 @@ pub fn weigh_in_place<V: Value, I: Index>(
         idf.apply(indices.iter().map(|index| index.get()), data);
         bounds
             .windows(2)
-            .try_for_each(|row| norm.apply(carve(&mut data, row[1].get() - row[0].get())))
+            .try_for_each(|row| norm.apply(take_front(&mut data, row[1].get() - row[0].get())))
     })
 }

@@ -1,20 +1,21 @@
-//! How one call's documents are shared among threads.
+//! Divides one call's documents into chunks for the threads.
 
-use super::rows::Place;
+use super::rows::RowOffset;
 use crate::analyze::Analyzer;
 use crate::runtime::job::Job;
 use crate::text::document::Document;
 
 /// Enough that the last chunk does not leave the other threads waiting long.
 const CHUNKS_PER_WORKER: usize = 16;
-/// At the most, a chunk's rows still stay in the second cache.
+/// The least and most work in a chunk. At the most, its rows still fit the L2 cache.
 const CHUNK_WORK: (usize, usize) = (1 << 14, 1 << 18);
 
-pub struct Shares<'a> {
+/// An iterator over the chunks of a batch of documents.
+pub struct Chunks<'a> {
     documents: &'a [Document<'a>],
     first_row: usize,
     pub workers: usize,
-    /// Each worker's.
+    /// The work of each worker.
     pub work: usize,
     chunk_size: usize,
     /// A document is cut if its size is above the first of these and at most the second.
@@ -29,7 +30,7 @@ pub enum Chunk<'a> {
         first_row: usize,
         documents: &'a [Document<'a>],
     },
-    /// Of a document that is more than one thread's share.
+    /// Part of a document that is too long for one thread.
     Part {
         row: usize,
         text: Document<'a>,
@@ -39,9 +40,9 @@ pub enum Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub fn place(&self) -> Place {
+    pub fn offset(&self) -> RowOffset {
         let (Self::Whole { first_row, .. } | Self::Part { row: first_row, .. }) = *self;
-        Place { first_row, is_part: matches!(self, Self::Part { .. }) }
+        RowOffset { first_row, is_part: matches!(self, Self::Part { .. }) }
     }
 
     pub fn documents(&self) -> &[Document<'a>] {
@@ -52,7 +53,7 @@ impl<'a> Chunk<'a> {
     }
 }
 
-impl<'a> Shares<'a> {
+impl<'a> Chunks<'a> {
     /// `may_cut` says that the caller can put the parts of a document together again.
     pub fn new(
         analyzer: &Analyzer,
@@ -91,7 +92,7 @@ impl<'a> Shares<'a> {
     }
 }
 
-impl<'a> Iterator for Shares<'a> {
+impl<'a> Iterator for Chunks<'a> {
     type Item = Chunk<'a>;
 
     fn next(&mut self) -> Option<Chunk<'a>> {
