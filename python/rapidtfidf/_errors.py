@@ -4,7 +4,6 @@ import functools
 import reprlib
 import sys
 import warnings
-from collections.abc import Mapping
 from types import FrameType
 from typing import Any, TypeVar, cast
 
@@ -52,15 +51,6 @@ def invalid_document(document: object, row: int | None = None) -> InvalidDocumen
     found = f"{brief(document)} ({type(document).__name__})"
     found = "None" if document is None else "np.nan" if document is np.nan else found
     return InvalidDocumentError(found, row)
-
-
-def refuse_mapping(items: object, name: str = "documents") -> None:
-    """Raise an error for a mapping, since iterating over it would give its keys."""
-    if type(items) is not list and isinstance(items, Mapping):
-        raise InvalidParameterError(
-            f"{name} must be a list or a column, not a {type(items).__name__}, whose keys would be "
-            "read: pass its values(), or one column of it, such as table['text']"
-        )
 
 
 def not_fitted(message: str) -> NotFittedError:

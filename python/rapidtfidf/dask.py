@@ -126,12 +126,12 @@ def _count(job: _Job, documents: Iterable[Any], nth: int) -> PlainStatistics:
         plan = job.plan()
         statistics = plan.config.new_statistics()
         statistics.add(plan.analysis.engine, documents)
-        return statistics.figures()
+        return statistics.to_plain()
 
 
 @threads(1)
 def _add_up(job: _Job, parts: list[PlainStatistics]) -> PlainStatistics:
-    return _sum(job.plan(), parts).figures()
+    return _sum(job.plan(), parts).to_plain()
 
 
 @threads(1)
@@ -144,7 +144,7 @@ def _sum(plan: FitPlan, parts: list[PlainStatistics]) -> Statistics:
     """Each task makes its own, because Dask may run a task again, on the same arguments."""
     statistics = plan.config.new_statistics()
     for part in parts:
-        statistics.add_figures(part)
+        statistics.add_plain(part)
     return statistics
 
 

@@ -1,4 +1,4 @@
-//! The extension module `rapidtfidf._core`. Its interface is described in `_core.pyi`.
+//! The extension module `rapidtfidf._core`. Its signatures are repeated in `_core.pyi`.
 
 mod analysis;
 mod input;
@@ -33,9 +33,10 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        analysis::analyzer::{PyAnalyzer, script_words, stop_list},
+        analysis::analyzer::{PyAnalyzer, script_words},
         analysis::pattern::PyPattern,
         analysis::spelling::{normalize, stem},
+        analysis::stop_words::{lone_han, stop_list, with_pieces},
         input::arrow::is_borrowed,
         input::iterables::{check_collection, list_of_terms},
         model::dtypes::float_dtype,
@@ -50,8 +51,9 @@ mod _core {
         model::transform::{PyHasher, PyModel, set_index_limit},
         model::weighting::PyWeighting,
         predict::predictor::PyPredictor,
-        runtime::lock::PyTurns,
+        runtime::lock::PyForkSafeLock,
         runtime::threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
+        search::arguments::checked_k,
         search::collection::PyCollection,
         search::nearest::nearest,
         search::searcher::PySearcher,
@@ -67,9 +69,7 @@ mod _core {
         // would wait for ever.
         crate::terms::seed();
         drop(vec![0_u8].into_pyarray(module.py()).try_readonly()?);
-        #[cfg(target_os = "linux")]
-        crate::runtime::job::starting::watch_forks();
-        super::runtime::lock::watch_forks(module)?;
+        super::runtime::lock::register_fork_hooks(module)?;
         module.add("THREADS_HERE", super::runtime::threads::for_context(module.py())?)?;
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("UNICODE_VERSION", crate::text::unicode::VERSION)?;

@@ -13,7 +13,7 @@ from .._errors import InvalidParameterError, brief, invalid_document
 from .._types import Analyzer, DecodeError, Input, Step, StopWords, StripAccents
 from . import steps
 from .spelling import Options, Spelling
-from .stop_words import LANGUAGES, lone_han, preprocessed, stop_list, warn_of_strays, with_pieces
+from .stop_words import LANGUAGES, preprocessed, stop_list, warn_of_strays
 
 DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
 
@@ -172,7 +172,7 @@ class AnalysisHooks:
                 return Segmenter(has_unigrams=name == "script_unigrams", has_single_letters=True)
             case "auto":
                 # A stop word of one Han character would match no pair.
-                has_unigrams = bool(lone_han(self.get_stop_words() or ()))
+                has_unigrams = bool(_core.lone_han(self.get_stop_words() or ()))
                 return Segmenter(has_unigrams=has_unigrams, has_single_letters=False)
         return None
 
@@ -186,7 +186,7 @@ class AnalysisHooks:
             getattr(tokenize, "func", None) is steps.script_words,
         )
         has_pieces = self._spelling(options).version >= 2 and is_plain_word_list(listed)
-        stop_words = with_pieces(listed, is_by_script) if has_pieces else listed
+        stop_words = _core.with_pieces(listed, is_by_script) if has_pieces else listed
         if self._is_new_stop_list():
             # The characters of a listed word are not meant to be stop words themselves.
             split = partial(tokenize, has_unigrams=False) if is_by_script else tokenize  # type: ignore[call-arg]

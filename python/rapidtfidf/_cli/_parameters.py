@@ -57,7 +57,7 @@ VECTORIZER: dict[str, dict[str, Any]] = {
     "variant": {"choices": get_args(VariantName), "help": "for BM25; default: lucene"},
 }
 
-# Where match and dedupe start from. docs/command-line.md says how they were chosen.
+# The defaults of match and dedupe. benches/README.md says how they were chosen.
 FOR_NAMES = {
     "analyzer": "char_wb",
     "ngram_range": (2, 2),

@@ -96,9 +96,7 @@ def parquet(file: BinaryIO, columns: Sequence[Column]) -> tuple[int, Iterator[Re
         import pyarrow as pa
         import pyarrow.parquet as pq
     except ImportError:
-        raise ValueError(
-            "Parquet needs pyarrow: install it, or the extra rapidtfidf[cli]"
-        ) from None
+        raise ValueError("Parquet needs pyarrow: install it, or the cli extra") from None
 
     def damaged(error: Exception) -> ValueError:
         return ValueError(

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Self, TypeVar
 from .._analysis.versions import Versions
 from .._errors import NotFittedError, brief, not_fitted
 from .._storage import migrations
-from .._storage.save import Record, unsavable, write
 from .._storage.files import Destination
+from .._storage.save import Record, unsavable, write
 from . import display, parameters
 from .routing import MetadataRoutingMixin
 

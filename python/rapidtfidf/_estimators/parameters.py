@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import Field, field
 from inspect import Parameter
@@ -130,15 +129,6 @@ def _constructor(cls: Any, declared: list[Parameter]) -> Callable[..., None]:
     __init__.__annotations__ = {each.name: each.annotation for each in declared} | {"return": None}
     __init__.__qualname__ = f"{cls.__name__}.__init__"
     return __init__
-
-
-def checked_k(k: Any) -> int:
-    """Return how many results are wanted. None means all."""
-    if k is None:
-        return sys.maxsize
-    if not (type(k) is int or (isinstance(k, Integral) and not isinstance(k, bool))) or k < 1:
-        raise InvalidParameterError(f"k must be an integer of at least 1 or None, not {brief(k)}")
-    return min(int(k), sys.maxsize)
 
 
 def snapshot(value: Any) -> Any:

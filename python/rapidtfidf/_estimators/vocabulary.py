@@ -97,7 +97,7 @@ class VocabularyVectorizer(Vectorizer):
             where the term first occurs: not lower-cased, stemmed or stripped of accents.
         """
         model = self._current_model()
-        return _core.keywords(model, model.columns, documents, parameters.checked_k(k))
+        return _core.keywords(model, model.columns, documents, _core.checked_k(k))
 
     def explain(self, text: Any) -> Any:
         """Return a pandas table of how one document's terms get their weights, best first.

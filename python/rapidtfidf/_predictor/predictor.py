@@ -7,8 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from .. import _core
-from .._errors import InvalidParameterError, refuse_mapping
-from .._estimators.parameters import checked_k
+from .._errors import InvalidParameterError
 from .._storage import migrations, save
 from .._storage.files import Destination
 from .._types import Array, Table
@@ -84,7 +83,7 @@ class Predictor:
             ``label``, ``term`` and ``contribution``, greatest in size first. Each label's last row
             has the intercept, and None as its term. With all terms, its rows add up to its score.
         """
-        k, links = checked_k(k), self._spec.head.links
+        k, links = _core.checked_k(k), self._spec.head.links
         columns, (values, coefficients) = self._engine.explain(text)
         intercepts, prefixes = self._arrays["intercepts"], self._spec.prefixes
         products = values[:, None] * coefficients.reshape(-1, len(intercepts))
@@ -142,7 +141,7 @@ class Predictor:
         _check(spec, len(vectorizers), classes)
         models = [each._current_model().in_floats() for each in vectorizers]
         steps = [(step, arrays.get(f"idf.{nth}")) for nth, step in enumerate(spec.steps)]
-        self._engine = _core.Predictor(models, _read_alike(vectorizers), steps, spec.head, arrays)
+        self._engine = _core.Predictor(models, steps, spec.head, arrays)
         # The engine has its own copy of the one large array.
         self._arrays = {name: array for name, array in arrays.items() if name != "coefficients"}
         self._spec, self._vectorizers, self._classes = spec, vectorizers, classes
@@ -153,7 +152,6 @@ class Predictor:
         return self._arrays | {"coefficients": self._engine.coefficients()}
 
     def _run(self, method: str, texts: Iterable[Any]) -> Any:
-        refuse_mapping(texts, "texts")
         output, numbers = self._spec.outputs[method], self._engine.run(method, texts)
         if output.is_flat:
             numbers = numbers[:, 0]
@@ -164,14 +162,6 @@ class Predictor:
         if output.interface is None:
             return numbers
         return sp.csr_array(numbers) if output.interface == "sparray" else sp.csr_matrix(numbers)
-
-
-def _read_alike(vectorizers: list[Any]) -> bool:
-    """Whether each document can be read and decoded once, for all of them."""
-    analyses = [each._current_analysis(each._stored_state().params) for each in vectorizers]
-    settings = [analysis.settings for analysis in analyses]
-    ways = {(each.encoding, each.decode_error, each.options.missing) for each in settings}
-    return len(ways) == 1 and not any(analysis.reasons for analysis in analyses)
 
 
 def _check(spec: PredictorSpec, n_vectorizers: int, classes: Array | None) -> None:

@@ -9,14 +9,13 @@ import numpy as np
 from .. import _core
 from .._analysis import stop_words
 from .._analysis.versions import Versions
-from .._errors import InvalidParameterError, brief, pruned_terms_error, refuse_mapping
+from .._errors import InvalidParameterError, brief, pruned_terms_error
 from .._estimators.bm25 import BM25Vectorizer
-from .._estimators.parameters import checked_k
 from .._estimators.state import FitPlan, FitState
+from .._estimators.vectorizer import Vectorizer
 from .._storage import migrations, save
 from .._storage.files import Destination
 from .._types import Array, Table
-from .arguments import check_keys, check_vectorizer, checked_mask, checked_rows, checked_threshold
 
 
 class Index:
@@ -54,7 +53,7 @@ class Index:
     ) -> None:
         vectorizer = BM25Vectorizer() if vectorizer is None else vectorizer
         self._begin(vectorizer, is_keyed=keys is not None, is_stored=False)
-        self._add(documents, keys)
+        self._collection.add(documents, keys)
         self._refresh()
 
     def __len__(self) -> int:
@@ -95,19 +94,14 @@ class Index:
         dict of numpy arrays
             ``query``, ``document`` and ``score``: by query, then best first, then by document.
         """
-        if not isinstance(queries, str):
-            refuse_mapping(queries, "queries")
-        elif isinstance(keys, str | int | np.integer):
+        if isinstance(queries, str) and isinstance(keys, str | int | np.integer):
             keys = [keys]
-        check_keys(keys)
-        k, threshold = checked_k(k), checked_threshold(threshold)
-        mask = None if where is None else checked_mask(where)
-        return self._current_searcher().search(queries, k, threshold, keys, mask)
+        return self._current_searcher().search(queries, k, threshold, keys, where)
 
     def pairs(self, k: int | None = 10, *, threshold: float = 0.0) -> Table:
         """Return the table of ``search``, with each document as a query against all the others."""
         self._require_symmetry("pairs")
-        return self._current_searcher().pairs(checked_k(k), checked_threshold(threshold))
+        return self._current_searcher().pairs(k, threshold)
 
     def duplicates(self, threshold: float) -> Array:
         """Return, for each row, its representative: itself, or an earlier row.
@@ -119,11 +113,11 @@ class Index:
 
     def add(self, documents: Iterable[Any], keys: Iterable[Any] | None = None) -> Array:
         """Add documents, all or none, and return their rows. The next search reweights all."""
-        return np.arange(*self._add(documents, keys), dtype=np.int64)
+        return np.arange(*self._collection.add(documents, keys), dtype=np.int64)
 
     def remove(self, rows: Any) -> None:
         """Remove these rows, all or none. The others keep their numbers."""
-        self._collection.remove(checked_rows(rows))
+        self._collection.remove(rows)
 
     def save(self, path: Destination, statistics: bool | None = None) -> None:
         """Write the index to a file, whole or not at all. ``rapidtfidf.load`` reads it.
@@ -168,7 +162,7 @@ class Index:
         return index
 
     def _begin(self, vectorizer: Any, is_keyed: bool, is_stored: bool) -> None:
-        check_vectorizer(vectorizer)
+        _check_vectorizer(vectorizer)
         # How the index fits its own copy of the vectorizer, unless that came fitted.
         self._plan: FitPlan | None = None
         if vectorizer.__sklearn_is_fitted__():
@@ -199,11 +193,6 @@ class Index:
         if self._plan is None:
             return self._vectorizer._detached()
         return self._vectorizer._detached(self._plan.state_of(model) if model else FitState())
-
-    def _add(self, documents: Iterable[Any], keys: Iterable[Any] | None) -> tuple[int, int]:
-        refuse_mapping(documents)
-        check_keys(keys)
-        return self._collection.add(documents, keys)
 
     def _with_ids(self, arrays: dict[str, Array]) -> dict[str, Array]:
         if self._ids is not None:
@@ -239,7 +228,7 @@ class Index:
         self, threshold: float, progress: Callable[[int], object] | None = None
     ) -> tuple[Array, Array]:
         self._require_symmetry("duplicates")
-        return self._current_searcher().duplicates(checked_threshold(threshold), progress)
+        return self._current_searcher().duplicates(threshold, progress)
 
     def _require_terms(self) -> None:
         """For the commands, which add no more documents: raise an error if there are no terms."""
@@ -252,4 +241,22 @@ class Index:
                 f"{method} needs symmetric scores, and those of BM25 are not: use "
                 "Index(documents, TextVectorizer()), or for names "
                 'TextVectorizer(analyzer="char_wb", ngram_range=(2, 2))'
+            )
+
+
+def _check_vectorizer(vectorizer: Any) -> None:
+    if isinstance(vectorizer, type):
+        raise InvalidParameterError(f"pass {vectorizer.__name__}(): a vectorizer, not its class")
+    kind = type(vectorizer)
+    if not isinstance(vectorizer, Vectorizer):
+        raise InvalidParameterError(
+            f"an index needs a vectorizer of rapidtfidf, not a {kind.__module__}.{kind.__name__}; "
+            "rapidtfidf.sklearn.from_sklearn converts scikit-learn's"
+        )
+    for name in "fit", "fit_transform", "transform", "transform_queries":
+        ours = getattr(vectorizer._library_class, name, None)
+        if name in vars(vectorizer) or getattr(kind, name, None) is not ours:
+            raise InvalidParameterError(
+                f"{kind.__name__} overrides {name}, which an index would not call: "
+                "pass its matrices to nearest"
             )

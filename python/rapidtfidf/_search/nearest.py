@@ -7,10 +7,8 @@ import scipy.sparse as sp
 
 from .. import _core
 from .._errors import InvalidParameterError
-from .._estimators.parameters import checked_k
 from .._output.matrices import csr
-from .._types import Array, Matrix
-from .arguments import checked_threshold
+from .._types import Matrix
 
 # Past this many entries, indices are 64 bits wide.
 INDEX_LIMIT = 2**31 - 1
@@ -42,18 +40,14 @@ def nearest(A: Any, B: Any = None, k: int | None = 10, *, threshold: float = 0.0
            [0.31, 0.  , 0.  ],
            [0.69, 0.  , 0.  ]])
     """
-    asked = checked_k(k), checked_threshold(threshold)
     matrices = [_checked("A", A)] if B is None else [_checked("A", A), _checked("B", B)]
     width, n_documents = matrices[0].shape[1], matrices[-1].shape[0]
     if matrices[-1].shape[1] != width:
         raise ValueError(f"A has {width} columns, but B has {matrices[-1].shape[1]}")
-    is_single = np.result_type(*(each.dtype for each in matrices)) == np.float32
-    columns, width = _narrowed([each.indices for each in matrices], width)
-    *queries, documents = (
-        (np.asarray(each.data, np.float32 if is_single else np.float64), indices, each.indptr)
-        for each, indices in zip(matrices, columns, strict=True)
+    is_float32 = bool(np.result_type(*(each.dtype for each in matrices)) == np.float32)
+    data, indices, indptr = _core.nearest(
+        matrices, columns=width, is_float32=is_float32, k=k, threshold=threshold
     )
-    data, indices, indptr = _core.nearest(queries[0] if queries else None, documents, width, *asked)
     kind = np.int32 if len(data) <= INDEX_LIMIT else np.int64
     return csr((data, indices.astype(kind), indptr.astype(kind)), n_documents)
 
@@ -69,15 +63,3 @@ def _checked(name: str, matrix: Any) -> Any:
     if max(matrix.nnz, matrix.shape[0]) > INDEX_LIMIT:
         raise ValueError(f"{name} has more than 2**31 - 1 rows or entries")
     return matrix.tocsr()
-
-
-def _narrowed(columns: list[Array], width: int) -> tuple[list[Array], int]:
-    """Make column numbers fit 32 bits, by leaving out those that are not used."""
-    if width <= INDEX_LIMIT and all(each.dtype == np.int32 for each in columns):
-        return columns, width
-    if any(each.size and not 0 <= each.min() <= each.max() < width for each in columns):
-        raise ValueError("the matrix has a column index out of range")
-    if width <= INDEX_LIMIT:
-        return columns, width
-    used = np.unique(np.concatenate(columns))
-    return [np.searchsorted(used, each) for each in columns], len(used)

@@ -1,4 +1,4 @@
-//! The description of analysis, parsed at the border.
+//! `_core.Analyzer`: builds the engine's analyzer from Python's settings.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,17 +9,22 @@ use pyo3::{PyTraverseError, PyVisit};
 
 use super::pattern::PyPattern;
 use super::spelling::Spelling;
-use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Segmenter, Unit, stop_words};
-use crate::python::input::non_string::Foreign;
+use super::stop_words::stop_table;
+use crate::analyze::{Analyzer, AnalyzerOptions, Scratch, Segmenter, Unit};
 use crate::python::input::reader::{Missing, Reader};
 use crate::python::input::strings;
-use crate::python::model::terms::{PyTerms, table_of};
+use crate::python::model::terms::PyTerms;
 use crate::python::runtime::{callbacks, calls};
 use crate::runtime::memory::Grow;
-use crate::terms::TermTable;
 use crate::text::batch::Batch;
 use crate::text::document::{push_token, token_ranges};
 
+/// How documents become terms. Each goes through the `steps` first, on the calling thread.
+///
+/// The unit is "word", "char", "char_wb" or "tokens". With "tokens", each document is an
+/// iterable of ready tokens, which are not normalised. `decoding` has the arguments of
+/// `bytes.decode`. `missing` is "error", "empty", or None to leave such documents to the steps.
+/// `1 <= ngram_range[0] <= ngram_range[1] < 2**32`.
 #[pyclass(frozen, name = "Analyzer", module = "rapidtfidf._core")]
 pub struct PyAnalyzer {
     pub engine: Arc<Analyzer>,
@@ -68,7 +73,7 @@ impl PyAnalyzer {
                 .map_or(Ok(None), |(terms, spelling)| spelling.aliases(py, &terms))?,
         })?;
         let missing = match missing {
-            None => Missing::Unheeded,
+            None => Missing::Unchecked,
             Some("empty") => Missing::Empty,
             Some(_) => Missing::Error,
         };
@@ -125,22 +130,4 @@ pub fn script_words<'py>(
         callbacks::check_signals_at(py, nth)?;
     }
     Ok(list)
-}
-
-#[pyfunction]
-pub fn stop_list(language: &str) -> Vec<&'static str> {
-    let lists = stop_words::lists().filter(|&(name, _)| name == language);
-    lists.flat_map(|(_, words)| words).map(|word| word.trim()).collect()
-}
-
-/// All models have one table of the built-in list between them.
-fn stop_table(words: &Bound<'_, PyAny>) -> PyResult<Arc<TermTable>> {
-    // A fork could find a `PyOnceLock` held, since that detaches from Python.
-    static ENGLISH: OnceLock<Arc<TermTable>> = OnceLock::new();
-    let make = || Ok(table_of(words, &Foreign::Refuse("stop words must be str"))?.0.into());
-    if words.is(words.py().import("rapidtfidf._core")?.getattr("ENGLISH_STOP_WORDS")?) {
-        let table = ENGLISH.get().cloned().map_or_else(make, Ok)?;
-        return Ok(ENGLISH.get_or_init(|| table).clone());
-    }
-    make()
 }

@@ -1,5 +1,6 @@
-//! The settings of text analysis, parsed at the border.
+//! The bindings of text analysis: analyzers, token patterns, normalising and stemming.
 
 pub mod analyzer;
 pub mod pattern;
 pub mod spelling;
+pub mod stop_words;

@@ -5,20 +5,20 @@ use pyo3::types::PyDict;
 
 use super::terms::PyTerms;
 use crate::count::rows::CountedRows;
-use crate::count::statistics::Extent;
-use crate::count::{Counts, Fit, Keep};
+use crate::count::statistics::CorpusSize;
+use crate::count::{Counts, Fit, FitOutputs};
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::input::documents;
-use crate::python::input::non_string::Foreign;
+use crate::python::input::non_string::NonStringTerms;
 use crate::python::runtime::calls;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::terms::TermTable;
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 
 /// The engine's counts, with each step on them run as a call that Ctrl-C can stop.
 pub struct CountedCorpus<'py> {
-    selected: Choice,
+    selected: VocabularyBuilder,
     /// The numbers that counting gave to terms that are not strings.
     non_strings: Bound<'py, PyDict>,
     /// What counting came to, which bounds the work of each later step.
@@ -34,11 +34,14 @@ impl<'py> CountedCorpus<'py> {
         analyzer: &PyAnalyzer,
         documents: &Bound<'py, PyAny>,
         fixed: Option<&PyTerms>,
-        keep: Keep,
+        keep: FitOutputs,
     ) -> PyResult<Self> {
         let (py, table) = (documents.py(), fixed.map(|terms| &*terms.table));
         let numbers = PyDict::new(py);
-        let others = fixed.map_or_else(|| Foreign::Add(numbers.clone()), |terms| terms.finder(py));
+        let others = fixed.map_or_else(
+            || NonStringTerms::Add(numbers.clone()),
+            |terms| terms.non_string_lookup(py),
+        );
         let mut fit = Fit::new(&analyzer.engine, table, keep);
         let work = documents::feed(analyzer, others, documents, |batch, job| fit.add(batch, job))?;
         let counts = calls::run(py, work, |job| fit.finish(job))?;
@@ -52,10 +55,10 @@ impl<'py> CountedCorpus<'py> {
         fixed: Option<&TermTable>,
         work: usize,
     ) -> PyResult<Self> {
-        let Extent { documents: n_documents, length } = counts.extent;
+        let CorpusSize { documents: n_documents, length } = counts.corpus_size;
         let selected = match fixed {
-            Some(fixed) => Choice::fixed(counts, fixed.terms().len())?,
-            None => Choice::new(counts),
+            Some(fixed) => VocabularyBuilder::fixed(counts, fixed.terms().len())?,
+            None => VocabularyBuilder::new(counts),
         };
         Ok(Self { selected, non_strings: PyDict::new(py), work, n_documents, length })
     }
@@ -72,7 +75,7 @@ impl<'py> CountedCorpus<'py> {
 
     pub fn read<R: Send>(
         &self,
-        read: impl FnOnce(&Choice, &Job<'_>) -> Result<R> + Send,
+        read: impl FnOnce(&VocabularyBuilder, &Job<'_>) -> Result<R> + Send,
     ) -> PyResult<R> {
         let selected = &self.selected;
         calls::run(self.py(), self.work, |job| read(selected, job))
@@ -80,7 +83,7 @@ impl<'py> CountedCorpus<'py> {
 
     pub fn change<R: Send>(
         &mut self,
-        change: impl FnOnce(&mut Choice, &Job<'_>) -> Result<R> + Send,
+        change: impl FnOnce(&mut VocabularyBuilder, &Job<'_>) -> Result<R> + Send,
     ) -> PyResult<R> {
         let (py, selected) = (self.py(), &mut self.selected);
         calls::run(py, self.work, |job| change(selected, job))
@@ -91,6 +94,6 @@ impl<'py> CountedCorpus<'py> {
     }
 
     pub fn selected_terms(&self) -> PyResult<PyTerms> {
-        Ok(PyTerms::of(self.read(Choice::vocabulary)?, self.non_strings.clone()))
+        Ok(PyTerms::of(self.read(VocabularyBuilder::vocabulary)?, self.non_strings.clone()))
     }
 }

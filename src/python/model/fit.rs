@@ -15,11 +15,11 @@ use super::transform::{CsrParts, PyModel};
 use super::weighting::PyWeighting;
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::runtime::callbacks;
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// All that a fit needs but the documents.
+/// All that a fit needs but the documents. A fit that selects no term is a ValueError.
 #[pyclass(frozen, module = "rapidtfidf._core")]
 pub struct FitConfig {
     #[pyo3(get)]
@@ -121,7 +121,7 @@ impl FitConfig {
         } else if counts.n_documents == 0 {
             return Err(PyValueError::new_err("cannot fit weights to no documents"));
         } else {
-            let df = counts.read(Choice::df)?;
+            let df = counts.read(VocabularyBuilder::df)?;
             CorpusStats::compute(weighting, &df, counts.n_documents, counts.length)?
         };
         let (analyzer, terms) = (self.analyzer.clone_ref(py), terms.into_bound(py).into_any());

@@ -39,15 +39,15 @@ fn table<'py, V: Value + Element + Default>(
     k: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (py, mut found) = (documents.py(), Keywords::<V>::default());
-    model.lend(py, |engine| {
+    model.with_idf_borrowed(py, |engine| {
         let mut counter = engine.counter();
-        documents::feed(model.analyzer(), model.foreign(py), documents, |batch, job| {
+        documents::feed(model.analyzer(), model.non_string_terms(py), documents, |batch, job| {
             found.add((engine, &mut counter), batch, k, job)
         })
     })?;
 
-    let (len, originals) = (found.columns.len(), terms.foreign.bind(py).keys());
-    let (mut names, mut words) = (memory::with_room(len)?, memory::with_room(len)?);
+    let (len, originals) = (found.columns.len(), terms.non_strings.bind(py).keys());
+    let (mut names, mut words) = (memory::with_capacity(len)?, memory::with_capacity(len)?);
     let written = found.words.iter().flat_map(|piece| token_ranges(piece).map(|word| &piece[word]));
     // Each term is made once, and serves for every word that equals it.
     let mut made = HashMap::<u32, Object<'py>>::default();

@@ -34,12 +34,12 @@ fn apply<T: Element + Copy>(log: Log, values: &mut [T]) -> Result<()> {
         Log::Decimal => "log10",
         Log::OfOnePlus => "log1p",
     };
-    let ask = |py: Python<'_>| -> PyResult<()> {
+    let options = |py: Python<'_>| -> PyResult<()> {
         let arguments = (memory::copy(values)?.into_pyarray(py),);
         let results = callbacks::call(&py.import("numpy")?.getattr(name)?, arguments)?;
         values.copy_from_slice(results.extract::<PyReadonlyArray1<'_, T>>()?.as_slice()?);
         Ok(())
     };
     // It cannot be had only while the interpreter shuts down.
-    Ok(Python::try_attach(ask).ok_or(Error::Interrupted)??)
+    Ok(Python::try_attach(options).ok_or(Error::Interrupted)??)
 }

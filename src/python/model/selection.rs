@@ -10,11 +10,11 @@ use pyo3::types::{IntoPyDict, PyFloat, PyInt, PyRange};
 use super::counts::CountedCorpus;
 use super::terms::PyTerms;
 use super::weighting::PyWeighting;
-use crate::count::Keep;
+use crate::count::FitOutputs;
 use crate::python::input::arrays;
 use crate::python::runtime::callbacks;
 use crate::runtime::memory;
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -40,6 +40,7 @@ struct Documents {
     rounded: f64,
 }
 
+/// Which of the counted terms become columns, and in what order.
 #[pyclass(frozen, module = "rapidtfidf._core")]
 pub struct Selection {
     min_df: DfLimit,
@@ -90,9 +91,9 @@ impl Selection {
 
 impl Selection {
     /// What counting must keep for this selection.
-    pub fn needs(&self, rows: bool) -> Keep {
+    pub fn needs(&self, rows: bool) -> FitOutputs {
         let totals = self.order == Order::Frequency || self.max_features.is_some();
-        Keep { rows, order: self.keeps_order(), totals }
+        FitOutputs { rows, order: self.keeps_order(), totals }
     }
 
     /// Refuses limits that no corpus could satisfy.
@@ -136,8 +137,8 @@ impl Selection {
             None => {}
         }
         match self.order {
-            Order::FirstSeen => counts.change(Choice::order_by_first_place)?,
-            Order::Frequency => counts.change(Choice::order_by_falling_total)?,
+            Order::FirstSeen => counts.change(VocabularyBuilder::order_by_first_seen)?,
+            Order::Frequency => counts.change(VocabularyBuilder::order_by_frequency)?,
             Order::Sorted => {}
         }
         let terms = counts.selected_terms()?;
@@ -254,8 +255,11 @@ fn keep_most_frequent_like_sklearn(
     weighting: &PyWeighting,
 ) -> PyResult<()> {
     let py = counts.py();
-    let mut totals =
-        counts.read(if weighting.is_binary(py) { Choice::wide_df } else { Choice::totals })?;
+    let mut totals = counts.read(if weighting.is_binary(py) {
+        VocabularyBuilder::df_as_i64
+    } else {
+        VocabularyBuilder::totals
+    })?;
     let is_large = totals.iter().any(|&total| total > 1 << 24);
     for total in &mut totals {
         *total = -*total;

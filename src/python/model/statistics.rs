@@ -9,22 +9,25 @@ use pyo3::types::{IntoPyDict, PyDict};
 use super::counts::CountedCorpus;
 use super::terms::PyTerms;
 use crate::count::Fit;
-use crate::count::ledger::{Ledger, Summary};
-use crate::count::statistics::Extent;
+use crate::count::statistics::CorpusSize;
+use crate::count::statistics::{Statistics, Summary};
 use crate::python::analysis::analyzer::PyAnalyzer;
-use crate::python::input::non_string::Foreign;
+use crate::python::input::non_string::NonStringTerms;
 use crate::python::input::{arrays, documents};
 use crate::python::runtime::calls;
-use crate::python::runtime::lock::Shared;
+use crate::python::runtime::lock::ForkSafeMutex;
 use crate::terms::TermTable;
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 
 const NEED: &str = "a fit in parts needs terms that are str";
 
+/// Counts that grow. Each addition comes after the earlier ones, whole or not at all.
+///
+/// One thread adds at a time, and a fork waits for it. Terms outside `fixed` are left out.
 #[pyclass(frozen, name = "Statistics", module = "rapidtfidf._core")]
 pub struct PyStatistics {
-    ledger: Shared<Ledger>,
-    /// Can be read while the ledger is in use.
+    statistics: ForkSafeMutex<Statistics>,
+    /// Can be read while the statistics are locked.
     documents: AtomicUsize,
     #[pyo3(get)]
     fixed: Option<Py<PyTerms>>,
@@ -37,14 +40,14 @@ impl PyStatistics {
     #[new]
     pub fn new(py: Python<'_>, fixed: Option<Py<PyTerms>>, keeps_order: bool) -> PyResult<Self> {
         if let Some((term, _)) =
-            fixed.as_ref().and_then(|terms| terms.get().foreign.bind(py).iter().next())
+            fixed.as_ref().and_then(|terms| terms.get().non_strings.bind(py).iter().next())
         {
-            return Err(Foreign::refusal(NEED, &term));
+            return Err(NonStringTerms::type_error(NEED, &term));
         }
         // The cost falls here, with that of making the terms, and not on the first merge.
         let _ = fixed.as_ref().map(|terms| terms.get().fingerprint());
         Ok(Self {
-            ledger: Shared::new(Ledger::new(keeps_order)),
+            statistics: ForkSafeMutex::new(Statistics::new(keeps_order)),
             documents: 0.into(),
             fixed,
             keeps_order,
@@ -57,38 +60,41 @@ impl PyStatistics {
     }
 
     fn add(&self, analyzer: &PyAnalyzer, documents: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (py, foreign) = (documents.py(), Foreign::Refuse(NEED));
+        let (py, non_strings) = (documents.py(), NonStringTerms::Refuse(NEED));
         let mut fit = Fit::for_summary(&analyzer.engine, self.fixed_table(), self.keeps_order);
-        let work = documents::feed(analyzer, foreign, documents, |batch, job| fit.add(batch, job))?;
-        self.take_in(py, &calls::run_on(py, 1, work, |_| fit.summarize())?)
+        let work =
+            documents::feed(analyzer, non_strings, documents, |batch, job| fit.add(batch, job))?;
+        self.add_summary(py, &calls::run_on(py, 1, work, |_| fit.summarize())?)
     }
 
     fn merge(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
         let summary = {
-            let theirs = &*other.ledger.take(py)?;
+            let theirs = &*other.statistics.lock(py)?;
             calls::run(py, theirs.work(), |job| theirs.summary(job))?
         };
-        self.take_in(py, &summary)
+        self.add_summary(py, &summary)
     }
 
-    fn figures<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+    /// Returns builtins and numpy arrays, which do not depend on how the documents were cut.
+    fn to_plain<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let mut counts = self.counts_over(py, None)?;
         counts.change(|choice, job| choice.prune(&(1..=u64::MAX), job))?;
         if self.keeps_order {
-            counts.change(Choice::order_by_first_place)?;
+            counts.change(VocabularyBuilder::order_by_first_seen)?;
         }
         let (text, lengths) = counts.selected_terms()?.pack(py)?;
-        let figures =
+        let plain =
             [("text", text.into_any()), ("lengths", lengths.into_any())].into_py_dict(py)?;
-        figures.set_item("df", counts.read(Choice::df)?.into_pyarray(py))?;
-        figures.set_item("totals", counts.read(Choice::totals)?.into_pyarray(py))?;
-        figures.set_item("n_documents", counts.n_documents)?;
-        figures.set_item("length", counts.length)?;
-        Ok(figures)
+        plain.set_item("df", counts.read(VocabularyBuilder::df)?.into_pyarray(py))?;
+        plain.set_item("totals", counts.read(VocabularyBuilder::totals)?.into_pyarray(py))?;
+        plain.set_item("n_documents", counts.n_documents)?;
+        plain.set_item("length", counts.length)?;
+        Ok(plain)
     }
 
+    /// Returns the counts, and all else that `from_state` needs.
     fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let state = self.figures(py)?;
+        let state = self.to_plain(py)?;
         state.set_item("keeps_order", self.keeps_order)?;
         if let Some(fixed) = &self.fixed {
             let (text, lengths) = fixed.get().pack(py)?;
@@ -106,21 +112,24 @@ impl PyStatistics {
         };
         let fixed = state.get_item("fixed_text")?.map(unpack).transpose()?;
         let statistics = Self::new(py, fixed, part("keeps_order")?.extract()?)?;
-        statistics.add_figures(state).map(|()| statistics)
+        statistics.add_plain(state).map(|()| statistics)
     }
 
-    fn add_figures(&self, figures: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (py, figure) = (figures.py(), |name| figures.get_item(name));
+    /// Counts that contradict one another are a ValueError.
+    fn add_plain(&self, plain: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (py, field) = (plain.py(), |name| plain.get_item(name));
         let terms =
-            PyTerms::unpack(&py.get_type::<PyTerms>(), &figure("text")?, &figure("lengths")?)?;
-        let (df, totals) =
-            (arrays::required(&figure("df")?)?, arrays::required(&figure("totals")?)?);
-        let extent = Extent {
-            documents: figure("n_documents")?.extract()?,
-            length: figure("length")?.extract()?,
+            PyTerms::unpack(&py.get_type::<PyTerms>(), &field("text")?, &field("lengths")?)?;
+        let (df, totals) = (arrays::required(&field("df")?)?, arrays::required(&field("totals")?)?);
+        let corpus_size = CorpusSize {
+            documents: field("n_documents")?.extract()?,
+            length: field("length")?.extract()?,
         };
         let terms = terms.table.terms().try_clone()?;
-        self.take_in(py, &Summary::stored(extent, terms, df.as_slice()?, totals.as_slice()?)?)
+        self.add_summary(
+            py,
+            &Summary::stored(corpus_size, terms, df.as_slice()?, totals.as_slice()?)?,
+        )
     }
 }
 
@@ -134,10 +143,10 @@ impl PyStatistics {
         self.fixed.as_ref().map(|terms| &*terms.get().table)
     }
 
-    fn take_in(&self, py: Python<'_>, summary: &Summary) -> PyResult<()> {
-        let (ledger, fixed) = (&mut *self.ledger.take(py)?, self.fixed_table());
-        calls::run(py, summary.work(), |job| ledger.add(summary, fixed, job))?;
-        self.documents.store(ledger.extent().documents, Relaxed);
+    fn add_summary(&self, py: Python<'_>, summary: &Summary) -> PyResult<()> {
+        let (statistics, fixed) = (&mut *self.statistics.lock(py)?, self.fixed_table());
+        calls::run(py, summary.work(), |job| statistics.add(summary, fixed, job))?;
+        self.documents.store(statistics.corpus_size().documents, Relaxed);
         Ok(())
     }
 
@@ -146,8 +155,8 @@ impl PyStatistics {
         py: Python<'py>,
         fixed: Option<&TermTable>,
     ) -> PyResult<CountedCorpus<'py>> {
-        let ledger = &*self.ledger.take(py)?;
-        let counts = calls::run(py, ledger.work(), |job| ledger.counts(fixed, job))?;
-        CountedCorpus::of(py, counts, fixed, ledger.work())
+        let statistics = &*self.statistics.lock(py)?;
+        let counts = calls::run(py, statistics.work(), |job| statistics.counts(fixed, job))?;
+        CountedCorpus::of(py, counts, fixed, statistics.work())
     }
 }

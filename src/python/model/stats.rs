@@ -15,7 +15,7 @@ use crate::runtime::memory;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// The drop-ins keep only the idf.
+/// What a fit learns besides its terms. The drop-ins keep only the idf.
 #[pyclass(frozen, get_all, module = "rapidtfidf._core")]
 #[derive(Default)]
 pub struct CorpusStats {

@@ -8,8 +8,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PyList, PySet, PyTuple, PyType};
 use pyo3::{PyTraverseError, PyVisit};
 
-use crate::matrix::given::COLUMN_OUT_OF_RANGE;
-use crate::python::input::non_string::{self, Foreign};
+use crate::matrix::borrowed::COLUMN_OUT_OF_RANGE;
+use crate::python::input::non_string::{self, NonStringTerms};
 use crate::python::input::{arrays, iterables, strings};
 use crate::python::runtime::{callbacks, calls};
 use crate::runtime::error::Error;
@@ -17,11 +17,12 @@ use crate::terms::{Term, TermTable, packed};
 
 pub type Packed<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u32>>);
 
+/// Distinct terms in column order, which may be any hashable objects. Immutable.
 #[pyclass(frozen, name = "Terms", module = "rapidtfidf._core")]
 pub struct PyTerms {
     pub table: Arc<TermTable>,
     /// The number of each term that is not a string.
-    pub foreign: Py<PyDict>,
+    pub non_strings: Py<PyDict>,
     fingerprint: OnceLock<[u64; 2]>,
 }
 
@@ -29,13 +30,14 @@ pub struct PyTerms {
 impl PyTerms {
     #[new]
     pub fn new(terms: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let foreign = PyDict::new(terms.py());
-        match table_of(terms, &Foreign::Add(foreign.clone()))? {
-            (table, given) if given == table.terms().len() => Ok(Self::of(table, foreign)),
+        let non_strings = PyDict::new(terms.py());
+        match table_of(terms, &NonStringTerms::Add(non_strings.clone()))? {
+            (table, given) if given == table.terms().len() => Ok(Self::of(table, non_strings)),
             _ => Err(PyValueError::new_err("Duplicate term in the vocabulary")),
         }
     }
 
+    /// Checks and takes the `vocabulary` parameter.
     #[staticmethod]
     fn fixed(given: &Bound<'_, PyAny>) -> PyResult<Self> {
         let py = given.py();
@@ -84,8 +86,9 @@ impl PyTerms {
         Self::new(&terms)
     }
 
+    /// Puts each term's column into the dict, past any `__setitem__` of its own.
     fn fill(&self, columns: &Bound<'_, PyDict>) -> PyResult<()> {
-        let (py, originals) = (columns.py(), self.foreign.bind(columns.py()).keys());
+        let (py, originals) = (columns.py(), self.non_strings.bind(columns.py()).keys());
         for (column, term) in self.table.terms().iter().enumerate() {
             columns.set_item(non_string::restore(py, term, &originals)?, column)?;
             callbacks::check_signals_at(py, column)?;
@@ -93,6 +96,7 @@ impl PyTerms {
         Ok(())
     }
 
+    /// Takes back what `pack` gave. Anything else is a ValueError.
     #[classmethod]
     pub fn unpack(
         class: &Bound<'_, PyType>,
@@ -105,6 +109,7 @@ impl PyTerms {
         Ok(Self::of(table, PyDict::new(py)))
     }
 
+    /// Returns the terms end to end, in UTF-8 that may have surrogates, and their sizes.
     pub fn pack<'py>(&self, py: Python<'py>) -> PyResult<Packed<'py>> {
         let terms = self.table.terms();
         let (text, lengths) = calls::run_on(py, 1, terms.len(), |job| packed::pack(terms, job))?;
@@ -113,13 +118,13 @@ impl PyTerms {
 
     #[getter]
     pub fn are_text(&self, py: Python<'_>) -> bool {
-        self.foreign.bind(py).is_empty()
+        self.non_strings.bind(py).is_empty()
     }
 
     /// Only Python knows what it calls upper case beyond ASCII.
     fn have_upper_case(&self, py: Python<'_>) -> PyResult<bool> {
         let has_any = |bytes: &[u8]| {
-            if bytes.is_ascii() || non_string::is_foreign(bytes) {
+            if bytes.is_ascii() || non_string::is_non_string(bytes) {
                 return Ok(bytes.iter().any(u8::is_ascii_uppercase));
             }
             let text = strings::to_str(py, bytes)?;
@@ -142,6 +147,7 @@ impl PyTerms {
         Ok(false)
     }
 
+    /// Makes a new array of the terms of these columns, or of all.
     #[pyo3(signature = (columns=None))]
     pub fn take<'py>(
         &self,
@@ -149,7 +155,7 @@ impl PyTerms {
         columns: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyArray1<Py<PyAny>>>> {
         let (all, originals, mut terms) =
-            (self.table.terms(), self.foreign.bind(py).keys(), Vec::new());
+            (self.table.terms(), self.non_strings.bind(py).keys(), Vec::new());
         let columns = columns.map(arrays::required::<i64>).transpose()?;
         let columns = columns.as_ref().map(|columns| columns.as_slice()).transpose()?;
         let len = columns.map_or(all.len(), <[i64]>::len);
@@ -170,7 +176,8 @@ impl PyTerms {
     }
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
-        Ok(self.fingerprint() == other.fingerprint() && self.foreign.bind(py).eq(&other.foreign)?)
+        Ok(self.fingerprint() == other.fingerprint()
+            && self.non_strings.bind(py).eq(&other.non_strings)?)
     }
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
@@ -184,13 +191,17 @@ impl PyTerms {
 
     #[allow(clippy::needless_pass_by_value)]
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        visit.call(&self.foreign)
+        visit.call(&self.non_strings)
     }
 }
 
 impl PyTerms {
-    pub fn of(table: TermTable, foreign: Bound<'_, PyDict>) -> Self {
-        Self { table: table.into(), foreign: foreign.unbind(), fingerprint: OnceLock::new() }
+    pub fn of(table: TermTable, non_strings: Bound<'_, PyDict>) -> Self {
+        Self {
+            table: table.into(),
+            non_strings: non_strings.unbind(),
+            fingerprint: OnceLock::new(),
+        }
     }
 
     /// It is made once, so that a merge need not compare whole vocabularies.
@@ -198,19 +209,22 @@ impl PyTerms {
         *self.fingerprint.get_or_init(|| self.table.terms().fingerprint())
     }
 
-    pub fn finder<'py>(&self, py: Python<'py>) -> Foreign<'py> {
-        Foreign::Find(self.foreign.bind(py).clone())
+    pub fn non_string_lookup<'py>(&self, py: Python<'py>) -> NonStringTerms<'py> {
+        NonStringTerms::Find(self.non_strings.bind(py).clone())
     }
 }
 
 /// The distinct terms of an iterable, and how many it gave.
-pub fn table_of(terms: &Bound<'_, PyAny>, foreign: &Foreign<'_>) -> PyResult<(TermTable, usize)> {
+pub fn table_of(
+    terms: &Bound<'_, PyAny>,
+    non_strings: &NonStringTerms<'_>,
+) -> PyResult<(TermTable, usize)> {
     let (mut table, mut given, mut bytes) = (TermTable::default(), 0, Vec::new());
     table.reserve(callbacks::guarded(|| terms.len()).unwrap_or(0))?;
     for term in iterables::terms(terms)? {
         callbacks::check_signals_at(terms.py(), given)?;
         bytes.clear();
-        foreign.append(&term?, &mut bytes)?;
+        non_strings.append(&term?, &mut bytes)?;
         table.intern(Term::new(&bytes))?;
         given += 1;
     }

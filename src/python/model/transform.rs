@@ -15,12 +15,12 @@ use super::terms::PyTerms;
 use super::weighting::PyWeighting;
 use crate::count::rows::CountedRows;
 use crate::count::{Columns, Hasher};
-use crate::matrix::{Csr, Index, Unsorted};
+use crate::matrix::{Csr, CsrBuilder, Index};
 use crate::model::Model;
 use crate::model::queries::{QueryRows, UnknownTerms};
 use crate::python::analysis::analyzer::PyAnalyzer;
-use crate::python::input::batch::Held;
-use crate::python::input::non_string::Foreign;
+use crate::python::input::batch::DocumentBatch;
+use crate::python::input::non_string::NonStringTerms;
 use crate::python::input::{arrays, documents};
 use crate::python::runtime::calls;
 use crate::search::TOO_LARGE;
@@ -41,6 +41,7 @@ pub fn set_index_limit(limit: i32) {
     INDEX_LIMIT.store(limit as usize, Relaxed);
 }
 
+/// Columns by murmur3. A lone surrogate in a term is a UnicodeEncodeError.
 #[pyclass(frozen, name = "Hasher", module = "rapidtfidf._core")]
 pub struct PyHasher(Hasher);
 
@@ -52,6 +53,10 @@ impl PyHasher {
     }
 }
 
+/// Turns documents into rows. It never changes.
+///
+/// A count that the dtype cannot hold is an OverflowError. An idf of the wrong length, and under a
+/// norm a value that is not finite, is a ValueError when it is used.
 #[pyclass(frozen, name = "Model", module = "rapidtfidf._core")]
 pub struct PyModel {
     /// Its idf is the user's own array, which each call borrows afresh so that edits are seen.
@@ -114,14 +119,16 @@ impl PyModel {
         Ok((indices, data))
     }
 
+    /// Returns the columns of a document's terms, and their counts, tf and weights.
+    ///
     /// The document is read once, since it may be a file or a generator of tokens.
     fn explain<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<(Array<'py>, [Array<'py>; 3])> {
-        let (py, held) = (document.py(), self.hold(document)?);
+        let (py, batch) = (document.py(), self.batch_of(document)?);
         let idf = self.idf(py)?;
         let row = |options, idf| {
             let model =
                 Model { weighting: Weighting::new(options)?.into(), ..self.model.with_idf(idf) };
-            assemble(py, &model, self.count(py, &held)?, false)
+            assemble(py, &model, self.count(py, &batch)?, false)
         };
         let weights =
             WeightingOptions { drop_zeros: false, ..self.model.weighting.options().clone() };
@@ -166,22 +173,23 @@ impl PyModel {
     }
 
     pub fn count_all(&self, documents: &Bound<'_, PyAny>) -> PyResult<CountedRows> {
-        let (foreign, mut counter) = (self.foreign(documents.py()), self.model.counter());
-        documents::feed(self.analyzer.get(), foreign, documents, |batch, job| {
+        let (non_strings, mut counter) =
+            (self.non_string_terms(documents.py()), self.model.counter());
+        documents::feed(self.analyzer.get(), non_strings, documents, |batch, job| {
             counter.add(batch, job)
         })?;
         Ok(counter.finish())
     }
 
     fn count_one(&self, document: Bound<'_, PyAny>) -> PyResult<CountedRows> {
-        self.count(document.py(), &self.hold(document)?)
+        self.count(document.py(), &self.batch_of(document)?)
     }
 
     /// Weighted rows for a search, which never become numpy's.
     pub fn rows<V: Value>(&self, py: Python<'_>, rows: CountedRows) -> PyResult<Csr<V, i32>> {
         let idf = self.idf(py)?;
         let model = self.model.with_idf(borrow_idf(idf.as_ref())?);
-        calls::run(py, 4 * rows.size(), |job| match Unsorted::new(rows, job)? {
+        calls::run(py, 4 * rows.size(), |job| match CsrBuilder::new(rows, job)? {
             rows if rows.stored().max(rows.rows()) > i32::MAX as usize => Err(TOO_LARGE),
             rows => model.weigh(rows, job),
         })
@@ -198,16 +206,19 @@ impl PyModel {
             let rows = if is_one { self.count_one(queries)? } else { self.count_all(&queries)? };
             return self.rows(py, rows);
         };
-        self.lend(py, |model| {
+        self.with_idf_borrowed(py, |model| {
             let mut rows = QueryRows::new(model, unknown)?;
             if is_one {
-                let held = self.hold(queries)?;
-                let batch = held.documents()?;
-                calls::run(py, held.work(), |job| rows.add(&batch, job))?;
+                let batch = self.batch_of(queries)?;
+                let documents = batch.documents()?;
+                calls::run(py, batch.work(), |job| rows.add(&documents, job))?;
             } else {
-                documents::feed(self.analyzer(), self.foreign(py), &queries, |batch, job| {
-                    rows.add(batch, job)
-                })?;
+                documents::feed(
+                    self.analyzer(),
+                    self.non_string_terms(py),
+                    &queries,
+                    |batch, job| rows.add(batch, job),
+                )?;
             }
             Ok(rows.finish())
         })
@@ -215,10 +226,10 @@ impl PyModel {
 
     /// The engine's model, with a copy of the idf as it is now.
     pub fn owned(&self, py: Python<'_>) -> PyResult<Model<Option<Vec<f64>>>> {
-        self.lend(py, |model| Ok(model.with_idf(model.idf.widened()?)))
+        self.with_idf_borrowed(py, |model| Ok(model.with_idf(model.idf.widened()?)))
     }
 
-    pub fn lend<R>(
+    pub fn with_idf_borrowed<R>(
         &self,
         py: Python<'_>,
         to: impl FnOnce(&Model<Idf<'_>>) -> PyResult<R>,
@@ -230,22 +241,23 @@ impl PyModel {
         self.analyzer.get()
     }
 
-    pub fn foreign<'py>(&self, py: Python<'py>) -> Foreign<'py> {
-        self.terms.as_ref().map_or(Foreign::Hash, |terms| terms.get().finder(py))
+    pub fn non_string_terms<'py>(&self, py: Python<'py>) -> NonStringTerms<'py> {
+        self.terms.as_ref().map_or(NonStringTerms::Hash, |terms| terms.get().non_string_lookup(py))
     }
 
     fn idf<'py>(&self, py: Python<'py>) -> PyResult<Option<IdfArray<'py>>> {
         self.model.idf.as_ref().map(|idf| idf.bind(py).extract()).transpose()
     }
 
-    fn hold<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<Held<'_, 'py>> {
-        let mut held = Held::new(self.analyzer.get(), self.foreign(document.py()));
-        held.push(document, 0).map(|()| held)
+    fn batch_of<'py>(&self, document: Bound<'py, PyAny>) -> PyResult<DocumentBatch<'_, 'py>> {
+        let mut batch =
+            DocumentBatch::new(self.analyzer.get(), self.non_string_terms(document.py()));
+        batch.push(document, 0).map(|()| batch)
     }
 
-    fn count(&self, py: Python<'_>, held: &Held<'_, '_>) -> PyResult<CountedRows> {
-        let (mut counter, batch) = (self.model.counter(), held.documents()?);
-        calls::run(py, held.work(), |job| counter.add(&batch, job))?;
+    fn count(&self, py: Python<'_>, batch: &DocumentBatch<'_, '_>) -> PyResult<CountedRows> {
+        let (mut counter, documents) = (self.model.counter(), batch.documents()?);
+        calls::run(py, batch.work(), |job| counter.add(&documents, job))?;
         Ok(counter.finish())
     }
 
@@ -270,7 +282,7 @@ fn assemble<'py>(
     is_unsigned: bool,
 ) -> PyResult<Arrays<'py>> {
     let size = rows.size();
-    let rows = calls::run(py, size, |job| Unsorted::new(rows, job))?;
+    let rows = calls::run(py, size, |job| CsrBuilder::new(rows, job))?;
     let assemble = match (
         model.weighting.options().dtype,
         rows.stored().max(rows.rows()) > INDEX_LIMIT.load(Relaxed),
@@ -288,7 +300,7 @@ fn assemble<'py>(
 fn assemble_as<'py, V: Value + Element, I: Index + Element>(
     py: Python<'py>,
     model: &Model<Idf<'_>>,
-    rows: Unsorted,
+    rows: CsrBuilder,
     is_unsigned: bool,
 ) -> PyResult<Arrays<'py>> {
     let Csr { data, indices, indptr } =

@@ -64,6 +64,7 @@ impl Bm25Variant {
     }
 }
 
+/// How counts become the values of a matrix. The arguments are the estimators' parameters.
 #[pyclass(frozen, name = "Weighting", module = "rapidtfidf._core")]
 pub struct PyWeighting {
     pub scheme: Scheme,

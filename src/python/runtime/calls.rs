@@ -1,4 +1,5 @@
-//! Runs the engine for Python: without the GIL, open to Ctrl-C, and with errors as exceptions.
+//! Runs the engine for Python: without the GIL, interruptible by Ctrl-C, and with errors as
+//! exceptions.
 
 use std::sync::{Arc, Mutex};
 
@@ -54,6 +55,14 @@ pub fn error_class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyTy
     Ok(py.import("rapidtfidf._errors")?.getattr(name)?.cast_into()?)
 }
 
+/// An `InvalidParameterError` with this message.
+pub fn invalid_parameter(py: Python<'_>, message: String) -> PyErr {
+    match error_class(py, "InvalidParameterError") {
+        Ok(class) => PyErr::from_type(class, message),
+        Err(error) => error,
+    }
+}
+
 /// Does about `work` nanoseconds of work, on at most as many threads as the user allows.
 pub fn run<R: Send>(
     py: Python<'_>,
@@ -64,6 +73,7 @@ pub fn run<R: Send>(
     run_on(py, count, work, task)
 }
 
+/// Like [`run`], on at most `threads` threads.
 pub fn run_on<R: Send>(
     py: Python<'_>,
     threads: usize,
@@ -82,4 +92,10 @@ pub fn run_on<R: Send>(
     let outcome = if work < MIN_DETACHED_WORK { task(&job) } else { py.detach(|| task(&job)) };
     let raised = lock(&raised).take();
     raised.map_or_else(|| Ok(outcome?), Err)
+}
+
+/// A `repr` that is short enough for a message, whatever the value.
+pub fn brief(value: &Bound<'_, PyAny>) -> PyResult<String> {
+    callbacks::call(&value.py().import("rapidtfidf._errors")?.getattr("brief")?, (value,))?
+        .extract()
 }

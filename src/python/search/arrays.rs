@@ -42,8 +42,8 @@ pub fn write<'py>(
     put("sizes", corpus.sizes)?;
     state.set_item("live", memory::collect(is_live.into_iter().map(u8::from))?.into_pyarray(py))?;
     terms.map_or(Ok(()), |terms| put_terms(TERMS, terms))?;
-    if let Some(Keys { labels, of_rows }) = keys {
-        put("keys", of_rows)?;
+    if let Some(Keys { labels, row_keys }) = keys {
+        put("keys", row_keys)?;
         put_terms(KEYS, labels)?;
     }
     if let Some(UnknownTerms { idf, except }) = unknown {
@@ -68,7 +68,7 @@ pub fn read(state: &Object<'_>, like: &Collection) -> PyResult<(Collection, Vec<
         sizes: exactly(state, "sizes")?,
     };
     let terms = like.terms.is_some().then(|| table(TERMS)).transpose()?;
-    let keys = || Ok::<_, PyErr>(Keys { labels: table(KEYS)?, of_rows: exactly(state, "keys")? });
+    let keys = || Ok::<_, PyErr>(Keys { labels: table(KEYS)?, row_keys: exactly(state, "keys")? });
     let keys = like.keys.is_some().then(keys).transpose()?;
     Ok((Collection::new(corpus, terms, keys)?, exactly(state, "live")?))
 }

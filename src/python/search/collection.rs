@@ -9,22 +9,22 @@ use pyo3::types::PyDict;
 
 use super::searcher::PySearcher;
 use super::snapshot::{ModelRows, Snapshot};
-use super::{arrays, keys};
+use super::{arguments, arrays, keys};
 use crate::count::corpus::Corpus;
 use crate::count::rows::CountedRows;
-use crate::count::{Columns, Fit, Keep};
+use crate::count::{Columns, Fit, FitOutputs};
 use crate::model::queries::UnknownTerms;
-use crate::python::input::non_string::Foreign;
-use crate::python::input::{self, documents};
+use crate::python::input::non_string::NonStringTerms;
+use crate::python::input::{documents, iterables};
 use crate::python::model::counts::CountedCorpus;
 use crate::python::model::fit::FitConfig;
 use crate::python::model::transform::PyModel;
 use crate::python::runtime::calls;
-use crate::python::runtime::lock::Shared;
+use crate::python::runtime::lock::ForkSafeMutex;
 use crate::runtime::memory;
 use crate::search::collection::{Collection, Keys};
 use crate::terms::{TermTable, Terms};
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 use crate::weight::Norm;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -37,9 +37,12 @@ enum Source {
     Model(Py<PyModel>),
 }
 
+/// The counts and keys of an index's documents. Each change is made whole or not at all.
+///
+/// A `FitConfig` is fitted to the live documents for each searcher. A `Model` stays as it is.
 #[pyclass(frozen, name = "Collection", module = "rapidtfidf._core")]
 pub struct PyCollection {
-    collection: Shared<Collection>,
+    collection: ForkSafeMutex<Collection>,
     source: Source,
     /// What gives terms their columns, if those are fixed.
     counter: Option<Py<PyModel>>,
@@ -65,7 +68,7 @@ impl PyCollection {
         let (terms, keys) =
             (counter.is_none().then(TermTable::default), is_keyed.then(Keys::default));
         Ok(Self {
-            collection: Shared::new(Collection { terms, keys, ..Collection::default() }),
+            collection: ForkSafeMutex::new(Collection { terms, keys, ..Collection::default() }),
             source,
             counter,
             unknown: OnceLock::new(),
@@ -92,12 +95,14 @@ impl PyCollection {
         self.live.load(SeqCst)
     }
 
+    /// Returns the range of the new rows.
     fn add(&self, documents: &Object<'_>, keys: Option<&Object<'_>>) -> PyResult<(usize, usize)> {
-        let (py, keys) = (documents.py(), keys.map(keys::new).transpose()?);
+        iterables::refuse_mapping(documents, "documents")?;
+        let (py, keys) = (documents.py(), keys.map(keys::intern).transpose()?);
         let (corpus, terms) = self.count(documents)?;
         let (work, new) =
             (4 * corpus.ids.len() + corpus.rows(), Collection::new(corpus, terms, keys)?);
-        let collection = &mut *self.collection.take(py)?;
+        let collection = &mut *self.collection.lock(py)?;
         let first = collection.corpus.rows();
         calls::run(py, work, |job| {
             collection.add(new, job).map(|()| self.note_change(collection))
@@ -107,9 +112,8 @@ impl PyCollection {
 
     fn remove(&self, rows: &Object<'_>) -> PyResult<()> {
         // The rows that are removed must be those that were checked, whoever writes to the array.
-        let py = rows.py();
-        let rows = memory::copy(input::arrays::required::<i64>(rows)?.as_slice()?)?;
-        let collection = &mut *self.collection.take(py)?;
+        let (py, rows) = (rows.py(), arguments::checked_rows(rows)?);
+        let collection = &mut *self.collection.lock(py)?;
         if let Some(row) = rows.iter().find(|&&row| !collection.has(row)) {
             let len = collection.corpus.rows();
             let cause = match *row as usize {
@@ -119,7 +123,7 @@ impl PyCollection {
             let message = format!("the index has no row {row}: {cause}");
             return Err(PyErr::from_type(calls::error_class(py, "NoSuchRowError")?, message));
         }
-        if collection.is_mostly_dead() {
+        if collection.is_mostly_removed() {
             *collection = calls::run(py, work_of(collection), |job| collection.purged(job))?;
         }
         collection.remove(&rows);
@@ -133,18 +137,19 @@ impl PyCollection {
 
     fn require_terms(&self, py: Python<'_>) -> PyResult<()> {
         let Source::Fit(config) = &self.source else { return Ok(()) };
-        let mut counts = self.live_counts(py, &*self.collection.take(py)?)?;
+        let mut counts = self.live_counts(py, &*self.collection.lock(py)?)?;
         config.get().select_terms(&mut counts).map(drop)
     }
 
     fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let purged = {
-            let collection = &*self.collection.take(py)?;
+            let collection = &*self.collection.lock(py)?;
             calls::run(py, work_of(collection), |job| collection.purged(job))?
         };
         arrays::write(py, purged, self.unknown.get().map(Arc::as_ref))
     }
 
+    /// Returns a fitted model, and a state that gives the same scores from its terms alone.
     fn fixed_state<'py>(&self, py: Python<'py>) -> PyResult<(Py<PyModel>, Bound<'py, PyDict>)> {
         let Snapshot { keys, is_live, rows, .. } = self.snapshot(py)?;
         let ModelRows { rows, model, is_fitted, unknown } = rows;
@@ -160,8 +165,9 @@ impl PyCollection {
         Ok((model, arrays::write(py, purged, unknown.as_deref())?))
     }
 
+    /// Arrays that contradict one another are a ValueError.
     fn restore(&self, state: &Object<'_>) -> PyResult<()> {
-        let (py, ours) = (state.py(), &mut *self.collection.take(state.py())?);
+        let (py, ours) = (state.py(), &mut *self.collection.lock(state.py())?);
         let (stored, live) = arrays::read(state, ours)?;
         *ours = calls::run(py, work_of(&stored), |job| stored.checked(&live, self.fixed(), job))?;
         if let Source::Model(model) = &self.source {
@@ -192,7 +198,7 @@ impl PyCollection {
 
     /// The lock is held only while the collection is copied, and not during the fit.
     fn snapshot(&self, py: Python<'_>) -> PyResult<Snapshot> {
-        let guard = self.collection.take(py)?;
+        let guard = self.collection.lock(py)?;
         let collection @ Collection { corpus, is_live, keys, .. } = &*guard;
         let (changes, is_live, work) =
             (self.changes(), memory::copy(is_live)?, work_of(collection));
@@ -245,11 +251,13 @@ impl PyCollection {
             (Source::Fit(config), None) => config.get().analyzer.get(),
         };
         let order = self.keeps_order();
-        let mut fit = Fit::new(&analyzer.engine, None, Keep { rows: true, order, totals: false });
-        let others = Foreign::Refuse("an index that fits its vectorizer needs terms that are str");
+        let mut fit =
+            Fit::new(&analyzer.engine, None, FitOutputs { rows: true, order, totals: false });
+        let others =
+            NonStringTerms::Refuse("an index that fits its vectorizer needs terms that are str");
         let work = documents::feed(analyzer, others, documents, |batch, job| fit.add(batch, job))?;
         calls::run(py, work, |job| {
-            let mut selected = Choice::new(fit.finish(job)?);
+            let mut selected = VocabularyBuilder::new(fit.finish(job)?);
             selected.prune(&(1..=u64::MAX), job)?;
             let terms = selected.vocabulary(job)?;
             Ok((Corpus::of(selected.into_rows(job)?, order, job)?, Some(terms)))

@@ -1,7 +1,7 @@
-//! The labels by which documents and queries are matched: strings and integers, which never mix.
+//! Converts the keys that partition an index to ids. A string key never equals an integer key.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PySet, PyString};
+use pyo3::types::{PyBool, PyBytes, PyFrozenSet, PySet, PyString};
 
 use crate::python::input::{iterables, strings};
 use crate::python::runtime::{callbacks, calls};
@@ -9,24 +9,27 @@ use crate::runtime::memory::Grow;
 use crate::search::collection::Keys;
 use crate::terms::{ABSENT, Term, TermTable};
 
-pub fn new(given: &Bound<'_, PyAny>) -> PyResult<Keys> {
+/// Gives each distinct key an id.
+pub fn intern(given: &Bound<'_, PyAny>) -> PyResult<Keys> {
     let mut labels = TermTable::default();
-    let of_rows = numbered(given, |label| Ok(labels.intern(label)?))?;
-    Ok(Keys { labels, of_rows })
+    let row_keys = to_ids(given, |label| Ok(labels.intern(label)?))?;
+    Ok(Keys { labels, row_keys })
 }
 
-pub fn found(given: &Bound<'_, PyAny>, labels: &TermTable) -> PyResult<Vec<u32>> {
-    numbered(given, |label| Ok(labels.find(label).unwrap_or(ABSENT)))
+/// The id of each key, or `ABSENT` if no document has it.
+pub fn look_up(given: &Bound<'_, PyAny>, labels: &TermTable) -> PyResult<Vec<u32>> {
+    to_ids(given, |label| Ok(labels.find(label).unwrap_or(ABSENT)))
 }
 
-fn numbered(
+fn to_ids(
     given: &Bound<'_, PyAny>,
     mut number: impl FnMut(Term<'_>) -> PyResult<u32>,
 ) -> PyResult<Vec<u32>> {
     let py = given.py();
+    iterables::refuse_mapping(given, "keys, one for each text, in order,")?;
     if !is_sequence(given)? {
         let kind = given.get_type().name()?;
-        return Err(refusal(
+        return Err(calls::invalid_parameter(
             py,
             format!("keys must be a collection with one for each text, in order, not a {kind}"),
         ));
@@ -42,7 +45,7 @@ fn numbered(
             label.try_append(format!("i{integer}").as_bytes())?;
         } else {
             let shown = format!("{key:?}");
-            return Err(refusal(
+            return Err(calls::invalid_parameter(
                 py,
                 format!("keys must be strings or integers, but row {row} has {shown:.80}"),
             ));
@@ -53,20 +56,14 @@ fn numbered(
     Ok(numbers)
 }
 
-/// The items of a mapping, a set or a table would be mistaken for keys.
+/// The items of a string, a set or a table would be mistaken for keys.
 fn is_sequence(given: &Bound<'_, PyAny>) -> PyResult<bool> {
     let is_other = given.is_instance_of::<PyString>()
         || given.is_instance_of::<PyBytes>()
-        || given.is_instance_of::<PyDict>()
         || given.is_instance_of::<PySet>()
         || given.is_instance_of::<PyFrozenSet>();
     let is_iterable = given.hasattr("__iter__")? || given.hasattr("__getitem__")?;
     Ok(is_iterable && !is_other && iterables::check_collection(given).is_ok())
-}
-
-fn refusal(py: Python<'_>, message: String) -> PyErr {
-    calls::error_class(py, "InvalidParameterError")
-        .map_or_else(|error| error, |class| PyErr::from_type(class, message))
 }
 
 fn integer(key: &Bound<'_, PyAny>) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Indexes, and the nearest rows of matrices.
 
+pub mod arguments;
 mod arrays;
 pub mod collection;
 pub mod keys;

@@ -1,59 +1,102 @@
-//! The best entries of the product of two matrices that the user gave.
+//! `nearest`: the top k entries in each row of the product of two of the user's matrices.
 
 use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
+use super::arguments;
 use super::searcher::Engine;
 use crate::matrix::Csr;
+use crate::matrix::borrowed::COLUMN_OUT_OF_RANGE;
 use crate::python::input::arrays;
-use crate::search::{Ask, Matrix, Queries, Score};
+use crate::python::runtime::calls;
+use crate::runtime::memory::{self, Grow};
+use crate::search::{Matrix, Queries, Score, SearchOptions};
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// The three arrays of a CSR matrix, with indices of 32 bits.
+/// A scipy CSR matrix.
 #[derive(FromPyObject)]
-pub struct Given<'py>(Object<'py>, Object<'py>, Object<'py>);
+pub struct CsrArrays<'py> {
+    data: Object<'py>,
+    indices: Object<'py>,
+    indptr: Object<'py>,
+}
 
+/// The last matrix has the documents, and any before it the queries. Returns the arrays of a CSR
+/// matrix, with indices of 64 bits.
 #[pyfunction]
-#[allow(clippy::needless_pass_by_value)]
+#[pyo3(signature = (matrices, *, columns, is_float32, k, threshold))]
 pub fn nearest<'py>(
-    queries: Option<Given<'py>>,
-    documents: Given<'py>,
-    columns: usize,
-    k: usize,
-    threshold: f64,
+    mut matrices: Vec<CsrArrays<'py>>,
+    columns: u64,
+    is_float32: bool,
+    k: &Object<'py>,
+    threshold: &Object<'py>,
 ) -> PyResult<[Object<'py>; 3]> {
-    fn lent<V: Score + Element, R>(
-        Given(data, indices, indptr): &Given<'_>,
+    let options = arguments::options(k, threshold)?;
+    let columns = narrow_columns(k.py(), &mut matrices, columns)?;
+    let search = if is_float32 { search::<f32> } else { search::<f64> };
+    search(&matrices, columns, options)
+}
+
+fn search<'py, V: Score + Element>(
+    matrices: &[CsrArrays<'py>],
+    columns: usize,
+    options: SearchOptions<'_>,
+) -> PyResult<[Object<'py>; 3]> {
+    let (documents, queries) = matrices.split_last().ok_or(COLUMN_OUT_OF_RANGE)?;
+    let py = documents.data.py();
+    let engine = documents.with::<V, _>(columns, |matrix| Engine::new(py, matrix, None, false))?;
+    let search = |queries: Queries<'_, V>| engine.search(py, queries, options, true);
+    let Csr { data, indices, indptr } = match queries.first() {
+        Some(queries) => queries.with(columns, |matrix| search(Queries::External(matrix, None)))?,
+        None => search(Queries::Indexed)?,
+    };
+    let positions = |numbers: Vec<i64>| numbers.into_pyarray(py).into_any();
+    Ok([data.into_pyarray(py).into_any(), positions(indices), positions(indptr)])
+}
+
+impl CsrArrays<'_> {
+    fn with<V: Score + Element, R>(
+        &self,
         columns: usize,
-        to: impl FnOnce(Matrix<'_, V>) -> PyResult<R>,
+        read: impl FnOnce(Matrix<'_, V>) -> PyResult<R>,
     ) -> PyResult<R> {
-        let (data, indices, indptr) =
-            (arrays::required(data)?, arrays::required(indices)?, arrays::required(indptr)?);
-        to(Matrix {
+        let data = arrays::required(&self.data)?;
+        let (indices, indptr) = (arrays::required(&self.indices)?, arrays::required(&self.indptr)?);
+        read(Matrix {
             data: data.as_slice()?,
             indices: indices.as_slice()?,
             indptr: indptr.as_slice()?,
             columns,
         })
     }
-    fn of<'py, V: Score + Element>(
-        queries: Option<&Given<'py>>,
-        documents: &Given<'py>,
-        columns: usize,
-        ask: Ask<'_>,
-    ) -> PyResult<[Object<'py>; 3]> {
-        let py = documents.0.py();
-        let engine =
-            lent::<V, _>(documents, columns, |matrix| Engine::new(py, matrix, None, false))?;
-        let search = |queries: Queries<'_, V>| engine.search(py, queries, ask, true);
-        let Csr { data, indices, indptr } = match queries {
-            Some(given) => lent(given, columns, |matrix| search(Queries::Given(matrix, None)))?,
-            None => search(Queries::Own)?,
-        };
-        let positions = |numbers: Vec<i64>| numbers.into_pyarray(py).into_any();
-        Ok([data.into_pyarray(py).into_any(), positions(indices), positions(indptr)])
+}
+
+/// Makes column numbers fit 32 bits, if need be by leaving out those that are not used. Returns how
+/// many columns there are then.
+fn narrow_columns(py: Python<'_>, matrices: &mut [CsrArrays<'_>], columns: u64) -> PyResult<usize> {
+    let (fits, mut used) = (i32::try_from(columns).is_ok(), Vec::new());
+    for matrix in &*matrices {
+        if fits && matrix.indices.is_instance_of::<PyArray1<i32>>() {
+            continue;
+        }
+        let indices = arrays::required::<i64>(&matrix.indices)?;
+        if indices.as_slice()?.iter().any(|&column| column as u64 >= columns) {
+            return Err(COLUMN_OUT_OF_RANGE.into());
+        }
+        used.try_append(if fits { &[] } else { indices.as_slice()? })?;
     }
-    let of = if documents.0.is_instance_of::<PyArray1<f32>>() { of::<f32> } else { of::<f64> };
-    of(queries.as_ref(), &documents, columns, Ask { k, threshold, mask: None })
+    if fits {
+        return Ok(columns as usize);
+    }
+    calls::run(py, 20 * used.len(), |job| job.sort_by_key(&mut used, |&column| column))?;
+    used.dedup();
+    for matrix in matrices {
+        let indices = arrays::required::<i64>(&matrix.indices)?;
+        let rank = |column: &i64| used.partition_point(|known| known < column) as i32;
+        let ranks = memory::collect(indices.as_slice()?.iter().map(rank))?;
+        matrix.indices = ranks.into_pyarray(matrix.data.py()).into_any();
+    }
+    Ok(used.len())
 }

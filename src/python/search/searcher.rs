@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyString};
 
-use super::keys;
 use super::snapshot::{ModelRows, Snapshot};
+use super::{arguments, keys};
 use crate::matrix::Csr;
 use crate::model::queries::UnknownTerms;
+use crate::python::input::iterables;
 use crate::python::model::transform::PyModel;
 use crate::python::model::weighting::Scheme;
-use crate::python::runtime::lock::Shared;
+use crate::python::runtime::lock::ForkSafeMutex;
 use crate::python::runtime::{callbacks, calls};
 use crate::runtime::job::Job;
 use crate::runtime::memory;
-use crate::search::{Ask, Duplicates, Lists, Matrix, Plan, Queries, Score, Searcher};
+use crate::search::{
+    Duplicates, InvertedIndex, Matrix, Plan, Queries, Score, SearchOptions, Searcher,
+};
 use crate::terms::TermTable;
 use crate::weight::{Dtype, Norm};
 
@@ -25,6 +28,7 @@ type Object<'py> = Bound<'py, PyAny>;
 /// What it costs to make lists of one entry.
 const WORK_PER_ENTRY: usize = 10;
 
+/// A collection after so many changes. It has no model if there were no terms to fit.
 #[pyclass(frozen, name = "Searcher", module = "rapidtfidf._core")]
 pub struct PySearcher {
     /// How many changes the index had seen.
@@ -60,14 +64,14 @@ impl PySearcher {
         let ModelRows { rows, model, is_fitted, unknown } = rows;
         let floats = PyModel::in_floats(model.clone_ref(py), py)?;
         let (for_documents, weighting) = (floats.get(), model.get().weighting());
-        let (of_rows, columns) = (keys.as_ref().map(|keys| &keys.of_rows[..]), rows.columns);
+        let (row_keys, columns) = (keys.as_ref().map(|keys| &keys.row_keys[..]), rows.columns);
         let is_cosine = matches!(weighting.norm(), Norm::L2);
         let engine = if for_documents.dtype() == Dtype::Float32 {
             let rows = for_documents.rows(py, rows)?;
-            Typed::Single(Engine::new(py, Matrix::of(&rows, columns), of_rows, is_cosine)?)
+            Typed::Single(Engine::new(py, Matrix::of(&rows, columns), row_keys, is_cosine)?)
         } else {
             let rows = for_documents.rows(py, rows)?;
-            Typed::Double(Engine::new(py, Matrix::of(&rows, columns), of_rows, is_cosine)?)
+            Typed::Double(Engine::new(py, Matrix::of(&rows, columns), row_keys, is_cosine)?)
         };
         // BM25 weights only the documents.
         let for_queries = match weighting.scheme {
@@ -85,17 +89,21 @@ impl PySearcher {
     fn search<'py>(
         &self,
         queries: Object<'py>,
-        k: usize,
-        threshold: f64,
+        k: &Object<'py>,
+        threshold: &Object<'py>,
         keys: Option<&Object<'py>>,
-        mask: Option<PyReadonlyArray1<'py, u8>>,
+        mask: Option<&Object<'py>>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let (py, model, none) = (queries.py(), self.for_queries.get(), TermTable::default());
-        let keys = keys
-            .map(|keys| keys::found(keys, self.labels.as_ref().unwrap_or(&none)))
-            .transpose()?;
-        let ask =
-            Ask { k, threshold, mask: mask.as_ref().map(|mask| mask.as_slice()).transpose()? };
+        if !queries.is_instance_of::<PyString>() {
+            iterables::refuse_mapping(&queries, "queries")?;
+        }
+        let options = arguments::options(k, threshold)?;
+        let labels = self.labels.as_ref().unwrap_or(&none);
+        let keys = keys.map(|keys| keys::look_up(keys, labels)).transpose()?;
+        let mask = mask.map(arguments::checked_mask).transpose()?;
+        let mask = mask.as_ref().map(|mask| mask.as_slice()).transpose()?;
+        let options = SearchOptions { mask, ..options };
         let columns = model.columns().count();
         typed!(&self.engine, |engine| {
             let rows = model.query_rows(queries, self.unknown.as_deref())?;
@@ -103,8 +111,8 @@ impl PySearcher {
                 py,
                 engine.search(
                     py,
-                    Queries::Given(Matrix::of(&rows, columns), keys.as_deref()),
-                    ask,
+                    Queries::External(Matrix::of(&rows, columns), keys.as_deref()),
+                    options,
                     false,
                 )?,
             )
@@ -114,21 +122,25 @@ impl PySearcher {
     fn pairs<'py>(
         &self,
         py: Python<'py>,
-        k: usize,
-        threshold: f64,
+        k: &Object<'py>,
+        threshold: &Object<'py>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let ask = Ask { k, threshold, mask: None };
-        typed!(&self.engine, |engine| table(py, engine.search(py, Queries::Own, ask, false)?))
+        let options = arguments::options(k, threshold)?;
+        typed!(&self.engine, |engine| table(
+            py,
+            engine.search(py, Queries::Indexed, options, false)?
+        ))
     }
 
     #[allow(clippy::needless_pass_by_value)]
     fn duplicates<'py>(
         &self,
         py: Python<'py>,
-        threshold: f64,
+        threshold: &Object<'py>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<(Bound<'py, PyArray1<i64>>, Object<'py>)> {
-        let ask = Ask { k: usize::MAX, threshold, mask: None };
+        let threshold = arguments::checked_threshold(threshold)?;
+        let options = SearchOptions { k: usize::MAX, threshold, mask: None };
         let tell = |done| {
             let tell = |tell: &Py<PyAny>| {
                 Python::try_attach(|py| callbacks::call(tell.bind(py), (done,)).map(drop))
@@ -137,10 +149,11 @@ impl PySearcher {
         };
         typed!(&self.engine, |engine| {
             let (searcher, (plan, lists)) =
-                (&engine.searcher, engine.prepare(py, Queries::Own, ask, false)?);
+                (&engine.searcher, engine.prepare(py, Queries::Indexed, options, false)?);
             let work = searcher.work(searcher.len());
-            let Duplicates { mut rows, scores } =
-                calls::run(py, work, |job| searcher.duplicates(ask, (&plan, &lists), tell, job))?;
+            let Duplicates { mut rows, scores } = calls::run(py, work, |job| {
+                searcher.duplicates(options, (&plan, &lists), tell, job)
+            })?;
             rows.iter_mut().zip(&self.is_live).filter(|row| !row.1).for_each(|(row, _)| *row = -1);
             Ok((rows.into_pyarray(py), scores.into_pyarray(py).into_any()))
         })
@@ -150,7 +163,7 @@ impl PySearcher {
 pub struct Engine<V> {
     searcher: Searcher<V>,
     /// One thread makes them, and the others wait for it.
-    lists: Shared<Lists<V>>,
+    lists: ForkSafeMutex<InvertedIndex<V>>,
     entries: usize,
 }
 
@@ -165,13 +178,13 @@ impl<V: Score> Engine<V> {
         let searcher =
             calls::run(py, WORK_PER_ENTRY * entries, |job| Searcher::new(matrix, keys, job))?;
         let searcher = if is_cosine { searcher.with_cosine_scores() } else { searcher };
-        Ok(Self { searcher, lists: Shared::new(Lists::default()), entries })
+        Ok(Self { searcher, lists: ForkSafeMutex::new(InvertedIndex::default()), entries })
     }
 
     fn size_of(&self, queries: Queries<'_, V>) -> (usize, usize) {
         match queries {
-            Queries::Own => (self.searcher.len(), self.entries),
-            Queries::Given(matrix, _) => (matrix.rows(), matrix.data.len()),
+            Queries::Indexed => (self.searcher.len(), self.entries),
+            Queries::External(matrix, _) => (matrix.rows(), matrix.data.len()),
         }
     }
 
@@ -179,14 +192,15 @@ impl<V: Score> Engine<V> {
         &self,
         py: Python<'_>,
         queries: Queries<'_, V>,
-        ask: Ask<'_>,
+        options: SearchOptions<'_>,
         is_last: bool,
-    ) -> PyResult<(Plan, Lists<V>)> {
+    ) -> PyResult<(Plan, InvertedIndex<V>)> {
         let (searcher, (rows, entries)) = (&self.searcher, self.size_of(queries));
-        let plan =
-            calls::run(py, 2 * (rows + entries), |job| searcher.plan(queries, ask, is_last, job))?;
-        let lists = &mut *self.lists.take(py)?;
-        if !lists.suffice_for(&plan) {
+        let plan = calls::run(py, 2 * (rows + entries), |job| {
+            searcher.plan(queries, options, is_last, job)
+        })?;
+        let lists = &mut *self.lists.lock(py)?;
+        if !lists.covers(&plan) {
             calls::run(py, WORK_PER_ENTRY * self.entries, |job| {
                 searcher.prepare(&plan, lists, job)
             })?;
@@ -198,13 +212,14 @@ impl<V: Score> Engine<V> {
         &self,
         py: Python<'_>,
         queries: Queries<'_, V>,
-        ask: Ask<'_>,
+        options: SearchOptions<'_>,
         is_last: bool,
     ) -> PyResult<Csr<V, i64>> {
-        let (searcher, (plan, lists)) = (&self.searcher, self.prepare(py, queries, ask, is_last)?);
+        let (searcher, (plan, lists)) =
+            (&self.searcher, self.prepare(py, queries, options, is_last)?);
         let (rows, entries) = self.size_of(queries);
         let work = searcher.work(rows.max(entries / 16));
-        let search = |job: &Job<'_>| searcher.search(queries, ask, (&plan, &lists), job);
+        let search = |job: &Job<'_>| searcher.search(queries, options, (&plan, &lists), job);
         if rows == 1 { calls::run_on(py, 1, work, search) } else { calls::run(py, work, search) }
     }
 }

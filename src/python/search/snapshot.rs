@@ -16,7 +16,7 @@ use crate::python::model::terms::PyTerms;
 use crate::python::model::transform::PyModel;
 use crate::search::collection::Keys;
 use crate::terms::TermTable;
-use crate::vocabulary::Choice;
+use crate::vocabulary::VocabularyBuilder;
 use crate::weight::Norm;
 
 pub struct Snapshot {
@@ -65,7 +65,8 @@ fn unknown_terms(config: &FitConfig, counts: &CountedCorpus<'_>) -> PyResult<Opt
     let Some(max_df) = config.selection.get().max_df_if_rarest_is_kept(py, documents)? else {
         return Ok(None);
     };
-    let idf = rarest_idf(config.weighting.bind(py), || counts.read(Choice::df), documents)?;
+    let idf =
+        rarest_idf(config.weighting.bind(py), || counts.read(VocabularyBuilder::df), documents)?;
     if max_df >= documents as u64 {
         return Ok(Some(UnknownTerms { idf, except: CommonTerms::default() }));
     }
