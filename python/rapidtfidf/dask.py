@@ -54,7 +54,7 @@ class _Job:
 
     def plan(self) -> FitPlan:
         return self.vectorizer._plan_for(
-            self.params, self.fixed, self.vectorizer._versions(), False
+            self.params, self.fixed, self.vectorizer._analysis_versions(), False
         )
 
 
@@ -89,7 +89,7 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Any:
     """
     partitions = _partitions(vectorizer, texts)
     empty = csr(*vectorizer._current_model().transform([]))
-    model, shape = _shared(copy.deepcopy(vectorizer._detached())), (np.nan, empty.shape[1])
+    model, shape = _shared(copy.deepcopy(vectorizer._detached_copy())), (np.nan, empty.shape[1])
     blocks = (
         delayed(_transform)(model, part, nth, type(empty)) for nth, part in enumerate(partitions)
     )

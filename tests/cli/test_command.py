@@ -78,6 +78,8 @@ def test_control_characters_are_escaped(command, tmp_path, form):
         ("fit a.csv -o out --quote xx", "one character or 'none'"),
         ("fit a.csv -o -", "name of a file"),
         ("keywords - -", "only once"),
+        ("fit a.csv -o out --ngram-range 2 1", "for --ngram-range: the least n comes first"),
+        ("fit a.csv -o out --min-df 9", "fewer than --min-df's 9"),
         ("fit a.csv -o out --max-df 1.5", "--max-df must be"),
         ("fit a.csv -o out --ngram-range 2 1", "--ngram-range"),
         ("fit a.csv -o out --stemmer klingon", "--stemmer must be 'arabic'"),

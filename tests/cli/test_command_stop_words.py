@@ -68,5 +68,5 @@ def test_a_list_that_cannot_be_used_is_refused(put, refusal, line, cause):
 def test_stop_words_beside_characters_warn_in_terms_of_flags(put, capsys):
     assert main(["dedupe", put("a.txt", "Acme"), "--stop-words", "english"]) == 0
     assert capsys.readouterr().err == (
-        "rapidtfidf: warning: --stop-words is not used without --analyzer word\n"
+        "rapidtfidf: warning: --stop-words will not be used since --analyzer != 'word'\n"
     )

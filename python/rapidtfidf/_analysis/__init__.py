@@ -1,1 +1,1 @@
-"""From parameters to an `Analysis`: the stages that run in Python, and those in the engine."""
+"""Turns parameters into an `Analysis`: the stages that run in Python, and those in the engine."""

@@ -39,7 +39,7 @@ class Analysis:
         self, settings: Settings, fixed: _core.Terms | None, owner: AnalysisHooks | None
     ) -> None:
         self.settings, self.fixed, self.versions = settings, fixed, settings.options.versions
-        self._owner, self._spelling = owner, settings._spelling(settings.options)
+        self._owner, self._spelling = owner, settings._spelling_for(settings.options)
         # Whether the fixed entries also stand for their normal forms and stems.
         self.has_aliases = fixed is not None and self._spelling.version >= 2
         # For each hook or parameter that is the user's own code, a phrase that says so.
@@ -118,7 +118,7 @@ class Analysis:
                 return all_in_python("the stop words are not a plain collection of strings")
             options["stop_words"] = stop_words
             why_tokenize, splitting = self._reason("build_tokenizer", "tokenizer"), [tokenize]
-            if not why_tokenize and (segmenter := hooks._segmenter()):
+            if not why_tokenize and (segmenter := hooks._script_segmenter()):
                 options["segmenter"] = segmenter
             elif not why_tokenize:
                 options["pattern"], why_tokenize = _translate(hooks.token_pattern)

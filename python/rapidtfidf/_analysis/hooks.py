@@ -62,7 +62,7 @@ class AnalysisHooks:
         """Return the function that lower-cases a text and strips its accents."""
         if self.preprocessor is not None:
             return self.preprocessor
-        options = self._options()
+        options = self._analysis_options()
         strip = options.strip_accents or None
         if strip is not None and not callable(strip):
             if strip not in _ACCENT_STRIPPERS:
@@ -73,7 +73,7 @@ class AnalysisHooks:
             strip = _ACCENT_STRIPPERS[strip]
         if options.normalize is None:
             return partial(steps.preprocess, self.lowercase, strip)
-        form, lowercase, accents, *_, version = self._spelling(options)
+        form, lowercase, accents, *_, version = self._spelling_for(options)
         normalize = partial(steps.normalize, str(form), lowercase, accents, version=version)
         own = self.strip_accents
         return partial(steps.run_all, (normalize, own)) if callable(own) else normalize
@@ -82,7 +82,7 @@ class AnalysisHooks:
         """Return the function that splits a text into tokens."""
         if self.tokenizer is not None:
             return self.tokenizer
-        if segmenter := self._segmenter():
+        if segmenter := self._script_segmenter():
             return partial(steps.script_words, **segmenter._asdict())
         if self.token_pattern is None:
             raise InvalidParameterError("token_pattern may be None only beside a tokenizer")
@@ -98,14 +98,14 @@ class AnalysisHooks:
         if self.stop_words is None:
             return None
         # The drop-ins, which have no segmenter, have no list but English.
-        options = self._options()
+        options = self._analysis_options()
         if not isinstance(self.stop_words, str):
             words: Collection[str] = _core.list_of_terms(self.stop_words)
         elif self.stop_words == "english" or (self.stop_words in LANGUAGES and options.segmenter):
             words = stop_list(self.stop_words)
         else:
             raise ValueError(f"{brief(self.stop_words)} is not a built-in stop list; 'english' is")
-        if (spelling := self._spelling(options)).version >= 2:
+        if (spelling := self._spelling_for(options)).version >= 2:
             return preprocessed(words, self.build_preprocessor())
         is_as_given = not spelling.form or words is _core.ENGLISH_STOP_WORDS
         return frozenset(words if is_as_given else map(spelling.of_word, words))
@@ -127,7 +127,9 @@ class AnalysisHooks:
     def _word_ngrams(self, tokens: Any, stop_words: Collection[str] | None = None) -> Any:
         if stop_words is not None:
             tokens = [token for token in tokens if token not in stop_words]
-        if (spelling := self._spelling(self._options())).stemmer or spelling.strips_stems:
+        if (
+            spelling := self._spelling_for(self._analysis_options())
+        ).stemmer or spelling.strips_stems:
             tokens = list(map(spelling.stem, tokens))
         least, most = self.ngram_range
         if most == 1:
@@ -145,14 +147,14 @@ class AnalysisHooks:
         words = (f" {word} " for word in steps.require_text(text_document).split() if least <= most)
         return [gram for word in words for gram in _windows(word, min(least, len(word)), most)]
 
-    def _options(self) -> Options:
+    def _analysis_options(self) -> Options:
         raise NotImplementedError
 
     def _is_new_stop_list(self) -> bool:
         """Whether its stop words have yet to be checked against the rest of the analysis."""
         raise NotImplementedError
 
-    def _spelling(self, options: Options) -> Spelling:
+    def _spelling_for(self, options: Options) -> Spelling:
         form, accents, is_ours = options.normalize, options.strip_accents, self.preprocessor is None
         accents = accents if is_ours and accents and not callable(accents) else None
         strips_stems = form == "fold" and accents is not None and self.analyzer == "word"
@@ -165,9 +167,9 @@ class AnalysisHooks:
             version=options.versions.analysis if options.versions else 1,
         )
 
-    def _segmenter(self) -> Segmenter | None:
+    def _script_segmenter(self) -> Segmenter | None:
         """Return how words are found by script, or None if `token_pattern` finds them."""
-        match self._options().segmenter:
+        match self._analysis_options().segmenter:
             case "script" | "script_unigrams" as name:
                 return Segmenter(has_unigrams=name == "script_unigrams", has_single_letters=True)
             case "auto":
@@ -182,10 +184,10 @@ class AnalysisHooks:
         if listed is None:
             return tokenize, None
         options, is_by_script = (
-            self._options(),
+            self._analysis_options(),
             getattr(tokenize, "func", None) is steps.script_words,
         )
-        has_pieces = self._spelling(options).version >= 2 and is_plain_word_list(listed)
+        has_pieces = self._spelling_for(options).version >= 2 and is_plain_word_list(listed)
         stop_words = _core.with_pieces(listed, is_by_script) if has_pieces else listed
         if self._is_new_stop_list():
             # The characters of a listed word are not meant to be stop words themselves.

@@ -17,7 +17,7 @@ class Settings(AnalysisHooks):
         vars(self).update(self.values)
         self.options, self.is_new_stop_list = options, is_new_stop_list
 
-    def _options(self) -> Options:
+    def _analysis_options(self) -> Options:
         return self.options
 
     def _is_new_stop_list(self) -> bool:

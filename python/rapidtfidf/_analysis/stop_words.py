@@ -19,7 +19,7 @@ def stop_list(language: str) -> frozenset[str]:
 
 
 def for_storage(given: Any) -> Any:
-    """A fit keeps a language's words, and not its name. The English list never changes."""
+    """Return what a fit stores: a language's words, since later lists may differ."""
     if isinstance(given, str):
         return sorted(stop_list(given)) if given in LANGUAGES and given != "english" else given
     return sorted(given, key=str) if isinstance(given, set) else given

@@ -20,8 +20,8 @@ class Estimator(MetadataRoutingMixin):
     # The nearest class of this library among its bases. A user's subclass inherits it.
     _library_class: ClassVar[type]
     # The default and the rule of each of that class's parameters. A subclass's own have no rule.
-    _defaults: ClassVar[dict[str, Any]]
-    _rules: ClassVar[dict[str, parameters.Rule]]
+    _param_defaults: ClassVar[dict[str, Any]]
+    _param_rules: ClassVar[dict[str, parameters.Rule]]
     _read_params: ClassVar[Callable[[Any], tuple[Any, ...]]]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -58,7 +58,7 @@ class Estimator(MetadataRoutingMixin):
         ``path`` may also be a binary file object, which is written at its position and left open.
         The file holds no code, so a subclass or a callable is refused: pickle those.
         """
-        write(self._record(), path)
+        write(self._file_record(), path)
 
     def __repr__(self) -> str:
         usual, params = parameters.defaults(type(self).__init__), self.get_params(deep=False)
@@ -89,11 +89,11 @@ class Estimator(MetadataRoutingMixin):
         self._check_rules()
 
     def _check_rules(self) -> None:
-        defaults = self._defaults
+        defaults = self._param_defaults
         for name in parameters.defaults(type(self).__init__):
             # Our own defaults need no check, and most parameters have them.
             if name in defaults and getattr(self, name) is not defaults[name]:
-                parameters.check(self, name, self._rules[name])
+                parameters.check(self, name, self._param_rules[name])
 
     def _check_usable(self) -> None:
         """Raise an error unless it can transform, and so is fit to be saved."""
@@ -101,7 +101,7 @@ class Estimator(MetadataRoutingMixin):
         if not self.__sklearn_is_fitted__():
             raise self._not_fitted()
 
-    def _record(self, with_fit: bool = True) -> Record:
+    def _file_record(self, with_fit: bool = True) -> Record:
         """Return what a model file holds of it."""
         name = type(self).__name__
         if type(self) is not self._library_class:
@@ -111,13 +111,13 @@ class Estimator(MetadataRoutingMixin):
         if with_fit:
             self._check_usable()
         state = self._plain_state() if with_fit else None
-        return Record(name, self.get_params(deep=False), state, self._versions())
+        return Record(name, self.get_params(deep=False), state, self._analysis_versions())
 
     def _plain_state(self) -> dict[str, Any]:
         """Return its fit as builtins and numpy arrays."""
         return {}
 
-    def _versions(self) -> Versions | None:
+    def _analysis_versions(self) -> Versions | None:
         """Return those by which it analyses text. A drop-in follows scikit-learn instead."""
         return None
 

@@ -65,5 +65,5 @@ class BM25Vectorizer(StreamingVectorizer):
         """Return a sparse matrix of how often each query has each term."""
         return csr(*self._current_model(as_counts=True).transform(raw_documents))
 
-    def _weighting(self, params: dict[str, Any]) -> Weighting:
+    def _weighting_for(self, params: dict[str, Any]) -> Weighting:
         return Weighting.bm25(**{name: params[name] for name in ("dtype", "k1", "b", "variant")})

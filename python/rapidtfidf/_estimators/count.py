@@ -82,7 +82,7 @@ class CountVectorizer(VocabularyVectorizer):
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
         """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
-        return self._fit_transform(raw_documents, as_counts=True)
+        return self._fit_to_matrix(raw_documents, as_counts=True)
 
     def transform(self, raw_documents: Iterable[Any]) -> Matrix:
         """Return a sparse matrix of counts, a row for each document. Unknown terms are left out."""
@@ -92,7 +92,7 @@ class CountVectorizer(VocabularyVectorizer):
     def __sklearn_is_fitted__(self) -> bool:
         return self._stored_state().vocabulary is not None
 
-    def _weighting(self, params: dict[str, Any]) -> Weighting:
+    def _weighting_for(self, params: dict[str, Any]) -> Weighting:
         return Weighting.counts(dtype=count_dtype(params), binary=bool(params["binary"]))
 
 

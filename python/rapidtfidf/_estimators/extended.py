@@ -61,19 +61,19 @@ class ExtendedVectorizer(VocabularyVectorizer):
     @property
     def idf_(self) -> Array:
         """The idf of each column."""
-        return self._if_fitted(self._state().stats.idf)
+        return self._if_fitted(self._fitted_state().stats.idf)
 
     @property
     def df_(self) -> Array:
         """How many of the fitted documents hold each column's term."""
-        return self._if_fitted(self._state().stats.df)
+        return self._if_fitted(self._fitted_state().stats.df)
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._stored_state().params is not None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        warn_if_unavailable(self._versions(), self._stored_state().params or vars(self))
+        warn_if_unavailable(self._analysis_versions(), self._stored_state().params or vars(self))
 
     def _validate_params(self) -> None:
         super()._validate_params()
@@ -97,7 +97,7 @@ class ExtendedVectorizer(VocabularyVectorizer):
                 "a preprocessor or a callable analyzer takes the place of normalize: give one"
             )
 
-    def _versions(self) -> Versions:
+    def _analysis_versions(self) -> Versions:
         return self._stored_state().versions or current()
 
     def _params_with(self, fit_params: FitParams) -> dict[str, Any]:
@@ -117,7 +117,7 @@ class ExtendedVectorizer(VocabularyVectorizer):
             params["strip_accents"] = "unicode" if params["normalize"] == "fold" else None
         return params
 
-    def _options_for(self, params: dict[str, Any], versions: Versions | None) -> Options:
+    def _analysis_options_for(self, params: dict[str, Any], versions: Versions | None) -> Options:
         names = "strip_accents", "normalize", "segmenter", "stemmer", "missing"
         return Options(**{name: params[name] for name in names}, versions=versions)
 
@@ -138,9 +138,11 @@ class ExtendedVectorizer(VocabularyVectorizer):
         terms = super()._fixed_terms(versions)
         if self.normalize not in ("nfc", "fold"):
             return terms
-        return normalized_terms(terms, self._spelling(self._options()._replace(versions=versions)))
+        return normalized_terms(
+            terms, self._spelling_for(self._analysis_options()._replace(versions=versions))
+        )
 
     def _is_new_stop_list(self) -> bool:
-        """A language's list has words that other settings split, and the user cannot mend it."""
+        """A built-in list is never checked, since the user cannot change its words."""
         is_built_in = isinstance(self.stop_words, str) and self.stop_words != "english"
         return super()._is_new_stop_list() and not is_built_in

@@ -76,7 +76,7 @@ class HashingVectorizer(Vectorizer):
         tags.requires_fit, tags.transformer_tags = False, TransformerTags()
         return tags
 
-    def _build_model(self, as_counts: bool) -> CachedModel:
+    def _model_to_cache(self, as_counts: bool) -> CachedModel:
         self._check_ngram_range()
         self._warn_of_unused_overrides()
         parameters.check(self, "norm", parameters.RULES["norm"])

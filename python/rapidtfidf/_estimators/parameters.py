@@ -96,17 +96,17 @@ def with_constructor(rules: Mapping[str, Rule] = {}, first: Iterable[str] = ()) 
     """
 
     def complete(cls: Any) -> Any:
-        declared = dict(inspect.signature(cls).parameters) if hasattr(cls, "_rules") else {}
+        declared = dict(inspect.signature(cls).parameters) if hasattr(cls, "_param_rules") else {}
         for name, kind in inspect.get_annotations(cls).items():
             if not name.startswith("_"):
                 if not isinstance(default := vars(cls)[name], Field):
                     declared[name] = Parameter(name, _KEYWORD, default=default, annotation=kind)
                 delattr(cls, name)
-        cls._defaults = {name: declared[name].default for name in (*first, *declared)}
-        cls.__init__ = _constructor(cls, [declared[name] for name in cls._defaults])
-        inherited = RULES | getattr(cls, "_rules", {}) | dict(rules)
-        cls._rules = {name: inherited.get(name, ANYTHING) for name in declared}
-        cls._library_class, cls._read_params = cls, attrgetter(*cls._defaults)
+        cls._param_defaults = {name: declared[name].default for name in (*first, *declared)}
+        cls.__init__ = _constructor(cls, [declared[name] for name in cls._param_defaults])
+        inherited = RULES | getattr(cls, "_param_rules", {}) | dict(rules)
+        cls._param_rules = {name: inherited.get(name, ANYTHING) for name in declared}
+        cls._library_class, cls._read_params = cls, attrgetter(*cls._param_defaults)
         return cls
 
     return complete
@@ -114,8 +114,8 @@ def with_constructor(rules: Mapping[str, Rule] = {}, first: Iterable[str] = ()) 
 
 def _constructor(cls: Any, declared: list[Parameter]) -> Callable[..., None]:
     def __init__(self: object, **given: Any) -> None:
-        if len(params := cls._defaults | given) != len(declared):
-            unknown = min(given.keys() - cls._defaults.keys())
+        if len(params := cls._param_defaults | given) != len(declared):
+            unknown = min(given.keys() - cls._param_defaults.keys())
             raise TypeError(f"{cls.__name__}() got an unexpected keyword argument {unknown!r}")
         if type(self) is cls and not vars(self):
             # This is much faster, and there is neither a cache to drop nor a subclass's property.

@@ -39,7 +39,7 @@ class StreamingVectorizer(ExtendedVectorizer):
         def count(ours: Statistics, plan: FitPlan) -> None:
             ours.add(plan.analysis.engine, raw_documents)
 
-        self._add(count, is_counting=True)
+        self._add_to_stream(count, is_counting=True)
         return self
 
     def merge(self, other: Self) -> Self:
@@ -69,13 +69,13 @@ class StreamingVectorizer(ExtendedVectorizer):
         if statistics is None and self._can_hold_pruned_terms():
             raise pruned_terms_error("model")
         if statistics is not None and not statistics:
-            return self._copy_with(_fit_state=self._state()).save(path)
+            return self._copy_with(_fit_state=self._fitted_state()).save(path)
         # Batches may not yet have given any terms, and the job must be able to stop even so.
         with suppress(ValueError):
-            self._state()
+            self._fitted_state()
         super().save(path)
 
-    def _state(self, stored: FitState | None = None) -> FitState:
+    def _fitted_state(self, stored: FitState | None = None) -> FitState:
         stored = stored or self._stored_state()
         if (stream := stored.stream) is None:
             return stored
@@ -100,7 +100,7 @@ class StreamingVectorizer(ExtendedVectorizer):
         self._current_analysis(stored.params)
 
     def _can_hold_pruned_terms(self) -> bool:
-        """A limit that was set after the last batch counts too, as does an edit to the terms."""
+        """Whether its statistics may hold terms that a limit, or an edit, has left out."""
         stored = self._stored_state()
         if stored.stream is None or stored.stream.statistics.fixed:
             return False
@@ -110,7 +110,7 @@ class StreamingVectorizer(ExtendedVectorizer):
         ):
             return True
         settings = self._params_with(stored.params), self._params_with(None)
-        return any(self._selection(params).can_prune for params in settings)
+        return any(self._selection_for(params).can_prune for params in settings)
 
     def _merge_state(self, other: FitState) -> None:
         def merge(ours: Statistics, plan: FitPlan) -> None:
@@ -119,9 +119,9 @@ class StreamingVectorizer(ExtendedVectorizer):
                 raise ValueError("only one of the models was begun with order='first_seen'")
             ours.merge(theirs)
 
-        self._add(merge, is_counting=False)
+        self._add_to_stream(merge, is_counting=False)
 
-    def _add(self, add: Callable[[Statistics, FitPlan], None], is_counting: bool) -> None:
+    def _add_to_stream(self, add: Callable[[Statistics, FitPlan], None], is_counting: bool) -> None:
         stored, given = self._stored_state(), self.vocabulary
         if stored.stream and _is_unchanged(given, stored.stream, is_counting):
             fixed, contents = stored.stream.statistics.fixed, stored.stream.contents
@@ -157,7 +157,7 @@ class StreamingVectorizer(ExtendedVectorizer):
 
 
 def _is_unchanged(vocabulary: Any, stream: Stream, is_counting: bool) -> bool:
-    """A merge counts nothing with the parameter, and so need not take the time to read it."""
+    """Whether the parameter still gives the stream's terms. A merge checks only its length."""
     if vocabulary is not stream.vocabulary:
         return False
     if isinstance(vocabulary, Sized) and len(vocabulary) != len(stream.statistics.fixed or ()):

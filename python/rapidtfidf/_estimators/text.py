@@ -86,6 +86,6 @@ class TextVectorizer(StreamingVectorizer):
     idf_base: float = math.e
     norm: Norm = "l2"
 
-    def _weighting(self, params: dict[str, Any]) -> Weighting:
+    def _weighting_for(self, params: dict[str, Any]) -> Weighting:
         names = "dtype", "tf", "tf_base", "idf", "idf_base", "norm"
         return Weighting.textbook(**{name: params[name] for name in names})

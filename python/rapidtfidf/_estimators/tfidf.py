@@ -16,7 +16,7 @@ from .term_dict import Vocabulary
 
 
 # scikit-learn lists `analyzer` earlier in this class than in the others.
-@parameters.with_constructor(first=[*list(CountVectorizer._defaults)[:7], "analyzer"])
+@parameters.with_constructor(first=[*list(CountVectorizer._param_defaults)[:7], "analyzer"])
 class TfidfVectorizer(CountVectorizer):
     """Turn documents into a sparse matrix of TF-IDF weights.
 
@@ -67,7 +67,7 @@ class TfidfVectorizer(CountVectorizer):
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
         """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
-        return self._fit_transform(raw_documents, as_counts=False)
+        return self._fit_to_matrix(raw_documents, as_counts=False)
 
     def transform(self, raw_documents: Iterable[Any]) -> Matrix:
         """Return a sparse matrix of weights, a row for each document."""
@@ -112,7 +112,7 @@ class TfidfVectorizer(CountVectorizer):
     def _params_to_freeze(self) -> FitParams:
         return {"norm": self.norm, "sublinear_tf": bool(self.sublinear_tf)}
 
-    def _weighting(self, params: dict[str, Any]) -> Weighting:
+    def _weighting_for(self, params: dict[str, Any]) -> Weighting:
         return Weighting.sklearn(
             dtype=count_dtype(params),
             binary=bool(params["binary"]),

@@ -157,7 +157,7 @@ class TfidfTransformer(Estimator):
 
 
 def _declares_dtype(table: Any) -> bool:
-    """scikit-learn keeps float32 only for arrays and pandas: not for lists, polars or Arrow."""
+    """Whether scikit-learn would keep its float32: only for arrays and pandas."""
     return hasattr(getattr(table, "dtype", None), "kind") or hasattr(type(table), "iloc")
 
 

@@ -117,18 +117,18 @@ class Vectorizer(AnalysisHooks, Estimator):
                 return model  # type: ignore[no-any-return]
         except (AttributeError, KeyError):
             pass
-        return self._remember(self._cache(), as_counts, self._build_model(as_counts))
+        return self._cache_model(self._current_cache(), as_counts, self._model_to_cache(as_counts))
 
-    def _build_model(self, as_counts: bool) -> CachedModel:
+    def _model_to_cache(self, as_counts: bool) -> CachedModel:
         raise NotImplementedError
 
-    def _remember(self, cache: Cache, as_counts: bool, built: CachedModel) -> Model:
-        """The cache must have been taken before any parameter was read for the model."""
+    def _cache_model(self, cache: Cache, as_counts: bool, built: CachedModel) -> Model:
+        """Store the model. The cache must have been taken before any parameter was read for it."""
         if built.analysis.is_reusable:
             cache.models[as_counts] = built
         return built.model
 
-    def _cache(self) -> Cache:
+    def _current_cache(self) -> Cache:
         try:
             cache: Cache | None = _get_cache(self)
         except AttributeError:
@@ -139,26 +139,26 @@ class Vectorizer(AnalysisHooks, Estimator):
 
     def _current_analysis(self, fit_params: FitParams, fixed: Terms | None = None) -> Analysis:
         """Return the analysis of the present parameters, or of any that a fit has frozen."""
-        known, made_for = self._cache().analysis
+        known, made_for = self._current_cache().analysis
         if known and known.is_reusable and made_for is fit_params and known.fixed is fixed:
             return known
-        versions = self._versions()
+        versions = self._analysis_versions()
         return self._analysis_for(fit_params, fixed, versions, is_live=versions is None)
 
     def _analysis_for(
         self, fit_params: FitParams, fixed: Terms | None, versions: Versions | None, is_live: bool
     ) -> Analysis:
-        """`is_live` says that `fit_params` leave the present parameters of analysis as they are."""
-        cache, params, owner = self._cache(), self._params_with(fit_params), None
+        """Build an analysis, or reuse an equal one. `is_live`: it has the present parameters."""
+        cache, params, owner = self._current_cache(), self._params_with(fit_params), None
         if overridden_on(self):
             # A user's hooks read the parameters from `self`, so it must have those in force.
             owner = self if is_live or not fit_params else self._copy_with(**fit_params)
-            if versions != self._versions():
+            if versions != self._analysis_versions():
                 owner = owner._copy_with(_fit_state=FitState(versions=versions))
         if not fit_params or "stop_words" not in fit_params:
             params["stop_words"] = parameters.own_stop_words(params["stop_words"])
         is_new = is_live and owner is None and self.analyzer == "word" and self._is_new_stop_list()
-        settings = Settings(params, self._options_for(params, versions), is_new)
+        settings = Settings(params, self._analysis_options_for(params, versions), is_new)
         analysis, _ = cache.analysis
         if owner is not None or not analysis or not analysis.is_for(settings, fixed):
             analysis = Analysis(settings, fixed, owner)
@@ -166,13 +166,13 @@ class Vectorizer(AnalysisHooks, Estimator):
         return analysis
 
     def _params_with(self, fit_params: FitParams) -> dict[str, Any]:
-        params = dict(zip(self._defaults, type(self)._read_params(self), strict=True))
+        params = dict(zip(self._param_defaults, type(self)._read_params(self), strict=True))
         return params | fit_params if fit_params else params
 
-    def _options(self) -> Options:
-        return self._options_for(self._params_with(None), self._versions())
+    def _analysis_options(self) -> Options:
+        return self._analysis_options_for(self._params_with(None), self._analysis_versions())
 
-    def _options_for(self, params: dict[str, Any], versions: Versions | None) -> Options:
+    def _analysis_options_for(self, params: dict[str, Any], versions: Versions | None) -> Options:
         return Options(params["strip_accents"])
 
     def _is_new_stop_list(self) -> bool:
@@ -186,7 +186,7 @@ class Vectorizer(AnalysisHooks, Estimator):
         return self._fit_state
 
     def _swap_state(self, state: FitState) -> None:
-        """Unlike an assignment this keeps the cache, whose models know their own state."""
+        """Replace the fit, but keep the cache: its models know their own state."""
         object.__setattr__(self, "_fit_state", state)
 
     def _copy_with(self, **attributes: Any) -> Self:
@@ -195,7 +195,7 @@ class Vectorizer(AnalysisHooks, Estimator):
         vars(twin).update(vars(self) | attributes)
         return twin
 
-    def _detached(self, state: FitState | None = None) -> Self:
+    def _detached_copy(self, state: FitState | None = None) -> Self:
         """Return a copy, with its own fit or this one, that edits to the original cannot reach."""
         given = {name: getattr(self, name, None) for name in ("stop_words", "vocabulary")}
         editable = {k: v.copy() for k, v in given.items() if isinstance(v, list | set | dict)}
@@ -224,6 +224,8 @@ class Vectorizer(AnalysisHooks, Estimator):
             raise naming(ValueError(f"Invalid value for ngram_range: {problem}"), "ngram_range")
 
     def _warn_of_unused_overrides(self) -> None:
+        if type(self) is self._library_class and _SKLEARN_PRIVATES.isdisjoint(vars(self)):
+            return
         theirs = (kind for kind in type(self).__mro__ if kind not in self._library_class.__mro__)
         if names := _SKLEARN_PRIVATES & set(vars(self)).union(*map(vars, theirs)):
             warn(

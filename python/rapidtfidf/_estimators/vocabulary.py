@@ -29,39 +29,39 @@ class VocabularyVectorizer(Vectorizer):
     @property
     def vocabulary_(self) -> dict[Any, int]:
         """The column of each term. Edits to it apply at the next call."""
-        return self._if_fitted(self._state().vocabulary).mapping()
+        return self._if_fitted(self._fitted_state().vocabulary).mapping()
 
     @vocabulary_.setter
     def vocabulary_(self, columns: dict[Any, int] | None) -> None:
-        self._assign(vocabulary=None if columns is None else Vocabulary(columns))
+        self._assign_fitted(vocabulary=None if columns is None else Vocabulary(columns))
 
     @vocabulary_.deleter
     def vocabulary_(self) -> None:
-        self._assign(vocabulary=None)
+        self._assign_fitted(vocabulary=None)
 
     @property
     def fixed_vocabulary_(self) -> bool:
         """Whether the terms came from the ``vocabulary`` parameter."""
-        return self._if_fitted(self._state().is_fixed)
+        return self._if_fitted(self._fitted_state().is_fixed)
 
     @fixed_vocabulary_.setter
     def fixed_vocabulary_(self, is_fixed: bool) -> None:
-        self._assign(is_fixed=is_fixed)
+        self._assign_fitted(is_fixed=is_fixed)
 
     @fixed_vocabulary_.deleter
     def fixed_vocabulary_(self) -> None:
-        self._assign(is_fixed=None)
+        self._assign_fitted(is_fixed=None)
 
     def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Learn the vocabulary and idf of the documents, which are read once. ``y`` is not used."""
         _core.check_collection(raw_documents)
-        cache, plan = self._cache(), self._plan_fit()
-        self._adopt(plan, plan.config.fit(raw_documents), cache)
+        cache, plan = self._current_cache(), self._plan_fit()
+        self._adopt_model(plan, plan.config.fit(raw_documents), cache)
         return self
 
     def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Matrix:
         """Fit to the documents and return their matrix, reading them once. ``y`` is not used."""
-        return self._fit_transform(raw_documents, as_counts=False)
+        return self._fit_to_matrix(raw_documents, as_counts=False)
 
     def transform(self, raw_documents: Iterable[Any]) -> Matrix:
         """Return a sparse matrix of weights, a row for each document."""
@@ -69,7 +69,7 @@ class VocabularyVectorizer(Vectorizer):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return the term of each column, as an array of objects. The argument is not used."""
-        terms = self._terms()
+        terms = self._column_terms()
         # As in scikit-learn, tuples of one length make a second dimension.
         return terms.take() if terms.are_text else np.array(terms.take().tolist(), object)
 
@@ -82,7 +82,7 @@ class VocabularyVectorizer(Vectorizer):
 
         The greatest weight comes first, and of equals the lower column. Zeros are left out.
         """
-        terms, rule = self._terms(), parameters.POSITIVE
+        terms, rule = self._column_terms(), parameters.POSITIVE
         if not rule.allows(k):
             raise InvalidParameterError(f"k must be {rule.description}, not {brief(k)}")
         return keywords.top_terms(terms, matrix, k)
@@ -109,12 +109,12 @@ class VocabularyVectorizer(Vectorizer):
 
     def to_frame(self, matrix: Any, index: Any = None) -> Any:
         """Return a matrix as a sparse pandas table, a column for each term. Absent terms are 0."""
-        return frames.sparse_frame(self._terms(), matrix, index)
+        return frames.sparse_frame(self._column_terms(), matrix, index)
 
-    def _weighting(self, params: dict[str, Any]) -> Weighting:
+    def _weighting_for(self, params: dict[str, Any]) -> Weighting:
         raise NotImplementedError
 
-    def _selection(self, params: dict[str, Any]) -> Selection:
+    def _selection_for(self, params: dict[str, Any]) -> Selection:
         return Selection(
             min_df=params["min_df"],
             max_df=params["max_df"],
@@ -126,17 +126,17 @@ class VocabularyVectorizer(Vectorizer):
         """Return the parameters whose present values a fit keeps until the next."""
         return None
 
-    def _fit_transform(self, documents: Iterable[Any], as_counts: bool) -> Matrix:
+    def _fit_to_matrix(self, documents: Iterable[Any], as_counts: bool) -> Matrix:
         _core.check_collection(documents)
-        cache, plan = self._cache(), self._plan_fit()
+        cache, plan = self._current_cache(), self._plan_fit()
         model, matrix = plan.config.fit_transform(documents, as_counts=as_counts)
-        self._adopt(plan, model, cache)
+        self._adopt_model(plan, model, cache)
         return csr(*matrix)
 
-    def _adopt(self, plan: FitPlan, model: Model, cache: Cache) -> None:
+    def _adopt_model(self, plan: FitPlan, model: Model, cache: Cache) -> None:
         self._swap_state(state := plan.state_of(model))
         watch = self._if_fitted(state.vocabulary).watch
-        self._remember(
+        self._cache_model(
             cache, model.weighting.is_counts, CachedModel(model, plan.analysis, state, watch)
         )
 
@@ -163,8 +163,8 @@ class VocabularyVectorizer(Vectorizer):
         config = FitConfig(
             analyzer=analysis.engine,
             vocabulary=fixed,
-            selection=self._selection(params),
-            weighting=self._weighting(params),
+            selection=self._selection_for(params),
+            weighting=self._weighting_for(params),
             no_terms_error=analysis.no_terms_error,
         )
         return FitPlan(config, analysis, fit_params)
@@ -175,23 +175,23 @@ class VocabularyVectorizer(Vectorizer):
     def _validate_vocabulary(self) -> None:
         """Adopt the `vocabulary` parameter. Programs for scikit-learn call this by name."""
         if self.vocabulary is None:
-            self._assign(is_fixed=False)
+            self._assign_fitted(is_fixed=False)
         else:
-            self._assign(vocabulary=Vocabulary(Terms.fixed(self.vocabulary)), is_fixed=True)
+            self._assign_fitted(vocabulary=Vocabulary(Terms.fixed(self.vocabulary)), is_fixed=True)
 
-    def _state(self, stored: FitState | None = None) -> FitState:
+    def _fitted_state(self, stored: FitState | None = None) -> FitState:
         """Return the fit with its terms, which one in batches selects only when they are needed."""
         return stored or self._stored_state()
 
-    def _assign(self, **fields: Any) -> None:
-        self._fit_state = self._state()._replace(**fields)
+    def _assign_fitted(self, **fields: Any) -> None:
+        self._fit_state = self._fitted_state()._replace(**fields)
 
     def _usable_state(self) -> tuple[FitState, FitState, Vocabulary]:
         """Return the fit as stored, the fit with its terms, and those terms."""
         stored = self._stored_state()
-        if (state := self._state(stored)).vocabulary is None:
+        if (state := self._fitted_state(stored)).vocabulary is None:
             # As in scikit-learn, a drop-in with a fixed vocabulary can count without a fit.
-            may_adopt = state.params or self._versions() is None
+            may_adopt = state.params or self._analysis_versions() is None
             if may_adopt and (state.is_fixed is None or self.vocabulary is not None):
                 self._validate_vocabulary()
             stored = state = self._stored_state()
@@ -199,12 +199,12 @@ class VocabularyVectorizer(Vectorizer):
             raise ValueError("empty vocabulary: vocabulary_ has no terms")
         return stored, state, vocabulary
 
-    def _terms(self) -> Terms:
+    def _column_terms(self) -> Terms:
         return self._usable_state()[2].terms()
 
-    def _build_model(self, as_counts: bool) -> CachedModel:
+    def _model_to_cache(self, as_counts: bool) -> CachedModel:
         stored, state, vocabulary = self._usable_state()
-        weighting, stats = self._weighting(self._params_with(state.params)), state.stats
+        weighting, stats = self._weighting_for(self._params_with(state.params)), state.stats
         if as_counts or weighting.is_counts:
             weighting, stats = weighting.as_counts(), CorpusStats()
         elif state.params is None:
@@ -224,14 +224,14 @@ class VocabularyVectorizer(Vectorizer):
     def _plain_state(self) -> dict[str, Any]:
         return self._stored_state().to_plain()
 
-    def _detached(self, state: FitState | None = None) -> Self:
-        state = state or self._state()
+    def _detached_copy(self, state: FitState | None = None) -> Self:
+        state = state or self._fitted_state()
         terms, stats = state.vocabulary, state.stats
         stats = CorpusStats(
             copy.copy(stats.idf), copy.copy(stats.df), stats.n_documents, stats.length
         )
         vocabulary = None if terms is None else Vocabulary(terms.terms())
-        return super()._detached(state._replace(vocabulary=vocabulary, stats=stats))
+        return super()._detached_copy(state._replace(vocabulary=vocabulary, stats=stats))
 
 
 def _warn_of_terms_that_cannot_match(fixed: Terms, plan: FitPlan) -> None:

@@ -1,4 +1,4 @@
-"""Which terms moved a score, and how far."""
+"""Builds the table of `Predictor.explain`: each term's contribution to a score."""
 
 from collections import defaultdict
 from typing import Any
@@ -35,7 +35,7 @@ def _hashed_into(columns: Array, text: Any, vectorizer: Any) -> list[str]:
 
 
 def table(labels: Array, links: list[str], terms: list[Any], products: Array, k: int) -> Table:
-    """`products` has a row for each term and then the intercepts, and a column for each score."""
+    """Build the table. `products` has a row for each term and then the intercepts, and a column for each score."""
     scores, names = iter(products.T), np.fromiter([*terms, None], object)
     rows, contributions = [], []
     for link in links:

@@ -97,7 +97,7 @@ class Predictor:
         ``path`` may also be a binary file object. The file holds no code, so a vectorizer that has
         a callable is refused: pickle such a predictor.
         """
-        records = [each._record() for each in self._vectorizers]
+        records = [each._file_record() for each in self._vectorizers]
         classes = None if self._classes is None else labels.encode(self._classes)
         facts = self._spec.plain() | {"classes": classes}
         save.write_container("Predictor", facts, self._all_arrays(), records, path)
@@ -165,7 +165,7 @@ class Predictor:
 
 
 def _check(spec: PredictorSpec, n_vectorizers: int, classes: Array | None) -> None:
-    """The spec may come from a file. The engine checks the rest."""
+    """Check a spec, which may come from a file. The engine checks the rest."""
     rule, n_links, outputs = spec.head.rule, len(spec.head.links), spec.outputs
     n_classes: Any = {"values": [None], "binary": [1, 2]}.get(rule, [n_links])
     has_labels = rule not in ("values", "multilabel")

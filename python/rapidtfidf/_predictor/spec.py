@@ -6,7 +6,7 @@ from typing import Any, Self
 
 @dataclass(frozen=True)
 class Step:
-    """Reweighs the columns of the vectorizers from `first` to before `end`."""
+    """Reweights the columns of the vectorizers from `first` to before `end`."""
 
     first: int
     end: int
@@ -31,7 +31,7 @@ class Head:
 
 @dataclass(frozen=True)
 class Output:
-    """The form of one method's result."""
+    """The dtype and shape of one method's result."""
 
     # None for labels, which have the type of the classes.
     dtype: str | None

@@ -137,14 +137,14 @@ class Index:
             raise InvalidParameterError(
                 f"statistics must be True or False, not {brief(statistics)}"
             )
-        record = self._vectorizer._record(with_fit=self._plan is None)
+        record = self._vectorizer._file_record(with_fit=self._plan is None)
         if statistics is None and self._collection.can_prune:
             raise pruned_terms_error("index")
         if statistics or statistics is None or self._plan is None:
             arrays = self._collection.state()
         else:
             model, arrays = self._collection.fixed_state()
-            record = self._vectorizer_of(model)._record()
+            record = self._vectorizer_of(model)._file_record()
         save.write_container("Index", {}, self._with_ids(arrays), [record], path)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -166,10 +166,10 @@ class Index:
         # How the index fits its own copy of the vectorizer, unless that came fitted.
         self._plan: FitPlan | None = None
         if vectorizer.__sklearn_is_fitted__():
-            self._vectorizer = vectorizer._detached()
+            self._vectorizer = vectorizer._detached_copy()
         else:
-            self._vectorizer = vectorizer._detached(FitState())
-            self._plan = self._plan_fits(vectorizer._versions() if is_stored else None)
+            self._vectorizer = vectorizer._detached_copy(FitState())
+            self._plan = self._plan_fits(vectorizer._analysis_versions() if is_stored else None)
         source = self._plan.config if self._plan else self._vectorizer._current_model()
         self._collection = _core.Collection(source, is_keyed=is_keyed)
         self._searcher: _core.Searcher | None = None
@@ -191,8 +191,8 @@ class Index:
 
     def _vectorizer_of(self, model: _core.Model | None) -> Any:
         if self._plan is None:
-            return self._vectorizer._detached()
-        return self._vectorizer._detached(self._plan.state_of(model) if model else FitState())
+            return self._vectorizer._detached_copy()
+        return self._vectorizer._detached_copy(self._plan.state_of(model) if model else FitState())
 
     def _with_ids(self, arrays: dict[str, Array]) -> dict[str, Array]:
         if self._ids is not None:
@@ -217,7 +217,7 @@ class Index:
         return self._lock.run(self._refresh)
 
     def _refresh(self) -> _core.Searcher:
-        """Another thread may have done this while we waited."""
+        """Build a new searcher, unless another thread has done so while we waited."""
         if self._searcher is None or self._searcher.changes != self._collection.changes:
             # The old one is freed first.
             self._searcher = None

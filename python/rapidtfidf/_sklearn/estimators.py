@@ -34,7 +34,7 @@ def to_sklearn(fitted: Any) -> Any:
     theirs = _counterpart(fitted, THEIRS)
     if isinstance(fitted, CountVectorizer):
         _copy_attributes(fitted, theirs, ("vocabulary_", "fixed_vocabulary_"))
-        if params := fitted._state().params:
+        if params := fitted._fitted_state().params:
             use_idf, smooth_idf = hasattr(fitted, "idf_"), theirs.smooth_idf
             theirs._tfidf = text.TfidfTransformer(use_idf=use_idf, smooth_idf=smooth_idf, **params)
             _copy_attributes(fitted, theirs._tfidf, ("idf_",))

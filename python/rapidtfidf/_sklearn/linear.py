@@ -133,7 +133,7 @@ def _member(model: Any, place: str, width: int) -> Linear:
 
 
 def _each(linear: Linear) -> Array:
-    """A bare number as the intercept leaves the type of the scores as it is."""
+    """Return an intercept for each score. A bare number leaves their dtype as it is."""
     dtype = np.result_type(linear.coefficients.dtype, linear.intercepts)
     return np.broadcast_to(np.asarray(linear.intercepts, dtype), linear.coefficients.shape[:1])
 

@@ -71,7 +71,7 @@ def _converted(
 
 
 def _copy(model: Any, parts: list[Any], twins: dict[int, Any]) -> Any:
-    """One memo serves throughout, so what was shared stays shared."""
+    """Copy the model deeply. `twins` is the memo, so objects that were shared stay shared."""
     for part in parts:
         # A deep copy would bind the old class's function to the new instance.
         if isinstance(part, MethodType) and id(part.__self__) in twins:
@@ -90,7 +90,7 @@ def _first_of(places: list[str]) -> str:
 
 
 def _parts_of(model: Any) -> Iterator[tuple[str, Any]]:
-    """Each object once, with the shortest way to it.
+    """Yield each object within the model once, with the shortest path to it.
 
     `get_params` would not do: what a meta-estimator has fitted is in attributes of any name.
     """
@@ -107,7 +107,7 @@ def _parts_of(model: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _members(whole: Any) -> tuple[str, Iterable[tuple[Any, Any]]]:
-    """How to write the way to a member, and the members by key."""
+    """Return a template for a member's path, and the members by key."""
     if isinstance(whole, _ALL_KINDS):
         return "", ()
     if _is_step(whole):
@@ -124,5 +124,5 @@ def _members(whole: Any) -> tuple[str, Iterable[tuple[Any, Any]]]:
 
 
 def _is_step(part: Any) -> bool:
-    """As in a pipeline or a union, where a step is known by its name."""
+    """Whether it is a named step, as in a pipeline or a union."""
     return isinstance(part, tuple) and len(part) > 1 and isinstance(part[0], str)

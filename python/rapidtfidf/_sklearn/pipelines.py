@@ -105,11 +105,11 @@ def _own_vectorizer(step: Any, place: str) -> Any:
         raise refusal(step, place)
     if step.input == "file":
         raise refusal(step, place, " that reads open files")
-    return step._detached()
+    return step._detached_copy()
 
 
 def _outputs(model: Any, row: Any, has_labels: bool) -> dict[str, Output]:
-    """Shapes, dtypes and classes of matrix vary with the model and the version, so it is asked."""
+    """Call each method once, since its shape and dtype vary with the model and the version."""
     outputs = {}
     for name in "predict", "predict_proba", "decision_function":
         if not all(hasattr(each, name) for each in (model, *getattr(model, "estimators_", ()))):

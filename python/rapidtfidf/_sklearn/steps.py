@@ -1,4 +1,4 @@
-"""The steps of a pipeline: which one is really at work, and why one is refused."""
+"""Unwraps the steps of a pipeline, and words the error for one that a predictor cannot take."""
 
 from typing import Any
 
