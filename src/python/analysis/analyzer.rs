@@ -21,7 +21,7 @@ use crate::text::document::{push_token, token_ranges};
 
 /// How documents become terms. Each goes through the `steps` first, on the calling thread.
 ///
-/// The unit is "word", "char", "char_wb" or "tokens". With "tokens", each document is an
+/// The unit is "word", "char", `"char_wb"` or "tokens". With "tokens", each document is an
 /// iterable of ready tokens, which are not normalised. `decoding` has the arguments of
 /// `bytes.decode`. `missing` is "error", "empty", or None to leave such documents to the steps.
 /// `1 <= ngram_range[0] <= ngram_range[1] < 2**32`.

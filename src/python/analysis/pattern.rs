@@ -22,7 +22,7 @@ const ASCII: u32 = 256;
 
 type Node<'py> = Bound<'py, PyAny>;
 
-/// A token pattern, from `re`'s parse of it. A NotImplementedError names what only `re` runs.
+/// A token pattern, from `re`'s parse of it. A `NotImplementedError` names what only `re` runs.
 #[pyclass(frozen, name = "Pattern", module = "rapidtfidf._core")]
 pub struct PyPattern(pub Pattern);
 

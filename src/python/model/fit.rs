@@ -19,7 +19,7 @@ use crate::vocabulary::VocabularyBuilder;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// All that a fit needs but the documents. A fit that selects no term is a ValueError.
+/// All that a fit needs but the documents. A fit that selects no term is a `ValueError`.
 #[pyclass(frozen, module = "rapidtfidf._core")]
 pub struct FitConfig {
     #[pyo3(get)]

@@ -115,7 +115,7 @@ impl PyStatistics {
         statistics.add_plain(state).map(|()| statistics)
     }
 
-    /// Counts that contradict one another are a ValueError.
+    /// Counts that contradict one another are a `ValueError`.
     fn add_plain(&self, plain: &Bound<'_, PyAny>) -> PyResult<()> {
         let (py, field) = (plain.py(), |name| plain.get_item(name));
         let terms =

@@ -96,7 +96,7 @@ impl PyTerms {
         Ok(())
     }
 
-    /// Takes back what `pack` gave. Anything else is a ValueError.
+    /// Takes back what `pack` gave. Anything else is a `ValueError`.
     #[classmethod]
     pub fn unpack(
         class: &Bound<'_, PyType>,

@@ -41,7 +41,7 @@ pub fn set_index_limit(limit: i32) {
     INDEX_LIMIT.store(limit as usize, Relaxed);
 }
 
-/// Columns by murmur3. A lone surrogate in a term is a UnicodeEncodeError.
+/// Columns by murmur3. A lone surrogate in a term is a `UnicodeEncodeError`.
 #[pyclass(frozen, name = "Hasher", module = "rapidtfidf._core")]
 pub struct PyHasher(Hasher);
 
@@ -55,8 +55,8 @@ impl PyHasher {
 
 /// Turns documents into rows. It never changes.
 ///
-/// A count that the dtype cannot hold is an OverflowError. An idf of the wrong length, and under a
-/// norm a value that is not finite, is a ValueError when it is used.
+/// A count that the dtype cannot hold is an `OverflowError`. An idf of the wrong length, and under a
+/// norm a value that is not finite, is a `ValueError` when it is used.
 #[pyclass(frozen, name = "Model", module = "rapidtfidf._core")]
 pub struct PyModel {
     /// Its idf is the user's own array, which each call borrows afresh so that edits are seen.

@@ -165,7 +165,7 @@ impl PyCollection {
         Ok((model, arrays::write(py, purged, unknown.as_deref())?))
     }
 
-    /// Arrays that contradict one another are a ValueError.
+    /// Arrays that contradict one another are a `ValueError`.
     fn restore(&self, state: &Object<'_>) -> PyResult<()> {
         let (py, ours) = (state.py(), &mut *self.collection.lock(state.py())?);
         let (stored, live) = arrays::read(state, ours)?;

@@ -45,7 +45,8 @@ pub fn write_file(
     file_object::write_all(file, parts.chain([&trailer[..]]))
 }
 
-/// A ValueError says what is wrong with the file, in words that follow its name.
+/// Returns the metadata and the arrays. A `ValueError` says what is wrong with the file, in words
+/// that follow its name.
 #[pyfunction]
 pub fn read_file<'py>(
     file: &Bound<'py, PyAny>,
