@@ -4,12 +4,13 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 HALF := tests/robustness tests/parity tests/storage tests/search tests/predict
+PER_PLATFORM := $(addprefix python/rapidtfidf/_storage/,atomic.py native_acl.py permissions.py)
 
 export VIRTUAL_ENV := $(CURDIR)/$(VENV)
 # The build takes its Unicode tables from this interpreter.
 export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 
-.PHONY: demo test lint bench build
+.PHONY: demo test lint bench build wheels test-on
 .NOTPARALLEL:
 
 # make demo FILE=path vectorizes a UTF-8 file that holds one document a line.
@@ -31,11 +32,20 @@ lint: $(VENV)/installed-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --follow-imports skip --cache-dir /dev/null $(PER_PLATFORM)
+	$(BIN)/mypy --platform darwin --follow-imports skip --cache-dir /dev/null $(PER_PLATFORM)
 	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 
 # make bench ARGS=--help lists the options and the cases.
 bench: build $(VENV)/installed-bench
 	$(BIN)/python -m benches $(ARGS)
+
+# These two need no .venv, but Linux x86-64 and micromamba: see CONTRIBUTING.md.
+wheels:
+	platforms/wheels
+
+test-on:
+	platforms/test-on $(PLATFORM) $(ARGS)
 
 build: $(VENV)/installed-build
 	$(BIN)/maturin develop --release

@@ -1,6 +1,5 @@
 """Builds a commit as a release wheel, once, and keeps it unpacked where it can be imported."""
 
-import fcntl
 import io
 import os
 import subprocess
@@ -42,6 +41,9 @@ def _resolve(name: str, repository: Path) -> str:
 
 
 def _built(commit: str, repository: Path) -> Path:
+    # Windows lacks it, and runs the rest of the benchmark.
+    import fcntl
+
     store = repository / ".builds"
     folder = store / f"{commit}-{sysconfig.get_config_var('SOABI')}"
     store.mkdir(exist_ok=True)

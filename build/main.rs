@@ -6,6 +6,7 @@ use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-env-changed=PYO3_PYTHON");
+    println!("cargo::rerun-if-env-changed=PYO3_CONFIG_FILE");
     println!("cargo::rerun-if-env-changed=PYO3_ENVIRONMENT_SIGNATURE");
 
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));

@@ -1,9 +1,11 @@
 """Print, as Rust source, how this interpreter classifies and maps each code point."""
 
+import os
 import re
 import sys
 import unicodedata
 from collections.abc import Callable
+from pathlib import Path
 
 EVERY_CHARACTER = "".join(map(chr, range(sys.maxunicode + 1)))
 
@@ -33,6 +35,15 @@ def without_marks(c: str) -> str:
     return "".join(d for d in unicodedata.normalize("NFKD", c) if not unicodedata.combining(d))
 
 
+def refuse_another_python() -> None:
+    """A cross build cannot run the wheel's interpreter, and maturin describes it in this file."""
+    if config := os.environ.get("PYO3_CONFIG_FILE"):
+        wanted = re.search(r"^version=(\S+)", Path(config).read_text("utf-8"), re.MULTILINE)
+        if wanted and wanted[1] != "{}.{}".format(*sys.version_info):
+            sys.exit(f"a wheel for Python {wanted[1]} needs its Unicode: set PYO3_PYTHON to one")
+
+
+refuse_another_python()
 print(f'pub const VERSION: &str = "{unicodedata.unidata_version}";')
 print_ranges("WORD", re.compile(r"\w").match)
 print_ranges("SPACE", re.compile(r"\s").match)

@@ -9,7 +9,7 @@ permissions:
   contents: read
 
 jobs:
-  # Nothing is cross-compiled: the build runs its interpreter to get the Unicode tables.
+  # Each wheel is built and tested on its own platform, and those for Windows with Microsoft's SDK.
   wheel:
     strategy:
       fail-fast: false
@@ -31,15 +31,16 @@ jobs:
           args: >-
             --release --locked --out dist
             --interpreter python${{ runner.os == 'Linux' && matrix.python || '' }}
-          manylinux: "2_28"
+          manylinux: "2014"
       - name: Run the README's example
         run: |
           python -m pip install dist/*.whl
           python .ci/readme_example.py
-      - name: Compare with scikit-learn and with this Python's Unicode
+      - name: Compare with scikit-learn and with this Python's Unicode, and save and load files
         run: |
-          python -m pip install hypothesis pytest scikit-learn
-          python -m pytest tests/parity/test_properties.py tests/parity/test_unicode.py tests/storage/test_stored_models.py
+          python -m pip install hypothesis psutil pytest scikit-learn
+          python -m pytest tests/parity/test_{properties,unicode}.py tests/storage/test_{paths,stored_models}.py \
+            tests/cli/test_command_platforms.py tests/robustness/test_processes.py
       - name: Make many calls at once
         if: endsWith(matrix.python, 't')
         run: python -m pytest tests/robustness/test_free_threading.py

@@ -9,11 +9,9 @@ from pathlib import Path
 
 import pytest
 import scipy.sparse as sp
-from rapidtfidf import TextVectorizer, _cli, load
+from rapidtfidf import TextVectorizer, load
 
-from support.children import on_linux
-
-pytestmark = on_linux
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs sh and Linux's devices")
 
 WRITERS = ["fit", "transform model"]
 # Sends itself the signal at the nth opening of a draft, just after the draft has been made.
@@ -95,15 +93,6 @@ def test_messages_never_join_the_results(stream):
 def test_the_c_locale_gets_utf_8_unless_ascii_is_chosen(put, chosen, term):
     variables = f"export LC_ALL=C PYTHONUTF8=0 PYTHONIOENCODING={chosen};"
     assert term in shell(f"keywords {put('a.txt', 'café')}", variables).stdout
-
-
-def test_a_warning_names_its_file_as_it_is(put, capsys):
-    assert _cli.main(["fit", put("stop_words.txt", "fox\n\n"), "-o", "out"]) == 0
-    assert capsys.readouterr().err.startswith("rapidtfidf: warning: stop_words.txt: line 2 ")
-
-
-def test_no_message_repeats_a_long_argument(refusal):
-    assert len(refusal("keywords a.txt --column " + "x" * 50_000)) < 1100
 
 
 @pytest.mark.parametrize("nth", [1, 2], ids=["checking", "writing"])

@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from support.optional import is_lacking
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 COMMANDS = {
     "classify": ([], "messages.csv"),
@@ -22,6 +24,8 @@ def run(monkeypatch, capsys):
     """Run in this process, so that the large libraries are imported once."""
 
     def run(name, *args):
+        if name == "spacy_tokens" and is_lacking("spacy"):
+            pytest.skip("spaCy has no free-threaded wheel")
         script = str(EXAMPLES / f"{name}.py")
         monkeypatch.setattr(sys, "argv", [script, *map(str, args)])
         runpy.run_path(script, run_name="__main__")

@@ -1,6 +1,7 @@
 """The thread controls, and results that do not depend on them."""
 
 import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -40,24 +41,13 @@ def test_the_default_comes_from_the_environment(variables, expected):
     assert run_python(code, **variables) == expected
 
 
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
-def test_without_a_setting_the_default_is_the_cores_this_process_may_use():
+@pytest.mark.skipif(sys.platform == "darwin", reason="needs CPU affinity")
+def test_without_a_setting_the_default_is_the_cores_this_process_may_use_now():
     code = """
-import os
-os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-import rapidtfidf
-print(rapidtfidf.get_num_threads())
-"""
-    assert run_python(code) == "1"
-
-
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
-def test_a_process_that_was_pinned_at_first_use_gets_its_threads_back():
-    code = """
-import os, rapidtfidf
-cores = os.sched_getaffinity(0)
-for allowed in [min(cores)], cores, [min(cores)]:
-    os.sched_setaffinity(0, allowed)
+import psutil, rapidtfidf
+cores = psutil.Process().cpu_affinity()
+for allowed in cores[:1], cores, cores[:1]:
+    psutil.Process().cpu_affinity(allowed)
     print(rapidtfidf.get_num_threads())
 """
     never_pinned = run_python("import rapidtfidf; print(rapidtfidf.get_num_threads())")

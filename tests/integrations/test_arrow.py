@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 import rapidtfidf
@@ -13,6 +12,7 @@ from rapidtfidf import CountVectorizer, HashingVectorizer, TextVectorizer, Tfidf
 from support import strategies
 from support.code_points import ASSIGNED
 from support.comparison import assert_same_matrix, outcome
+from support.optional import polars as pl
 from support.real_text import records
 
 TEXTS = ["The red fox, and the hen", "", "ΟΔΟΣ Σοφός İstanbul", "short", "Ünï 東京 😀 𐐀𐐀", "short"]
@@ -142,10 +142,10 @@ def test_a_stream_of_tables_is_refused():
         TfidfVectorizer().fit(pa.table({"text": TEXTS}).to_reader())
 
 
-@pytest.mark.parametrize("column", [pa.array([7]), pl.Series([7]), pd.Series(["fox", 7])[1:]])
+@pytest.mark.parametrize("column", [pa.array, pl.Series, lambda one: pd.Series(["fox", *one])[1:]])
 def test_numbers_are_refused(column):
     with pytest.raises(ValueError, match=r"7 \(int\) is an invalid document in row 0"):
-        TfidfVectorizer().fit(column)
+        TfidfVectorizer().fit(column([7]))
 
 
 def test_lists_of_tokens_reach_an_analyzer_as_lists():

@@ -3,13 +3,14 @@
 import narwhals as nw
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 import sklearn
 from rapidtfidf import CountVectorizer, TfidfTransformer, _output, set_sparse_interface
 from sklearn.feature_extraction import text
+
+from support.optional import polars as pl
 
 COUNTS = np.array([[1, 2], [3, 0]], np.float32)
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from rapidtfidf import CountVectorizer, HashingVectorizer, TextVectorizer
 from sklearn.feature_extraction import text
+
+from support.optional import polars as pl
 
 COLLECTIONS = {
     "arrow": pa.array,

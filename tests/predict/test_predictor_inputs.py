@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 import rapidtfidf
@@ -13,6 +12,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline, make_union
 
+from support.optional import polars as pl
 from support.pipelines import METHODS, TEXTS, answers, assert_agrees, fitted, texts_of
 
 FEATURES = {

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from rapidtfidf import CountVectorizer, Index, TextVectorizer, TfidfVectorizer, get_num_threads
 
-from support.children import on_linux, run_apart, run_python
+from support.children import run_apart, run_python, with_fork
 
 IS_FREE = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 ROUNDS = 300 if IS_FREE else 30
@@ -200,6 +200,6 @@ def fork_among_short_turns():
             assert os.waitpid(child, 0)[1] == 0
 
 
-@on_linux
+@with_fork
 def test_a_fork_finds_no_turn_half_taken():
     run_apart(fork_among_short_turns)

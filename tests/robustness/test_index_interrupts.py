@@ -10,11 +10,9 @@ import pytest
 import rapidtfidf
 from rapidtfidf import HashingVectorizer, Index, TextVectorizer, nearest
 
-from support.children import on_linux, run_apart
+from support.children import run_apart
 from support.generated import random_words
 from support.signals import LONGEST_WAIT, on_alarm, stopped_by_ctrl_c
-
-pytestmark = on_linux
 
 
 def state(index):

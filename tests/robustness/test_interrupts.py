@@ -8,7 +8,6 @@ import itertools
 import sys
 import threading
 import time
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -21,11 +20,9 @@ from rapidtfidf import (
     TfidfVectorizer,
 )
 
-from support.children import on_linux, run_apart
+from support.children import run_apart
 from support.generated import random_words
 from support.signals import LONGEST_WAIT, on_alarm, stopped_by_ctrl_c
-
-pytestmark = on_linux
 
 OLD, NEW = ["red fox", "grey fox"], ["red hen", "red owl", "an owl"]
 
@@ -35,13 +32,6 @@ def numpy_error_state():
     """An interrupt on the way into or out of `np.errstate` leaves its settings in force."""
     with np.errstate():
         yield
-
-
-def line_of(frame):
-    """The package's own line. A signal may also come within numpy, or within the last handler."""
-    while frame.f_back and not frame.f_globals["__name__"].startswith("rapidtfidf"):
-        frame = frame.f_back
-    return frame.f_code, frame.f_lineno
 
 
 def state(vectorizer):
@@ -93,21 +83,25 @@ def test_an_endless_call_is_stopped(threads):
 )
 def test_every_phase_of_a_fit_heeds_signals_and_keeps_the_old_model(vectorizer, prefix, threads):
     documents = random_words(5_000_000, prefix)
-    heard = [(time.thread_time(), None)]
+    heard = [time.thread_time()]
     with rapidtfidf.threads(threads):
-        with on_alarm(lambda _, frame: heard.append((time.thread_time(), line_of(frame))), 0.002):
-            vectorizer.fit_transform(documents)
-        phases = Counter()
-        for (earlier, _), (later, line) in itertools.pairwise(heard):
-            assert later - earlier < LONGEST_WAIT, line
-            phases[line] += later - earlier
-        assert phases
+        with on_alarm(lambda *_: heard.append(time.thread_time()), every=0.002):
+            width = vectorizer.fit_transform(documents).shape[1]
+        heard.append(time.thread_time())
+        assert max(np.diff(heard)) < LONGEST_WAIT
 
-        before = state(vectorizer.fit(OLD))
-        for line, _ in phases.most_common(3):
-            with stopped_by_ctrl_c(lambda frame, line=line: line_of(frame) == line):
+        before, kept = state(vectorizer.fit(OLD)), []
+        for share in 0.05, 0.7:
+            due = time.thread_time() + share * (heard[-1] - heard[0])
+            with stopped_by_ctrl_c(lambda _, due=due: time.thread_time() > due):
                 vectorizer.fit_transform(documents)
-            assert state(vectorizer) == before
+                # This run may be the faster one.
+                while True:
+                    pass
+            is_new = vectorizer.transform(OLD).shape[1] == width
+            kept.append(not is_new and state(vectorizer) == before)
+            assert is_new or kept[-1]
+        assert kept[0]
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,10 @@ import numpy as np
 import pytest
 import rapidtfidf
 
-from support.children import on_linux, run_apart
+from support.children import on_linux, run_apart, with_fork
 from support.generated import numbered
 from support.memory import QUIET, address_space, address_space_in_use, under_rising_caps
 from support.signals import LONGEST_WAIT, stopped_by_ctrl_c
-
-pytestmark = on_linux
 
 DOCUMENTS = numbered(2000)
 # glibc would otherwise meet later calls from the memory that it kept after the first.
@@ -60,6 +58,7 @@ def share_among_threads_and_forks(path):
         assert all(results)
 
 
+@with_fork
 def test_threads_and_forked_children_share_a_predictor(path):
     run_apart(share_among_threads_and_forks, path, RAPIDTFIDF_NUM_THREADS="3", **QUIET)
 
@@ -100,6 +99,7 @@ def run_out_at_every_stage(path):
     np.testing.assert_array_equal(predictor.predict_proba(texts), expected)
 
 
+@on_linux
 def test_any_cap_on_memory_gives_a_memory_error_or_the_right_answers(path):
     run_apart(run_out_at_every_stage, path, RAPIDTFIDF_NUM_THREADS="3", **CAPPED)
 
@@ -114,5 +114,6 @@ def predict_more_than_fits(path):
         assert len(predictor.predict(empty)) == len(empty)
 
 
+@on_linux
 def test_a_batch_needs_memory_for_its_answers_and_not_for_its_matrix(path):
     run_apart(predict_more_than_fits, path, **CAPPED)

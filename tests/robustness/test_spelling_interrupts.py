@@ -9,7 +9,7 @@ from functools import partial
 import rapidtfidf
 from rapidtfidf import TextVectorizer
 
-from support.children import on_linux, run_apart
+from support.children import run_apart
 from support.signals import LONGEST_WAIT, stopped_by_ctrl_c
 from support.spelling import SETTINGS, mixed_documents
 
@@ -41,7 +41,6 @@ def interrupt_each_long_call():
     assert listed(vectorizer) == before
 
 
-@on_linux
 def test_a_long_call_is_stopped_and_changes_nothing():
     run_apart(interrupt_each_long_call)
 

@@ -8,7 +8,6 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -25,6 +24,7 @@ from rapidtfidf import (
 from rapidtfidf._storage.save import encode_params
 
 from support.comparison import assert_same_matrix
+from support.optional import polars as pl
 
 DOCUMENTS = ["red fox"] * 6 + ["grey hen"] * 14
 PAIR, EMOJI = "\ud83d\ude00", "\U0001f600"

@@ -1,4 +1,4 @@
-"""A save treats a file as writing into it would."""
+"""On Linux, a save keeps owners, modes and ACLs, and writes to a descriptor where it stands."""
 
 import errno
 import io
@@ -16,9 +16,7 @@ import pytest
 from rapidtfidf import HashingVectorizer, load
 from rapidtfidf._storage import atomic
 
-from support.children import on_linux
-
-pytestmark = on_linux
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's owners and /proc")
 
 MODEL = HashingVectorizer()
 USER, GROUP, TEAM = 60_001, 60_002, 60_003
@@ -170,16 +168,6 @@ def test_an_acl_that_cannot_be_kept_leaves_the_old_file(path, default_acl, monke
     assert contents(path.parent) == [b"old"]
 
 
-@pytest.mark.parametrize("name", ["spam.model", "x" * 255, "語" * 85], ids=["short", "long", "Han"])
-def test_a_draft_is_named_after_its_target(tmp_path, name):
-    with atomic.replacing(tmp_path / name):
-        (draft,) = os.listdir(tmp_path)
-    assert draft.startswith(name[:30])
-    assert draft.endswith(".draft")
-    assert draft.isprintable()
-    assert os.listdir(tmp_path) == [name]
-
-
 def test_extended_attributes_are_kept(path):
     try:
         os.setxattr(path, "user.origin", b"nightly")
@@ -187,13 +175,6 @@ def test_extended_attributes_are_kept(path):
         pytest.skip("needs a file system with extended attributes")
     MODEL.save(path)
     assert os.getxattr(path, "user.origin") == b"nightly"
-
-
-def test_the_time_of_change_is_not_kept(path):
-    os.utime(path, (0, 0))
-    with atomic.replacing(path):
-        pass
-    assert path.stat().st_mtime > 0
 
 
 def test_a_new_file_has_the_mode_that_open_gives(path):

@@ -1,24 +1,54 @@
 """Search with nothing skipped: scipy's whole product, sorted."""
 
-import platform
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
-import pytest
 from scipy import sparse
 
+from .comparison import SKLEARN_IS_EXACT
+
 COLUMNS = ["query", "document", "score"]
+
+
+def product(queries, documents):
+    """Where scipy may fuse a multiply and an add, which moves ties, multiply first and then add.
+
+    scipy's own product must then be within the tolerance that the docs state.
+    """
+    scipys = (queries @ documents.T).toarray()
+    if SKLEARN_IS_EXACT:
+        return scipys
+    queries, dtype = queries.tocsr(), scipys.dtype
+    terms = documents.T.tocsr()[queries.indices].astype(dtype)
+    terms.data *= np.repeat(queries.data.astype(dtype), np.diff(terms.indptr))
+    entries = np.ones(queries.nnz, dtype), np.arange(queries.nnz), queries.indptr
+    sums = (sparse.csr_array(entries, (queries.shape[0], queries.nnz)) @ terms).toarray()
+    tolerance = 1e-12 if dtype == np.float64 else 1e-6
+    np.testing.assert_allclose(sums, scipys, rtol=tolerance, atol=tolerance)
+    return sums
+
+
+def entries_of(rows):
+    """Each row's columns and values, as bytes."""
+    spans = [slice(*ends) for ends in pairwise(rows.indptr)]
+    columns = rows.indices.astype(np.int64)
+    return [(columns[at].tobytes(), rows.data[at].astype(np.float64).tobytes()) for at in spans]
+
+
+@lru_cache(maxsize=1000)
+def are_close(ours, theirs, tolerance):
+    return np.allclose(np.frombuffer(ours), np.frombuffer(theirs), rtol=tolerance, atol=0)
 
 
 class Ranking:
     """Every hit of each query. Without documents, the queries are matched with each other."""
 
     def __init__(self, queries, documents=None, is_cosine=False):
-        if platform.machine().lower() not in ("x86_64", "amd64"):
-            pytest.skip("scipy may fuse a multiply and an add here, which moves ties")
         others = queries if documents is None else documents
         if "f" not in (queries.dtype.kind, others.dtype.kind):
             queries = queries.astype(np.float64)
-        self.scores = (queries @ others.T).toarray()
+        self.scores = product(queries, others)
         if is_cosine:
             self.score_equal_rows_as_one(queries.tocsr(), others.tocsr())
         if documents is None:
@@ -31,15 +61,11 @@ class Ranking:
     def score_equal_rows_as_one(self, queries, documents):
         one = self.scores.dtype.type(1)
         np.minimum(self.scores, np.nextafter(one, 0 * one), out=self.scores)
-        for query, document in zip(*np.nonzero(self.scores > 0.999), strict=True):
-            ours, theirs = (
-                (rows.indices[at], rows.data[at])
-                for rows, row in ((queries, query), (documents, document))
-                for at in [slice(*rows.indptr[row : row + 2])]
-            )
-            if np.array_equal(ours[0], theirs[0]) and np.allclose(
-                ours[1], theirs[1], rtol=16 * np.finfo(one).eps, atol=0
-            ):
+        tolerance = 16 * float(np.finfo(one).eps)
+        queries, documents = entries_of(queries), entries_of(documents)
+        for query, document in np.argwhere(self.scores > 0.999).tolist():
+            (columns, ours), (their_columns, theirs) = queries[query], documents[document]
+            if columns == their_columns and are_close(ours, theirs, tolerance):
                 self.scores[query, document] = 1
 
     def table(self, k=10, threshold=0.0, allowed=True):

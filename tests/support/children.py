@@ -10,7 +10,9 @@ import pytest
 
 TESTS = Path(__file__).parents[1]
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc or its rlimits")
+on_windows = pytest.mark.skipif(sys.platform != "win32", reason="is about Windows")
+with_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
 
 def run_python(code, **variables):
@@ -18,9 +20,9 @@ def run_python(code, **variables):
     inherited = {key: value for key, value in os.environ.items() if "NUM_THREADS" not in key}
     run = subprocess.run(
         [sys.executable, "-c", code],
-        env=inherited | variables,
+        env=inherited | {"PYTHONIOENCODING": "utf-8"} | variables,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         timeout=120,
         check=False,
     )

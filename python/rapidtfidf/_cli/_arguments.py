@@ -1,6 +1,8 @@
 """The command line's grammar."""
 
 import argparse
+import glob
+import sys
 import warnings
 from functools import partial
 from typing import Any, NoReturn
@@ -28,6 +30,24 @@ class _LastColumns(argparse.Action):
         setattr(args, self.dest, names)
 
 
+class _Files(argparse.Action):
+    """Expands wildcards on Windows, whose shells do not, and whose names cannot contain them."""
+
+    def __call__(self, parser: Any, args: Any, names: Any, given: str | None = None) -> None:
+        if sys.platform == "win32":
+            names = [path for name in names for path in _expanded(name)]
+        setattr(args, self.dest, names)
+
+
+def _expanded(name: str) -> list[str]:
+    # A long path begins with `\\?\`, and brackets are no wildcards.
+    if not {"*", "?"} & set(name.removeprefix("\\\\?\\")):
+        return [name]
+    if paths := glob.glob(name.replace("[", "[[]")):
+        return sorted(paths)
+    raise UsageError(f"no file matches {name}")
+
+
 _ID_COLUMN = "what to call each row (default: its number, from 1)"
 _INPUT = (
     "CSV, TSV, JSON Lines or plain text, perhaps compressed; Parquet; a folder; "
@@ -37,7 +57,8 @@ _INPUT = (
 
 def _add_input(command: argparse.ArgumentParser, required: bool = True) -> None:
     # With nargs="*", argparse would take no files that come after a flag.
-    command.add_argument("files", nargs="+", metavar="FILE", help=_INPUT).required = required
+    files = command.add_argument("files", nargs="+", action=_Files, metavar="FILE", help=_INPUT)
+    files.required = required
     _add_reading(command)
 
 

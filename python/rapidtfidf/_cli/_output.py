@@ -13,7 +13,7 @@ from .._storage import atomic
 from . import _overwriting
 from ._arguments import UsageError
 
-_STOPS = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+_STOPS = [signal.SIGTERM, signal.SIGBREAK if sys.platform == "win32" else signal.SIGHUP]
 
 
 class _RehearsalOver(Exception):

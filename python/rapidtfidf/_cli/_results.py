@@ -37,7 +37,7 @@ def write(
     else:
         if isinstance(sys.stdout, io.TextIOWrapper):
             # CSV has no escapes for the characters that a locale lacks.
-            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="")
+            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
         blocks = _csv(names, batches)
         if sys.stdout.isatty():
             # A terminal would act on control characters. A file or a pipe needs the exact cells.

@@ -1,5 +1,6 @@
 """What is shown besides results. Standard output and error may each be closed or full."""
 
+import errno
 import io
 import os
 import sys
@@ -38,19 +39,35 @@ def say(message: str) -> None:
 
 
 def prepare_results() -> None:
-    """The C locale, which cron and containers have, names ASCII for want of any choice."""
+    """Write the same bytes on every platform, unless the user has chosen an encoding.
+
+    The C locale, which cron and containers have, names ASCII for want of any choice. Windows names
+    a code page such as cp1252 for a pipe or a file, whatever the text.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
-        is_unchosen = sys.stdout.encoding == "ascii" and not os.environ.get("PYTHONIOENCODING")
-        sys.stdout.reconfigure(encoding="utf-8" if is_unchosen else None, errors="backslashreplace")
+        is_default = sys.stdout.encoding == "ascii" or sys.platform == "win32"
+        encoding = "utf-8" if is_default and not os.environ.get("PYTHONIOENCODING") else None
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
 
 
 def flush_results() -> None:
     if sys.stdout is not None:
         try:
-            sys.stdout.flush()
+            with _noticing_a_broken_pipe():
+                sys.stdout.flush()
         except OSError:
             _abandon(sys.stdout)
             raise
+
+
+@contextmanager
+def _noticing_a_broken_pipe() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:
+            raise BrokenPipeError from None
+        raise
 
 
 def _abandon(stream: TextIO) -> None:
@@ -70,7 +87,8 @@ def show(results: str) -> None:
 
         tqdm.write(results)
     else:
-        print(results)
+        with _noticing_a_broken_pipe():
+            print(results)
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def _hashed_into(columns: Array, text: Any, vectorizer: Any) -> list[str]:
 
 
 def table(labels: Array, links: list[str], terms: list[Any], products: Array, k: int) -> Table:
-    """Build the table. `products` has a row for each term and then the intercepts, and a column for each score."""
+    """`products` has a column for each score, and a row for each term and for the intercepts."""
     scores, names = iter(products.T), np.fromiter([*terms, None], object)
     rows, contributions = [], []
     for link in links:

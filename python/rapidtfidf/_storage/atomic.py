@@ -6,6 +6,7 @@ import os
 import re
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
@@ -16,6 +17,7 @@ from . import permissions
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d+)")
 # Of the target's name in a draft's, which must fit wherever the target's does.
 _MOST_NAME_BYTES = 100
+_TRIES, _PAUSE_SECONDS = 200, 0.01
 
 
 @contextmanager
@@ -85,8 +87,8 @@ def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[Bi
                 permissions.copy(target, old, draft)
             yield file
             file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
+            _flush_drive(file.fileno())
+        _replace(draft, target, name)
     except OSError as error:
         if error.filename != draft:
             raise
@@ -97,6 +99,28 @@ def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[Bi
         with suppress(OSError):
             os.unlink(draft)
     _sync(os.path.dirname(target))
+
+
+def _replace(draft: str, target: str, name: str) -> None:
+    if sys.platform != "win32":
+        return os.replace(draft, target)
+    # Windows replaces no file that is open. A load or a virus scanner soon closes it.
+    for _ in range(_TRIES):
+        with suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(_PAUSE_SECONDS)
+    raise PermissionError(errno.EACCES, "It is open in a program, or may not be replaced", name)
+
+
+def _flush_drive(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, `fsync` leaves the data in the drive's cache. A network drive may offer no more.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def _draft_path(target: str) -> str:
@@ -111,7 +135,7 @@ def _sync(folder: str) -> None:
     try:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _flush_drive(descriptor)
         finally:
             os.close(descriptor)
     except OSError as error:

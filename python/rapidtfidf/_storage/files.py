@@ -6,6 +6,7 @@ The engine checks file objects, and retries their short reads and writes.
 import errno
 import io
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
@@ -62,8 +63,9 @@ def writing(destination: Any) -> Iterator[Any]:
 def name_of(file: Any) -> str:
     """Return the name of a path or file object, for error messages."""
     name = file if isinstance(file, bytes) or _is_path(file) else getattr(file, "name", None)
-    is_named = isinstance(name, bytes) or _is_path(name)
-    return _shortened(os.fsdecode(name)) if is_named else "the file"  # type: ignore[arg-type]
+    if isinstance(name, bytes):
+        return _shortened(name.decode(errors="replace"))
+    return _shortened(os.fsdecode(name)) if _is_path(name) else "the file"  # type: ignore[arg-type]
 
 
 def _is_path(given: Any) -> bool:
@@ -88,6 +90,8 @@ def _short_names() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno == errno.ENAMETOOLONG or len(str(error.filename)) > _LONGEST_PATH:
+        # Windows has no one error for it, and takes a long path only if it is set up to.
+        is_long = sys.platform == "win32" and len(str(error.filename)) > _LONGEST_NAME_SHOWN
+        if is_long or error.errno == errno.ENAMETOOLONG:
             error.filename = name_of(error.filename)
         raise

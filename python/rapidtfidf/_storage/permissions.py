@@ -5,7 +5,10 @@ import os
 import stat
 import struct
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from . import native_acl
 
 # Linux keeps a POSIX ACL in this attribute: a version, then a tag, rights and an id for each entry.
 _ACL = "system.posix_acl_access"
@@ -31,6 +34,9 @@ def copy(source: str, status: os.stat_result, draft: str) -> None:
             _set_acl(draft, None)
         mode = stat.S_IMODE(status.st_mode)
         os.chmod(draft, mode if is_same_group else _mode_for_another_group(mode))
+    if sys.platform in ("win32", "darwin"):
+        with _keeping_acl(draft):
+            native_acl.copy_acl(source, draft)
     # Last, because only the owner may set the rest.
     _chown(draft, status.st_uid, -1)
 
@@ -81,11 +87,17 @@ def _acl_of(path: str) -> bytes | None:
 def _set_acl(path: str, acl: bytes | None) -> None:
     """Set the ACL, which also sets the mode, or with None remove it."""
     if sys.platform == "linux":
-        try:
+        with _keeping_acl(path):
             if acl is None:
                 os.removexattr(path, _ACL)
             else:
                 os.setxattr(path, _ACL, acl)
-        except OSError as error:
-            cause = f"its access control list cannot be kept ({error.strerror})"
-            raise OSError(error.errno, cause, path) from None
+
+
+@contextmanager
+def _keeping_acl(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"its access control list cannot be kept ({error.strerror})"
+        raise OSError(error.errno, cause, path) from None

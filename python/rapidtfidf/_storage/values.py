@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 _BUILTIN_TYPES = {kind.__name__: kind for kind in (bool, int, float, complex)}
+# Its name on every platform, though on Windows and Apple silicon it has 64 bits.
+_LONG_DOUBLE = "float128"
 _NUMBER_DTYPES = {
     name: np.dtype(name)
     for dtype in map(np.dtype, "?bBhHiIlLqQefdgFDG")
     for name in (dtype.name, dtype.str, dtype.newbyteorder().str)
-}
+} | {_LONG_DOUBLE: np.dtype(np.longdouble)}
 
 # JSON reads two such surrogates as the one character that they stand for in UTF-16.
 _WITHIN_PAIR = re.compile("(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")
@@ -143,8 +145,9 @@ def restore_numbers(described: Mapping[str, list[str]]) -> dict[str, Any]:
 
 def _described(value: Any) -> list[str] | None:
     if isinstance(value, np.floating):
+        name = _LONG_DOUBLE if isinstance(value, np.longdouble) else value.dtype.name
         # The shortest digits of a narrow type can be read back as its neighbour.
-        return [value.dtype.name, np.format_float_scientific(np.longdouble(value))]
+        return [name, np.format_float_scientific(np.longdouble(value))]
     if isinstance(value, np.generic) and value.dtype.kind in "biu":
         return [value.dtype.name, str(int(value.item()))]
     if isinstance(value, Rational) and not isinstance(value, Integral):

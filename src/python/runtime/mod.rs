@@ -4,6 +4,7 @@
 mod allocator;
 pub mod callbacks;
 pub mod calls;
+mod cores;
 pub mod environment;
 pub mod lock;
 pub mod threads;
