@@ -57,7 +57,7 @@ install_tools() {
 use_toolchain() {
     conda_env "rust$RUST" --no-deps "rust=$RUST" "rust-src=$RUST" \
         rust-std-{{x86_64,aarch64}-{unknown-linux-gnu,apple-darwin},x86_64-pc-windows-msvc}="$RUST"
-    once tools install_tools
+    once "tools-$(grep '^platforms\|^build' "$CHECKOUT/pyproject.toml" | cksum | tr -d ' ')" install_tools
     export PATH=$CACHE/rust$RUST/bin:$CACHE/tools/bin:$PATH UV_SYSTEM_CERTS=1
     export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CACHE/target}
 }

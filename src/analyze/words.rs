@@ -36,7 +36,8 @@ impl Analyzer {
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        // In parts, a long document stays in the cache, and a rare accent slows only its own part.
+        // Cut a long document at spaces: each part fits the cache, and non-ASCII text slows only
+        // its own part.
         let cut_sizes = 2 * Group::SIZE + 1..=self.longest_to_cut_at_spaces();
         let (mut rest, mut remainder, mut done, mut poller) = (documents, None, 0, job.poller());
         while let Some(&first) = remainder.as_ref().or(rest.first()) {
@@ -49,10 +50,11 @@ impl Analyzer {
             self.normalizer.fill(Level::current(), group, source, job)?;
             remainder = halves.map(|(_, back)| back);
             if remainder.is_some() {
+                // No document ends in this part.
                 group.ends.clear();
             }
             rest = &rest[group.ends.len()..];
-            // The next group's text arrives while this one is counted.
+            // The next group's text is prefetched while this one is counted.
             let upcoming = if remainder.is_some() { remainder.as_slice() } else { rest };
             let upcoming = upcoming.iter().take(LOOKAHEAD);
             upcoming.fold(Group::SIZE, |left, next| left - next.prefetch(left));

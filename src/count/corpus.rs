@@ -21,9 +21,9 @@ const INCONSISTENT: Error = Error::Invalid("the stored counts contradict one ano
 pub struct Corpus {
     pub ids: Vec<u32>,
     pub counts: Vec<i32>,
-    /// How many entries come before the end of each row.
+    /// The end offset of each row: CSR's `indptr[1..]`.
     pub ends: Vec<u32>,
-    /// How many terms each row's document has, with an id or without.
+    /// How many terms each row's document has, including those outside the vocabulary.
     pub sizes: Vec<u32>,
 }
 
@@ -114,8 +114,8 @@ impl Corpus {
         Ok(corpus)
     }
 
-    /// The stored form of the counts: a byte each, where zero stands for the next of the large
-    /// ones.
+    /// The stored form of the counts: a byte each, where zero means the next value in the
+    /// overflow list.
     pub fn narrow_counts(&self) -> Result<(Vec<u8>, Vec<u32>)> {
         let bytes =
             memory::collect(self.counts.iter().map(|&count| count.try_into().unwrap_or(0)))?;

@@ -13,10 +13,10 @@ use crate::runtime::job::{Job, take_front};
 use crate::runtime::memory::{self, BufferPool, Grow};
 use crate::text::document::Document;
 
-/// The work of one task, whose rows fit the L2 cache.
+/// The estimated cost of one task, chosen so that its rows fit the L2 cache.
 const TASK_WORK: usize = 1 << 18;
 /// Buffers are kept for the next call only if they have held no more terms, or bytes, than this.
-const SMALL: usize = 1 << 14;
+const MAX_KEPT_SIZE: usize = 1 << 14;
 
 /// A compiled pipeline. It is immutable, so any number of threads may share it.
 pub struct Predictor {
@@ -60,14 +60,14 @@ impl Predictor {
         Ok((memory::copy(columns)?, memory::copy(values)?))
     }
 
-    /// Roughly the work of one character.
+    /// The estimated cost of one character, in the units of `TASK_WORK`.
     pub fn work_per_character(&self) -> usize {
         self.features.work_per_character() * (1 + self.linear.intercepts.len() / 32)
     }
 }
 
 impl Prediction<'_> {
-    /// Predicts a batch. `inputs` has the documents as preprocessed for each part, or once for all.
+    /// Predicts a batch. `inputs` has the preprocessed documents for each vectorizer, or once.
     pub fn add(&mut self, inputs: &[&[Document<'_>]], job: &Job<'_>) -> Result<()> {
         let Self { predictor, method, .. } = *self;
         let Predictor { features, linear, head, idle } = predictor;
@@ -82,12 +82,12 @@ impl Prediction<'_> {
         let (mut rest, mut start) = (&mut self.outputs[done..], 0);
         let tasks = std::iter::from_fn(|| {
             let mut left = TASK_WORK / predictor.work_per_character() + 1;
-            let fit = |document: &&Document<'_>| {
+            let fits_in_task = |document: &&Document<'_>| {
                 let has_room = left > 0;
                 left = left.saturating_sub(document.size());
                 has_room
             };
-            let len = documents[start..].iter().take_while(fit).count();
+            let len = documents[start..].iter().take_while(fits_in_task).count();
             start += len;
             (len > 0).then(|| (start - len..start, take_front(&mut rest, width * len)))
         });
@@ -109,7 +109,7 @@ impl Prediction<'_> {
     /// The outputs, and how many each document has. Must not be called after a failure.
     pub fn finish(self) -> (Vec<f64>, usize) {
         for mut worker in self.workers {
-            if self.size.max(worker.rows.take_terms()) <= SMALL {
+            if self.size.max(worker.rows.take_terms()) <= MAX_KEPT_SIZE {
                 self.predictor.idle.put(worker);
             }
         }

@@ -22,7 +22,7 @@ impl VocabularyBuilder {
         Self { counted: counts.terms, selected: Vec::new() }
     }
 
-    /// For counts over a fixed vocabulary of so many terms, all of which are selected.
+    /// For counts over a fixed vocabulary of `terms` terms, all of which are selected.
     pub fn fixed(counts: Counts, terms: usize) -> Result<Self> {
         Ok(Self { counted: counts.terms, selected: memory::collect(0..terms as u32)? })
     }
@@ -103,7 +103,7 @@ impl VocabularyBuilder {
         job.gather(&self.selected, |id| self.counted.term_stats(id).df)
     }
 
-    /// The same, as numpy's usual integers.
+    /// The same, as `int64`.
     pub fn df_as_i64(&self, job: &Job<'_>) -> Result<Vec<i64>> {
         job.gather(&self.selected, |id| self.counted.term_stats(id).df.into())
     }

@@ -1,7 +1,7 @@
 """The command as a process on any platform: its bytes, wildcards, pipes and Ctrl-C."""
 
+import ctypes
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -58,10 +58,7 @@ def test_ctrl_c_or_ctrl_break_leaves_the_earlier_output_and_no_draft(put, name):
     program = [sys.executable, "-c", SIGNALLED.format(name), *arguments]
     run = subprocess.run(program, capture_output=True, timeout=120, check=False)
     # The C library of Windows ends a process with 3 for any signal.
-    assert (run.returncode, run.stderr) == (
-        130 if signal.Signals[name] == signal.SIGINT else 3,
-        b"",
-    )
+    assert (run.returncode, run.stderr) == ({"SIGINT": 130, "SIGBREAK": 3}[name], b"")
     assert [path.read_text() for path in Path("out").iterdir()] == ["earlier"]
 
 
@@ -77,6 +74,14 @@ def test_wildcards_are_expanded_on_windows(put, command, pattern):
 def test_a_wildcard_on_windows_must_match_and_guards_its_files(put, refusal):
     assert "no file matches *.csv" in refusal("keywords *.csv")
     assert "would overwrite an input" in refusal(f"fit *.txt -o {put('a.txt', 'fox').upper()}")
+
+
+@on_windows
+def test_a_file_that_windows_hides_is_no_document(put, command):
+    put("notes/a.txt", "fox")
+    assert ctypes.windll.kernel32.SetFileAttributesW(put("notes/desktop.ini", "hen"), 0x2)
+    command("fit notes -o out")
+    assert load("out").vocabulary_ == {"fox": 0}
 
 
 @on_windows

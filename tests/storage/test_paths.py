@@ -93,6 +93,20 @@ def test_a_file_that_stays_open_is_left_whole_and_the_cause_is_named(path):
 
 
 @on_windows
+def test_a_save_outlasts_a_reader_that_lets_no_one_write(path):
+    import _winapi
+
+    only_readers = 0x1
+    reader = _winapi.CreateFile(
+        str(path), _winapi.GENERIC_READ, only_readers, 0, _winapi.OPEN_EXISTING, 0, 0
+    )
+    (closing := threading.Timer(0.1, _winapi.CloseHandle, [reader])).start()
+    MODEL.save(path)
+    closing.join()
+    assert load(path).n_features == 7
+
+
+@on_windows
 def test_a_read_only_file_on_windows_is_refused(path):
     path.chmod(0o444)
     with pytest.raises(PermissionError):

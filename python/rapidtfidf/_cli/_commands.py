@@ -31,7 +31,7 @@ def _write_matrix(matrix: Any, file: BinaryIO) -> None:
     try:
         sp.save_npz(file, matrix, compressed=False)
     except BaseException as error:
-        # An older numpy leaves its archive open, which fails again, aloud, when it is freed.
+        # An older numpy leaves its archive open, which prints a second error when it is freed.
         hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
         while error:
             traceback.clear_frames(error.__traceback__)

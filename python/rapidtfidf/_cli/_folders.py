@@ -2,6 +2,8 @@
 
 import os
 import re
+import stat
+import sys
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -30,9 +32,18 @@ def files_in(name: str) -> list[Path]:
 
     paths = []
     for folder, folders, files in os.walk(name, onerror=fail):
-        folders[:] = (inner for inner in folders if not inner.startswith("."))
-        paths += [Path(folder, file) for file in files if not file.startswith(".")]
+        folders[:] = (inner for inner in folders if _is_visible(folder, inner))
+        paths += [Path(folder, file) for file in files if _is_visible(folder, file)]
     return sorted((path for path in paths if not path.is_fifo()), key=lambda path: path.parts)
+
+
+def _is_visible(folder: str, name: str) -> bool:
+    """Windows hides `Thumbs.db` and `desktop.ini` by an attribute."""
+    if sys.platform == "win32":
+        attributes = os.lstat(os.path.join(folder, name)).st_file_attributes
+        if attributes & stat.FILE_ATTRIBUTE_HIDDEN:
+            return False
+    return not name.startswith(".")
 
 
 def without_markers(names: Sequence[str]) -> list[str]:

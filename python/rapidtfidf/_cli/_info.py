@@ -17,7 +17,7 @@ from .._predictor.predictor import Predictor
 from .._search.index import Index
 from .._storage.load import load
 from .._storage.save import VERSION
-from ._terminal import printable
+from ._terminal import printable, show
 
 _MOST_ITEMS = 8
 _SHORT = reprlib.Repr()
@@ -38,7 +38,7 @@ def info(args: Namespace) -> None:
     facts = [("class", type(stored).__name__), ("format", metadata["version"]), *_facts(stored)]
     width = max(len(name) for name, _ in facts)
     for name, value in facts:
-        print(printable(f"{name:{width}}  {value}".rstrip()))
+        show(printable(f"{name:{width}}  {value}".rstrip()))
 
 
 def _facts(stored: Any) -> Facts:

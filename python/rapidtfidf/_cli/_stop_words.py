@@ -25,7 +25,7 @@ def _read(path: str) -> list[str]:
     text = Path(path).read_text("utf-8", errors="replace").replace("\ufeff", "")
     # UTF-16 without a byte order mark is valid UTF-8, with nulls.
     if "\ufffd" in text or "\0" in text:
-        raise InputError(f"{path}: not UTF-8 text; save the stop words as that")
+        raise InputError(f"{path}: not UTF-8 text; save the stop words as UTF-8")
     if not text.strip():
         raise InputError(f"{path}: it has no stop words")
     return [word for line in text.splitlines() if (word := line.strip())]

@@ -127,7 +127,7 @@ class ExtendedVectorizer(VocabularyVectorizer):
         words = stop_words.for_storage(params.pop("stop_words"))
         earlier = (self._stored_state().params or {}).get("stop_words")
         copies = {name: parameters.snapshot(value) for name, value in params.items()}
-        return copies | {"stop_words": parameters.own_stop_words(words, earlier)}
+        return copies | {"stop_words": parameters.copy_stop_words(words, earlier)}
 
     def _plan_fit(
         self, fixed: _core.Terms | None = None, versions: Versions | None = None

@@ -135,12 +135,12 @@ def snapshot(value: Any) -> Any:
     return value.copy() if isinstance(value, list) else value
 
 
-def own_stop_words(given: Any, earlier: Any = None) -> Any:
-    """Return any collection as a list that is safe from edits: `earlier`, if that is the same."""
+def copy_stop_words(given: Any, earlier: Any = None) -> Any:
+    """Copy any collection but a frozenset to a list. Return `earlier` if that is equal."""
     if isinstance(given, list):
         return earlier if given == earlier else given.copy()
-    is_column = isinstance(given, Collection) and not isinstance(given, str | frozenset)
-    return list_of_terms(given) if is_column else given
+    needs_list = isinstance(given, Collection) and not isinstance(given, str | frozenset)
+    return list_of_terms(given) if needs_list else given
 
 
 def check(estimator: object, name: str, rule: Rule) -> None:

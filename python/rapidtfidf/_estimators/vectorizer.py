@@ -156,7 +156,7 @@ class Vectorizer(AnalysisHooks, Estimator):
             if versions != self._analysis_versions():
                 owner = owner._copy_with(_fit_state=FitState(versions=versions))
         if not fit_params or "stop_words" not in fit_params:
-            params["stop_words"] = parameters.own_stop_words(params["stop_words"])
+            params["stop_words"] = parameters.copy_stop_words(params["stop_words"])
         is_new = is_live and owner is None and self.analyzer == "word" and self._is_new_stop_list()
         settings = Settings(params, self._analysis_options_for(params, versions), is_new)
         analysis, _ = cache.analysis

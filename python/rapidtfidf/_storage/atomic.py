@@ -7,7 +7,7 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
@@ -78,7 +78,7 @@ def _shared(descriptor: re.Match[str]) -> _Onward:
 def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[BinaryIO]:
     if old:
         # Rename ignores the file's permissions, so check them first.
-        os.close(os.open(name, os.O_WRONLY))
+        _once_closed(name, lambda: os.close(os.open(name, os.O_WRONLY)))
     draft = _draft_path(target)
     mode = 0o600 if old else 0o666
     try:
@@ -88,7 +88,7 @@ def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[Bi
             yield file
             file.flush()
             _flush_drive(file.fileno())
-        _replace(draft, target, name)
+        _once_closed(name, lambda: os.replace(draft, target))
     except OSError as error:
         if error.filename != draft:
             raise
@@ -101,15 +101,15 @@ def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[Bi
     _sync(os.path.dirname(target))
 
 
-def _replace(draft: str, target: str, name: str) -> None:
+def _once_closed(name: str, action: Callable[[], None]) -> None:
+    """Windows replaces no file that is open. A load or a virus scanner soon closes it."""
     if sys.platform != "win32":
-        return os.replace(draft, target)
-    # Windows replaces no file that is open. A load or a virus scanner soon closes it.
+        return action()
     for _ in range(_TRIES):
         with suppress(PermissionError):
-            return os.replace(draft, target)
+            return action()
         time.sleep(_PAUSE_SECONDS)
-    raise PermissionError(errno.EACCES, "It is open in a program, or may not be replaced", name)
+    raise PermissionError(errno.EACCES, "It is open in a program, or is read-only", name)
 
 
 def _flush_drive(descriptor: int) -> None:

@@ -21,10 +21,24 @@ if sys.platform == "win32":
             raise ctypes.WinError(code)
 
 else:
-    _COPYFILE_ACL = 0x1
+    _ACL_TYPE_EXTENDED = 0x100
+    # The file has no list, or its drive has no such lists.
+    _WITHOUT_LIST = (errno.ENOENT, errno.ENOTSUP, errno.EOPNOTSUPP)
 
     def copy_acl(source: str, draft: str) -> None:
         system = ctypes.CDLL(None, use_errno=True)
-        failed = system.copyfile(os.fsencode(source), os.fsencode(draft), None, _COPYFILE_ACL)
-        if failed and (code := ctypes.get_errno()) != errno.ENOTSUP:
+        system.acl_get_file.restype = system.acl_init.restype = ctypes.c_void_p
+        found = system.acl_get_file(os.fsencode(source), _ACL_TYPE_EXTENDED)
+        if not found:
+            _check_errno()
+        # An empty list removes what the draft has inherited from its folder.
+        acl = ctypes.c_void_p(found or system.acl_init(0))
+        try:
+            if system.acl_set_file(os.fsencode(draft), _ACL_TYPE_EXTENDED, acl):
+                _check_errno()
+        finally:
+            system.acl_free(acl)
+
+    def _check_errno() -> None:
+        if (code := ctypes.get_errno()) not in _WITHOUT_LIST:
             raise OSError(code, os.strerror(code))

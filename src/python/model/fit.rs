@@ -102,7 +102,7 @@ impl FitConfig {
         self.model_over(terms, counts)
     }
 
-    /// Raises `ValueError` if there are none.
+    /// Raises `ValueError` if no term is selected.
     pub fn select_terms(&self, counts: &mut CountedCorpus<'_>) -> PyResult<Py<PyTerms>> {
         let py = counts.py();
         match &self.vocabulary {
