@@ -74,7 +74,7 @@ build_wheel() (
     # Arrow's crates link to CoreFoundation and call nothing of it, so an empty stub will do.
     macos-*) options=(--interpreter "python$2" -- -L "framework=$CHECKOUT/platforms/macos" -C link-arg=-Wl,-dead_strip_dylibs) ;;
     # conda-forge has no standard library for this target, so it is built from source.
-    windows) export RUSTC_BOOTSTRAP=1 && options=(--interpreter "python$2" -Z build-std) ;;
+    windows) export RUSTC_BOOTSTRAP=1 && options=(--interpreter "python$2" -Z build-std -- -C "link-arg=$CHECKOUT/platforms/wine_export.c") ;;
     esac
     cd "$CHECKOUT" && maturin build --release --locked --zig --target "${TARGETS[$1]}" --out "$3" "${options[@]}"
 )

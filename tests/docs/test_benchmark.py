@@ -15,6 +15,10 @@ import pytest
 import rapidtfidf
 from sklearn.linear_model import LogisticRegression
 
+from support.optional import skip_without
+
+skip_without("polars")
+skip_without("Stemmer")
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from benches import against, builds, corpora, memory, report, results, search, serial, stream

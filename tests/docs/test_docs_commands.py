@@ -11,6 +11,7 @@ from pathlib import Path
 
 import dask.bag
 import distributed
+import pytest
 import rapidtfidf.dask
 import scipy.sparse as sp
 from rapidtfidf import _cli
@@ -18,9 +19,13 @@ from rapidtfidf.sklearn import to_predictor
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+from support.optional import skip_without
+
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 SHELL_BLOCK = re.compile(r"^```sh\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+with_make = pytest.mark.skipif(sys.platform == "win32", reason="needs make")
 
 
 def commands_in(page):
@@ -46,6 +51,7 @@ def test_no_other_page_has_commands():
     }
 
 
+@with_make
 def test_the_readme_gives_a_demo_that_runs():
     demo, *others = (words for words in commands_in("README.md") if words[0] != "pip")
     assert "stored values" in output_of(*demo, "--old-file=build", f"BIN={BIN}")
@@ -96,8 +102,11 @@ def test_the_example_scripts(tmp_path):
     assert "tides" in (tmp_path / "keywords.svg").read_text(encoding="utf-8")
 
 
+@with_make
 def test_the_benchmark_commands_are_understood(tmp_path):
     """A whole run takes many minutes, so test_benchmark.py runs it on little text."""
+    skip_without("polars")
+    skip_without("Stemmer")
     *runs, (_, *report), (_, *languages, _) = commands_in("benches/README.md")
     assert runs
     assert "usage" in output_of(sys.executable, *languages, "--help")

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.optional import is_lacking
+from support.optional import skip_without
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 COMMANDS = {
@@ -24,8 +24,8 @@ def run(monkeypatch, capsys):
     """Run in this process, so that the large libraries are imported once."""
 
     def run(name, *args):
-        if name == "spacy_tokens" and is_lacking("spacy"):
-            pytest.skip("spaCy has no free-threaded wheel")
+        if name == "spacy_tokens":
+            skip_without("spacy")
         script = str(EXAMPLES / f"{name}.py")
         monkeypatch.setattr(sys, "argv", [script, *map(str, args)])
         runpy.run_path(script, run_name="__main__")

@@ -6,9 +6,9 @@ from collections import defaultdict
 import bm25s
 import numpy as np
 import pytest
-import Stemmer
 from rapidtfidf import ENGLISH_STOP_WORDS, BM25Vectorizer, TextVectorizer
 
+from support.optional import Stemmer
 from support.real_text import records
 
 

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 
 import pytest
-import Stemmer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidtfidf import TextVectorizer
 
 from support import reference
+from support.optional import Stemmer
 from support.real_text import records
 from support.strategies import any_text
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-import Stemmer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidtfidf import BM25Vectorizer, TextVectorizer
 
 from support import reference, strategies
 from support.comparison import assert_same_matrix, rows
+from support.optional import Stemmer
 from support.strategies import selections, some_of, text_documents
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
