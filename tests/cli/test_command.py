@@ -68,7 +68,8 @@ def test_control_characters_are_escaped(command, tmp_path, form):
     ("line", "cause"),
     [
         ("fit a.csv", "required: -o"),
-        ("fit absent\x1b.csv -o out", r"absent\x1b.csv: No such file"),
+        ("fit absent\x1b.csv -o out", r"absent\x1b.csv: "),
+        ("fit absent.csv -o out", "absent.csv: "),
         ("fit a.csv -o a.csv", "-o a.csv would overwrite an input"),
         ("fit a.csv -o .", "not a folder"),
         ("fit a.csv -o absent/out", "no folder absent"),

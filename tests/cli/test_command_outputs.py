@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -74,13 +75,20 @@ def test_a_forgotten_name_before_a_glob_loses_no_table(put, refusal):
     assert Path("a.csv").read_text() == "text\nowl\n"
 
 
+def symlink(target, name):
+    with suppress(OSError if sys.platform == "win32" else ()):
+        os.symlink(target, name)
+    if not os.path.islink(name):
+        pytest.skip("Windows needs a privilege for symbolic links, and Wine makes none")
+
+
 def test_a_link_is_judged_by_its_file(put, refusal, contents):
-    os.symlink(put("old", contents["index"]), "link")
+    symlink(put("old", contents["index"]), "link")
     assert "would replace an index with a model" in refusal("fit a.txt -o link")
 
 
 @every_writer
-@pytest.mark.parametrize("link", [os.link, os.symlink])
+@pytest.mark.parametrize("link", [os.link, symlink])
 @pytest.mark.parametrize("names", ["a.txt -o link", "link -o a.txt", "in -o a.txt", "- -o link"])
 def test_an_input_under_another_name_is_never_replaced(refusal, monkeypatch, verb, link, names):
     os.mkdir("in")

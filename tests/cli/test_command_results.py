@@ -80,7 +80,7 @@ def test_csv_has_escapes_for_control_characters_only_on_a_terminal(monkeypatch, 
 
 
 def test_csv_is_utf8_in_any_locale(monkeypatch):
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(sink := io.BytesIO(), "cp1252"))
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(sink := io.BytesIO(), "cp1252", newline=""))
     _results.write("csv", ["text"], [[["東京"]]])
     sys.stdout.flush()
     assert sink.getvalue().decode() == '"text"\n"東京"\n'

@@ -15,10 +15,10 @@ import pytest
 import rapidtfidf
 from sklearn.linear_model import LogisticRegression
 
-from support.optional import skip_without
+from support.optional import is_lacking
 
-skip_without("polars")
-skip_without("Stemmer")
+if is_lacking("polars") or is_lacking("Stemmer"):
+    pytest.skip("the benchmark needs polars and PyStemmer", allow_module_level=True)
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from benches import against, builds, corpora, memory, report, results, search, serial, stream

@@ -19,6 +19,7 @@ from rapidtfidf.sklearn import to_predictor
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+from support.children import skip_a_cluster_under_wine
 from support.optional import skip_without
 
 ROOT = Path(__file__).parents[2]
@@ -128,6 +129,7 @@ def test_the_benchmark_commands_are_understood(tmp_path):
 
 
 def test_the_cluster_commands():
+    skip_a_cluster_under_wine()
     with socket.create_server(("127.0.0.1", 0)) as unused:
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
     (_, *scheduler), (_, *worker) = commands_in("docs/large-corpora.md")

@@ -23,6 +23,7 @@ from rapidtfidf import (
 )
 from sklearn.base import clone
 
+from support.children import skip_a_cluster_under_wine
 from support.comparison import assert_same_matrix
 
 RANKS = np.random.default_rng(0).zipf(1.3, (600, 20)) % 2000
@@ -66,6 +67,7 @@ def series(parquet):
 
 @pytest.fixture(scope="module")
 def cluster():
+    skip_a_cluster_under_wine()
     options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         yield cluster

@@ -1,5 +1,6 @@
 """Runs code in a new process, where a crash or a hang fails one test and not the whole run."""
 
+import ctypes
 import inspect
 import os
 import subprocess
@@ -13,6 +14,11 @@ TESTS = Path(__file__).parents[1]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc or its rlimits")
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="is about Windows")
 with_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+
+def skip_a_cluster_under_wine():
+    if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        pytest.skip("Dask's scheduler hangs under Wine if it listens on a socket")
 
 
 def run_python(code, **variables):
