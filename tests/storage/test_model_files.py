@@ -207,8 +207,9 @@ def test_a_failed_save_leaves_the_old_file_and_no_other(saved, path, monkeypatch
 
 
 def test_a_missing_folder_is_named_as_it_was_given(path):
-    with pytest.raises(FileNotFoundError, match=r"my model.inner"):
+    with pytest.raises(FileNotFoundError) as caught:
         HashingVectorizer().save(path / "inner")
+    assert caught.value.filename == str(path / "inner")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and modes")

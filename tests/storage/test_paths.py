@@ -109,7 +109,7 @@ def test_a_save_outlasts_a_reader_that_lets_no_one_write(path):
 @on_windows
 def test_a_read_only_file_on_windows_is_refused(path):
     path.chmod(0o444)
-    with pytest.raises(PermissionError):
+    with pytest.raises(PermissionError, match="read-only"):
         MODEL.save(path)
     assert contents(path.parent) == [b"old"]
 

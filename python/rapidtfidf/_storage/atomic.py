@@ -105,11 +105,13 @@ def _once_closed(name: str, action: Callable[[], None]) -> None:
     """Windows replaces no file that is open. A load or a virus scanner soon closes it."""
     if sys.platform != "win32":
         return action()
+    if os.path.exists(name) and not os.access(name, os.W_OK):
+        raise PermissionError(errno.EACCES, "It is read-only", name)
     for _ in range(_TRIES):
         with suppress(PermissionError):
             return action()
         time.sleep(_PAUSE_SECONDS)
-    raise PermissionError(errno.EACCES, "It is open in a program, or is read-only", name)
+    raise PermissionError(errno.EACCES, "It is open in a program, or may not be changed", name)
 
 
 def _flush_drive(descriptor: int) -> None:
