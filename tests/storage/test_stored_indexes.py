@@ -66,7 +66,7 @@ def store(folder):
     for name, (vectorizer, keys) in indexes.items():
         index = Index(DOCUMENTS, vectorizer, keys=keys)
         index.remove([1])
-        index.save(folder / f"{name}.index")
+        index.save(folder / f"{name}.index", statistics=True if name == "keyed" else None)
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(index, 5))
         (folder / f"{name}.json").write_text(json.dumps(observed(index, keys)) + "\n")
 

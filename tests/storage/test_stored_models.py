@@ -1,6 +1,7 @@
 """Files and pickles that a release wrote open in every later one.
 
 Nothing under stored/ may change. A new format gets a new folder: run this file with its name.
+A folder such as `3-windows` was written on that platform, and the others on Linux x86-64.
 """
 
 import json
@@ -112,7 +113,7 @@ def store(folder, models):
     for name, model in models.items():
         with open(folder / f"{name}.json", "x") as file:
             print(json.dumps(observed(model, SPELLINGS)), file=file)
-        model.save(folder / f"{name}.model")
+        model.save(folder / f"{name}.model", **({"statistics": True} if "stream" in name else {}))
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(model, 5))
 
 
