@@ -17,6 +17,7 @@ from . import (
     memory,
     predict,
     results,
+    scripts,
     search,
     serial,
     similarity,
@@ -33,6 +34,7 @@ NAMES = {
     "speed": [case.name for case in cases.SPEED],
     "batches": [case.name for case in cases.BATCHES],
     "features": [feature.name for feature in features.FEATURES],
+    "scripts": [feature.name for feature in scripts.FEATURES],
     "search": [case.name for case in search.CASES],
     "growth": [case.name for case in search.GROWTH_CASES],
     "similarity": [case.name for case in similarity.CASES],
@@ -133,9 +135,10 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
         for case in section_cases:
             if chosen(section, case.name):
                 yield section, case.name, timer.measure(case)
-    for feature in features.FEATURES:
-        if chosen("features", feature.name):
-            yield "features", feature.name, features.measure(feature, args.corpora, args.repeats)
+    for section, compared in ("features", features.FEATURES), ("scripts", scripts.FEATURES):
+        for feature in compared:
+            if chosen(section, feature.name):
+                yield section, feature.name, features.measure(feature, args.corpora, args.repeats)
     yield from measure_search(args)
     for case in predict.CASES:
         if chosen("predict", case.name):
@@ -199,7 +202,7 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     if any("lenlp" in row for row in found["speed"].values()):
         print("\n† LeNLP's output differs from scikit-learn's.")
 
-    timed = "speed", "batches", "features", "search", "growth", "similarity", "predict"
+    timed = "speed", "batches", "features", "scripts", "search", "growth", "similarity", "predict"
     checked = [case for section in timed for case in found[section].items()]
     if wrong := [name for name, row in checked if not tables.is_correct(row)]:
         sys.exit(f"The output is wrong in: {', '.join(wrong)}")

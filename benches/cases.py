@@ -48,6 +48,14 @@ class Case:
         return f"{self.estimator}({settings}).{self.call}"
 
 
+def split(document: str) -> list[str]:
+    return document.split()
+
+
+def identity(tokens: list[str]) -> list[str]:
+    return tokens
+
+
 def lower_and_split(document: str) -> list[str]:
     return document.lower().split()
 
@@ -134,7 +142,7 @@ SPEED = [
     ),
     Case(
         "tokenizer",
-        {"tokenizer": str.split, "token_pattern": None},
+        {"tokenizer": split, "token_pattern": None},
         description="Your own Python tokenizer",
     ),
     Case(
@@ -143,6 +151,7 @@ SPEED = [
         "tweets",
         description="Your own Python analyzer, on tweets",
     ),
+    Case("token-lists", {"analyzer": identity}, "token_lists", description="Lists of tokens"),
     Case(
         "hashing",
         call="transform",

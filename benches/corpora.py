@@ -115,6 +115,7 @@ DERIVED = {
     "titles": ("20newsgroups", titles),
     "identifiers": ("tweets", identifiers),
     "counts": ("20newsgroups", lambda posts: rapidtfidf.CountVectorizer().fit_transform(posts)),
+    "token_lists": ("20newsgroups", lambda posts: [post.lower().split() for post in posts]),
     "a_tenth": ("20newsgroups", lambda posts: posts[::10]),
     # The padding makes each copy a string of its own, to be read from memory again.
     "ten_copies": ("20newsgroups", lambda posts: [p + " " * n for n in range(10) for p in posts]),

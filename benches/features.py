@@ -1,6 +1,7 @@
 """Times the features that scikit-learn lacks, each against a baseline call."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -29,6 +30,8 @@ class Call:
     label: str
     # Does the untimed setup, and returns the function to time.
     prepare: Callable[[list[str]], Callable[[], Any]]
+    # What holds during each run, and is not timed.
+    context: Callable[[], AbstractContextManager[Any]] = nullcontext
 
 
 @dataclass(frozen=True)
@@ -198,9 +201,10 @@ def measure(feature: Feature, directory: Path | None, repeats: int) -> dict[str,
     for _ in range(repeats):
         for side, call in order:
             if sum(times[side]) < BUDGET:
-                start = perf_counter()
-                output = call()
-                times[side].append(perf_counter() - start)
+                with calls[side].context():
+                    start = perf_counter()
+                    output = call()
+                    times[side].append(perf_counter() - start)
                 if side == "ours":
                     same = same and is_correct(output)
                 del output  # Otherwise freeing it would be timed with the next call.

@@ -220,6 +220,7 @@ SECTIONS = {
     "speed": speed_cells,
     "batches": batch_cells,
     "features": feature_cells,
+    "scripts": feature_cells,
     "search": search_cells,
     "growth": growth_cells,
     "similarity": similarity_cells,

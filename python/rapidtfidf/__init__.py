@@ -1,5 +1,6 @@
 """TF-IDF matrices identical to scikit-learn's, computed in Rust."""
 
+from ._analysis.cleaner import Cleaner
 from ._analysis.steps import strip_accents_ascii, strip_accents_unicode, strip_tags
 from ._core import ENGLISH_STOP_WORDS
 from ._core import __version__ as __version__
@@ -11,6 +12,8 @@ from ._estimators.text import TextVectorizer
 from ._estimators.tfidf import TfidfVectorizer
 from ._estimators.transformer import TfidfTransformer
 from ._output.matrices import set_sparse_interface
+from ._patch.switch import load_ipython_extension as load_ipython_extension
+from ._patch.switch import unload_ipython_extension as unload_ipython_extension
 from ._predictor.predictor import Predictor
 from ._search.index import Index
 from ._search.nearest import nearest
@@ -21,6 +24,7 @@ from ._threads import get_num_threads, set_num_threads, threads
 __all__ = [
     "ENGLISH_STOP_WORDS",
     "BM25Vectorizer",
+    "Cleaner",
     "CountVectorizer",
     "HashingVectorizer",
     "Index",

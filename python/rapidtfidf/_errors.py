@@ -50,6 +50,9 @@ def brief(value: object) -> str:
 def invalid_document(document: object, row: int | None = None) -> InvalidDocumentError:
     found = f"{brief(document)} ({type(document).__name__})"
     found = "None" if document is None else "np.nan" if document is np.nan else found
+    if isinstance(document, list | tuple | np.ndarray):
+        advice = "expected str or bytes. A vectorizer takes lists of tokens with analyzer=list"
+        return InvalidDocumentError(found, row, advice)
     return InvalidDocumentError(found, row)
 
 

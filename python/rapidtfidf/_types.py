@@ -22,6 +22,7 @@ Norm: TypeAlias = Literal["l2", "l1"] | str | None
 Order: TypeAlias = Literal["sorted", "first_seen", "frequency"] | str
 Segmenter: TypeAlias = Literal["auto", "pattern", "script", "script_unigrams"] | str
 Normalize: TypeAlias = Literal["auto", "nfc", "fold"] | str | None
+Stemmer: TypeAlias = str | Callable[[str], str] | None
 Missing: TypeAlias = Literal["error", "empty"] | str
 
 TfName: TypeAlias = Literal[

@@ -1,4 +1,4 @@
-"""Converts scikit-learn's vectorizers and whole models, without a refit.
+"""Converts scikit-learn's vectorizers and whole models without a refit, or patches its classes.
 
 Examples
 --------
@@ -11,7 +11,8 @@ Examples
 {'fox': 0, 'grey': 1, 'red': 2}
 """
 
+from ._patch.switch import patch, unpatch
 from ._sklearn.nested import from_sklearn, to_sklearn
 from ._sklearn.pipelines import to_predictor
 
-__all__ = ["from_sklearn", "to_predictor", "to_sklearn"]
+__all__ = ["from_sklearn", "patch", "to_predictor", "to_sklearn", "unpatch"]

@@ -36,13 +36,13 @@ impl Aliases {
     pub fn new(
         vocabulary: Arc<TermTable>,
         normalizer: &Normalizer,
-        stemmer: Option<Stemmer>,
+        stemmer: Option<&Stemmer>,
         job: &Job<'_>,
     ) -> Result<Option<Self>> {
         let (mut aliases, mut entries) = (TermTable::default(), Vec::new());
         let (mut group, mut alias) = (Group::default(), Vec::new());
-        let unstemmed = stemmer.and_then(Stemmer::without_snowball);
-        for stemmer in [Some(unstemmed), stemmer.map(Some)].into_iter().flatten() {
+        let unstemmed = stemmer.and_then(Stemmer::without_algorithm);
+        for stemmer in [Some(unstemmed.as_ref()), stemmer.map(Some)].into_iter().flatten() {
             for (id, entry) in vocabulary.terms().iter().enumerate() {
                 job.check_at(id)?;
                 let is_text = entry.with_bytes(|bytes| match str::from_utf8(bytes) {
@@ -102,11 +102,11 @@ impl Aliases {
 }
 
 /// Stems the words of an n-gram one by one.
-fn stem_words(term: &[u8], stemmer: Option<Stemmer>, out: &mut Vec<u8>) -> Result<()> {
+fn stem_words(term: &[u8], stemmer: Option<&Stemmer>, out: &mut Vec<u8>) -> Result<()> {
     out.clear();
     let Some(stemmer) = stemmer else { return out.try_append(term) };
     for word in term.split(|&byte| byte == b' ').filter(|word| !word.is_empty()) {
-        out.try_append(&stemmer.stem(word))?;
+        out.try_append(&stemmer.stem(word)?)?;
         out.try_push(b' ')?;
     }
     out.pop();

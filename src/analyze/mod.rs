@@ -1,7 +1,8 @@
-//! Turns documents into terms: normalise, split, drop stop words, stem, form n-grams.
+//! Turns documents into terms: clean, normalise, split, drop stop words, stem, form n-grams.
 
 pub mod aliases;
 pub mod charset;
+pub mod clean;
 mod lengths;
 mod ngrams;
 pub mod normalize;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 use aliases::{AliasScratch, Aliases};
 use charset::CharSet;
+use clean::Cleaner;
 pub use lengths::{NgramLengths, count_ngrams};
 use ngrams::NgramGenerator;
 pub use ngrams::NgramRange;
@@ -53,6 +55,7 @@ pub enum Unit {
 
 /// The settings of an [`Analyzer`]. The defaults are scikit-learn's.
 pub struct AnalyzerOptions {
+    pub cleaner: Option<Arc<Cleaner>>,
     pub lowercase: bool,
     pub accents: Accents,
     pub form: Form,
@@ -66,6 +69,7 @@ pub struct AnalyzerOptions {
 impl Default for AnalyzerOptions {
     fn default() -> Self {
         Self {
+            cleaner: None,
             lowercase: true,
             accents: Accents::Keep,
             form: Form::Unchanged,
@@ -97,6 +101,7 @@ enum Expansion {
 
 /// The analysis chain, from a document to its terms. It is immutable, and shared by threads.
 pub struct Analyzer {
+    cleaner: Option<Arc<Cleaner>>,
     normalizer: Arc<Normalizer>,
     tokenizer: Tokenizer,
     by_script: Option<Segmenter>,
@@ -129,6 +134,7 @@ impl Scratch {
 impl Analyzer {
     pub fn new(options: AnalyzerOptions) -> Result<Self> {
         let AnalyzerOptions {
+            cleaner,
             lowercase,
             accents,
             form,
@@ -171,6 +177,7 @@ impl Analyzer {
         let (stop_words, stemmer) = if is_words { (stop_words, stemmer) } else { (None, None) };
         let normalizer = Normalizer::shared(lowercase, accents, form, blanking)?;
         Ok(Self {
+            cleaner,
             normalizer,
             tokenizer,
             by_script,
@@ -186,6 +193,7 @@ impl Analyzer {
     /// An analyzer that only joins ready-made tokens into n-grams.
     pub fn of_tokens(sizes: NgramRange) -> Self {
         Self {
+            cleaner: None,
             normalizer: Normalizer::uncached(false, Accents::Keep).into(),
             tokenizer: Tokenizer::Tokens,
             by_script: None,
@@ -204,15 +212,23 @@ impl Analyzer {
     }
 
     /// The size of the longest document that may be cut at spaces and analysed in parts, or zero.
-    ///
-    /// A longer one might exceed the size limit once normalised, which its parts would not show.
     pub fn longest_to_cut_at_spaces(&self) -> usize {
+        if self.cleaner.is_some() { 0 } else { self.longest_to_cut_once_clean() }
+    }
+
+    /// A longer one might exceed the size limit once normalised, which its parts would not show.
+    fn longest_to_cut_once_clean(&self) -> usize {
         let is_cuttable = self.is_spaceless && matches!(self.tokenizer, Tokenizer::Runs(_));
         if is_cuttable { self.normalizer.longest_sure_to_fit() } else { 0 }
     }
 
-    pub fn stemmer(&self) -> Option<Stemmer> {
-        self.stemmer
+    pub fn stemmer(&self) -> Option<&Stemmer> {
+        self.stemmer.as_ref()
+    }
+
+    /// Whether a [`Scratch`] that it has used may hold stems, and so suits no other analyzer.
+    pub fn caches_stems(&self) -> bool {
+        self.stemmer.is_some() || self.cleaner.is_some()
     }
 
     /// Whether documents arrive already tokenized.
@@ -263,7 +279,8 @@ impl Analyzer {
             (Tokenizer::Matcher(_), _) => 6,
             _ => 2,
         };
-        per_size * (self.sizes.end() - self.sizes.start() + 1).min(8)
+        let cleaning = self.cleaner.as_ref().map_or(0, |cleaner| cleaner.work_per_character());
+        cleaning + per_size * (self.sizes.end() - self.sizes.start() + 1).min(8)
     }
 
     /// Gives `sink` the terms of the documents, in order.
@@ -291,8 +308,9 @@ impl Analyzer {
 
     /// The stemmer, if it is the last stage. The caller may then stem while it looks terms up, and
     /// so look each token up only once.
-    pub fn last_stemmer(&self) -> Option<Stemmer> {
-        self.stemmer.filter(|_| matches!(self.expansion, Expansion::None) && self.aliases.is_none())
+    pub fn last_stemmer(&self) -> Option<&Stemmer> {
+        self.stemmer()
+            .filter(|_| matches!(self.expansion, Expansion::None) && self.aliases.is_none())
     }
 
     /// Like [`Self::analyze`], but leaves out work that the caller does or does not need.
@@ -301,7 +319,7 @@ impl Analyzer {
     /// are not generated, and [`Scratch::skipped`] counts them.
     pub fn analyze_partly(
         &self,
-        deferred: Option<Stemmer>,
+        deferred: Option<&Stemmer>,
         longest: usize,
         documents: &[Document<'_>],
         scratch: &mut Scratch,
@@ -313,7 +331,7 @@ impl Analyzer {
 
     fn run(
         &self,
-        deferred: Option<Stemmer>,
+        deferred: Option<&Stemmer>,
         lengths: &NgramLengths,
         documents: &[Document<'_>],
         scratch: &mut Scratch,
@@ -336,7 +354,7 @@ impl Analyzer {
             Expansion::CharNgrams => ngrams.char_ngrams(lengths, tokens, sink, job),
             Expansion::PaddedCharNgrams => ngrams.padded_char_ngrams(lengths, tokens, sink, job),
         };
-        let mut stem = |tokens: Batch<'_>| match self.stemmer.filter(|_| deferred.is_none()) {
+        let mut stem = |tokens: Batch<'_>| match self.stemmer().filter(|_| deferred.is_none()) {
             None => expand(tokens),
             Some(stemmer) => stems.replace(stemmer, tokens, &mut expand),
         };

@@ -1,6 +1,7 @@
-//! Replaces tokens by their Snowball stems. A thread stems each distinct token only once.
+//! Replaces tokens by their stems. A thread stems each distinct token only once.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::normalize::form::{Folding, Stripping};
 use crate::runtime::error::{Error, Result};
@@ -8,6 +9,7 @@ use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
 use crate::terms::{LookupScratch, TermTable};
 use crate::text::batch::{Batch, Sink, Span, Text};
+use crate::text::document::NON_STRING;
 
 /// The date of the Snowball algorithms in the version of frostem that `Cargo.toml` pins.
 pub const SNOWBALL_VERSION: &str = "2026-08-04";
@@ -19,52 +21,83 @@ const LONGEST_WORD: usize = 4096;
 const MAX_TOKENS: usize = 1 << 19;
 const MAX_BYTES: usize = 1 << 24;
 
-/// The token filter that follows stop words: Snowball stemming, and then accent stripping.
-#[derive(Clone, Copy)]
-pub struct Stemmer {
-    snowball: Option<frostem::Stemmer>,
-    stripping: Stripping,
-    folding: Folding,
+/// The user's own function from a word to its stem.
+pub type StemFunction = Arc<dyn Fn(&[u8]) -> Result<Vec<u8>> + Send + Sync>;
+
+#[derive(Clone)]
+pub enum Algorithm {
+    Snowball(frostem::Stemmer),
+    Custom(StemFunction),
 }
 
-impl Stemmer {
+impl Algorithm {
     pub fn languages() -> impl Iterator<Item = &'static str> {
         frostem::Algorithm::all().iter().map(|algorithm| algorithm.name())
     }
 
+    pub fn of_language(language: &str) -> Result<Self> {
+        let snowball = frostem::Stemmer::try_from_name(language).map(Self::Snowball);
+        snowball.or(Err(Error::Invalid("there is no stemmer for this language")))
+    }
+}
+
+/// The token filter that follows stop words: stemming, and then accent stripping.
+#[derive(Clone)]
+pub struct Stemmer {
+    algorithm: Option<Algorithm>,
+    stripping: Stripping,
+    folding: Folding,
+}
+
+impl From<Algorithm> for Stemmer {
+    fn from(algorithm: Algorithm) -> Self {
+        Self { algorithm: Some(algorithm), stripping: Stripping::None, folding: Folding::Corrected }
+    }
+}
+
+impl Stemmer {
     /// Returns `None` if it would change no token.
     pub fn new(
-        language: Option<&str>,
+        algorithm: Option<Algorithm>,
         strips_accents: bool,
         folding: Folding,
-    ) -> Result<Option<Self>> {
-        let snowball = language.map(frostem::Stemmer::try_from_name).transpose();
-        let snowball = snowball.or(Err(Error::Invalid("there is no stemmer for this language")))?;
+    ) -> Option<Self> {
         let stripping = if strips_accents { Stripping::All } else { Stripping::None };
-        Ok((snowball.is_some() || strips_accents).then_some(Self { snowball, stripping, folding }))
+        (algorithm.is_some() || strips_accents).then_some(Self { algorithm, stripping, folding })
     }
 
     /// The accent stripping alone, if there is any.
-    pub fn without_snowball(self) -> Option<Self> {
-        (self.stripping != Stripping::None).then_some(Self { snowball: None, ..self })
+    pub fn without_algorithm(&self) -> Option<Self> {
+        (self.stripping != Stripping::None).then_some(Self { algorithm: None, ..*self })
     }
 
     /// Whether any token might change. Stripping alone leaves ASCII as it is, and most batches are
     /// ASCII.
     #[inline]
-    fn may_change(self, Batch { text, spans, .. }: Batch<'_>) -> bool {
+    fn may_change(&self, Batch { text, spans, .. }: Batch<'_>) -> bool {
         let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return true };
-        self.snowball.is_some() || !text[first.start as usize..last.end as usize].is_ascii()
+        self.algorithm.is_some() || !text[first.start as usize..last.end as usize].is_ascii()
     }
 
-    /// A token that is not valid Unicode stays as it is. One too long to be a word is not stemmed.
-    pub fn stem(self, token: &[u8]) -> Cow<'_, [u8]> {
+    pub fn stem<'t>(&self, token: &'t [u8]) -> Result<Cow<'t, [u8]>> {
+        match &self.algorithm {
+            Some(Algorithm::Custom(function)) if token.first() != Some(&NON_STRING) => {
+                Ok(self.stem_and_strip(&function(token)?).into_owned().into())
+            }
+            _ => Ok(self.stem_and_strip(token)),
+        }
+    }
+
+    /// Leaves a token that is not valid Unicode as it is. Snowball gets none too long to be a word.
+    fn stem_and_strip<'t>(&self, token: &'t [u8]) -> Cow<'t, [u8]> {
         let Ok(word) = str::from_utf8(token) else { return token.into() };
-        let stem = match self.snowball {
+        let stem = match &self.algorithm {
             _ if word.len() > LONGEST_WORD && self.folding == Folding::Standard => {
                 return token.into();
             }
-            Some(snowball) if word.len() <= LONGEST_WORD => snowball.stem(word),
+            Some(Algorithm::Snowball(snowball)) if word.len() <= LONGEST_WORD => {
+                snowball.stem(word)
+            }
             _ => word.into(),
         };
         match self.stripping.apply(stem, self.folding) {
@@ -102,7 +135,7 @@ impl<T: Copy> StemCache<T> {
     /// value to cache for each.
     fn fill_batch(
         &mut self,
-        stemmer: Stemmer,
+        stemmer: &Stemmer,
         batch: Batch<'_>,
         on_miss: impl FnOnce(&[u8], &[Span], &mut Vec<T>) -> Result<()>,
     ) -> Result<()> {
@@ -117,7 +150,7 @@ impl<T: Copy> StemCache<T> {
         fresh.clear();
         for id in by_token.len()..tokens.terms().len() {
             let start = text.end();
-            tokens.terms().get(id).with_bytes(|token| text.append(&stemmer.stem(token)))?;
+            tokens.terms().get(id).with_bytes(|token| text.append(&stemmer.stem(token)?))?;
             fresh.try_push(Span::new(start..text.end()))?;
         }
         on_miss(text.padded(), fresh, by_token)?;
@@ -128,7 +161,7 @@ impl<T: Copy> StemCache<T> {
 
 impl StemCache<Span> {
     /// Gives `sink` the batch with its tokens stemmed.
-    pub fn replace(&mut self, stemmer: Stemmer, batch: Batch<'_>, sink: Sink<'_>) -> Result<()> {
+    pub fn replace(&mut self, stemmer: &Stemmer, batch: Batch<'_>, sink: Sink<'_>) -> Result<()> {
         if !stemmer.may_change(batch) {
             return sink(batch);
         }
@@ -143,7 +176,7 @@ impl StemCache<u32> {
     #[inline]
     pub fn ids<'a>(
         &'a mut self,
-        stemmer: Option<Stemmer>,
+        stemmer: Option<&Stemmer>,
         batch: Batch<'_>,
         look_up: impl FnOnce(&[u8], &[Span]) -> Result<&'a [u32]>,
     ) -> Result<&'a [u32]> {

@@ -33,7 +33,6 @@ pub fn lists() -> impl Iterator<Item = (&'static str, &'static [&'static str])> 
     std::iter::from_fn(move || Some((words.next()?, stop_words::get(words.next()?))))
 }
 
-/// One thread's buffers for removing stop words.
 /// The parts of a listed word between its apostrophes. A phrase such as "new york" or "e-mail" has
 /// none: its parts are words of their own, which must not be dropped.
 pub fn pieces(word: &str) -> impl Iterator<Item = &str> {
@@ -41,6 +40,7 @@ pub fn pieces(word: &str) -> impl Iterator<Item = &str> {
     word.split(APOSTROPHES).filter(move |piece| is_one_word && !piece.is_empty())
 }
 
+/// One thread's buffers for removing stop words.
 #[derive(Default)]
 pub struct StopFilter {
     probes: LookupScratch,

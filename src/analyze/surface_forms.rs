@@ -1,8 +1,10 @@
 //! Finds the surface form of a term: the document's own text where the term first occurs.
 
+use super::clean::CleanScratch;
 use super::normalize::Origins;
 use super::stem::StemCache;
-use super::{Analyzer, Expansion, WordScratch};
+use super::words::SplitScratch;
+use super::{Analyzer, Expansion};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
@@ -13,7 +15,8 @@ use crate::text::document::Document;
 /// One thread's buffers, for one analyzer.
 #[derive(Default)]
 pub struct SurfaceScratch {
-    words: WordScratch,
+    cleaning: CleanScratch,
+    words: SplitScratch,
     origins: Origins,
     stems: StemCache<Span>,
     /// Where each token is in the normalised document.
@@ -32,7 +35,7 @@ pub struct SurfaceScratch {
 
 impl Analyzer {
     /// Gives `take` the surface form of each wanted term, from the start of its first word to the
-    /// end of its last. It is empty for character n-grams.
+    /// end of its last. It is empty for character n-grams. After a cleaner, it is the clean text.
     pub fn find_surface_forms(
         &self,
         document: Document<'_>,
@@ -46,6 +49,22 @@ impl Analyzer {
         if is_characters || wanted.is_empty() {
             return wanted.iter().try_for_each(|&id| take(id, &[]));
         }
+        let mut cleaning = std::mem::take(&mut scratch.cleaning);
+        self.cleaned(&[document], &mut cleaning, job, |clean| {
+            self.find_in_clean(clean[0], (table, wanted), scratch, job, &mut take)
+        })?;
+        scratch.cleaning = cleaning;
+        Ok(())
+    }
+
+    fn find_in_clean(
+        &self,
+        document: Document<'_>,
+        (table, wanted): (&TermTable, &[u32]),
+        scratch: &mut SurfaceScratch,
+        job: &Job<'_>,
+        take: &mut impl FnMut(u32, &[u8]) -> Result<()>,
+    ) -> Result<()> {
         self.join_stems(document, scratch, job)?;
         self.find_first(table, wanted, scratch, job)?;
         let written = &mut scratch.written;
@@ -88,7 +107,7 @@ impl Analyzer {
         };
         self.split_group(words, job, &mut |batch| {
             tokens.try_append(batch.spans)?;
-            match self.stemmer {
+            match self.stemmer() {
                 None => join(batch),
                 Some(stemmer) => stems.replace(stemmer, batch, &mut join),
             }

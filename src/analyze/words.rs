@@ -1,5 +1,6 @@
-//! The stages before stemming: normalise, split, and drop stop words.
+//! The stages before stemming: clean, normalise, split, and drop stop words.
 
+use super::clean::CleanScratch;
 use super::normalize::Group;
 use super::pattern::RunScratch;
 use super::stop_words::StopFilter;
@@ -21,6 +22,13 @@ struct TokenizerScratch {
 /// One thread's buffers.
 #[derive(Default)]
 pub struct WordScratch {
+    cleaning: CleanScratch,
+    splitting: SplitScratch,
+}
+
+/// Those of the stages after cleaning.
+#[derive(Default)]
+pub(super) struct SplitScratch {
     pub(super) group: Group,
     tokenizer_scratch: TokenizerScratch,
     segments: Pending,
@@ -32,13 +40,39 @@ impl Analyzer {
     pub fn split_words(
         &self,
         documents: &[Document<'_>],
-        scratch: &mut WordScratch,
+        WordScratch { cleaning, splitting }: &mut WordScratch,
+        job: &Job<'_>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
+        self.cleaned(documents, cleaning, job, |clean| {
+            self.split_clean(clean, splitting, job, sink)
+        })
+    }
+
+    /// Gives `to` the documents as the cleaner leaves them, some at a time.
+    #[inline]
+    pub(super) fn cleaned(
+        &self,
+        documents: &[Document<'_>],
+        scratch: &mut CleanScratch,
+        job: &Job<'_>,
+        mut to: impl FnMut(&[Document<'_>]) -> Result<()>,
+    ) -> Result<()> {
+        let Some(cleaner) = &self.cleaner else { return to(documents) };
+        cleaner.clean(documents, scratch, job, &mut |group| group.with_documents(&mut to))
+    }
+
+    #[inline(never)]
+    fn split_clean(
+        &self,
+        documents: &[Document<'_>],
+        scratch: &mut SplitScratch,
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
         // Cut a long document at spaces: each part fits the cache, and non-ASCII text slows only
         // its own part.
-        let cut_sizes = 2 * Group::SIZE + 1..=self.longest_to_cut_at_spaces();
+        let cut_sizes = 2 * Group::SIZE + 1..=self.longest_to_cut_once_clean();
         let (mut rest, mut remainder, mut done, mut poller) = (documents, None, 0, job.poller());
         while let Some(&first) = remainder.as_ref().or(rest.first()) {
             poller.advance_to(done)?;
@@ -67,7 +101,7 @@ impl Analyzer {
     /// Like [`Self::split_words`], for the normalised documents in the scratch's group.
     pub(super) fn split_group(
         &self,
-        WordScratch { group, tokenizer_scratch, segments, stop_filter }: &mut WordScratch,
+        SplitScratch { group, tokenizer_scratch, segments, stop_filter }: &mut SplitScratch,
         job: &Job<'_>,
         sink: Sink<'_>,
     ) -> Result<()> {
@@ -109,19 +143,19 @@ impl Analyzer {
     }
 }
 
+/// Gives `sink` the tokens that `split` finds in each document.
 #[inline]
-fn split_each(
+pub(super) fn split_each(
     group: &Group,
     pending: &mut Pending,
     sink: Sink<'_>,
     job: &Job<'_>,
     mut split: impl FnMut(Span, &mut Emitter<'_, '_>) -> Result<()>,
 ) -> Result<()> {
-    let (mut out, mut start) = (Emitter::new(group.text.padded(), pending, sink, job), 0);
-    for &end in &group.ends {
-        split(Span { start, end }, &mut out)?;
+    let mut out = Emitter::new(group.text.padded(), pending, sink, job);
+    for document in group.spans() {
+        split(document, &mut out)?;
         out.end_document()?;
-        start = end + 1;
     }
     out.flush()
 }

@@ -106,7 +106,7 @@ impl<'a> Transform<'a> {
 
     /// Whether buffers may be reused across calls. A stem cache is valid for one model only.
     fn is_small(&self) -> bool {
-        self.work <= SMALL_CALL && self.analyzer.stemmer().is_none()
+        self.work <= SMALL_CALL && !self.analyzer.caches_stems()
     }
 
     /// Returns the rows. Must not be called after a failure.

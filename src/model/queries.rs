@@ -77,7 +77,7 @@ impl<'a, V: Value> QueryRows<'a, V> {
     /// long n-grams may make any buffer large.
     fn is_small(&self) -> bool {
         let analyzer = &self.model.analyzer;
-        self.work <= SMALL_CALL && analyzer.stemmer().is_none() && !analyzer.has_long_ngrams()
+        self.work <= SMALL_CALL && !analyzer.caches_stems() && !analyzer.has_long_ngrams()
     }
 }
 

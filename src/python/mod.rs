@@ -34,6 +34,7 @@ mod _core {
     #[pymodule_export]
     use super::{
         analysis::analyzer::{PyAnalyzer, script_words},
+        analysis::cleaner::PyCleaner,
         analysis::pattern::PyPattern,
         analysis::spelling::{normalize, stem},
         analysis::stop_words::{lone_han, stop_list, with_pieces},
@@ -51,6 +52,7 @@ mod _core {
         model::transform::{PyHasher, PyModel, set_index_limit},
         model::weighting::PyWeighting,
         predict::predictor::PyPredictor,
+        runtime::dict_edits::dict_watcher,
         runtime::lock::PyForkSafeLock,
         runtime::threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
         search::arguments::checked_k,
@@ -61,7 +63,7 @@ mod _core {
     };
 
     use super::simd_level;
-    use crate::analyze::stem::{SNOWBALL_VERSION, Stemmer};
+    use crate::analyze::stem::{Algorithm, SNOWBALL_VERSION};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -79,7 +81,7 @@ mod _core {
         module.add("FORM_VERSION", crate::analyze::normalize::form::VERSION)?;
         let languages = crate::analyze::stop_words::lists().map(|(language, _)| language);
         module.add("STOP_LISTS", languages.collect::<Vec<_>>())?;
-        module.add("STEMMERS", Stemmer::languages().collect::<Vec<_>>())?;
+        module.add("STEMMERS", Algorithm::languages().collect::<Vec<_>>())?;
         module.add("SIMD_BACKEND", simd_level(module.py())?.name())
     }
 }

@@ -81,16 +81,19 @@ impl Text {
         Ok(())
     }
 
+    /// Appends a span of a padded text.
+    #[inline]
+    pub fn append_span(&mut self, text: &[u8], span: Span) -> Result<()> {
+        copy_span(text, span, self.room(span.size())?);
+        self.len += span.size();
+        Ok(())
+    }
+
     /// Appends a span of a padded text, and a space.
     #[inline]
     pub fn append_word(&mut self, text: &[u8], word: Span) -> Result<()> {
-        let (room, source) = (self.room(word.size() + 1)?, &text[word.start as usize..]);
-        if word.size() <= 32 {
-            // A copy of fixed length is two instructions and no call.
-            room[..32].copy_from_slice(&source[..32]);
-        } else {
-            room[..word.size()].copy_from_slice(&source[..word.size()]);
-        }
+        let room = self.room(word.size() + 1)?;
+        copy_span(text, word, room);
         room[word.size()] = b' ';
         self.len += word.size() + 1;
         Ok(())
@@ -113,6 +116,18 @@ impl Text {
     pub fn remove_front(&mut self, len: usize) {
         self.bytes.copy_within(len..self.len, 0);
         self.len -= len;
+    }
+}
+
+/// Copies a span of a padded text to the start of a padded room, and perhaps some more bytes.
+#[inline(always)]
+fn copy_span(text: &[u8], span: Span, room: &mut [u8]) {
+    let source = &text[span.start as usize..];
+    if span.size() <= 32 {
+        // A copy of fixed length is two instructions and no call.
+        room[..32].copy_from_slice(&source[..32]);
+    } else {
+        room[..span.size()].copy_from_slice(&source[..span.size()]);
     }
 }
 

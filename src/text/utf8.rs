@@ -64,7 +64,7 @@ pub fn is_valid(mut text: &[u8]) -> bool {
 }
 
 pub fn has_surrogate(text: &[u8]) -> bool {
-    text.windows(2).any(|pair| pair[0] == 0xED && pair[1] >= 0xA0)
+    memchr::memchr_iter(0xED, text).any(|at| text.get(at + 1).is_some_and(|&next| next >= 0xA0))
 }
 
 #[cfg(test)]

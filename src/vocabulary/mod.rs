@@ -54,6 +54,13 @@ impl VocabularyBuilder {
         self.order_by(CountedTerms::first_seen, job)
     }
 
+    /// The columns, in order of their terms' first occurrence. The fit must have kept that order.
+    pub fn columns_by_first_seen(&self, job: &Job<'_>) -> Result<Vec<i64>> {
+        let mut keyed = self.keyed(CountedTerms::first_seen, job)?;
+        job.sort_by_key(&mut keyed, |&(key, _)| key)?;
+        job.gather(&keyed, |(_, column)| column.into())
+    }
+
     /// Orders the terms by descending total frequency.
     pub fn order_by_frequency(&mut self, job: &Job<'_>) -> Result<()> {
         self.order_by(descending_total, job)

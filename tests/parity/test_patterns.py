@@ -15,7 +15,7 @@ DOCUMENTS = [
     *ALPHABETS,
 ]
 
-LEFT_TO_RE = [r"(\w)\1", r"(?:a*b*)+", r"(a)?b", r"(?=(\w\w))", r"\w++", r"(a)?(?(1)b|c)"]
+LEFT_TO_RE = [r"(?i)(\w)\1", r"(?:a*b*)+", r"(?=(\w\w))", r"\w++", r"(a)?(?(1)b|c)"]
 
 
 @pytest.mark.filterwarnings("ignore:Possible set intersection:FutureWarning")
@@ -80,9 +80,10 @@ def test_a_pattern_is_judged_by_its_parse_and_not_its_spelling(pattern):
         *(r"\B", r"\B\w+", r"(?a)\B.", r"\w+(?=ing\b)", r"(?<=ab)\w+", r"(?<!not )\b\w+"),
         *(r"\b(?!http|www)\w\w+\b", r"(?<=é.)\w(?!\w*(?<=b|c)$)", r"(\w+?)(?!\w{2})"),
         *(r"(?i)[a-z]+", r"(?i)\b(?!THE\b)\w+", r"(?i:A)b", r"(?i)a(?-i:b)", r"(?ai)[^k]+"),
+        *(r"(\w)\1", r"(a)?b", r"(?:(a)|b)+"),
     ],
 )
-def test_empty_matches_look_arounds_and_any_case_run_in_rust(pattern):
+def test_empty_matches_look_arounds_groups_and_any_case_run_in_rust(pattern):
     documents = [*DOCUMENTS, "", "seeing abba, not The www AB Ab aB", "\n"]
     vectorizer, _ = agreed("CountVectorizer", documents, token_pattern=pattern, lowercase=False)
     assert vectorizer.python_stages() == {}

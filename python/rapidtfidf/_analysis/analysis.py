@@ -1,13 +1,13 @@
 """Decides where analysis passes from Python to the engine: as early as the settings allow."""
 
-import functools
-import re
 from numbers import Integral
-from re import _parser  # type: ignore[attr-defined]
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import _core
 from .._errors import naming
+from .._types import Step
+from . import patterns
+from .cleaner import DECODING, Cleaner, joined
 from .hooks import (
     BUILDERS,
     DEFAULT_PATTERN,
@@ -26,6 +26,26 @@ from .versions import Versions
 _MAX_N = 2**32 - 1
 # The parameters that may be callables.
 _STAGES = "analyzer", "preprocessor", "strip_accents", "tokenizer"
+
+
+class Plan(NamedTuple):
+    """The arguments of the engine's analyzer."""
+
+    unit: str
+    # What comes before the engine's own stages.
+    steps: list[Step]
+    options: dict[str, Any]
+
+    def build(self) -> _core.Analyzer:
+        """Cleaners at the end of the steps join the engine, which then needs no string of them."""
+        steps, cleaners = self.steps.copy(), list[Cleaner]()
+        while self.unit != "tokens" and steps and type(last := steps[-1]) is Cleaner:
+            cleaners.insert(0, last)
+            steps.pop()
+        if not cleaners:
+            return _core.Analyzer(self.unit, steps, **self.options)
+        python_steps, cleaner, _ = joined(cleaners)._compiled()
+        return _core.Analyzer(self.unit, steps + python_steps, cleaner=cleaner, **self.options)
 
 
 class Analysis:
@@ -50,7 +70,14 @@ class Analysis:
         self.is_reusable = self._custom.keys().isdisjoint(BUILDERS)
         # Why each stage that runs in Python does so.
         self.reasons: dict[str, str] = {}
-        self.engine = self._build_engine(settings if owner is None else owner)
+        self._plan = self._make_plan(settings if owner is None else owner)
+        self.engine = self._plan.build()
+
+    def engine_after(self, cleaner: Cleaner) -> _core.Analyzer:
+        """Return an analyzer of the documents that this cleaner's `transform` would give."""
+        unit, steps, options = self._plan
+        reading = {"decoding": DECODING, "missing": None}
+        return Plan(unit, [cleaner, *steps], options | reading).build()
 
     def is_for(self, settings: Settings, fixed: _core.Terms | None) -> bool:
         ours = self._owner, self.settings.values, self.settings.options, self.fixed is fixed
@@ -62,7 +89,7 @@ class Analysis:
         has_lists = self.settings.stop_words is not None or self.fixed is not None
         return bool(
             (ours.analysis != other.analysis and (has_lists or options.normalize == "fold"))
-            or (ours.snowball != other.snowball and options.stemmer)
+            or (ours.snowball != other.snowball and isinstance(options.stemmer, str))
             or (ours.forms != other.forms and options.normalize)
         )
 
@@ -73,8 +100,8 @@ class Analysis:
     def _why_no_terms(self) -> str:
         """Say what these settings ask of a document, for a corpus in which none had it."""
         settings = self.settings
-        if "analyzer" in self.reasons:
-            return f"the analyzer gave no term for any document ({self.reasons['analyzer']})"
+        if cause := self.reasons.get("analyzer") or self._reason("analyzer"):
+            return f"the analyzer gave no term for any document ({cause})"
         least = 1 if settings.ngram_range[1] == 1 else settings.ngram_range[0]
         by_script = settings.options.segmenter in ("script", "script_unigrams")
         if settings.analyzer == "char_wb":
@@ -95,53 +122,77 @@ class Analysis:
             return f"no document has a {kind.format('')}{advice}"
         return f"no document has {least} {kind.format('s')}, the least that ngram_range asks for"
 
-    def _build_engine(self, hooks: AnalysisHooks) -> _core.Analyzer:
+    def _make_plan(self, hooks: AnalysisHooks) -> Plan:
         settings, spelling = self.settings, self._spelling
         options: dict[str, Any] = {"missing": settings.options.missing}
         if self.has_aliases and not callable(settings.analyzer):
             options["vocabulary"] = self.fixed, spelling
 
-        def all_in_python(reason: str) -> _core.Analyzer:
+        def all_in_python(reason: str) -> Plan:
             self.reasons = {"analyzer": reason}
-            return _core.Analyzer("tokens", [hooks.build_analyzer()], **options)
+            return Plan("tokens", [hooks.build_analyzer()], options)
 
-        if reason := self._reason("build_analyzer", "analyzer", *NGRAM_HOOKS):
+        if callable(settings.analyzer) and not self._reason("build_analyzer"):
+            reading = self._reading(hooks, options)
+            if pattern := self._as_pattern(settings.analyzer, "analyzer"):
+                return Plan("word", reading, options | {"pattern": pattern})
+            return Plan("tokens", [*reading, settings.analyzer], options)
+        if reason := self._reason("build_analyzer", *NGRAM_HOOKS):
             return all_in_python(reason)
         preprocess, unit = hooks.build_preprocessor(), ngram_unit(settings.analyzer)
         if not (sizes := _ngram_sizes(settings.ngram_range, unit)):
             return all_in_python("ngram_range is not a rising pair of positive integers")
 
-        why_tokenize, splitting = None, []
+        splitting: list[Step] = []
         if unit == "word":
             tokenize, stop_words = hooks._word_stages(preprocess)
             if not is_plain_word_list(stop_words):
                 return all_in_python("the stop words are not a plain collection of strings")
             options["stop_words"] = stop_words
-            why_tokenize, splitting = self._reason("build_tokenizer", "tokenizer"), [tokenize]
-            if not why_tokenize and (segmenter := hooks._script_segmenter()):
+            is_theirs = self._reason("build_tokenizer", "tokenizer")
+            if not is_theirs and (segmenter := hooks._script_segmenter()):
                 options["segmenter"] = segmenter
-            elif not why_tokenize:
-                options["pattern"], why_tokenize = _translate(hooks.token_pattern)
-                splitting = [require_text, tokenize]
+            elif pattern := self._as_pattern(tokenize, "tokenizer"):
+                options["pattern"] = pattern
+            else:
+                unit, splitting = "tokens", [tokenize] if is_theirs else [require_text, tokenize]
 
-        decode = (hooks if "decode" in self._custom else settings).decode
-        in_files = None if settings.input == "content" else "documents are in files"
-        why_decode = self._reason("decode") or in_files
+        steps = self._reading(hooks, options)
         why_preprocess = self._reason("build_preprocessor", "preprocessor", "strip_accents")
-        reasons = {"decode": why_decode, "preprocessor": why_preprocess, "tokenizer": why_tokenize}
-        self.reasons = {stage: reason for stage, reason in reasons.items() if reason}
-        if why_tokenize or why_preprocess:
+        if type(preprocess) is Cleaner:
+            self.reasons |= preprocess._compiled().reasons
+        elif why_preprocess:
+            self.reasons["preprocessor"] = why_preprocess
+        if callable(spelling.stemmer):
+            self.reasons["stemmer"] = "stemmer is a callable, called once for each word"
+        if splitting or why_preprocess:
+            steps += [preprocess, *splitting]
             spelling = spelling._replace(form=None, lowercase=False, accents=None)
         elif "segmenter" in options and options["stop_words"] is None:
             spelling = _stripping_early(spelling)
-        options |= {"spelling": spelling, "ngram_range": sizes}
-        if why_tokenize:
-            return _core.Analyzer("tokens", [decode, preprocess, *splitting], **options)
-        if why_preprocess:
-            return _core.Analyzer(unit, [decode, preprocess], **options)
-        if why_decode:
-            return _core.Analyzer(unit, [decode], **options)
-        return _core.Analyzer(unit, decoding=(hooks.encoding, hooks.decode_error), **options)
+        return Plan(unit, steps, options | {"spelling": spelling, "ngram_range": sizes})
+
+    def _reading(self, hooks: AnalysisHooks, options: dict[str, Any]) -> list[Step]:
+        """Return the step that reads and decodes, or else give the engine the option to decode."""
+        in_files = None if self.settings.input == "content" else "documents are in files"
+        if reason := self._reason("decode") or in_files:
+            self.reasons["decode"] = reason
+            return [(hooks if "decode" in self._custom else self.settings).decode]
+        options["decoding"] = hooks.encoding, hooks.decode_error
+        return []
+
+    def _as_pattern(self, split: Step, stage: str) -> _core.Pattern | None:
+        """Return a pattern by which the engine can split as this does, or else note why not."""
+        why_theirs, pattern = self._reason(f"build_{stage}", stage), patterns.pattern_of(split)
+        # Several groups make a token a tuple.
+        if pattern is None or pattern.groups > 1:
+            self.reasons[stage] = str(why_theirs)
+        elif isinstance(translated := patterns.translate(pattern), str):
+            source = f"the {stage}'s pattern" if why_theirs else "token_pattern"
+            self.reasons[stage] = f"{source} has {translated}, so Python's re runs it"
+        else:
+            return translated
+        return None
 
     def _reason(self, *names: str) -> str | None:
         """Say why a stage runs in Python, given the hooks and parameters that can replace it."""
@@ -153,20 +204,6 @@ def _stripping_early(spelling: Spelling) -> Spelling:
     if spelling.strips_stems and not spelling.stemmer and spelling.version >= 2:
         return spelling._replace(accents="unicode", strips_stems=False)
     return spelling
-
-
-@functools.lru_cache(maxsize=64)
-def _translate(token_pattern: Any) -> tuple[_core.Pattern | None, str | None]:
-    """Return the pattern for the engine, or else the reason why only `re` can run it."""
-    pattern = re.compile(token_pattern)
-    try:
-        if not isinstance(pattern.pattern, str):
-            raise NotImplementedError("bytes")
-        # This may repeat a warning of re.compile's. To silence it would not be safe among threads.
-        parsed = _parser.parse(pattern.pattern, pattern.flags)
-        return _core.Pattern(parsed, parsed.state.flags, _parser.MAXREPEAT), None
-    except NotImplementedError as feature:
-        return None, f"token_pattern has {feature}, so Python's re runs it"
 
 
 def _ngram_sizes(ngram_range: Any, unit: str) -> tuple[int, int] | None:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from .. import _core
 from .._errors import brief
 from .._types import StripAccents
+from .stemmers import CachedStemmer
 from .versions import Versions
 
 
@@ -14,7 +15,7 @@ class Options(NamedTuple):
     strip_accents: StripAccents
     normalize: str | None = None
     segmenter: str | None = None
-    stemmer: str | None = None
+    stemmer: str | CachedStemmer | None = None
     missing: str | None = None
     versions: Versions | None = None
 
@@ -27,7 +28,7 @@ class Spelling(NamedTuple):
     lowercase: bool = False
     # "unicode" or "ascii"; or "loose", for only those that compose with no letter.
     accents: str | None = None
-    stemmer: str | None = None
+    stemmer: str | CachedStemmer | None = None
     # Whether accents go after stemming, and not with the rest of the spelling.
     strips_stems: bool = False
     # As in `Versions.analysis`. The drop-ins, which normalize no word list, stay at 1.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from .. import _core
 from .._errors import warn
+from . import stemmers
 
 
 class Versions(NamedTuple):
@@ -21,11 +22,8 @@ def current() -> Versions:
 
 def warn_if_unavailable(versions: Versions, params: Mapping[str, Any]) -> None:
     """Warn of stemmers and normal forms that a stored model needs, and that this release lacks."""
-    if params.get("stemmer") and versions.snowball != _core.SNOWBALL_VERSION:
-        warn(
-            f"the model was stemmed by Snowball {versions.snowball!r:.40}, but this release "
-            f"has {_core.SNOWBALL_VERSION!r}: a few words may no longer find their terms"
-        )
+    if isinstance(params.get("stemmer"), str):
+        stemmers.warn_if_unavailable(versions.snowball)
     if params.get("normalize") and versions.forms != _core.FORM_VERSION:
         warn(
             f"the model was normalised by Unicode {versions.forms!r:.40}, but this release has "

@@ -1,12 +1,15 @@
 """The ``rapidtfidf`` command."""
 
+import sys
 import warnings
 from typing import Any
 
 from . import _arguments, _commands, _info, _keywords, _matching, _parameters, _predicting
+from ._running import run
 from ._source import InputWarning
 from ._terminal import flush_results, prepare_results, say
 
+_HELP = "-h", "--help"
 _COMMANDS = {
     "fit": _commands.fit,
     "transform": _commands.transform,
@@ -21,6 +24,10 @@ _COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    match sys.argv[1:] if argv is None else argv:
+        # The arguments are the program's own, so they are not parsed.
+        case ["run", first, *others] | ["--", "run", first, *others] if first not in _HELP:
+            return run([first, *others])
     prepare_results()
     try:
         _run(argv)

@@ -244,4 +244,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     command("info", "describe a saved model, index or predictor").add_argument(
         "file", metavar="FILE"
     )
+    run = command("run", "run a Python program, with scikit-learn's vectorizers patched")
+    run.add_argument("program", metavar="SCRIPT | -m MODULE", help="as for python")
+    run.add_argument("arguments", nargs="*", default=[], metavar="ARGUMENT", help="the program's")
     return parser.parse_args(argv)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._analysis import patterns
 from .._analysis.stop_words import for_storage
 from .._estimators.vectorizer import Vectorizer
 from .._predictor.predictor import Predictor
@@ -51,7 +52,9 @@ def _facts(stored: Any) -> Facts:
         yield "methods", ", ".join(stored._spec.outputs)
         if hasattr(stored, "classes_"):
             yield "classes", _counted(stored.classes_.tolist())
-        for vectorizer in stored._vectorizers:
+        for cleaner, vectorizer in zip(stored._spec.cleaners, stored._vectorizers, strict=True):
+            if cleaner:
+                yield "cleaner", _shown(cleaner)
             yield from _within(vectorizer)
     else:
         yield from _of_estimator(stored)
@@ -89,6 +92,9 @@ def _settings(estimator: Any) -> dict[str, Any]:
 
 
 def _shown(value: Any) -> str:
+    if callable(value):
+        is_findall = value is not str.split and (pattern := patterns.pattern_of(value))
+        return f"{pattern!r}.findall" if is_findall else f"{value!r:.1000}"
     if isinstance(value, Collection) and not isinstance(value, str | tuple):
         return _counted(sorted(value, key=str) if isinstance(value, frozenset | set) else value)
     return _SHORT.repr(value)

@@ -6,19 +6,16 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .. import _core
-from .._analysis import stop_words
+from .._analysis import stemmers, stop_words
 from .._analysis.hooks import DEFAULT_PATTERN
 from .._analysis.spelling import Options, normalized_terms
 from .._analysis.versions import Versions, current, warn_if_unavailable
 from .._errors import InvalidParameterError, brief, naming, warn
-from .._types import Array, Missing, Normalize, Order, Segmenter
+from .._types import Array, Missing, Normalize, Order, Segmenter, Stemmer
 from . import parameters
-from .parameters import NONE, Rule, named
+from .parameters import CALLABLE, NONE, Rule, named
 from .state import FitParams, FitPlan
 from .vocabulary import VocabularyVectorizer
-
-# Later releases must stem as earlier ones did, so only Snowball's released languages are offered.
-_STEMMERS = sorted(set(_core.STEMMERS) - {"earlymodernenglish", "lovins"})
 
 
 def _is_float_dtype(dtype: Any) -> bool:
@@ -35,7 +32,7 @@ def _is_collection(words: Any) -> bool:
 _RULES = {
     "dtype": Rule("np.float64 or np.float32", _is_float_dtype),
     "order": named(["sorted", "first_seen", "frequency"]),
-    "stemmer": named(_STEMMERS) | NONE,
+    "stemmer": named(stemmers.LANGUAGES) | CALLABLE | NONE,
     "segmenter": named(["auto", "pattern", "script", "script_unigrams"]),
     "normalize": named(["auto", "nfc", "fold"]) | NONE,
     "stop_words": named(stop_words.LANGUAGES)
@@ -53,7 +50,7 @@ class ExtendedVectorizer(VocabularyVectorizer):
 
     dtype: Any = np.float64
     order: Order = "sorted"
-    stemmer: str | None = None
+    stemmer: Stemmer = None
     segmenter: Segmenter = "auto"
     missing: Missing = "error"
     normalize: Normalize = "auto"
@@ -118,8 +115,8 @@ class ExtendedVectorizer(VocabularyVectorizer):
         return params
 
     def _analysis_options_for(self, params: dict[str, Any], versions: Versions | None) -> Options:
-        names = "strip_accents", "normalize", "segmenter", "stemmer", "missing"
-        return Options(**{name: params[name] for name in names}, versions=versions)
+        given = {k: params[k] for k in ("strip_accents", "normalize", "segmenter", "missing")}
+        return Options(**given, stemmer=stemmers.cached(params["stemmer"]), versions=versions)
 
     def _params_to_freeze(self) -> dict[str, Any]:
         """Copy them, so that later edits cannot reach them. The model has the fixed terms."""

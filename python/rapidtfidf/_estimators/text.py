@@ -42,8 +42,9 @@ class TextVectorizer(StreamingVectorizer):
         The type of the matrix's values.
     order : {"sorted", "first_seen", "frequency"}
         The order of the columns: by term, by first appearance, or by falling total count.
-    stemmer : str or None
-        A Snowball language, such as "english". Applied after stop words and before n-grams.
+    stemmer : str, callable or None
+        A Snowball language, such as "english", or a function that is called once for each distinct
+        word. Applied after stop words and before n-grams.
     segmenter : {"auto", "pattern", "script", "script_unigrams"}
         Whether ``token_pattern`` finds the words, or rules that suit every script. The last adds
         each Han character alone. "auto" is "script" without words of one letter, unless you give

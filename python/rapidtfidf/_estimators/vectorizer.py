@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from .._analysis.analysis import Analysis
+from .._analysis.cleaner import Cleaner
 from .._analysis.hooks import DEFAULT_PATTERN, AnalysisHooks, overridden_on
 from .._analysis.settings import Settings
 from .._analysis.spelling import Options
@@ -118,6 +119,13 @@ class Vectorizer(AnalysisHooks, Estimator):
         except (AttributeError, KeyError):
             pass
         return self._cache_model(self._current_cache(), as_counts, self._model_to_cache(as_counts))
+
+    def _model_after(self, cleaner: Cleaner | None) -> Model:
+        """Return the model, for texts that a pipeline would first pass through this cleaner."""
+        if cleaner is None:
+            return self._current_model()
+        model, analysis, *_ = self._model_to_cache(as_counts=False)
+        return Model(analysis.engine_after(cleaner), model.columns, model.weighting, model.stats)
 
     def _model_to_cache(self, as_counts: bool) -> CachedModel:
         raise NotImplementedError

@@ -37,13 +37,23 @@ def set_sparse_interface(interface: Literal["sparray", "spmatrix"] | str | None)
 
 
 def csr(arrays: tuple[Any, Any, Any], n_columns: int, default: str | None = None) -> Matrix:
-    """Wrap (data, indices, indptr), which must be valid, in the class that the user wants.
-
-    scipy's constructor checks them, which takes longer than vectorizing a short document.
-    """
+    """Wrap (data, indices, indptr), which must be valid, in the class that the user wants."""
     get_config = getattr(sys.modules.get("sklearn"), "get_config", None)
     wanted = _chosen_interface or (get_config and get_config().get("sparse_interface"))
-    empty = _empty_matrix(wanted or default)
+    return _wrap(arrays, n_columns, wanted or default)
+
+
+def csr_for_sklearn(
+    arrays: tuple[Any, Any, Any], n_columns: int, default: str | None = None
+) -> Matrix:
+    """As `csr`, but only scikit-learn's own setting counts."""
+    wanted = sys.modules["sklearn"].get_config().get("sparse_interface")
+    return _wrap(arrays, n_columns, wanted or default)
+
+
+def _wrap(arrays: tuple[Any, Any, Any], n_columns: int, interface: str | None) -> Matrix:
+    """scipy's constructor checks the arrays, which takes longer than vectorizing a short text."""
+    empty = _empty_matrix(interface)
     matrix = object.__new__(type(empty))
     matrix.__dict__ = empty.__dict__.copy()
     matrix.data, matrix.indices, matrix.indptr = arrays

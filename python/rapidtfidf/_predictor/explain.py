@@ -7,17 +7,19 @@ import numpy as np
 
 from .. import _core
 from .._types import Array, Table
+from .spec import PredictorSpec
 
 
-def names_of(columns: Array, text: Any, vectorizers: list[Any], prefixes: list[str]) -> list[Any]:
+def names_of(columns: Array, text: Any, vectorizers: list[Any], spec: PredictorSpec) -> list[Any]:
     """Return the term of each column of the vectorizers' rows, side by side."""
     names, first = [], 0
-    for vectorizer, prefix in zip(vectorizers, prefixes, strict=True):
+    for vectorizer, prefix, cleaner in zip(vectorizers, spec.prefixes, spec.cleaners, strict=True):
         terms = vectorizer._current_model().columns
         is_hashed = isinstance(terms, _core.Hasher)
         width = vectorizer.n_features if is_hashed else len(terms)
         own = columns[(first <= columns) & (columns < first + width)] - first
-        found = _hashed_into(own, text, vectorizer) if is_hashed else terms.take(own)
+        clean = cleaner.transform([text])[0] if is_hashed and cleaner else text
+        found = _hashed_into(own, clean, vectorizer) if is_hashed else terms.take(own)
         names += [f"{prefix}{term}" if prefix else term for term in found]
         first += width
     return names

@@ -1,14 +1,16 @@
 """A whole fitted pipeline, from text to label."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 import scipy.sparse as sp
 
 from .. import _core
+from .._analysis.cleaner import Cleaner
 from .._errors import InvalidParameterError
-from .._storage import migrations, save
+from .._storage import migrations, save, values
 from .._storage.files import Destination
 from .._types import Array, Table
 from . import explain, labels
@@ -84,10 +86,10 @@ class Predictor:
             has the intercept, and None as its term. With all terms, its rows add up to its score.
         """
         k, links = _core.checked_k(k), self._spec.head.links
-        columns, (values, coefficients) = self._engine.explain(text)
-        intercepts, prefixes = self._arrays["intercepts"], self._spec.prefixes
-        products = values[:, None] * coefficients.reshape(-1, len(intercepts))
-        terms = explain.names_of(np.array(columns, np.int64), text, self._vectorizers, prefixes)
+        columns, (weights, coefficients) = self._engine.explain(text)
+        intercepts = self._arrays["intercepts"]
+        products = weights[:, None] * coefficients.reshape(-1, len(intercepts))
+        terms = explain.names_of(np.array(columns, np.int64), text, self._vectorizers, self._spec)
         names = np.arange(len(links)) if self._classes is None else self._classes[-len(links) :]
         return explain.table(names, links, terms, np.vstack([products, intercepts]), k)
 
@@ -99,7 +101,8 @@ class Predictor:
         """
         records = [each._file_record() for each in self._vectorizers]
         classes = None if self._classes is None else labels.encode(self._classes)
-        facts = self._spec.plain() | {"classes": classes}
+        cleaners = [save.encoded("a step", cleaner) for cleaner in self._spec.cleaners]
+        facts = self._spec.plain() | {"classes": classes, "cleaners": cleaners}
         save.write_container("Predictor", facts, self._all_arrays(), records, path)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -115,6 +118,7 @@ class Predictor:
     def _from_parts(cls, facts: Any, arrays: dict[str, Array], parts: list[Any]) -> Self:
         classes = None if facts["classes"] is None else labels.decode(facts["classes"])
         spec = PredictorSpec.from_plain(facts)
+        spec = replace(spec, cleaners=list(map(values.decode, spec.cleaners)))
         names = {"coefficients", "slots", "intercepts"}
         names |= {f"idf.{nth}" for nth in range(len(spec.steps))}
         return cls._of(spec, {k: v for k, v in arrays.items() if k in names}, parts, classes)
@@ -139,7 +143,8 @@ class Predictor:
         classes: Array | None,
     ) -> None:
         _check(spec, len(vectorizers), classes)
-        models = [each._current_model().in_floats() for each in vectorizers]
+        branches = zip(vectorizers, spec.cleaners, strict=True)
+        models = [each._model_after(cleaner).in_floats() for each, cleaner in branches]
         steps = [(step, arrays.get(f"idf.{nth}")) for nth, step in enumerate(spec.steps)]
         self._engine = _core.Predictor(models, steps, spec.head, arrays)
         # The engine has its own copy of the one large array.
@@ -173,6 +178,7 @@ def _check(spec: PredictorSpec, n_vectorizers: int, classes: Array | None) -> No
     is_sound = (
         (None if classes is None else len(classes)) in n_classes
         and [type(prefix) for prefix in spec.prefixes] == [str] * n_vectorizers
+        and all(cleaner is None or type(cleaner) is Cleaner for cleaner in spec.cleaners)
         and {"predict"} <= outputs.keys() <= {"predict", "predict_proba", "decision_function"}
         and (outputs["predict"].dtype is None) == has_labels
         and all(output.dtype for output in others)

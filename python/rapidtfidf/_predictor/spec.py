@@ -3,6 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from .._analysis.cleaner import Cleaner
+from .._storage.migrations import upgrade_predictor
+
 
 @dataclass(frozen=True)
 class Step:
@@ -47,12 +50,16 @@ class PredictorSpec:
     steps: list[Step]
     head: Head
     outputs: dict[str, Output]
+    # What cleans the text before each vectorizer, if anything does.
+    cleaners: list[Cleaner | None]
 
     def plain(self) -> dict[str, Any]:
+        """Return it as builtins and cleaners."""
         return asdict(self)
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         steps = [Step(**step) for step in plain["steps"]]
         outputs = {name: Output(**output) for name, output in plain["outputs"].items()}
-        return cls(plain["prefixes"], steps, Head(**plain["head"]), outputs)
+        cleaners = upgrade_predictor(plain)["cleaners"]
+        return cls(plain["prefixes"], steps, Head(**plain["head"]), outputs, cleaners)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._analysis.cleaner import Cleaner
 from .._errors import brief, warn
 from .._estimators.transformer import TfidfTransformer
 from .._estimators.vectorizer import Vectorizer
@@ -17,7 +18,7 @@ _OUR_KINDS = Vectorizer, TfidfTransformer
 _THEIR_KINDS = tuple(estimators.OURS)
 _ALL_KINDS = _OUR_KINDS + _THEIR_KINDS
 # A deep copy shares these with the original, so nothing in them could be replaced.
-_SHARED = str, bytes, int, float, np.generic, type, FunctionType, ModuleType
+_SHARED = str, bytes, int, float, np.generic, type, FunctionType, ModuleType, Cleaner
 
 
 def from_sklearn(fitted: Any) -> Any:

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from sklearn.feature_extraction import text
 from sklearn.pipeline import FeatureUnion
 
+from .._analysis.cleaner import Cleaner, joined
 from .._core import float_dtype
 from .._errors import not_fitted
 from .._estimators.transformer import TfidfTransformer
@@ -26,7 +27,8 @@ def to_predictor(pipeline: Any) -> Predictor:
     """Return a ``Predictor`` that answers as a fitted pipeline does, from text to label in Rust.
 
     The pipeline has vectorizers, ours or scikit-learn's: one, or a ``FeatureUnion``, each with or
-    without a ``TfidfTransformer``. It ends in a linear model. A fitted search stands for its best.
+    without a ``TfidfTransformer``, and a ``Cleaner`` before it. It ends in a linear model. A fitted
+    search stands for its best.
 
     Raises
     ------
@@ -40,13 +42,13 @@ def to_predictor(pipeline: Any) -> Predictor:
         is_theirs = type(model).__module__.startswith("sklearn.")
         raise refusal(model, place_of(path), " with no vectorizer before it" if is_theirs else "")
     features = _Features()
-    dtype = features.add(steps, prefix="")
+    dtype = features.add(steps, prefix="", cleaners=[])
     found = linear.read(model, place_of(path))
     arrays = linear.arrays_of(found, dtype)
     head = replace(found.head, is_single=arrays["intercepts"].dtype == np.float32)
     nothing = sp.csr_array((1, found.coefficients.shape[1]), dtype=dtype)
     outputs = _outputs(model, nothing, has_labels=head.rule not in ("values", "multilabel"))
-    spec = PredictorSpec(features.prefixes, features.steps, head, outputs)
+    spec = PredictorSpec(features.prefixes, features.steps, head, outputs, features.cleaners)
     classes = None if head.rule == "values" else np.array(model.classes_)
     return Predictor._of(spec, arrays | features.arrays, features.vectorizers, classes)
 
@@ -55,17 +57,26 @@ def to_predictor(pipeline: Any) -> Predictor:
 class _Features:
     vectorizers: list[Any] = field(default_factory=list)
     prefixes: list[str] = field(default_factory=list)
+    cleaners: list[Cleaner | None] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     arrays: dict[str, Array] = field(default_factory=dict)
 
-    def add(self, steps: list[tuple[Any, str]], prefix: str) -> np.dtype[Any]:
-        """Add steps that go from text to rows, and return the dtype of those."""
+    def add(
+        self, steps: list[tuple[Any, str]], prefix: str, cleaners: list[Cleaner]
+    ) -> np.dtype[Any]:
+        """Add steps that go from text to rows, and return the dtype of those.
+
+        `cleaners` are those that the text has passed through before.
+        """
         ((source, path), *later), first = steps, len(self.vectorizers)
+        if type(source) is Cleaner and later:
+            return self.add(later, prefix, [*cleaners, source])
         if type(source) is FeatureUnion:
-            dtype = self._add_union(source, path, prefix)
+            dtype = self._add_union(source, path, prefix, cleaners)
         else:
             self.vectorizers.append(vectorizer := _own_vectorizer(source, place_of(path)))
             self.prefixes.append(prefix)
+            self.cleaners.append(joined(cleaners) if cleaners else None)
             dtype = vectorizer.transform([]).dtype
         for step, path in later:
             if type(step) not in (TfidfTransformer, text.TfidfTransformer):
@@ -78,14 +89,16 @@ class _Features:
             self._add_step(first, dtype, is_sublinear=bool(step.sublinear_tf), norm=step.norm)
         return dtype
 
-    def _add_union(self, union: Any, path: str, prefix: str) -> np.dtype[Any]:
+    def _add_union(
+        self, union: Any, path: str, prefix: str, cleaners: list[Cleaner]
+    ) -> np.dtype[Any]:
         dtypes, weights = [], union.transformer_weights or {}
         for name, branch in union.transformer_list:
             if branch == "drop":
                 continue
             first, inner = len(self.vectorizers), f"{path}{name}__"
             named = f"{prefix}{name}__" if union.verbose_feature_names_out else prefix
-            dtype = self.add(flattened(branch, inner) or [(branch, inner)], named)
+            dtype = self.add(flattened(branch, inner) or [(branch, inner)], named, cleaners)
             if (weight := weights.get(name)) is not None:
                 dtype = (np.zeros(1, dtype) * weight).dtype
                 self._add_step(first, dtype, factor=float(dtype.type(weight)))

@@ -13,7 +13,7 @@ from .._estimators.base import methods_overridden_on
 def refusal(step: Any, place: str, reason: str = "") -> TypeError:
     kind = repr(step) if isinstance(step, str) else f"{type(step).__module__}.{type(step).__name__}"
     return TypeError(
-        f"a Predictor cannot reproduce {place}, a {kind}{reason}. It takes vectorizers, "
+        f"a Predictor cannot reproduce {place}, a {kind}{reason}. It takes Cleaner, vectorizers, "
         "TfidfTransformer and FeatureUnion before a linear model, and no subclass of these; "
         "from_sklearn speeds up any other pipeline"
     )

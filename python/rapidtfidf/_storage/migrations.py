@@ -66,6 +66,11 @@ def upgrade_state(state: dict[str, Any]) -> dict[str, Any]:
     return {"versions": tuple(_FIRST_VERSIONS.values())} | state
 
 
+def upgrade_predictor(spec: dict[str, Any]) -> dict[str, Any]:
+    """Before format 3, and in pickles of state version 1, a predictor has no cleaners."""
+    return {"cleaners": [None] * len(spec["prefixes"])} | spec
+
+
 def take_stray_state(attributes: dict[str, Any]) -> Any:
     """Remove and return a fit that unpickling left among a vectorizer's attributes, if any.
 

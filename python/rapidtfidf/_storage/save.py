@@ -94,14 +94,14 @@ def _split(state: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def _assignable(fitted: dict[str, Any]) -> dict[str, Any]:
     """Encode the attributes to which a user can have assigned anything."""
-    encoded = {name: _encoded(name, fitted[name]) for name in fitted.keys() & _ASSIGNABLE}
-    if encoded.get("is_fixed") not in (None, False, True):
+    plain = {name: encoded(name, fitted[name]) for name in fitted.keys() & _ASSIGNABLE}
+    if plain.get("is_fixed") not in (None, False, True):
         raise unsavable("fixed_vocabulary_ is neither True nor False")
-    if not is_count(encoded.get("n_features_in_", 0)):
+    if not is_count(plain.get("n_features_in_", 0)):
         raise unsavable("n_features_in_ is not a count")
-    if not isinstance(encoded.get("feature_names_in_", []), list | dict):
+    if not isinstance(plain.get("feature_names_in_", []), list | dict):
         raise unsavable("feature_names_in_ is not a collection of names")
-    return encoded
+    return plain
 
 
 def is_count(value: Any) -> bool:
@@ -115,11 +115,11 @@ def unsavable(reason: str) -> Exception:
 def encode_params(params: dict[str, Any]) -> dict[str, Any]:
     if params.get("input", "content") != "content":
         raise unsavable(f"input={params['input']!r:.40} would let a loaded model read files")
-    return {name: _encoded(name, value) for name, value in params.items()}
+    return {name: encoded(name, value) for name, value in params.items()}
 
 
-def _encoded(name: str, value: Any) -> Any:
-    if callable(value) and name != "dtype":
+def encoded(name: str, value: Any) -> Any:
+    if isinstance(value, type) and name != "dtype":
         raise unsavable(f"{name} is a callable")
     try:
         return values.encode(value)

@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from .._analysis import patterns
+from .._analysis.cleaner import Cleaner
+
 _BUILTIN_TYPES = {kind.__name__: kind for kind in (bool, int, float, complex)}
 # Its name on every platform, though on Windows and Apple silicon it has 64 bits.
 _LONG_DOUBLE = "float128"
@@ -41,6 +44,8 @@ def encode(value: Any) -> Any:
             return {"numpy": number_dtype(np.dtype(value).name).name}
         case type() if value in _BUILTIN_TYPES.values():
             return {"builtin": value.__name__}
+        case _ if callable(value):
+            return _function(value)
         case Mapping():
             pairs = zip(_terms(list(value)), map(_scalar, value.values()), strict=True)
             return {"dict": list(map(list, pairs))}
@@ -57,6 +62,20 @@ def encode(value: Any) -> Any:
         case Collection():
             return _terms(list(value))
     return _scalar(value)
+
+
+def _function(function: Any) -> dict[str, Any]:
+    """Encode one of the callables that are data to the engine."""
+    if type(function) is Cleaner:
+        steps = function._plain()
+        if not any(callable(argument) for step in steps for argument in step):
+            return {"cleaner": [list(map(_scalar, step)) for step in steps]}
+        raise TypeError("is a Cleaner that holds a callable")
+    if function is str.split:
+        return {"method": "str.split"}
+    if (pattern := patterns.pattern_of(function)) and isinstance(pattern.pattern, str):
+        return {"findall": list(map(_scalar, patterns.to_plain(pattern)))}
+    raise TypeError("is a callable")
 
 
 def _scalar(value: Any) -> Any:
@@ -121,6 +140,9 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "dtype": number_dtype,
     "numpy": lambda name: number_dtype(name).type,
     "builtin": lambda name: _BUILTIN_TYPES[name],
+    "cleaner": lambda steps: Cleaner._from_plain(map(_items, steps)),
+    "method": lambda name: {"str.split": str.split}[name],
+    "findall": lambda pattern: patterns.from_plain(*_items(pattern)).findall,
 }
 
 

@@ -12,6 +12,7 @@ mod limit;
 mod origins;
 mod rules;
 
+use std::mem;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
@@ -25,7 +26,7 @@ use crate::runtime::job::{CHECK_INTERVAL, Job, lock};
 use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::LOOKAHEAD;
 use crate::simd::{Level, Simd, vectorized};
-use crate::text::batch::Text;
+use crate::text::batch::{Span, Text};
 use crate::text::document::Document;
 use crate::text::utf8;
 
@@ -73,6 +74,39 @@ pub struct Group {
 impl Group {
     /// The target size in bytes, which fits the L1 cache.
     pub const SIZE: usize = 8192;
+
+    /// Where each document lies in the text.
+    #[inline]
+    pub fn spans(&self) -> impl ExactSizeIterator<Item = Span> {
+        let mut next = 0;
+        self.ends.iter().map(move |&end| Span { start: mem::replace(&mut next, end + 1), end })
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+    }
+
+    /// Ends the document that has been appended to the text.
+    #[inline]
+    pub fn end_document(&mut self) -> Result<()> {
+        self.ends.try_push(self.text.end() as u32)?;
+        self.text.append(b" ")
+    }
+
+    /// Lends the documents to another normalizer.
+    pub fn with_documents<R>(&self, to: impl FnOnce(&[Document<'_>]) -> Result<R>) -> Result<R> {
+        let text = &self.text.padded()[..self.text.end()];
+        if self.is_ascii || !utf8::has_surrogate(text) {
+            return to(&memory::collect(self.spans().map(|it| Document::Utf8(&text[it.range()])))?);
+        }
+        // `Document::Utf8` admits no surrogates.
+        let mut decoded = memory::collect(self.spans().map(|_| Vec::new()))?;
+        for (units, span) in decoded.iter_mut().zip(self.spans()) {
+            utf8::code_points(&text[span.range()]).try_for_each(|c| units.try_push(c))?;
+        }
+        to(&memory::collect(decoded.iter().map(|units| Document::Ucs4(units)))?)
+    }
 }
 
 /// Applies lower-casing, accent stripping and a normal form to documents.
@@ -147,6 +181,18 @@ impl Normalizer {
         documents: &[Document<'_>],
         job: &Job<'_>,
     ) -> Result<()> {
+        self.fill_to(Group::SIZE, level, group, documents, job)
+    }
+
+    /// Like [`Self::fill`], for a group of about `size` bytes.
+    pub fn fill_to(
+        &self,
+        size: usize,
+        level: Level,
+        group: &mut Group,
+        documents: &[Document<'_>],
+        job: &Job<'_>,
+    ) -> Result<()> {
         let Group { text, ends, is_ascii, decoded, composed } = group;
         text.clear();
         ends.clear();
@@ -159,7 +205,7 @@ impl Normalizer {
         let blank = self.blank();
         vectorized!(level, |simd| {
             for (nth, &document) in documents.iter().enumerate() {
-                if nth > 0 && (text.end() >= Group::SIZE || document.size() > 2 * Group::SIZE) {
+                if nth > 0 && (text.end() >= size || document.size() > 2 * size) {
                     break;
                 }
                 documents.get(nth + LOOKAHEAD).inspect(|later| _ = later.prefetch(256));

@@ -4,20 +4,53 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::program::{self, ByteSet, Step};
 use super::{Assertion, Pattern};
 use crate::analyze::charset::CharSet;
 use crate::runtime::error::Result;
-use crate::runtime::job::{CHECK_INTERVAL, Poller};
+use crate::runtime::job::{CHECK_INTERVAL, Job, Poller};
 use crate::runtime::memory::Grow;
 use crate::text::batch::{Emitter, Span};
 use crate::text::utf8;
 
-/// A compiled token pattern.
+/// The value of a slot whose group has not matched.
+const UNSET: usize = usize::MAX;
+
+/// A compiled pattern.
 pub struct Matcher {
     steps: Vec<Step>,
-    /// Whether a match might begin with each byte, unless a match may be empty.
-    first_bytes: Option<Box<[bool; 256]>>,
+    slots: usize,
+    /// `None` if a match may be empty, and so may begin anywhere.
+    prefilter: Option<Prefilter>,
+}
+
+/// Skips ahead to where a match might begin.
+enum Prefilter {
+    Prefix(Box<memmem::Finder<'static>>),
+    FirstBytes(Box<[bool; 256]>),
+}
+
+/// A match, in offsets into its document.
+pub struct Match<'a> {
+    pub range: Range<usize>,
+    /// The start and the end of each capture group.
+    pub slots: &'a [usize],
+}
+
+impl Match<'_> {
+    /// What a group captured, which is nothing if it took no part. Group 0 is the whole match.
+    #[inline]
+    pub fn group(&self, group: usize) -> Range<usize> {
+        if group == 0 { self.range.clone() } else { captured(self.slots, group).unwrap_or(0..0) }
+    }
+}
+
+#[inline]
+fn captured(slots: &[usize], group: usize) -> Option<Range<usize>> {
+    let &[start, end] = slots.get(2 * group - 2..2 * group)? else { return None };
+    (end != UNSET).then_some(start..end)
 }
 
 /// A backtrack point: resume `step` at `at`, and then at each earlier position down to `floor`.
@@ -34,34 +67,65 @@ struct Search<'a> {
     poller: Poller<'a>,
     retries: Vec<Backtrack>,
     work: usize,
-    /// The capture. Every path through the pattern passes its group, so backtracking need not
-    /// restore it.
-    group: Option<Range<usize>>,
+    slots: Vec<usize>,
 }
 
 impl Matcher {
     pub fn new(pattern: &Pattern) -> Result<Self> {
         let steps = program::compile(pattern)?;
-        let as_table =
-            |set: ByteSet| Box::new(std::array::from_fn(|byte| set.contains(byte as u8)));
-        Ok(Self { first_bytes: program::first_bytes(&steps, 0).map(as_table), steps })
+        let slots = steps.iter().map(|step| if let Step::Save(slot) = step { slot + 1 } else { 0 });
+        Ok(Self { slots: slots.max().unwrap_or(0), prefilter: Prefilter::new(&steps), steps })
     }
 
-    /// Emits the tokens of one document.
+    /// Emits the tokens of one document, as `findall` gives them for at most one group.
     pub fn split(&self, document: Range<usize>, out: &mut Emitter<'_, '_>) -> Result<()> {
         let (base, text) = (document.start, &out.text()[document]);
+        self.for_each_match(text, out.job(), |found| {
+            let token = found.group(usize::from(self.slots > 0));
+            out.push(Span::new(base + token.start..base + token.end))
+        })
+    }
+
+    /// Gives `emit` the matches that `finditer` would.
+    #[inline]
+    pub fn for_each_match(
+        &self,
+        text: &[u8],
+        job: &Job<'_>,
+        emit: impl FnMut(Match<'_>) -> Result<()>,
+    ) -> Result<()> {
         let mut search = Search {
             steps: &self.steps,
             text,
-            poller: out.job().poller(),
+            poller: job.poller(),
             retries: Vec::new(),
             work: 0,
-            group: None,
+            slots: vec![UNSET; self.slots],
         };
-        let emit = |token: Range<usize>| out.push(Span::new(base + token.start..base + token.end));
-        match &self.first_bytes {
-            Some(first_bytes) => search.find_all(first_bytes, emit),
+        match &self.prefilter {
+            Some(prefilter) => search.find_all(prefilter, emit),
             None => search.find_all_even_empty(emit),
+        }
+    }
+}
+
+impl Prefilter {
+    fn new(steps: &[Step]) -> Option<Self> {
+        let (first_bytes, prefix) = (program::first_bytes(steps, 0)?, program::prefix(steps));
+        Some(if prefix.is_empty() {
+            Self::FirstBytes(Box::new(std::array::from_fn(|byte| first_bytes.contains(byte as u8))))
+        } else {
+            Self::Prefix(Box::new(memmem::Finder::new(&prefix).into_owned()))
+        })
+    }
+
+    /// The first candidate that begins within [`CHECK_INTERVAL`] bytes.
+    #[inline]
+    fn find(&self, text: &[u8]) -> Option<usize> {
+        let window = |overlap: usize| &text[..text.len().min(CHECK_INTERVAL + overlap)];
+        match self {
+            Self::Prefix(finder) => finder.find(window(finder.needle().len() - 1)),
+            Self::FirstBytes(table) => window(0).iter().position(|&byte| table[usize::from(byte)]),
         }
     }
 }
@@ -69,22 +133,20 @@ impl Matcher {
 impl Search<'_> {
     fn find_all(
         &mut self,
-        first_bytes: &[bool; 256],
-        mut emit: impl FnMut(Range<usize>) -> Result<()>,
+        prefilter: &Prefilter,
+        mut emit: impl FnMut(Match<'_>) -> Result<()>,
     ) -> Result<()> {
         let (text, mut at) = (self.text, 0);
         while at < text.len() {
-            let ahead = &text[at..text.len().min(at + CHECK_INTERVAL)];
-            let Some(skipped) = ahead.iter().position(|&byte| first_bytes[usize::from(byte)])
-            else {
-                at += ahead.len();
-                self.add_work(ahead.len())?;
+            let Some(skipped) = prefilter.find(&text[at..]) else {
+                at += CHECK_INTERVAL;
+                self.add_work(CHECK_INTERVAL.min(text.len()))?;
                 continue;
             };
             at += skipped;
             self.work += skipped;
             if let Some(end) = self.execute(0, at, 0)? {
-                emit(self.group.clone().unwrap_or(at..end))?;
+                self.report(at..end, &mut emit)?;
                 at = end;
             } else {
                 at += 1;
@@ -93,16 +155,24 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// A match may begin where an empty one was, but must then consume something.
-    fn find_all_even_empty(
+    #[inline]
+    fn report(
         &mut self,
-        mut emit: impl FnMut(Range<usize>) -> Result<()>,
+        range: Range<usize>,
+        emit: &mut impl FnMut(Match<'_>) -> Result<()>,
     ) -> Result<()> {
+        emit(Match { range, slots: &self.slots })?;
+        self.slots.fill(UNSET);
+        self.add_work(1)
+    }
+
+    /// A match may begin where an empty one was, but must then consume something.
+    fn find_all_even_empty(&mut self, mut emit: impl FnMut(Match<'_>) -> Result<()>) -> Result<()> {
         let (mut at, mut least_end) = (0, 0);
         while at <= self.text.len() {
             self.add_work(1)?;
             if let Some(end) = self.execute_outlined(0, at, least_end)? {
-                emit(self.group.clone().unwrap_or(at..end))?;
+                self.report(at..end, &mut emit)?;
                 (at, least_end) = (end, if end == at { end + 1 } else { end });
             } else {
                 at += self.text.get(at).map_or(1, |&lead| utf8::width(lead));
@@ -151,8 +221,18 @@ impl Search<'_> {
                     return Ok(Some(at));
                 }
                 Step::Accept => passed = false,
-                Step::TokenStart => self.group = Some(at..at),
-                Step::TokenEnd => self.group.iter_mut().for_each(|group| group.end = at),
+                Step::Save(slot) => {
+                    let earlier = std::mem::replace(&mut self.slots[slot], at);
+                    self.retries.try_push(Backtrack { step: next, at: earlier, floor: earlier })?;
+                    next += 1;
+                }
+                Step::Restore(slot) => (self.slots[slot], passed) = (at, false),
+                Step::Backreference(group) => {
+                    let wanted = captured(&self.slots, group).and_then(|it| self.text.get(it));
+                    passed = wanted.is_some_and(|wanted| self.text[at..].starts_with(wanted));
+                    let len = wanted.map_or(0, <[u8]>::len);
+                    (at, self.work) = (at + len, self.work + len);
+                }
             }
             if !passed {
                 self.add_work(1)?;

@@ -1,21 +1,21 @@
-//! Token patterns, as Python's parser reads them and with Python's meaning.
+//! Regular expressions, as Python's parser reads them and with Python's meaning.
 //!
-//! Most are [`Runs`] of one class of characters, which the vector scanner finds. The rest go to a
-//! backtracking [`Matcher`], which is also the plain twin of the first.
+//! Most token patterns are [`Runs`] of one class of characters, which the vector scanner finds. The
+//! rest go to a backtracking [`Matcher`], which is also the plain twin of the first.
 
 mod matcher;
 mod program;
 mod runs;
 
-pub use matcher::Matcher;
+pub use matcher::{Match, Matcher};
 pub use program::MAX_STEPS;
-pub use runs::{RunScratch, Runs};
+pub use runs::{RunScratch, Runs, repeat_of_set};
 
 use super::charset::CharSet;
 
-/// The syntax tree of a token pattern.
+/// The syntax tree of a regular expression.
 ///
-/// The body of a repeat may not match the empty string, and a group lies inside sequences only.
+/// The body of a repeat may not match the empty string, and no group lies in a look-around.
 /// Python's rules for the other cases are peculiar to its matcher.
 #[derive(Debug, Clone)]
 pub enum Pattern {
@@ -28,8 +28,13 @@ pub enum Pattern {
         max: Option<u32>,
         greedy: bool,
     },
-    /// The part of the match that is the token.
-    Group(Box<Pattern>),
+    /// A capture group, and its number from 1.
+    Group(usize, Box<Pattern>),
+    /// The text that an earlier group has captured.
+    Backreference {
+        group: usize,
+        may_be_empty: bool,
+    },
     Assert(Assertion),
     /// The body matches from so many characters back, or, if `negated`, does not. It consumes
     /// nothing.
@@ -70,8 +75,8 @@ impl Pattern {
             Self::Sequence(parts) | Self::Either(parts) => {
                 parts.iter().any(|part| part.may_take(c))
             }
-            Self::Repeat { body, .. } | Self::Group(body) => body.may_take(c),
-            Self::Assert(_) | Self::Look { .. } => false,
+            Self::Repeat { body, .. } | Self::Group(_, body) => body.may_take(c),
+            Self::Assert(_) | Self::Look { .. } | Self::Backreference { .. } => false,
         }
     }
 
@@ -81,7 +86,8 @@ impl Pattern {
             Self::Sequence(parts) => parts.iter().all(Self::may_be_empty),
             Self::Either(choices) => choices.is_empty() || choices.iter().any(Self::may_be_empty),
             Self::Repeat { body, min, .. } => *min == 0 || body.may_be_empty(),
-            Self::Group(body) => body.may_be_empty(),
+            Self::Group(_, body) => body.may_be_empty(),
+            Self::Backreference { may_be_empty, .. } => *may_be_empty,
             Self::Assert(_) | Self::Look { .. } => true,
         }
     }

@@ -4,6 +4,7 @@ use super::runs::repeat_of_set;
 use super::{Assertion, Pattern};
 use crate::analyze::charset::CharSet;
 use crate::runtime::error::{Error, Result};
+use crate::text::utf8;
 
 /// The longest program. Counted repeats of anything but a set are unrolled, so even a short pattern
 /// can reach it.
@@ -32,8 +33,13 @@ pub enum Step {
         first_bytes: Option<ByteSet>,
     },
     Accept,
-    TokenStart,
-    TokenEnd,
+    /// Records the position in a slot. Each group has two slots: its start and its end. The
+    /// `Restore` that follows is reached only by backtracking.
+    Save(usize),
+    /// Puts a slot's earlier value back, and backtracks further.
+    Restore(usize),
+    /// Matches the text of the group with this number.
+    Backreference(usize),
 }
 
 pub fn compile(pattern: &Pattern) -> Result<Vec<Step>> {
@@ -61,11 +67,31 @@ pub fn first_bytes(steps: &[Step], first: usize) -> Option<ByteSet> {
             }
             Step::Fork { first, second } => reached.extend([first, second]),
             Step::Jump(to) | Step::Look { exit: to, .. } => reached.push(*to),
-            Step::Accept => return None,
-            Step::Assert(_) | Step::TokenStart | Step::TokenEnd => reached.push(at + 1),
+            Step::Accept | Step::Backreference(_) => return None,
+            Step::Assert(_) | Step::Save(_) | Step::Restore(_) => reached.push(at + 1),
         }
     }
     Some(firsts)
+}
+
+/// The literal text with which every match begins.
+pub fn prefix(steps: &[Step]) -> Vec<u8> {
+    let mut prefix = Vec::new();
+    for step in steps {
+        match step {
+            Step::Take { set, min: 1.., max } => {
+                let &[(first, last)] = set.ranges() else { break };
+                let (bytes, len) = utf8::encode(first);
+                prefix.extend(&bytes[..if first == last { len } else { 0 }]);
+                if first != last || *max > 1 {
+                    break;
+                }
+            }
+            Step::Assert(_) | Step::Save(_) | Step::Restore(_) => {}
+            _ => break,
+        }
+    }
+    prefix
 }
 
 #[derive(Clone, Copy, Default)]
@@ -110,11 +136,12 @@ impl Program {
             Pattern::Repeat { body, min, max, greedy } => {
                 self.add_repeat(body, *min, *max, *greedy)
             }
-            Pattern::Group(body) => {
-                self.push(Step::TokenStart)?;
+            Pattern::Group(group, body) => {
+                self.add_save(2 * group - 2)?;
                 self.add(body)?;
-                self.push(Step::TokenEnd)
+                self.add_save(2 * group - 1)
             }
+            &Pattern::Backreference { group, .. } => self.push(Step::Backreference(group)),
             Pattern::Assert(assertion) => self.push(Step::Assert(assertion.clone())),
             &Pattern::Look { ref body, back, negated } => {
                 let look = self.reserve()?;
@@ -125,6 +152,11 @@ impl Program {
                 Ok(())
             }
         }
+    }
+
+    fn add_save(&mut self, slot: usize) -> Result<()> {
+        self.push(Step::Save(slot))?;
+        self.push(Step::Restore(slot))
     }
 
     fn add_choices(&mut self, choices: &[Pattern]) -> Result<()> {

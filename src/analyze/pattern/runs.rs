@@ -186,7 +186,7 @@ fn flatten<'p>(pattern: &'p Pattern, parts: &mut Vec<&'p Pattern>, is_whole: boo
             let takers = inner.iter().filter(|part| !matches!(part, Pattern::Assert(_))).count();
             inner.iter().try_for_each(|part| flatten(part, parts, is_whole && takers == 1))
         }
-        Pattern::Group(body) => is_whole.then(|| flatten(body, parts, true))?,
+        Pattern::Group(_, body) => is_whole.then(|| flatten(body, parts, true))?,
         _ => {
             parts.push(pattern);
             Some(())
@@ -195,7 +195,7 @@ fn flatten<'p>(pattern: &'p Pattern, parts: &mut Vec<&'p Pattern>, is_whole: boo
 }
 
 /// The set and the minimum and maximum count, if the part is a greedy repeat of one set.
-pub(super) fn repeat_of_set(part: &Pattern) -> Option<(&CharSet, usize, usize)> {
+pub fn repeat_of_set(part: &Pattern) -> Option<(&CharSet, usize, usize)> {
     match part {
         Pattern::Set(set) => Some((set, 1, 1)),
         Pattern::Sequence(parts) if parts.len() == 1 => repeat_of_set(&parts[0]),

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 use pyo3::{PyTraverseError, PyVisit};
 
+use super::cleaner::PyCleaner;
 use super::pattern::PyPattern;
 use super::spelling::Spelling;
 use super::stop_words::stop_table;
@@ -15,11 +16,14 @@ use crate::python::input::reader::{Missing, Reader};
 use crate::python::input::strings;
 use crate::python::model::terms::PyTerms;
 use crate::python::runtime::{callbacks, calls};
+use crate::runtime::error;
+use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
 use crate::text::batch::Batch;
 use crate::text::document::{push_token, token_ranges};
 
-/// How documents become terms. Each goes through the `steps` first, on the calling thread.
+/// How documents become terms. Each is decoded and goes through the `steps` first, on the calling
+/// thread, and then through the `cleaner`.
 ///
 /// The unit is "word", "char", `"char_wb"` or "tokens". With "tokens", each document is an
 /// iterable of ready tokens, which are not normalised. `decoding` has the arguments of
@@ -29,14 +33,17 @@ use crate::text::document::{push_token, token_ranges};
 pub struct PyAnalyzer {
     pub engine: Arc<Analyzer>,
     pub reader: Reader,
+    /// The stemmers that are Python's, which the engine calls.
+    callables: Vec<Py<PyAny>>,
 }
 
 #[pymethods]
 impl PyAnalyzer {
     #[new]
     #[pyo3(signature = (
-        unit, steps=Vec::new(), *, decoding=None, missing=None, spelling=Spelling::default(),
-        pattern=None, segmenter=None, stop_words=None, vocabulary=None, ngram_range=(1, 1)
+        unit, steps=Vec::new(), *, decoding=None, missing=None, cleaner=None,
+        spelling=Spelling::default(), pattern=None, segmenter=None, stop_words=None,
+        vocabulary=None, ngram_range=(1, 1)
     ))]
     #[allow(clippy::too_many_arguments, clippy::needless_pass_by_value)]
     fn new(
@@ -45,6 +52,7 @@ impl PyAnalyzer {
         steps: Vec<Py<PyAny>>,
         decoding: Option<(Py<PyAny>, Py<PyAny>)>,
         missing: Option<&str>,
+        cleaner: Option<&PyCleaner>,
         spelling: Spelling,
         pattern: Option<&PyPattern>,
         segmenter: Option<Segmenter>,
@@ -62,12 +70,13 @@ impl PyAnalyzer {
         };
         let (lowercase, accents, form) = spelling.parsed()?;
         let engine = Analyzer::new(AnalyzerOptions {
+            cleaner: cleaner.map(|cleaner| cleaner.engine.clone()),
             lowercase,
             accents,
             form,
             unit,
             stop_words: stop_words.map(stop_table).transpose()?,
-            stemmer: spelling.stemmer()?,
+            stemmer: spelling.stemmer(py)?,
             ngram_sizes: ngram_range.0..=ngram_range.1,
             aliases: vocabulary
                 .map_or(Ok(None), |(terms, spelling)| spelling.aliases(py, &terms))?,
@@ -77,12 +86,32 @@ impl PyAnalyzer {
             Some("empty") => Missing::Empty,
             Some(_) => Missing::Error,
         };
-        Ok(Self { engine: engine.into(), reader: Reader { steps, decoding, missing } })
+        let callables = cleaner.iter().flat_map(|cleaner| &cleaner.callables);
+        let callables = callables.map(|it| it.clone_ref(py)).chain(spelling.callable_stemmer(py));
+        let reader = Reader { steps, decoding, missing };
+        Ok(Self { engine: engine.into(), reader, callables: callables.collect() })
     }
 
     #[allow(clippy::needless_pass_by_value)]
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        self.reader.steps.iter().try_for_each(|step| visit.call(step))
+        self.reader.steps.iter().chain(&self.callables).try_for_each(|it| visit.call(it))
+    }
+}
+
+impl PyAnalyzer {
+    /// Whether the engine calls Python, and so must stay on the calling thread.
+    pub fn calls_python(&self) -> bool {
+        !self.callables.is_empty()
+    }
+
+    /// Like [`calls::run`], for a task that analyses text.
+    pub fn run<R: Send>(
+        &self,
+        py: Python<'_>,
+        work: usize,
+        task: impl FnOnce(&Job<'_>) -> error::Result<R> + Send,
+    ) -> PyResult<R> {
+        if self.calls_python() { calls::run_attached(py, task) } else { calls::run(py, work, task) }
     }
 }
 

@@ -1,6 +1,8 @@
-//! The bindings of text analysis: analyzers, token patterns, normalising and stemming.
+//! The bindings of text analysis: analyzers, cleaners, patterns, normalising and stemming.
 
 pub mod analyzer;
+pub mod cleaner;
 pub mod pattern;
 pub mod spelling;
+mod stemmer;
 pub mod stop_words;

@@ -1,4 +1,4 @@
-//! Translates a token pattern for the engine, from the tree that `re`'s own parser makes of it.
+//! Translates a regular expression for the engine, from the tree that `re`'s own parser makes of it.
 //!
 //! Only what means the same in both is translated.
 
@@ -22,7 +22,7 @@ const ASCII: u32 = 256;
 
 type Node<'py> = Bound<'py, PyAny>;
 
-/// A token pattern, from `re`'s parse of it. A `NotImplementedError` names what only `re` runs.
+/// A pattern, from `re`'s parse of it. A `NotImplementedError` names what only `re` runs.
 #[pyclass(frozen, name = "Pattern", module = "rapidtfidf._core")]
 pub struct PyPattern(pub Pattern);
 
@@ -30,8 +30,9 @@ pub struct PyPattern(pub Pattern);
 impl PyPattern {
     #[new]
     fn new(parsed: &Node<'_>, flags: u32, no_limit: u64) -> PyResult<Self> {
-        let context = Context { flags, depth: 0, is_certain: true };
-        let pattern = Translator { no_limit, sets: 0 }.sequence(parsed, context)?;
+        let context = Context { flags, depth: 0, is_in_look: false };
+        let group_widths = parsed.getattr("state")?.getattr("groupwidths")?;
+        let pattern = Translator { group_widths, no_limit, sets: 0 }.sequence(parsed, context)?;
         Matcher::new(&pattern).map_err(|_| too_large())?;
         Ok(Self(pattern))
     }
@@ -42,8 +43,8 @@ impl PyPattern {
 struct Context {
     flags: u32,
     depth: usize,
-    /// Whether every match passes through the node exactly once.
-    is_certain: bool,
+    /// Whether the node is inside a look-around.
+    is_in_look: bool,
 }
 
 impl Context {
@@ -52,14 +53,16 @@ impl Context {
     }
 }
 
-struct Translator {
+struct Translator<'py> {
+    /// The least and the greatest length of each group.
+    group_widths: Node<'py>,
     /// What stands for the upper limit of a repeat that has none.
     no_limit: u64,
     /// A set takes kilobytes and is at least a step, so sets are counted as they are made.
     sets: usize,
 }
 
-impl Translator {
+impl Translator<'_> {
     fn sequence(&mut self, nodes: &Node<'_>, context: Context) -> PyResult<Pattern> {
         if context.depth > MAX_DEPTH {
             return Err(unsupported(&format!("nesting more than {MAX_DEPTH} deep")));
@@ -71,7 +74,6 @@ impl Translator {
 
     fn node(&mut self, node: &Node<'_>, context: Context) -> PyResult<Pattern> {
         let (op, argument) = (name(&node.get_item(0)?)?, node.get_item(1)?);
-        let uncertain = Context { is_certain: false, ..context };
         self.sets +=
             usize::from(matches!(&op[..], "LITERAL" | "NOT_LITERAL" | "ANY" | "IN" | "AT"));
         let one_of = |set| {
@@ -88,9 +90,7 @@ impl Translator {
             "BRANCH" => {
                 let choices = argument.get_item(1)?.try_iter()?;
                 Pattern::Either(
-                    choices
-                        .map(|each| self.sequence(&each?, uncertain))
-                        .collect::<PyResult<_>>()?,
+                    choices.map(|each| self.sequence(&each?, context)).collect::<PyResult<_>>()?,
                 )
             }
             "MAX_REPEAT" | "MIN_REPEAT" => {
@@ -98,15 +98,20 @@ impl Translator {
                 if may_be_empty(&body)? {
                     return Err(unsupported("a repeat of something that may be empty"));
                 }
-                let (body, max) = (
-                    self.sequence(&body, uncertain)?,
-                    (max != self.no_limit).then_some(max as u32),
-                );
+                let (body, max) =
+                    (self.sequence(&body, context)?, (max != self.no_limit).then_some(max as u32));
                 Pattern::Repeat { body: body.into(), min, max, greedy: op == "MAX_REPEAT" }
             }
             "SUBPATTERN" => self.part(&argument, context)?,
-            "ASSERT" | "ASSERT_NOT" => self.look(&argument, op == "ASSERT_NOT", uncertain)?,
-            "GROUPREF" => return Err(unsupported("a back-reference")),
+            "ASSERT" | "ASSERT_NOT" => self.look(&argument, op == "ASSERT_NOT", context)?,
+            "GROUPREF" if context.has(IGNORECASE) => {
+                return Err(unsupported("a back-reference under (?i)"));
+            }
+            "GROUPREF" => {
+                let group = argument.extract()?;
+                let least: u128 = self.group_widths.get_item(group)?.get_item(0)?.extract()?;
+                Pattern::Backreference { group, may_be_empty: least == 0 }
+            }
             "GROUPREF_EXISTS" => return Err(unsupported("a conditional")),
             "POSSESSIVE_REPEAT" => return Err(unsupported("a possessive repeat")),
             "ATOMIC_GROUP" => return Err(unsupported("an atomic group")),
@@ -117,7 +122,8 @@ impl Translator {
     /// `re` has made sure that whatever looks behind has one width.
     fn look(&mut self, argument: &Node<'_>, negated: bool, context: Context) -> PyResult<Pattern> {
         let (direction, nodes): (i32, Node<'_>) = argument.extract()?;
-        let (body, behind) = (self.sequence(&nodes, context)?, direction < 0);
+        let (body, behind) =
+            (self.sequence(&nodes, Context { is_in_look: true, ..context })?, direction < 0);
         if let Pattern::Sequence(parts) = &body
             && let [Pattern::Set(set)] = &parts[..]
         {
@@ -129,17 +135,20 @@ impl Translator {
 
     /// A subpattern that captures, or that changes the flags.
     fn part(&mut self, argument: &Node<'_>, context: Context) -> PyResult<Pattern> {
-        let (group, added, removed, body): (Option<u32>, u32, u32, Node<'_>) =
+        let (group, added, removed, body): (Option<usize>, u32, u32, Node<'_>) =
             argument.extract()?;
-        if group.is_some() && !context.is_certain {
-            return Err(unsupported("a group inside a repeat, an alternative or a look-around"));
+        if group.is_some() && context.is_in_look {
+            return Err(unsupported("a group inside a look-around"));
         }
         if added & (ASCII | UNICODE) != 0 {
             return Err(unsupported("the flag (?a) or (?u) on a part"));
         }
         let inner =
             self.sequence(&body, Context { flags: (context.flags | added) & !removed, ..context })?;
-        Ok(if group.is_some() { Pattern::Group(inner.into()) } else { inner })
+        Ok(match group {
+            Some(group) => Pattern::Group(group, inner.into()),
+            None => inner,
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
+use super::stemmer;
 use crate::analyze::aliases::Aliases;
 use crate::analyze::normalize::form::{Case, Folding, Form, Stripping};
 use crate::analyze::normalize::{Accents, Group, Normalizer};
@@ -11,6 +12,7 @@ use crate::analyze::stem::Stemmer;
 use crate::python::input::strings;
 use crate::python::model::terms::PyTerms;
 use crate::python::runtime::calls;
+use crate::runtime::job::Job;
 use crate::simd::Level;
 
 /// What it costs to normalise and stem one entry of a vocabulary.
@@ -22,7 +24,7 @@ pub struct Spelling {
     form: Option<String>,
     lowercase: bool,
     accents: Option<String>,
-    stemmer: Option<String>,
+    stemmer: Option<Py<PyAny>>,
     strips_stems: bool,
     version: u32,
 }
@@ -46,16 +48,25 @@ impl Spelling {
         Ok((self.lowercase, Accents::Keep, Form::Folded(case, stripping, self.folding())))
     }
 
-    pub fn stemmer(&self) -> PyResult<Option<Stemmer>> {
-        Ok(Stemmer::new(self.stemmer.as_deref(), self.strips_stems, self.folding())?)
+    pub fn stemmer(&self, py: Python<'_>) -> PyResult<Option<Stemmer>> {
+        let algorithm = self.stemmer.as_ref().map(|it| stemmer::algorithm(it.bind(py)));
+        Ok(Stemmer::new(algorithm.transpose()?, self.strips_stems, self.folding()))
+    }
+
+    pub fn callable_stemmer(&self, py: Python<'_>) -> Option<Py<PyAny>> {
+        stemmer::callable(self.stemmer.as_ref()?.bind(py))
     }
 
     pub fn aliases(&self, py: Python<'_>, vocabulary: &PyTerms) -> PyResult<Option<Aliases>> {
         let (lowercase, accents, form) = self.parsed()?;
         let normalizer = Normalizer::shared(lowercase, accents, form, None)?;
-        let (table, stemmer) = (vocabulary.table.clone(), self.stemmer()?);
+        let (table, stemmer) = (vocabulary.table.clone(), self.stemmer(py)?);
         let work = WORK_PER_ENTRY * table.terms().len();
-        calls::run_on(py, 1, work, |job| Aliases::new(table, &normalizer, stemmer, job))
+        let task = |job: &Job<'_>| Aliases::new(table, &normalizer, stemmer.as_ref(), job);
+        match self.callable_stemmer(py) {
+            Some(_) => calls::run_attached(py, task),
+            None => calls::run_on(py, 1, work, task),
+        }
     }
 
     fn folding(&self) -> Folding {
@@ -92,8 +103,8 @@ pub fn normalize<'py>(
 pub fn stem<'py>(token: &Bound<'py, PyString>, spelling: Spelling) -> PyResult<Bound<'py, PyAny>> {
     let mut bytes = Vec::new();
     strings::borrow(token)?.encode(&mut bytes)?;
-    let stem = spelling.stemmer()?.map_or((&bytes).into(), |stemmer| stemmer.stem(&bytes));
-    strings::to_str(token.py(), &stem)
+    let Some(stemmer) = spelling.stemmer(token.py())? else { return Ok(token.clone().into_any()) };
+    strings::to_str(token.py(), &stemmer.stem(&bytes)?)
 }
 
 fn unknown(what: &str, name: &str) -> PyErr {

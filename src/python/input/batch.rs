@@ -50,6 +50,11 @@ impl<'a, 'py> DocumentBatch<'a, 'py> {
         }
     }
 
+    /// An empty batch with the same settings.
+    pub fn sibling(&self) -> Self {
+        Self::new(self.analyzer, self.non_strings.clone())
+    }
+
     #[inline(always)]
     pub fn push(&mut self, document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
         if self.takes_strings
@@ -62,15 +67,17 @@ impl<'a, 'py> DocumentBatch<'a, 'py> {
 
     #[inline(never)]
     fn push_any(&mut self, mut document: Bound<'py, PyAny>, row: usize) -> PyResult<()> {
-        if !self.analyzer.reader.steps.is_empty() {
-            document = self.analyzer.reader.run_steps(document, row)?;
+        let reader = &self.analyzer.reader;
+        if !reader.steps.is_empty() {
+            document = reader.run_steps(document, row)?;
         }
         if self.analyzer.engine.takes_tokens() {
             return self.push_tokens(&document);
         }
         let string = match document.cast_into::<PyString>() {
             Ok(string) => string,
-            Err(other) => self.analyzer.reader.text_of(&other.into_inner(), row)?,
+            Err(other) if reader.steps.is_empty() => reader.text_of(&other.into_inner(), row)?,
+            Err(other) => reader.text_after_steps(&other.into_inner(), row)?,
         };
         self.push_string(string)
     }
@@ -118,6 +125,10 @@ impl<'a, 'py> DocumentBatch<'a, 'py> {
         }
         self.size += Document::Tokens(&self.tokens[start..]).size();
         Ok(self.token_ends.try_push(self.tokens.len())?)
+    }
+
+    pub fn calls_python(&self) -> bool {
+        self.analyzer.calls_python()
     }
 
     pub fn work(&self) -> usize {

@@ -1,5 +1,8 @@
 //! Pulls documents from a Python iterable or an Arrow column, in batches of bounded size.
 
+use std::cell::Cell;
+use std::mem;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::ffi;
 use pyo3::prelude::*;
@@ -83,39 +86,53 @@ pub fn feed<'py>(
     in_batches(py, pending, iterables::items(documents)?, push, add)
 }
 
+/// The calling thread fetches each batch while the other threads start on the one before.
 fn in_batches<'a, 'py, D>(
     py: Python<'py>,
-    mut pending: DocumentBatch<'a, 'py>,
+    mut current: DocumentBatch<'a, 'py>,
     documents: impl Iterator<Item = D>,
     push: impl Fn(&mut DocumentBatch<'a, 'py>, D, usize) -> PyResult<()>,
     mut add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
-    let mut documents = documents.enumerate();
-    let (mut thread_count, mut total_work, mut first_row) = (None, 0, 0);
-    loop {
-        let mut is_full = false;
+    let (mut documents, thread_count) = (documents.enumerate(), Cell::new(None));
+    // Returns whether the batch is full, so that more documents may follow.
+    let mut fetch = |batch: &mut DocumentBatch<'a, 'py>| {
+        batch.clear();
         for (row, document) in documents.by_ref() {
-            push(&mut pending, document, row)?;
+            push(batch, document, row)?;
             callbacks::check_signals_at(py, row)?;
-            if thread_count.is_none() && pending.work() >= 2 * WORK_PER_THREAD {
-                thread_count = Some(threads::thread_count(py)?);
+            if thread_count.get().is_none() && batch.work() >= 2 * WORK_PER_THREAD {
+                thread_count.set(Some(threads::thread_count(py)?));
             }
-            is_full = thread_count.is_some_and(|count| pending.is_full(count));
-            if is_full {
-                break;
+            if thread_count.get().is_some_and(|count| batch.is_full(count)) {
+                return callbacks::check_signals(py).map(|()| true);
             }
         }
-        total_work += pending.work();
-        let (batch, threads) = (pending.documents()?, thread_count.unwrap_or(1));
-        let outcome = calls::run_on(py, threads, pending.work(), |job| Ok(add(&batch, job)))?;
-        outcome.map_err(|error| with_row(error, &batch, first_row))?;
+        Ok(false)
+    };
+    let (mut spare, mut total_work, mut first_row) = (None, 0, 0);
+    let mut has_more = fetch(&mut current)?;
+    loop {
+        let (batch, threads) = (current.documents()?, thread_count.get().unwrap_or(1));
+        let (task, is_last) = (|job: &Job<'_>| Ok(add(&batch, job)), !has_more);
+        let mut next = None;
+        let outcome = if current.calls_python() {
+            calls::run_attached(py, task)
+        } else if is_last || threads == 1 {
+            calls::run_on(py, threads, current.work(), task)
+        } else {
+            let next = next.insert(spare.take().unwrap_or_else(|| current.sibling()));
+            calls::run_beside(py, threads, || fetch(next).map(|is_full| has_more = is_full), task)
+        };
+        outcome?.map_err(|error| with_row(error, &batch, first_row))?;
+        total_work += current.work();
         first_row += batch.len();
         drop(batch);
-        if !is_full {
-            return Ok(total_work);
+        match next {
+            _ if is_last => return Ok(total_work),
+            Some(next) => spare = Some(mem::replace(&mut current, next)),
+            None => has_more = fetch(&mut current)?,
         }
-        pending.clear();
-        callbacks::check_signals(py)?;
     }
 }
 

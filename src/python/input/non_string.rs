@@ -11,6 +11,7 @@ use crate::terms::Term;
 use crate::text::document::NON_STRING;
 
 /// How to handle a term that is not a string.
+#[derive(Clone)]
 pub enum NonStringTerms<'py> {
     /// It gets a number in this dict, if it has none.
     Add(Bound<'py, PyDict>),

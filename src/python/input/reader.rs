@@ -1,6 +1,6 @@
 //! The stages of analysis that run in Python: decoding, missing values and the user's callables.
 
-use pyo3::exceptions::{PyRuntimeError, PyStopIteration, PyUnicodeError};
+use pyo3::exceptions::PyUnicodeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyFloat, PyList, PyString};
 
@@ -29,20 +29,22 @@ pub struct Reader {
 
 impl Reader {
     /// Passes a document through the Python stages.
-    pub fn run_steps<'py>(&self, document: Object<'py>, row: usize) -> PyResult<Object<'py>> {
+    pub fn run_steps<'py>(&self, mut document: Object<'py>, row: usize) -> PyResult<Object<'py>> {
         let py = document.py();
         if !document.is_instance_of::<PyString>() && self.counts_as_empty(&document, row)? {
             // No text is also no tokens.
             return Ok(PyString::new(py, "").into_any());
         }
-        let run = |document, step: &Py<PyAny>| callbacks::call(step.bind(py), (document,));
+        // scikit-learn's `decode` refuses only this one NaN.
+        let is_nan = || Ok::<_, PyErr>(document.is(py.import("numpy")?.getattr("nan")?));
+        if self.decoding.is_some()
+            && (document.is_instance_of::<PyBytes>()
+                || document.is_instance_of::<PyFloat>() && is_nan()?)
+        {
+            document = self.text_of(&document, row)?.into_any();
+        }
+        let run = |document, step: &Py<PyAny>| callbacks::call_stage(step.bind(py), document);
         self.steps.iter().try_fold(document, run).or_else(|error| {
-            if error.is_instance_of::<PyStopIteration>(py) {
-                // As in a generator, it must not pass for the end of the caller's own loop.
-                let replacement = PyRuntimeError::new_err("a callback raised StopIteration");
-                replacement.set_cause(py, Some(error));
-                return Err(replacement);
-            }
             if error.is_instance(py, calls::error_class(py, "InvalidDocumentError")?.as_any()) {
                 let (found, known, advice): (Object<'_>, Option<usize>, Object<'_>) =
                     error.value(py).getattr("args")?.extract()?;
@@ -76,8 +78,19 @@ impl Reader {
         if self.counts_as_empty(document, row)? {
             return Ok(PyString::new(py, ""));
         }
-        let describe = py.import("rapidtfidf._errors")?.getattr("invalid_document")?;
-        Err(PyErr::from_value(callbacks::call(&describe, (document, row))?))
+        Err(invalid_document(document, row))
+    }
+
+    /// Handles a result of the last step that is not a `str`.
+    pub fn text_after_steps<'py>(
+        &self,
+        result: &Object<'py>,
+        row: usize,
+    ) -> PyResult<Bound<'py, PyString>> {
+        if self.counts_as_empty(result, row)? {
+            return Ok(PyString::new(result.py(), ""));
+        }
+        Err(invalid_document(result, row))
     }
 
     fn counts_as_empty(&self, document: &Object<'_>, row: usize) -> PyResult<bool> {
@@ -91,6 +104,12 @@ impl Reader {
         let class = calls::error_class(document.py(), "InvalidDocumentError")?;
         Err(PyErr::from_type(class, (document.repr()?.unbind(), row, advice)))
     }
+}
+
+fn invalid_document(document: &Object<'_>, row: usize) -> PyErr {
+    let describe = || document.py().import("rapidtfidf._errors")?.getattr("invalid_document");
+    let described = describe().and_then(|describe| callbacks::call(&describe, (document, row)));
+    described.map_or_else(|error| error, PyErr::from_value)
 }
 
 fn is_missing(document: &Object<'_>) -> PyResult<bool> {

@@ -2,6 +2,7 @@
 //!
 //! `fit` counts documents here. `partial_fit`, Dask and an index bring counts of their own.
 
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
@@ -13,11 +14,13 @@ use super::stats::CorpusStats;
 use super::terms::PyTerms;
 use super::transform::{CsrParts, PyModel};
 use super::weighting::PyWeighting;
+use crate::count::FitOutputs;
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::runtime::callbacks;
 use crate::vocabulary::VocabularyBuilder;
 
 type Object<'py> = Bound<'py, PyAny>;
+type Columns<'py> = Bound<'py, PyArray1<i64>>;
 
 /// All that a fit needs but the documents. A fit that selects no term is a `ValueError`.
 #[pyclass(frozen, module = "rapidtfidf._core")]
@@ -49,7 +52,7 @@ impl FitConfig {
     }
 
     fn fit(&self, documents: &Object<'_>) -> PyResult<PyModel> {
-        self.fit_counts(&mut self.count(documents, false)?)
+        self.fit_counts(&mut self.count(documents, self.selection.get().needs(false))?)
     }
 
     #[pyo3(signature = (documents, *, as_counts))]
@@ -58,7 +61,8 @@ impl FitConfig {
         documents: &Object<'py>,
         as_counts: bool,
     ) -> PyResult<(PyModel, CsrParts<'py>)> {
-        let (py, mut counts) = (documents.py(), self.count(documents, true)?);
+        let (py, mut counts) =
+            (documents.py(), self.count(documents, self.selection.get().needs(true))?);
         let (model, rows) = (self.fit_counts(&mut counts)?, counts.into_rows()?);
         let matrix = if as_counts && !model.weighting().is_counts() {
             model.with_counts(py, model.weighting().as_counts(py))?.get().matrix(py, rows)
@@ -66,6 +70,30 @@ impl FitConfig {
             model.matrix(py, rows)
         };
         Ok((model, matrix?))
+    }
+
+    /// A fit for the patch. It also returns the columns in the order of scikit-learn's
+    /// `vocabulary_`, unless the terms are fixed, and the matrix, if that is wanted.
+    ///
+    /// Raises `OverflowError` where scikit-learn would select terms by totals that have lost digits.
+    #[pyo3(signature = (documents, *, with_matrix))]
+    fn fit_like_sklearn<'py>(
+        &self,
+        documents: &Object<'py>,
+        with_matrix: bool,
+    ) -> PyResult<(PyModel, Option<Columns<'py>>, Option<CsrParts<'py>>)> {
+        let (py, selection, order) =
+            (documents.py(), self.selection.get(), self.vocabulary.is_none());
+        let mut counts =
+            self.count(documents, FitOutputs { order, ..selection.needs(with_matrix) })?;
+        let model = self.fit_counts(&mut counts)?;
+        if order {
+            selection.check_totals_are_exact(&counts, self.weighting.get())?;
+        }
+        let columns =
+            order.then(|| counts.read(VocabularyBuilder::columns_by_first_seen)).transpose()?;
+        let matrix = with_matrix.then(|| model.matrix(py, counts.into_rows()?)).transpose()?;
+        Ok((model, columns.map(|columns| columns.into_pyarray(py)), matrix))
     }
 
     fn fit_statistics(&self, py: Python<'_>, statistics: &PyStatistics) -> PyResult<PyModel> {
@@ -87,14 +115,13 @@ impl FitConfig {
 }
 
 impl FitConfig {
-    fn count<'py>(&self, documents: &Object<'py>, keep_rows: bool) -> PyResult<CountedCorpus<'py>> {
+    fn count<'py>(
+        &self,
+        documents: &Object<'py>,
+        keep: FitOutputs,
+    ) -> PyResult<CountedCorpus<'py>> {
         let fixed = self.vocabulary.as_ref().map(Py::get);
-        CountedCorpus::count(
-            self.analyzer.get(),
-            documents,
-            fixed,
-            self.selection.get().needs(keep_rows),
-        )
+        CountedCorpus::count(self.analyzer.get(), documents, fixed, keep)
     }
 
     fn fit_counts(&self, counts: &mut CountedCorpus<'_>) -> PyResult<PyModel> {

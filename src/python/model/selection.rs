@@ -3,7 +3,7 @@
 use std::fmt;
 
 use numpy::{IntoPyArray, PyArrayDescr, PyArrayDescrMethods};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyOverflowError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyFloat, PyInt, PyRange};
 
@@ -149,6 +149,22 @@ impl Selection {
         PyTerms::new(terms.take(counts.py(), None)?.as_any())
     }
 
+    /// Raises `OverflowError` if `max_features` has compared totals that float32 cannot hold.
+    pub fn check_totals_are_exact(
+        &self,
+        counts: &CountedCorpus<'_>,
+        weighting: &PyWeighting,
+    ) -> PyResult<()> {
+        let is_single = matches!(weighting.dtype.bind(counts.py()).char(), b'f' | b'F');
+        if is_single
+            && self.max_features.is_some()
+            && exceed_float32(&counts.read(VocabularyBuilder::totals)?)
+        {
+            return Err(PyOverflowError::new_err("a term's total is too large for float32"));
+        }
+        Ok(())
+    }
+
     /// Selects the terms within the limits of df, sorted. Returns how many there are.
     fn prune(&self, counts: &mut CountedCorpus<'_>) -> PyResult<usize> {
         let (py, documents) = (counts.py(), counts.n_documents);
@@ -245,6 +261,10 @@ fn sort_as_python_does(counts: &mut CountedCorpus<'_>, len: usize) -> PyResult<(
     counts.change(|terms, job| terms.select(positions, job))
 }
 
+fn exceed_float32(totals: &[i64]) -> bool {
+    totals.iter().any(|&total| total > 1 << 24)
+}
+
 /// Keeps the terms with the greatest totals, in their present order.
 ///
 /// Ties fall as numpy's sort kernel for this CPU and dtype leaves them, so it must get the very
@@ -260,7 +280,7 @@ fn keep_most_frequent_like_sklearn(
     } else {
         VocabularyBuilder::totals
     })?;
-    let is_large = totals.iter().any(|&total| total > 1 << 24);
+    let is_large = exceed_float32(&totals);
     for total in &mut totals {
         *total = -*total;
     }

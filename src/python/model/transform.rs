@@ -211,7 +211,7 @@ impl PyModel {
             if is_one {
                 let batch = self.batch_of(queries)?;
                 let documents = batch.documents()?;
-                calls::run(py, batch.work(), |job| rows.add(&documents, job))?;
+                self.analyzer().run(py, batch.work(), |job| rows.add(&documents, job))?;
             } else {
                 documents::feed(
                     self.analyzer(),
@@ -257,7 +257,7 @@ impl PyModel {
 
     fn count(&self, py: Python<'_>, batch: &DocumentBatch<'_, '_>) -> PyResult<CountedRows> {
         let (mut counter, documents) = (self.model.counter(), batch.documents()?);
-        calls::run(py, batch.work(), |job| counter.add(&documents, job))?;
+        self.analyzer().run(py, batch.work(), |job| counter.add(&documents, job))?;
         Ok(counter.finish())
     }
 

@@ -119,9 +119,12 @@ impl PyPredictor {
                 let inputs =
                     all.iter().map(DocumentBatch::documents).collect::<PyResult<Vec<_>>>()?;
                 let inputs: Vec<_> = inputs.iter().map(|input| &input[..]).collect();
-                calls::run_on(py, threads, all.iter().map(DocumentBatch::work).sum(), |job| {
-                    add(&inputs, job)
-                })?;
+                let task = |job: &Job<'_>| add(&inputs, job);
+                if self.readers.iter().any(|model| model.get().analyzer().calls_python()) {
+                    calls::run_attached(py, task)?;
+                } else {
+                    calls::run_on(py, threads, all.iter().map(DocumentBatch::work).sum(), task)?;
+                }
                 all.iter_mut().for_each(DocumentBatch::clear);
             }
         }
@@ -131,10 +134,12 @@ impl PyPredictor {
 
 /// Whether each document can be read and decoded once, for all the models.
 fn read_alike(py: Python<'_>, models: &[Py<PyModel>]) -> PyResult<bool> {
-    let readers = || models.iter().map(|model| &model.get().analyzer().reader);
-    let Some(first) = readers().next() else { return Ok(true) };
-    for reader in readers() {
+    let analyzers = || models.iter().map(|model| model.get().analyzer());
+    let Some(first) = analyzers().next().map(|it| &it.reader) else { return Ok(true) };
+    for analyzer in analyzers() {
+        let reader = &analyzer.reader;
         let is_alike = reader.steps.is_empty()
+            && !analyzer.calls_python()
             && reader.missing == first.missing
             && reader.decoding.as_ref().into_pyobject(py)?.eq(first.decoding.as_ref())?;
         if !is_alike {

@@ -8,6 +8,7 @@
 use std::{hint, iter, mem, thread};
 
 use pyo3::call::PyCallArgs;
+use pyo3::exceptions::{PyRuntimeError, PyStopIteration};
 use pyo3::prelude::*;
 
 use crate::runtime::job::is_checkpoint;
@@ -17,6 +18,22 @@ pub fn call<'py>(
     arguments: impl PyCallArgs<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
     guarded(|| function.call1(arguments))
+}
+
+/// Calls a user's stage of analysis. As in a generator, its `StopIteration` must not pass for the
+/// end of the caller's own loop.
+pub fn call_stage<'py>(
+    stage: &Bound<'py, PyAny>,
+    input: Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    call(stage, (input,)).map_err(|error| {
+        if !error.is_instance_of::<PyStopIteration>(stage.py()) {
+            return error;
+        }
+        let replacement = PyRuntimeError::new_err("a callback raised StopIteration");
+        replacement.set_cause(stage.py(), Some(error));
+        replacement
+    })
 }
 
 pub fn iterate<'py>(

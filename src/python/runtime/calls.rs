@@ -10,7 +10,7 @@ use pyo3::types::PyType;
 use super::{callbacks, threads};
 use crate::python::input::strings;
 use crate::runtime::error::{CallerError, Error, Result};
-use crate::runtime::job::{Job, WORK_PER_THREAD, lock};
+use crate::runtime::job::{Job, SideTask, WORK_PER_THREAD, lock};
 
 /// Less work than this keeps the GIL: getting it back from a busy thread takes far longer.
 const MIN_DETACHED_WORK: usize = 20_000;
@@ -80,6 +80,47 @@ pub fn run_on<R: Send>(
     work: usize,
     task: impl FnOnce(&Job<'_>) -> Result<R> + Send,
 ) -> PyResult<R> {
+    run_job(threads, None, |job| {
+        if work < MIN_DETACHED_WORK { task(job) } else { py.detach(|| task(job)) }
+    })
+}
+
+/// Runs the engine on this thread alone, for a task that calls Python often. It keeps the GIL,
+/// which a busy thread would otherwise hold for milliseconds before each of those calls.
+pub fn run_attached<R>(_: Python<'_>, task: impl FnOnce(&Job<'_>) -> Result<R>) -> PyResult<R> {
+    run_job(1, None, task)
+}
+
+/// Like [`run_on`], but this thread first does `side_task`, with the GIL, while the others begin.
+pub fn run_beside<R: Send>(
+    py: Python<'_>,
+    threads: usize,
+    side_task: impl FnOnce() -> PyResult<()>,
+    task: impl FnOnce(&Job<'_>) -> Result<R> + Send,
+) -> PyResult<R> {
+    struct ThisThread<F>(Mutex<Option<F>>);
+    // SAFETY: a job calls its side task only on the thread that made it, which is this one. There
+    // it is attached again before the closure, and the Python objects in it, are touched.
+    unsafe impl<F> Sync for ThisThread<F> {}
+
+    let (waiting, failure) = (&ThisThread(Mutex::new(Some(side_task))), Mutex::new(None));
+    let do_side_task = || {
+        let waiting: &ThisThread<_> = waiting;
+        let run = |_: Python<'_>| lock(&waiting.0).take().map_or(Ok(()), |side_task| side_task());
+        let error = Python::try_attach(run).and_then(PyResult::err);
+        error.map(|error| *lock(&failure) = Some(error)).is_none()
+    };
+    let outcome = run_job(threads, Some(&do_side_task), |job| py.detach(|| task(job)));
+    lock(&failure).take().map_or(Ok(()), Err)?;
+    let result = outcome?;
+    lock(&waiting.0).take().map_or(Ok(()), |side_task| side_task()).map(|()| result)
+}
+
+fn run_job<R>(
+    threads: usize,
+    side_task: Option<SideTask<'_>>,
+    task: impl FnOnce(&Job<'_>) -> Result<R>,
+) -> PyResult<R> {
     let raised = Mutex::new(None);
     let interrupted = || {
         let checked = Python::try_attach(callbacks::check_signals);
@@ -88,8 +129,7 @@ pub fn run_on<R: Send>(
         *lock(&raised) = Some(error);
         true
     };
-    let job = Job::new(threads, &interrupted);
-    let outcome = if work < MIN_DETACHED_WORK { task(&job) } else { py.detach(|| task(&job)) };
+    let outcome = task(&Job::new(threads, &interrupted).with_side_task(side_task));
     let raised = lock(&raised).take();
     raised.map_or_else(|| Ok(outcome?), Err)
 }

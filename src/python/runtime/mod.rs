@@ -5,6 +5,7 @@ mod allocator;
 pub mod callbacks;
 pub mod calls;
 mod cores;
+pub mod dict_edits;
 pub mod environment;
 pub mod lock;
 pub mod threads;

@@ -33,7 +33,12 @@ pub struct Job<'a> {
     interrupted: &'a (dyn Fn() -> bool + Sync),
     last_poll: Mutex<Option<Instant>>,
     stopped: AtomicBool,
+    side_task: Option<SideTask<'a>>,
 }
+
+/// Work that only the calling thread can do. It returns whether it succeeded, and does nothing when
+/// it is called again.
+pub type SideTask<'a> = &'a (dyn Fn() -> bool + Sync);
 
 impl<'a> Job<'a> {
     /// `interrupted` is polled now and then, and only on the thread that creates the job.
@@ -44,7 +49,15 @@ impl<'a> Job<'a> {
             interrupted,
             last_poll: Mutex::new(None),
             stopped: AtomicBool::new(false),
+            side_task: None,
         }
+    }
+
+    /// Has the calling thread do this first, while helpers start on shared tasks. If it
+    /// fails, the job is interrupted. If no tasks are shared, it is never done.
+    #[must_use]
+    pub fn with_side_task(self, side_task: Option<SideTask<'a>>) -> Self {
+        Self { side_task, ..self }
     }
 
     pub fn uninterrupted(threads: usize) -> Self {
@@ -98,7 +111,12 @@ impl<'a> Job<'a> {
             let Some(worker) = lock(&others).next() else { return };
             work(worker);
         };
-        pool::run_with_helpers(wanted, &help, || work(first), || drop(self.check()));
+        let side_task = self.side_task.filter(|_| this_thread() == self.caller);
+        let own = || {
+            self.stopped.fetch_or(side_task.is_some_and(|task| !task()), Relaxed);
+            work(first);
+        };
+        pool::run_with_helpers(wanted, &help, own, || drop(self.check()));
         SHARED_NANOSECONDS.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
         lock(&failure).take().map_or_else(|| self.check(), Err)
     }

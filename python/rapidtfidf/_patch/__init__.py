@@ -1,0 +1,1 @@
+"""Speeds up scikit-learn's own four classes in place."""
