@@ -44,6 +44,8 @@ class Feature:
     # Given the documents, returns the check that each of our outputs must pass.
     oracle: Callable[[list[str]], oracles.Check]
     corpus: str = NEWS
+    # For a case that the manual shows.
+    description: str = ""
 
 
 def constructor(estimator: type, params: dict[str, Any]) -> str:

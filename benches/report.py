@@ -4,13 +4,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import cases, predict, results, search, similarity, tables
+from . import cases, predict, results, scripts, search, similarity, tables
 
 DOCS = Path(__file__).parent.parent / "docs"
 
 # The generated blocks of each page, in the page's order.
 PAGES = {
-    DOCS / "performance.md": ["speedups", "batches", "memory"],
+    DOCS / "performance.md": ["speedups", "scripts", "batches", "memory"],
     DOCS / "migration.md": ["similarity"],
     DOCS / "search.md": ["search", "growth"],
     DOCS / "serving.md": ["predict"],
@@ -29,6 +29,7 @@ PAGES = {
 # The user manual shows these sections, and describes each case in words.
 MANUAL_SECTIONS = {
     "batches": cases.BATCHES,
+    "scripts": scripts.FEATURES,
     "memory": cases.MEMORY,
     "search": search.CASES,
     "growth": search.GROWTH_CASES,

@@ -16,6 +16,7 @@ from .features import Call, Feature, fit_transform
 from .oracles import Check
 from .speed import same_matrix
 
+OURS = rapidtfidf.TfidfVectorizer
 REQUESTS = 1000
 
 
@@ -38,7 +39,7 @@ def nltk_stemmer() -> Callable[[str], str]:
 
 
 def cleaned(make: Callable[[], Cleaner], documents: list[str]) -> Any:
-    return rapidtfidf.TfidfVectorizer(preprocessor=make()).fit_transform(documents)
+    return OURS(preprocessor=make()).fit_transform(documents)
 
 
 def cleaned_in_python(documents: list[str]) -> Any:
@@ -84,7 +85,7 @@ def patched(call: Call) -> Call:
 
 SKLEARN_FIT = whole("scikit-learn", lambda documents: TfidfVectorizer().fit_transform(documents))
 SKLEARN_REQUESTS = Call(f"scikit-learn, {REQUESTS:,} calls", requests)
-CORPORA = {"": "20newsgroups", "-tweets": "tweets"}
+CORPORA = [("", "20newsgroups", "posts"), ("-tweets", "tweets", "tweets")]
 
 FEATURES = [
     *(
@@ -94,8 +95,9 @@ FEATURES = [
             whole("Python, then scikit-learn", cleaned_in_python),
             as_sklearn_when_clean,
             corpus,
+            f"The recipe and `fit_transform`, {texts}",
         )
-        for suffix, corpus in CORPORA.items()
+        for suffix, corpus, texts in CORPORA
     ),
     *(
         Feature(
@@ -104,17 +106,30 @@ FEATURES = [
             Call("stemming each distinct word", stem_distinct_words),
             as_sklearn_when_stemmed,
             corpus,
+            f"The recipe with NLTK's Porter stemmer, {texts}",
         )
-        for suffix, corpus in CORPORA.items()
+        for suffix, corpus, texts in CORPORA
     ),
     Feature(
         "split",
-        fit_transform(rapidtfidf.TfidfVectorizer, tokenizer=str.split, token_pattern=None),
-        fit_transform(rapidtfidf.TfidfVectorizer, token_pattern=r"\S+"),
+        replace(fit_transform(OURS, tokenizer=str.split, token_pattern=None), label="str.split"),
+        replace(fit_transform(OURS, token_pattern=r"\S+"), label=r'`token_pattern=r"\S+"`'),
         partial(as_sklearn, token_pattern=r"\S+"),
+        description="`tokenizer=str.split`",
     ),
-    Feature("patch", patched(SKLEARN_FIT), SKLEARN_FIT, as_sklearn),
     Feature(
-        "patch-one-tweet", patched(SKLEARN_REQUESTS), SKLEARN_REQUESTS, as_sklearns_rows, "tweets"
+        "patch",
+        patched(SKLEARN_FIT),
+        SKLEARN_FIT,
+        as_sklearn,
+        description="Patched `fit_transform`, posts",
+    ),
+    Feature(
+        "patch-one-tweet",
+        patched(SKLEARN_REQUESTS),
+        SKLEARN_REQUESTS,
+        as_sklearns_rows,
+        "tweets",
+        "Patched `transform`, one tweet per call",
     ),
 ]
