@@ -188,8 +188,10 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
         return
     conditions = results.conditions(args.corpora)
     recorded = results.read(path) if args.record and args.only and path.exists() else {}
-    if recorded and recorded["conditions"] != conditions:
-        sys.exit(f"{path.name} was recorded under other conditions; record without --only")
+    for section, names in NAMES.items() if recorded else ():
+        is_in_part = section not in args.only and not set(args.only).isdisjoint(names)
+        if is_in_part and results.conditions_of(section, recorded) != conditions:
+            sys.exit(f"{section} was recorded under other conditions; record the whole section")
 
     print(", ".join(f"{name}: {value}" for name, value in conditions.items()), flush=True)
     found: dict[str, dict[str, tables.Row]] = {section: {} for section in NAMES}
@@ -207,10 +209,13 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     if wrong := [name for name, row in checked if not tables.is_correct(row)]:
         sys.exit(f"The output is wrong in: {', '.join(wrong)}")
     if args.record:
+        usual = recorded.get("conditions", conditions)
+        others = recorded.get("other_conditions", {}) | {s: conditions for s in found if found[s]}
+        others = {section: it for section, it in others.items() if it != usual}
         for section, names in NAMES.items():
             merged = recorded.get(section, {}) | found[section]
             found[section] = {name: merged[name] for name in names if name in merged}
-        results.write({"conditions": conditions} | found, path)
+        results.write({"conditions": usual, "other_conditions": others} | found, path)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,8 @@ class Call:
     prepare: Callable[[list[str]], Callable[[], Any]]
     # What holds during each run, and is not timed.
     context: Callable[[], AbstractContextManager[Any]] = nullcontext
+    # Whether an untimed run comes first in each context.
+    warms_up: bool = False
 
 
 @dataclass(frozen=True)
@@ -204,6 +206,8 @@ def measure(feature: Feature, directory: Path | None, repeats: int) -> dict[str,
         for side, call in order:
             if sum(times[side]) < BUDGET:
                 with calls[side].context():
+                    if calls[side].warms_up:
+                        call()
                     start = perf_counter()
                     output = call()
                     times[side].append(perf_counter() - start)

@@ -59,7 +59,7 @@ def by_description(rows: dict[str, tables.Row], section: list[Any]) -> dict[str,
 
 def chart(recorded: dict[str, Any]) -> str:
     """Draw a bar for each charted case, on a linear scale from zero."""
-    speed, conditions = recorded["speed"], recorded["conditions"]
+    speed, conditions = recorded["speed"], results.conditions_of("speed", recorded)
     rows = by_description({name: speed[name] for name in CHARTED if name in speed}, cases.SPEED)
     bars = {label.replace("`", ""): tables.speedup(row) for label, row in rows.items()}
     bars["scikit-learn"] = 1.0
@@ -89,7 +89,7 @@ def chart(recorded: dict[str, Any]) -> str:
 
 def speedups(recorded: dict[str, Any]) -> str:
     """Return the table of speedups over scikit-learn, largest first."""
-    conditions = recorded["conditions"]
+    conditions = results.conditions_of("speed", recorded)
     rows = by_description(recorded["speed"], cases.SPEED)
     ranked = sorted(rows.items(), key=lambda item: tables.speedup(item[1]), reverse=True)
     return (
@@ -117,6 +117,13 @@ def block(name: str, recorded: dict[str, Any]) -> str:
     return tables.table(rows, tables.SECTIONS[name])
 
 
+def caption(section: str, recorded: dict[str, Any]) -> str:
+    """Name the conditions of a section that are not those of the rest."""
+    conditions = results.conditions_of(section, recorded).items()
+    unusual = [f"{key}: {it}" for key, it in conditions if recorded["conditions"].get(key) != it]
+    return f"Recorded with {'; '.join(unusual)}.\n\n" if unusual else ""
+
+
 def fill(page: str, names: list[str], recorded: dict[str, Any]) -> str:
     """Replace the text between the markers of each named block."""
     for name in names:
@@ -124,7 +131,7 @@ def fill(page: str, names: list[str], recorded: dict[str, Any]) -> str:
         if start not in page or end not in page:
             raise ValueError(f"the page lacks {start} or {end}")
         before, after = page[: page.index(start)], page[page.index(end) :]
-        page = f"{before}{start}\n\n{block(name, recorded)}\n\n{after}"
+        page = f"{before}{start}\n\n{caption(name, recorded)}{block(name, recorded)}\n\n{after}"
     return page
 
 

@@ -33,6 +33,11 @@ def conditions(directory: Path | None) -> dict[str, str]:
     return found
 
 
+def conditions_of(section: str, recorded: dict[str, Any]) -> dict[str, str]:
+    """A whole section may have been recorded apart from the rest, as on another processor."""
+    return recorded.get("other_conditions", {}).get(section, recorded["conditions"])
+
+
 def read(path: Path = PATH) -> dict[str, Any]:
     return json.loads(path.read_text(encoding="utf-8"))
 

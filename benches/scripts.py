@@ -69,13 +69,13 @@ def whole(label: str, call: Callable[[list[str]], Any]) -> Call:
     return Call(label, lambda documents: partial(call, documents))
 
 
-def requests(tweets: list[str]) -> Callable[[], Any]:
+def requests(count: int, tweets: list[str]) -> Callable[[], Any]:
     model = TfidfVectorizer().fit(tweets)
-    return lambda: [model.transform([tweet]) for tweet in tweets[:REQUESTS]]
+    return lambda: [model.transform([tweet]) for tweet in tweets[:count]]
 
 
-def as_sklearns_rows(tweets: list[str]) -> Check:
-    expected = TfidfVectorizer().fit(tweets).transform(tweets[:REQUESTS])
+def as_sklearns_rows(count: int, tweets: list[str]) -> Check:
+    expected = TfidfVectorizer().fit(tweets).transform(tweets[:count])
     return lambda rows: same_matrix(sp.vstack(rows, format="csr"), expected)
 
 
@@ -84,7 +84,10 @@ def patched(call: Call) -> Call:
 
 
 SKLEARN_FIT = whole("scikit-learn", lambda documents: TfidfVectorizer().fit_transform(documents))
-SKLEARN_REQUESTS = Call(f"scikit-learn, {REQUESTS:,} calls", requests)
+SKLEARN_REQUESTS = Call(
+    f"scikit-learn, {REQUESTS:,} calls", partial(requests, REQUESTS), warms_up=True
+)
+SKLEARN_REQUEST = Call("scikit-learn", partial(requests, 1))
 CORPORA = [("", "20newsgroups", "posts"), ("-tweets", "tweets", "tweets")]
 
 FEATURES = [
@@ -128,8 +131,16 @@ FEATURES = [
         "patch-one-tweet",
         patched(SKLEARN_REQUESTS),
         SKLEARN_REQUESTS,
-        as_sklearns_rows,
+        partial(as_sklearns_rows, REQUESTS),
         "tweets",
         "Patched `transform`, one tweet per call",
+    ),
+    Feature(
+        "patch-first-tweet",
+        patched(SKLEARN_REQUEST),
+        SKLEARN_REQUEST,
+        partial(as_sklearns_rows, 1),
+        "tweets",
+        "The first such call of a model that was fitted unpatched",
     ),
 ]

@@ -90,7 +90,7 @@ impl Text {
     }
 
     /// Appends a span of a padded text, and a space.
-    #[inline]
+    #[inline(always)]
     pub fn append_word(&mut self, text: &[u8], word: Span) -> Result<()> {
         let room = self.room(word.size() + 1)?;
         copy_span(text, word, room);

@@ -27,6 +27,11 @@ def refuse_what_would_grow_too_long():
     with address_space(address_space_in_use() + (1 << 30)):
         with pytest.raises(ValueError, match="at most 2 GiB"):
             CountVectorizer(strip_accents="unicode").fit([long_ligatures])
+        for pattern, new in [("a", "b" * 20_000), ("", "b" * 20_000), (".+", r"\g<0>" * 10_000)]:
+            growing = rapidtfidf.Cleaner().replace(pattern, new)
+            for call in growing.transform, CountVectorizer(preprocessor=growing).fit:
+                with pytest.raises(ValueError, match="at most 2 GiB"):
+                    call(["red fox", words])
         for analyzer in "word", "char":
             with pytest.raises(ValueError, match=r"2\*\*31 - 1 terms"):
                 CountVectorizer(analyzer=analyzer, ngram_range=(1, 100_000)).fit([words])

@@ -76,9 +76,11 @@ def _fit(ours: Any, estimator: Any, original: Any, with_matrix: bool) -> Run:
         model, columns, matrix = config.fit_like_sklearn(documents, with_matrix=with_matrix)
         if columns is not None:
             # scikit-learn's dict is in order of first appearance, and pruning leaves numpy's ints.
-            values = columns.tolist() if twin.max_features is None else columns.astype(np.int_)
-            terms = model.columns.take(columns)
-            estimator.vocabulary_ = vocabulary = dict(zip(terms, values, strict=True))
+            vocabulary: dict[Any, Any] = {}
+            model.columns.fill(vocabulary, columns)
+            if twin.max_features is not None:
+                vocabulary = dict(zip(vocabulary, columns.astype(np.int_), strict=True))
+            estimator.vocabulary_ = vocabulary
             cache.Entry(estimator, vocabulary, model.columns)
         if ours is TfidfVectorizer:
             estimator._tfidf.n_features_in_ = len(model.columns)

@@ -9,6 +9,7 @@ use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::simd::bytes::{BLOCK, ByteSet, SetBits};
 use crate::simd::{Level, Simd, vectorized};
+use crate::text::batch::Text;
 use crate::text::unicode::MAX_CODE_POINT;
 use crate::text::utf8;
 
@@ -69,6 +70,38 @@ impl ClassScanner {
                 emit(start..at + end)?;
             }
             start = starts.next().map_or(start, |open| at + open);
+            carry = members >> 63;
+        }
+        Ok(())
+    }
+
+    /// Appends the first `len` bytes of a padded text, with `filler` in place of each longest run
+    /// of members.
+    pub fn replace_runs(
+        &self,
+        (text, len): (&[u8], usize),
+        filler: Option<u8>,
+        output: &mut Text,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let (mut block, mut carry, mut poller) = ([0; 2 * BLOCK], 0, job.poller());
+        for at in (0..len).step_by(BLOCK) {
+            poller.advance_to(at)?;
+            let members = self.members(Level::current(), text, at..len);
+            let mut kept = !members & below(len - at);
+            block[..BLOCK].copy_from_slice(&text[at..at + BLOCK]);
+            if let Some(filler) = filler {
+                let starts = members & !(members << 1 | carry);
+                SetBits(starts).for_each(|start| block[start] = filler);
+                kept |= starts;
+            }
+            // Most runs are one byte long, so what is kept has few gaps.
+            let (room, mut written) = (output.room(kept.count_ones() as usize)?, 0);
+            for start in SetBits(kept & !(kept << 1)) {
+                room[written..written + BLOCK].copy_from_slice(&block[start..start + BLOCK]);
+                written += (kept >> start).trailing_ones() as usize;
+            }
+            output.advance(written);
             carry = members >> 63;
         }
         Ok(())
@@ -140,7 +173,15 @@ mod tests {
                 runs.push(run);
                 Ok(())
             })?;
-            prop_assert_eq!(runs, plain);
+            prop_assert_eq!(&runs, &plain);
+
+            for filler in [None, Some(b'_')] {
+                let (mut expected, mut output) = (text.as_bytes()[..range.end].to_vec(), Text::default());
+                plain.iter().rev().for_each(|run| drop(expected.splice(run.clone(), filler)));
+                let source = (&text.as_bytes()[range.start..], range.len());
+                scanner.replace_runs(source, filler, &mut output, &Job::uninterrupted(1))?;
+                prop_assert_eq!(&output.padded()[..output.end()], &expected[range.start..]);
+            }
             let members = |level| scanner.members(level, text.as_bytes(), range.clone());
             prop_assert!(Level::available().all(|level| members(level) == members(Level::current())));
         }

@@ -64,16 +64,27 @@ impl Replacement {
             input.is_ascii && self.literals.padded()[..self.literals.end()].is_ascii();
         for document in input.spans() {
             let text = &input.text.padded()[document.start as usize..];
-            let mut poller = job.poller();
-            self.rewrite(text, document.size(), job, |source, span| {
-                if span.size() > Group::SIZE {
-                    poller.advance_to(output.text.end())?;
-                }
-                output.text.append_span(source, span)
-            })?;
+            self.append(text, document.size(), &mut output.text, job)?;
             output.end_document()?;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn append(&self, text: &[u8], len: usize, output: &mut Text, job: &Job<'_>) -> Result<()> {
+        let filler = &self.literals.padded()[..self.literals.end()];
+        if let Finder::Class { scanner, is_repeated: true } = &self.finder
+            && let ([] | [Piece::Literal(_)], [] | [_]) = (&self.template[..], filler)
+        {
+            return scanner.replace_runs((text, len), filler.first().copied(), output, job);
+        }
+        let mut poller = job.poller();
+        self.rewrite(text, len, job, |source, span| {
+            if span.size() > Group::SIZE {
+                poller.advance_to(output.end())?;
+            }
+            output.append_span(source, span)
+        })
     }
 
     /// Measures a result that might exceed the size limit, before any of it is written.

@@ -12,7 +12,8 @@ use crate::matrix::borrowed::COLUMN_OUT_OF_RANGE;
 use crate::python::input::non_string::{self, NonStringTerms};
 use crate::python::input::{arrays, iterables, strings};
 use crate::python::runtime::{callbacks, calls};
-use crate::runtime::error::Error;
+use crate::runtime::memory::Grow;
+use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 use crate::terms::{Term, TermTable, packed};
 
 pub type Packed<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u32>>);
@@ -86,14 +87,11 @@ impl PyTerms {
         Self::new(&terms)
     }
 
-    /// Puts each term's column into the dict, past any `__setitem__` of its own.
-    fn fill(&self, columns: &Bound<'_, PyDict>) -> PyResult<()> {
-        let (py, originals) = (columns.py(), self.non_strings.bind(columns.py()).keys());
-        for (column, term) in self.table.terms().iter().enumerate() {
-            columns.set_item(non_string::restore(py, term, &originals)?, column)?;
-            callbacks::check_signals_at(py, column)?;
-        }
-        Ok(())
+    /// Puts each term's column into the dict, past any `__setitem__` of its own. `order` lists the
+    /// columns, if they are not to come in their own order.
+    #[pyo3(signature = (columns, order=None))]
+    fn fill(&self, columns: &Bound<'_, PyDict>, order: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
+        self.for_each_term(columns.py(), order, |column, term| columns.set_item(term, column))
     }
 
     /// Takes back what `pack` gave. Anything else is a `ValueError`.
@@ -154,20 +152,8 @@ impl PyTerms {
         py: Python<'py>,
         columns: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyArray1<Py<PyAny>>>> {
-        let (all, originals, mut terms) =
-            (self.table.terms(), self.non_strings.bind(py).keys(), Vec::new());
-        let columns = columns.map(arrays::required::<i64>).transpose()?;
-        let columns = columns.as_ref().map(|columns| columns.as_slice()).transpose()?;
-        let len = columns.map_or(all.len(), <[i64]>::len);
-        terms.try_reserve_exact(len).map_err(Error::from)?;
-        for at in 0..len {
-            let column = columns.map_or(at, |columns| columns[at] as usize);
-            if column >= all.len() {
-                return Err(COLUMN_OUT_OF_RANGE.into());
-            }
-            terms.push(non_string::restore(py, all.get(column), &originals)?.unbind());
-            callbacks::check_signals_at(py, at)?;
-        }
+        let mut terms = Vec::new();
+        self.for_each_term(py, columns, |_, term| Ok(terms.try_push(term.unbind())?))?;
         Ok(terms.into_pyarray(py))
     }
 
@@ -202,6 +188,30 @@ impl PyTerms {
             non_strings: non_strings.unbind(),
             fingerprint: OnceLock::new(),
         }
+    }
+
+    /// Gives `visit` each of these columns, or of all, with its term.
+    fn for_each_term<'py>(
+        &self,
+        py: Python<'py>,
+        columns: Option<&Bound<'py, PyAny>>,
+        mut visit: impl FnMut(usize, Bound<'py, PyAny>) -> PyResult<()>,
+    ) -> PyResult<()> {
+        let (all, originals) = (self.table.terms(), self.non_strings.bind(py).keys());
+        let columns = columns.map(arrays::required::<i64>).transpose()?;
+        let columns = columns.as_ref().map(|columns| columns.as_slice()).transpose()?;
+        for at in 0..columns.map_or(all.len(), <[i64]>::len) {
+            if let Some(&later) = columns.and_then(|columns| columns.get(at + LOOKAHEAD)) {
+                prefetch(all.keys(), later as usize);
+            }
+            let column = columns.map_or(at, |columns| columns[at] as usize);
+            if column >= all.len() {
+                return Err(COLUMN_OUT_OF_RANGE.into());
+            }
+            visit(column, non_string::restore(py, all.get(column), &originals)?)?;
+            callbacks::check_signals_at(py, at)?;
+        }
+        Ok(())
     }
 
     /// It is made once, so that a merge need not compare whole vocabularies.
