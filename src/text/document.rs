@@ -1,5 +1,7 @@
 //! Documents as the caller holds them, borrowed and not converted.
 
+use std::hint::select_unpredictable;
+
 use crate::runtime::error::{Error, Result};
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
@@ -116,6 +118,34 @@ pub fn push_token<E: From<Error>>(
     Ok(())
 }
 
+/// Does what [`push_token`] would if the token is short and ASCII, and returns whether it is.
+///
+/// A branch on the length of a word would be mispredicted, so the copy has none.
+#[inline]
+pub fn push_short_token(tokens: &mut Vec<u8>, token: &[u8]) -> Result<bool> {
+    let (start, len, mut bits) = (tokens.len(), token.len(), 0);
+    if !(1..=16).contains(&len) {
+        return Ok(false);
+    }
+    tokens.try_append(&[0; 4 + 16])?;
+    let (header, room) = tokens[start..].split_at_mut(4);
+    header.copy_from_slice(&(len as u32).to_le_bytes());
+    // Overlapping words cover a token of four bytes or more, and three bytes any shorter one.
+    let words = select_unpredictable(len >= 4, token, &[0; 4]);
+    for at in [0, 4, 8, 12].map(|at| at.min(words.len() - 4)) {
+        let word: [u8; 4] = words[at..at + 4].try_into().expect("it has that length");
+        room[at..at + 4].copy_from_slice(&word);
+        bits |= u32::from_le_bytes(word);
+    }
+    for at in [0, len / 2, len - 1] {
+        room[at] = token[at];
+        bits |= u32::from(token[at]);
+    }
+    let is_ascii = bits & 0x8080_8080 == 0;
+    tokens.truncate(if is_ascii { start + 4 + len } else { start });
+    Ok(is_ascii)
+}
+
 /// Where each token lies in what [`push_token`] wrote.
 pub fn token_ranges(tokens: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
     let mut end = 0;
@@ -124,4 +154,26 @@ pub fn token_ranges(tokens: &[u8]) -> impl Iterator<Item = std::ops::Range<usize
         end = start + u32::from_le_bytes(*tokens[end..].first_chunk()?) as usize;
         Some(start..end)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(1000))]
+
+        #[test]
+        fn a_short_token_is_pushed_as_any_other_or_not_at_all(token in "[\0-\x7F]{0,12}é?[a-z]{0,6}") {
+            let (mut short, mut plain, token) = (vec![7], vec![7], token.as_bytes());
+            let is_pushed = push_short_token(&mut short, token)?;
+            prop_assert_eq!(is_pushed, token.is_ascii() && (1..=16).contains(&token.len()));
+            if is_pushed {
+                push_token(&mut plain, |out| out.try_append(token))?;
+            }
+            prop_assert_eq!(short, plain);
+        }
+    }
 }

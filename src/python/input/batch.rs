@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyList, PyString};
 
 use super::arrow::{self, Cell};
@@ -11,7 +13,9 @@ use super::strings;
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::runtime::callbacks;
 use crate::runtime::error::Error;
+use crate::runtime::job::is_checkpoint;
 use crate::runtime::memory::{self, Grow};
+use crate::runtime::prefetch::prefetch_address;
 use crate::text::batch::MAX_TEXT;
 use crate::text::document::{self, Document};
 
@@ -20,6 +24,7 @@ const BATCH_SIZE_PER_THREAD: usize = 4 << 20;
 const MIN_DOCUMENTS_PER_THREAD: usize = 4;
 /// Short strings are read three times, and so many stay in the cache in between.
 const MAX_DOCUMENTS_PER_THREAD: usize = 1 << 14;
+const TOKENS_AHEAD: usize = 24;
 
 /// Documents, and the references that keep them alive even if their source changes.
 pub struct DocumentBatch<'a, 'py> {
@@ -110,18 +115,23 @@ impl<'a, 'py> DocumentBatch<'a, 'py> {
     /// memory.
     fn push_tokens(&mut self, tokens: &Bound<'py, PyAny>) -> PyResult<()> {
         let start = self.tokens.len();
-        let mut push = |nth, token: Bound<'py, PyAny>| {
-            if self.tokens.len() - start > MAX_TEXT {
+        let push = |out: &mut Vec<u8>, token: Bound<'py, PyAny>| {
+            if out.len() - start > MAX_TEXT {
                 return Err(Error::DocumentTooLong.into());
             }
-            callbacks::check_signals_at(token.py(), nth)?;
-            document::push_token(&mut self.tokens, |out| self.non_strings.append(&token, out))
+            document::push_token(out, |out| self.non_strings.append(&token, out))
         };
-        match tokens.cast_exact::<PyList>() {
-            Ok(list) => list.iter().enumerate().try_for_each(|(nth, token)| push(nth, token))?,
-            Err(_) => callbacks::iterate(tokens)?
-                .enumerate()
-                .try_for_each(|(nth, token)| push(nth, token?))?,
+        if let Ok(list) = tokens.cast_exact::<PyList>() {
+            let mut next = 0;
+            while let Some(other) = push_short_strings(list, &mut next, &mut self.tokens)? {
+                push(&mut self.tokens, other)?;
+                callbacks::check_signals_at(list.py(), next - 1)?;
+            }
+        } else {
+            for (nth, token) in callbacks::iterate(tokens)?.enumerate() {
+                callbacks::check_signals_at(tokens.py(), nth)?;
+                push(&mut self.tokens, token?)?;
+            }
         }
         self.size += Document::Tokens(&self.tokens[start..]).size();
         Ok(self.token_ends.try_push(self.tokens.len())?)
@@ -160,4 +170,34 @@ impl<'a, 'py> DocumentBatch<'a, 'py> {
         self.token_ends.clear();
         self.size = 0;
     }
+}
+
+/// Pushes the list's items from `next` on, while they are short strings. Returns the first that it
+/// has not pushed, if there is one, which may also be for a check of signals.
+fn push_short_strings<'py>(
+    list: &Bound<'py, PyList>,
+    next: &mut usize,
+    tokens: &mut Vec<u8>,
+) -> PyResult<Option<Bound<'py, PyAny>>> {
+    with_critical_section(list, || {
+        for at in *next..list.len() {
+            // SAFETY: the index is in range. No Python code runs here and nothing releases the
+            // list, so it keeps its items. To own one would be a write to its cache line.
+            let item = unsafe {
+                let item = |at| ffi::PyList_GET_ITEM(list.as_ptr(), at as ffi::Py_ssize_t);
+                prefetch_address(item((at + TOKENS_AHEAD).min(list.len() - 1)).cast());
+                Borrowed::from_ptr(list.py(), item(at))
+            };
+            if !is_checkpoint(at)
+                && let Ok(string) = item.cast_exact::<PyString>()
+                && let Document::Latin1(units) = strings::borrow(&string)?
+                && document::push_short_token(tokens, units)?
+            {
+                continue;
+            }
+            *next = at + 1;
+            return Ok(Some(item.to_owned()));
+        }
+        Ok(None)
+    })
 }
