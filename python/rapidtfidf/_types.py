@@ -1,14 +1,18 @@
 """The types that users see. Each choice also takes a str, so that a variable can be passed."""
 
 from collections.abc import Callable, Collection
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ForwardRef, Literal, TypeAlias
 
-import scipy.sparse as sp
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from . import _sparse
+
 # It is a csr_array for those who have asked for that.
-Matrix: TypeAlias = sp.csr_matrix
+if TYPE_CHECKING:
+    Matrix: TypeAlias = _sparse.csr_matrix
+else:
+    Matrix = ForwardRef("_sparse.csr_matrix", module=__name__)
+Array: TypeAlias = NDArray[Any]
 # Columns of one length, which pandas, polars and pyarrow take as they are.
 Table: TypeAlias = dict[str, Array]
 Step: TypeAlias = Callable[[Any], Any]

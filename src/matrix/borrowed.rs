@@ -1,6 +1,9 @@
 //! Validates and weights a CSR matrix that is borrowed from the user.
 
-use super::Index;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::{Csr, Index, WORK_PER_ENTRY};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, take_front};
 use crate::runtime::memory;
@@ -46,7 +49,7 @@ pub fn count_columns<I: Index>(indices: &[I], columns: usize, job: &Job<'_>) -> 
 
 /// Multiplies by idf and normalises each row, summing it in its stored order.
 pub fn weigh_in_place<V: Value, I: Index>(
-    data: &mut [V],
+    mut data: &mut [V],
     indices: &[I],
     indptr: &[I],
     idf: Idf<'_>,
@@ -54,19 +57,73 @@ pub fn weigh_in_place<V: Value, I: Index>(
     job: &Job<'_>,
 ) -> Result<()> {
     let stored = check_indptr(indptr, data.len().min(indices.len()))?;
-    let mut rest = data;
-    let tasks = (0..indptr.len() - 1).step_by(ROWS_PER_TASK).map(|first| {
-        let bounds = &indptr[first..indptr.len().min(first + ROWS_PER_TASK + 1)];
-        let entries = bounds[0].get()..bounds[bounds.len() - 1].get();
-        (take_front(&mut rest, entries.len()), &indices[entries], bounds)
-    });
-    job.for_each(3 * stored, tasks, |(): &mut (), (mut data, indices, bounds)| {
-        if idf.columns().is_some_and(|len| indices.iter().any(|index| index.get() >= len)) {
-            return Err(COLUMN_OUT_OF_RANGE);
-        }
-        idf.apply(indices.iter().map(|index| index.get()), data);
-        bounds
-            .windows(2)
-            .try_for_each(|row| norm.apply(take_front(&mut data, row[1].get() - row[0].get())))
+    let tasks = blocks(indptr)
+        .map(|(bounds, entries)| (take_front(&mut data, entries.len()), &indices[entries], bounds));
+    job.for_each(WORK_PER_ENTRY * stored, tasks, |(): &mut (), (data, indices, bounds)| {
+        weigh_rows(data, indices, bounds, idf, norm)
     })
+}
+
+/// Like [`weigh_in_place`] on a copy, in one pass. Returns `None` if the columns of a row do not
+/// rise, since scipy may then reorder it as it copies.
+pub fn weighted_copy<S: Value, V: Value>(
+    (values, indices, indptr): (&[S], &[i32], &[i32]),
+    idf: Idf<'_>,
+    norm: Norm,
+    job: &Job<'_>,
+) -> Result<Option<Csr<V, i32>>> {
+    let stored = check_indptr(indptr, values.len().min(indices.len()))?;
+    let (data, columns) = (memory::zeroed(stored)?, memory::zeroed(stored)?);
+    let mut csr = Csr { data, indices: columns, indptr: memory::copy(indptr)? };
+    let (mut data, mut columns) = (&mut csr.data[..], &mut csr.indices[..]);
+    let tasks = blocks(indptr).map(|(bounds, entries)| {
+        let len = entries.len();
+        (take_front(&mut data, len), take_front(&mut columns, len), bounds, entries)
+    });
+    let is_canonical = AtomicBool::new(true);
+    job.for_each(
+        WORK_PER_ENTRY * stored,
+        tasks,
+        |(): &mut (), (data, columns, bounds, entries)| {
+            let rises = |row: &[i32]| {
+                let row = &indices[row[0].get()..row[1].get()];
+                row.iter().zip(row.iter().skip(1)).fold(true, |all, (a, b)| all & (a < b))
+            };
+            if !is_canonical.load(Relaxed) || !bounds.windows(2).all(rises) {
+                is_canonical.store(false, Relaxed);
+                return Ok(());
+            }
+            columns.copy_from_slice(&indices[entries.clone()]);
+            data.iter_mut()
+                .zip(&values[entries])
+                .for_each(|(to, from)| *to = V::round(from.widen()));
+            weigh_rows(data, columns, bounds, idf, norm)
+        },
+    )?;
+    Ok(is_canonical.into_inner().then_some(csr))
+}
+
+/// For each task, its part of a valid `indptr`, and its range of entries.
+fn blocks<I: Index>(indptr: &[I]) -> impl Iterator<Item = (&[I], Range<usize>)> {
+    (0..indptr.len() - 1).step_by(ROWS_PER_TASK).map(|first| {
+        let bounds = &indptr[first..indptr.len().min(first + ROWS_PER_TASK + 1)];
+        (bounds, bounds[0].get()..bounds[bounds.len() - 1].get())
+    })
+}
+
+fn weigh_rows<V: Value, I: Index>(
+    mut data: &mut [V],
+    indices: &[I],
+    bounds: &[I],
+    idf: Idf<'_>,
+    norm: Norm,
+) -> Result<()> {
+    let is_outside = |len| indices.iter().fold(false, |any, index| any | (index.get() >= len));
+    if idf.columns().is_some_and(is_outside) {
+        return Err(COLUMN_OUT_OF_RANGE);
+    }
+    idf.apply(indices.iter().map(|index| index.get()), data);
+    bounds
+        .windows(2)
+        .try_for_each(|row| norm.apply(take_front(&mut data, row[1].get() - row[0].get())))
 }

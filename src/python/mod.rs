@@ -44,7 +44,7 @@ mod _core {
         model::fit::FitConfig,
         model::idf::as_idf,
         model::keywords::keywords,
-        model::matrices::{idf_of_columns, top_entries, top_terms, weigh_in_place},
+        model::matrices::{idf_of_columns, top_entries, top_terms, weigh_in_place, weighted_copy},
         model::selection::Selection,
         model::statistics::PyStatistics,
         model::stats::CorpusStats,

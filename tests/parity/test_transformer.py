@@ -31,6 +31,26 @@ def test_input_may_be_dense_or_sparse(form, dtype):
     assert matrix.nnz == 5
 
 
+@pytest.mark.parametrize("dtype", [np.int64, np.float32, np.float64])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_copy_made_in_one_pass_equals_scipys_copy_weighted_in_place(dtype, seed):
+    rng = np.random.default_rng(seed)
+    dense = rng.integers(-9, 99, (rng.integers(1, 2000), 200))
+    counts = sp.csr_matrix((dense * (rng.random(dense.shape) < 0.3)).astype(dtype))
+    if seed % 2:
+        # The last row is out of order, or repeats a column.
+        counts.indices[-1] = counts.indices[-2 - seed // 2]
+        counts = sp.csr_matrix((counts.data, counts.indices, counts.indptr), counts.shape)
+    transformer = TfidfTransformer(norm=["l2", "l1", None][seed // 2]).fit(counts)
+
+    weights = transformer.transform(counts)
+    expected = transformer.transform(counts.copy(), copy=False)
+    assert weights.dtype == expected.dtype
+    for name in "data", "indices", "indptr":
+        assert getattr(weights, name).tobytes() == getattr(expected, name).tobytes()
+        assert not np.shares_memory(getattr(weights, name), getattr(counts, name))
+
+
 def test_after_counting_it_gives_the_vectorizers_bits():
     documents = ["aa bb bb", "", "bb cc dd dd dd aa"]
     weighted = TfidfTransformer().fit_transform(CountVectorizer().fit_transform(documents))

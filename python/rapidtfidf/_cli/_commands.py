@@ -5,8 +5,7 @@ import traceback
 from argparse import Namespace
 from typing import Any, BinaryIO
 
-import scipy.sparse as sp
-
+from .. import _sparse as sp
 from .._storage import atomic
 from . import _output, _stop_words, _vectorizers
 from ._inputs import documents

@@ -13,7 +13,10 @@ from .._storage import atomic
 from . import _overwriting
 from ._arguments import UsageError
 
-_STOPS = [signal.SIGTERM, signal.SIGBREAK if sys.platform == "win32" else signal.SIGHUP]
+if sys.platform == "win32":
+    _STOPS = [signal.SIGTERM, signal.SIGBREAK]
+else:
+    _STOPS = [signal.SIGTERM, signal.SIGHUP]
 
 
 class _RehearsalOver(Exception):

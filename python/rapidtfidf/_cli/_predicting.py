@@ -4,8 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
+from .. import _sparse as sp
 from .._predictor.predictor import Predictor
 from .._storage.load import load
 from . import _corpus, _results

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import _core
 from .._errors import warn
-from .._output.matrices import as_csr, csr, inherited_interface
+from .._output.matrices import as_csr, csr, inherited_interface, is_plain_csr
 from .._storage.migrations import upgrade_transformer
 from .._types import Array, Matrix, Norm
 from . import parameters
@@ -82,12 +82,14 @@ class TfidfTransformer(Estimator):
                 f"X has {matrix.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{n_columns} features as input"
             )
+        idf, interface = self._idf_for(n_columns), inherited_interface(X)
+        is_usual = copy and matrix is X and is_plain_csr(X) and not self.sublinear_tf
+        if is_usual and (arrays := _core.weighted_copy(X, idf, self.norm)):
+            return csr(arrays, n_columns, interface)
         dtype = _core.float_dtype(matrix.dtype) if _declares_dtype(X) else np.float64
         matrix = matrix.astype(dtype, copy=copy or matrix is not X)
-        self._apply_weights(matrix)
-        result = csr(
-            (matrix.data, matrix.indices, matrix.indptr), n_columns, inherited_interface(X)
-        )
+        self._weigh_in_place(matrix, idf)
+        result = csr((matrix.data, matrix.indices, matrix.indptr), n_columns, interface)
         return matrix if isinstance(matrix, type(result)) else result
 
     def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Matrix:
@@ -129,10 +131,13 @@ class TfidfTransformer(Estimator):
         state = {name: vars(self)[name] for name in FITTED_ATTRIBUTES if name in vars(self)}
         return {"idf": _core.as_idf(state.pop("idf_"))} | state if "idf_" in state else state
 
-    def _apply_weights(self, matrix: Any) -> None:
+    def _idf_for(self, n_columns: int) -> Array | None:
         idf = _core.as_idf(self.idf_) if hasattr(self, "idf_") else None
-        if idf is not None and len(idf) != matrix.shape[1]:
-            raise ValueError(f"idf_ has {len(idf)} values, but X has {matrix.shape[1]} features")
+        if idf is not None and len(idf) != n_columns:
+            raise ValueError(f"idf_ has {len(idf)} values, but X has {n_columns} features")
+        return idf
+
+    def _weigh_in_place(self, matrix: Any, idf: Array | None) -> None:
         data = matrix.data = np.require(matrix.data, requirements=["C", "A", "W"])
         if self.sublinear_tf:
             if self.norm and (least := data.min(initial=1)) <= 0:

@@ -130,8 +130,10 @@ class VocabularyVectorizer(Vectorizer):
         _core.check_collection(documents)
         cache, plan = self._current_cache(), self._plan_fit()
         model, matrix = plan.config.fit_transform(documents, as_counts=as_counts)
+        # This may import scipy, during which Ctrl-C must still leave the old model.
+        wrapped = csr(*matrix)
         self._adopt_model(plan, model, cache)
-        return csr(*matrix)
+        return wrapped
 
     def _adopt_model(self, plan: FitPlan, model: Model, cache: Cache) -> None:
         self._swap_state(state := plan.state_of(model))

@@ -5,8 +5,8 @@ import sys
 from typing import Any, Literal
 
 import numpy as np
-import scipy.sparse as sp
 
+from .. import _sparse as sp
 from .._errors import InvalidParameterError, brief
 from .._types import Matrix
 
@@ -80,6 +80,11 @@ def _has_older_sklearn() -> bool:
         return metadata.version("scikit-learn").startswith(("1.6.", "1.7.", "1.8."))
     except metadata.PackageNotFoundError:
         return False
+
+
+def is_plain_csr(table: Any) -> bool:
+    """Whether it is scipy's own CSR matrix or array, and not of a subclass."""
+    return type(table) in (sp.csr_array, getattr(sp, "csr_matrix", None))
 
 
 def as_csr(table: Any) -> Any:

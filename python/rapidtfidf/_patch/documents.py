@@ -52,9 +52,9 @@ def repeatable(documents: Any) -> Any:
     return taken
 
 
-def checked(documents: Any) -> list[Any]:
+def checked(documents: list[Any] | Iterator[Any]) -> list[Any]:
     """Return the documents, if the engine reads them as scikit-learn does and leaves them whole."""
-    if isinstance(documents, chain):
+    if isinstance(documents, Iterator):
         raise Unsupported("an iterator gives documents that are not text")
     if not documents:
         raise ValueError("there are no documents")

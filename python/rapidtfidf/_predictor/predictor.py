@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
-import scipy.sparse as sp
 
 from .. import _core
+from .. import _sparse as sp
 from .._analysis.cleaner import Cleaner
 from .._errors import InvalidParameterError
 from .._storage import migrations, save, values

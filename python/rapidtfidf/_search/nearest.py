@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
 from .. import _core
+from .. import _sparse as sp
 from .._errors import InvalidParameterError
 from .._output.matrices import csr
 from .._types import Matrix

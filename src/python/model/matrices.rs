@@ -9,6 +9,7 @@ use pyo3::types::PyList;
 use super::dtypes::precision;
 use super::idf::{self, IdfArray, borrow_idf};
 use super::terms::PyTerms;
+use super::transform::{Arrays, into_arrays};
 use super::weighting::{parse_norm, sklearn_idf};
 use crate::matrix::top::{Top, top};
 use crate::matrix::{Index, borrowed};
@@ -73,6 +74,39 @@ pub fn weigh_in_place<'py>(
         (_, false) => weigh::<f64, i64>,
     };
     weigh(matrix, borrow_idf(idf.as_ref())?, parse_norm(norm)?)
+}
+
+/// The arrays of a weighted copy, for the usual matrices. Others give `None`, and must be copied by
+/// scipy.
+#[pyfunction]
+#[allow(clippy::needless_pass_by_value)]
+pub fn weighted_copy<'py>(
+    matrix: &Object<'py>,
+    idf: Option<IdfArray<'py>>,
+    norm: Option<&str>,
+) -> PyResult<Option<Arrays<'py>>> {
+    fn copy<'py, S: Value + Element, V: Value + Element>(
+        matrix: &Object<'py>,
+        idf: Idf<'_>,
+        norm: Norm,
+    ) -> PyResult<Option<Arrays<'py>>> {
+        let (py, data) = (matrix.py(), arrays::required::<S>(&matrix.getattr("data")?)?);
+        let indices = arrays::required(&matrix.getattr("indices")?)?;
+        let indptr = arrays::required(&matrix.getattr("indptr")?)?;
+        let arrays = (data.as_slice()?, indices.as_slice()?, indptr.as_slice()?);
+        let copy = calls::run(py, 3 * data.len(), |job| {
+            borrowed::weighted_copy::<S, V>(arrays, idf, norm, job)
+        })?;
+        Ok(copy.map(|csr| into_arrays(py, csr)))
+    }
+    let copy = match matrix.getattr("data")? {
+        _ if !has_narrow_indices(matrix)? => return Ok(None),
+        data if data.is_instance_of::<PyArray1<i64>>() => copy::<i64, f64>,
+        data if data.is_instance_of::<PyArray1<f64>>() => copy::<f64, f64>,
+        data if data.is_instance_of::<PyArray1<f32>>() => copy::<f32, f32>,
+        _ => return Ok(None),
+    };
+    copy(matrix, borrow_idf(idf.as_ref())?, parse_norm(norm)?)
 }
 
 /// The columns and the values, row after row, and how many each row has.

@@ -28,7 +28,7 @@ use crate::weight::{Dtype, Idf, Norm, TfFormula, Value, Weighting, WeightingOpti
 
 type Array<'py> = Bound<'py, PyAny>;
 /// Data, indices and indptr.
-type Arrays<'py> = (Array<'py>, Array<'py>, Array<'py>);
+pub type Arrays<'py> = (Array<'py>, Array<'py>, Array<'py>);
 /// Those, and the number of columns.
 pub type CsrParts<'py> = (Arrays<'py>, usize);
 
@@ -303,16 +303,19 @@ fn assemble_as<'py, V: Value + Element, I: Index + Element>(
     rows: CsrBuilder,
     is_unsigned: bool,
 ) -> PyResult<Arrays<'py>> {
-    let Csr { data, indices, indptr } =
-        calls::run(py, rows.work(), |job| model.weigh::<V, I>(rows, job))?;
-    if is_unsigned && data.iter().any(|value| value.widen() < 0.0) {
+    let csr = calls::run(py, rows.work(), |job| model.weigh::<V, I>(rows, job))?;
+    if is_unsigned && csr.data.iter().any(|value| value.widen() < 0.0) {
         return Err(PyOverflowError::new_err(
             "an unsigned dtype cannot hold negative counts: set alternate_sign=False",
         ));
     }
-    Ok((
-        data.into_pyarray(py).into_any(),
-        indices.into_pyarray(py).into_any(),
-        indptr.into_pyarray(py).into_any(),
-    ))
+    Ok(into_arrays(py, csr))
+}
+
+pub fn into_arrays<V: Element, I: Element>(py: Python<'_>, csr: Csr<V, I>) -> Arrays<'_> {
+    (
+        csr.data.into_pyarray(py).into_any(),
+        csr.indices.into_pyarray(py).into_any(),
+        csr.indptr.into_pyarray(py).into_any(),
+    )
 }
