@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::ngrams::NgramCounter;
 use super::statistics::CorpusSize;
 use super::statistics::Summary;
-use super::term_stats::{ShardedTermStats, TermStats, TermStatsSource, WORK_PER_TERM};
+use super::term_stats::{self, ShardedTermStats, TermStats, TermStatsSource, WORK_PER_TERM};
 use super::worker::Worker;
 use super::{Chunks, Counts};
 use crate::analyze::Analyzer;
@@ -18,6 +18,10 @@ use crate::text::document::Document;
 /// How many terms the threads' tables hold between them, and the least and most for each.
 const LOCAL_TERMS: usize = 1 << 19;
 const LOCAL_TERMS_EACH: (usize, usize) = (1 << 14, 250_000);
+
+/// A thread that has met this many terms, and has this much work, gets a full-sized table.
+const MANY_TERMS: usize = 1 << 12;
+const MUCH_WORK: usize = 1 << 20;
 
 /// What a fit must produce besides the df of each term.
 #[derive(Clone, Copy)]
@@ -98,6 +102,7 @@ impl<'a> Fit<'a> {
         let workers = chunks.workers.max(self.workers.len());
         self.workers.resize_with(workers, Worker::default);
         let most_terms = (LOCAL_TERMS / workers).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
+        let has_much_work = chunks.work >= MUCH_WORK;
 
         job.run(&mut self.workers[..chunks.workers], chunks, |worker, chunk| {
             worker.count(
@@ -108,11 +113,18 @@ impl<'a> Fit<'a> {
                 self.outputs,
                 job,
             )?;
-            if worker.terms().len() < most_terms {
-                return Ok(());
+            let terms = worker.terms().len();
+            if terms < most_terms {
+                let will_grow = has_much_work && terms >= MANY_TERMS;
+                return if will_grow {
+                    worker.expect(most_terms.next_power_of_two() - 1)
+                } else {
+                    Ok(())
+                };
             }
             // A lone thread's first merge is a move.
             if workers == 1 && self.wanted.is_none() && self.merged_stats.get().is_none() {
+                worker.set_rows_aside(|| memory::collect(0..terms as u32))?;
                 let only = worker.take_shard(self.outputs.order)?;
                 self.merged_stats
                     .get_or_init(|| ShardedTermStats::from_shard(only, self.outputs.order));
@@ -163,22 +175,26 @@ impl<'a> Fit<'a> {
             let rows = workers.into_iter().map(|worker| worker.rows).collect();
             return Ok(Counts::fixed(corpus_size, sums, rows));
         }
-        if let ([only], None) = (&mut workers[..], merged_stats.get()) {
-            let list = only.take_shard(outputs.order)?.into();
-            return Ok(Counts::listed(corpus_size, vec![list], std::mem::take(&mut only.merged)));
-        }
-        let merged_stats = merged_stats
-            .into_inner()
-            .unwrap_or_else(|| ShardedTermStats::new(workers.len(), outputs.order));
         let work = WORK_PER_TERM * workers.iter().map(|worker| worker.terms().len()).sum::<usize>();
-        let merged = job.map(work, workers.into_iter(), |mut worker| {
-            worker.free_text();
-            worker.merge_into(&merged_stats, None, job)?;
-            Ok(worker.merged)
-        })?;
+        workers.iter_mut().for_each(Worker::free_text);
+        let (lists, merged) = if let Some(merged_stats) = merged_stats.into_inner() {
+            let merged = job.map(work, workers.into_iter(), |mut worker| {
+                worker.merge_into(&merged_stats, None, job).map(|()| worker.merged)
+            })?;
+            (merged_stats.into_shards(), merged)
+        } else {
+            let shards =
+                job.map(work / 8, workers.iter_mut(), |it| it.take_shard(outputs.order))?;
+            let (lists, all_ids) = term_stats::merge_in_place(shards, job)?;
+            let merged =
+                job.map(work / 8, workers.into_iter().zip(all_ids), |(mut worker, ids)| {
+                    worker.set_rows_aside(|| Ok(ids)).map(|()| worker.merged)
+                })?;
+            (lists, merged)
+        };
         let mut rows = Vec::new();
         merged.into_iter().try_for_each(|merged| rows.try_extend(merged.into_iter()))?;
-        Ok(Counts::listed(corpus_size, merged_stats.into_shards(), rows))
+        Ok(Counts::listed(corpus_size, lists, rows))
     }
 }
 

@@ -1,15 +1,16 @@
 //! The df and total frequency of each term, and how those of threads, batches and machines merge.
 //!
-//! Terms are sharded by hash and each shard has its own lock, so many threads merge at once into a
-//! single copy of the vocabulary.
+//! A large vocabulary is sharded by hash and each shard has its own lock, so many threads merge at
+//! once into a single copy of it. One that fits the threads' own tables stays in those.
 
+use std::mem;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
 use crate::runtime::error::{Error, Result};
-use crate::runtime::job::{Job, lock};
+use crate::runtime::job::{ITEMS_PER_TASK, Job, lock};
 use crate::runtime::memory::{self, Grow};
 use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 use crate::terms::Numbering;
@@ -82,6 +83,49 @@ impl From<Shard> for TermStatsList {
     fn from(Shard { table, stats, first_seen }: Shard) -> Self {
         Self { terms: table.into_terms(), stats, first_seen }
     }
+}
+
+/// Merges the threads' own shards where they lie, with no new table. A term's statistics go to the
+/// first shard that has it, and elsewhere its df becomes zero.
+///
+/// Returns a power of two of lists and, for each shard, the [`Numbering`] ids of its terms.
+pub fn merge_in_place(
+    shards: Vec<Shard>,
+    job: &Job<'_>,
+) -> Result<(Vec<TermStatsList>, Vec<Vec<u32>>)> {
+    let count = shards.len().next_power_of_two();
+    let (numbering, mut all_ids) = (Numbering::new(count), Vec::new());
+    for (list, shard) in shards.iter().enumerate() {
+        all_ids
+            .try_push(memory::collect((0..shard.stats.len()).map(|at| numbering.id(list, at)))?)?;
+    }
+    let work = WORK_PER_TERM * all_ids.iter().skip(1).map(Vec::len).sum::<usize>();
+    let slices = all_ids.iter_mut().enumerate().skip(1).flat_map(|(list, ids)| {
+        (0..).step_by(ITEMS_PER_TASK).zip(ids.chunks_mut(ITEMS_PER_TASK)).map(move |it| (list, it))
+    });
+    job.for_each(work, slices, |(): &mut (), (list, (first, ids))| {
+        let (earlier, terms) =
+            (shards[..list].iter().map(|it| &it.table), shards[list].table.terms());
+        TermTable::find_in_first(&earlier, terms, first..first + ids.len(), |at, other, there| {
+            ids[at - first] = numbering.id(other, there as usize);
+        });
+        Ok(())
+    })?;
+
+    let mut lists = memory::collect(shards.into_iter().map(TermStatsList::from))?;
+    for (list, ids) in all_ids.iter().enumerate().skip(1) {
+        job.check()?;
+        for (at, &id) in ids.iter().enumerate() {
+            let (other, there) = numbering.locate(id);
+            let (stats, seen) = (mem::take(&mut lists[list].stats[at]), lists[list].first_seen(at));
+            lists[other].stats[there].add(stats);
+            if let Some(first) = lists[other].first_seen.get_mut(there) {
+                *first = seen.min(*first);
+            }
+        }
+    }
+    lists.resize_with(count, TermStatsList::default);
+    Ok((lists, all_ids))
 }
 
 /// Term statistics that many threads can merge into at once.
@@ -191,7 +235,7 @@ impl ShardedTermStats {
     }
 
     pub fn into_shards(self) -> Vec<TermStatsList> {
-        let finish = |shard: Mutex<_>| Shard::into(std::mem::take(&mut *lock(&shard)));
+        let finish = |shard: Mutex<_>| Shard::into(mem::take(&mut *lock(&shard)));
         self.shards.into_iter().map(finish).collect()
     }
 }

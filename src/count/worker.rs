@@ -90,6 +90,11 @@ impl Worker {
         if outputs.rows { self.rows.push(block, chunk.offset(), id_limit, false) } else { Ok(()) }
     }
 
+    /// Makes room for so many terms at once, which spares the copies and page faults of growing.
+    pub fn expect(&mut self, terms: usize) -> Result<()> {
+        self.table.reserve_total(terms).and_then(|()| self.counter.reserve_total(terms))
+    }
+
     /// Frees the text buffer, which may be as long as the longest document.
     pub fn free_text(&mut self) {
         self.scratch = Scratch::default();
@@ -111,7 +116,6 @@ impl Worker {
     /// Takes the terms and counts since the last merge, as a shard of their own.
     pub fn take_shard(&mut self, keeps_order: bool) -> Result<Shard> {
         let len = self.terms().len();
-        self.set_rows_aside(|| memory::collect(0..len as u32))?;
         let shard = Shard {
             stats: memory::collect((0..len).map(|id| self.term_stats(id)))?,
             first_seen: memory::collect(
@@ -131,7 +135,8 @@ impl Worker {
         self.chunks.clear();
     }
 
-    fn set_rows_aside(&mut self, ids: impl FnOnce() -> Result<Vec<u32>>) -> Result<()> {
+    /// Moves the rows so far to `merged`, with the merged id of each of their terms.
+    pub fn set_rows_aside(&mut self, ids: impl FnOnce() -> Result<Vec<u32>>) -> Result<()> {
         if self.rows.pieces.is_empty() {
             return Ok(());
         }

@@ -7,6 +7,7 @@ use super::{Csr, Index, WORK_PER_ENTRY};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, take_front};
 use crate::runtime::memory;
+use crate::simd::vectorized;
 use crate::weight::{Idf, Norm, Value};
 
 pub const ROWS_PER_TASK: usize = 256;
@@ -118,12 +119,15 @@ fn weigh_rows<V: Value, I: Index>(
     idf: Idf<'_>,
     norm: Norm,
 ) -> Result<()> {
-    let is_outside = |len| indices.iter().fold(false, |any, index| any | (index.get() >= len));
-    if idf.columns().is_some_and(is_outside) {
-        return Err(COLUMN_OUT_OF_RANGE);
-    }
-    idf.apply(indices.iter().map(|index| index.get()), data);
-    bounds
-        .windows(2)
-        .try_for_each(|row| norm.apply(take_front(&mut data, row[1].get() - row[0].get())))
+    vectorized!({
+        let is_outside = |len| indices.iter().fold(false, |any, index| any | (index.get() >= len));
+        if idf.columns().is_some_and(is_outside) {
+            return Err(COLUMN_OUT_OF_RANGE);
+        }
+        idf.apply(indices.iter().map(|index| index.get()), data);
+        for row in bounds.windows(2) {
+            norm.apply(take_front(&mut data, row[1].get() - row[0].get()))?;
+        }
+        Ok(())
+    })
 }

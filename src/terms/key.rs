@@ -155,7 +155,12 @@ impl<'a> Term<'a> {
             (Self::Short(key), 0) => key.prefix(),
             (Self::Short(key), 1) => key.high.swap_bytes(),
             (Self::Short(_), _) => 0,
-            (Self::Long(bytes), _) => Key::of(bytes.get(8 * nth..).unwrap_or_default()).prefix(),
+            (Self::Long(bytes), _) => {
+                // A last group that is not full is read with the bytes before it.
+                let end = bytes.len().min(8 * nth + 8);
+                let group = u64::from_be_bytes(*bytes[..end].last_chunk().expect("it is long"));
+                group.wrapping_add(ONES).unbounded_shl(8 * (8 * nth + 8 - end).min(8) as u32)
+            }
         }
     }
 

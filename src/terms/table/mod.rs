@@ -26,6 +26,9 @@ const MAX_TERMS: usize = 1 << 30;
 const SPARSE: usize = 8;
 const MAX_SPARSE_SLOTS: usize = 1 << 19;
 
+/// The cache misses of this many terms overlap.
+const GROUP: usize = 4 * LOOKAHEAD;
+
 type Check<'a> = &'a dyn Fn() -> Result<()>;
 
 /// Maps terms to ids, and ids to terms.
@@ -100,6 +103,34 @@ impl TermTable {
         Ok(())
     }
 
+    /// Looks these terms of `source` up in the tables. For each that one has, `found` gets its id
+    /// in the source, the position of the first such table, and its id there.
+    pub fn find_in_first<'t>(
+        tables: &(impl Iterator<Item = &'t Self> + Clone),
+        source: &Terms,
+        ids: Range<usize>,
+        mut found: impl FnMut(usize, usize, u32),
+    ) {
+        let (seed, mut open) = (seed(), Vec::with_capacity(GROUP));
+        for first in ids.clone().step_by(GROUP) {
+            let group = first..ids.end.min(first + GROUP);
+            open.clear();
+            open.extend(group.map(|id| (id, source.get(id).hash(seed) as u32)));
+            for (nth, table) in tables.clone().enumerate().filter(|(_, it)| !it.slots.is_empty()) {
+                // Each pass starts the cache misses of the next.
+                for &(_, hash) in &open {
+                    prefetch(&table.slots, hash as usize & (table.slots.len() - 1));
+                }
+                for &(_, hash) in &open {
+                    prefetch(table.terms.keys(), table.candidate(hash).wrapping_sub(1) as usize);
+                }
+                open.retain(|&(id, hash)| {
+                    table.probe(source.get(id), hash).map(|there| found(id, nth, there)).is_err()
+                });
+            }
+        }
+    }
+
     /// One more than the id in the hash's first slot, or zero if that is surely another term's.
     #[inline]
     fn candidate(&self, hash: u32) -> u32 {
@@ -140,6 +171,12 @@ impl TermTable {
     #[inline]
     pub fn reserve(&mut self, more: usize) -> Result<()> {
         self.reserve_with(more, SPARSE, &|| Ok(()))
+    }
+
+    /// Makes room for this many terms in all, at one step.
+    pub fn reserve_total(&mut self, terms: usize) -> Result<()> {
+        let more = terms.saturating_sub(self.terms.len());
+        self.reserve(more).and_then(|()| self.terms.reserve(more))
     }
 
     /// An interruptible [`Self::reserve`], for a table that may be slow to rebuild.
@@ -193,7 +230,7 @@ fn insert_distinct<S>(
     claim: impl Fn(&S, u32) -> bool,
 ) {
     let (seed, mask) = (seed(), slots.len() - 1);
-    let mut hashes = [0; 4 * LOOKAHEAD];
+    let mut hashes = [0; GROUP];
     for first in ids.clone().step_by(hashes.len()) {
         let ids = first..ids.end.min(first + hashes.len());
         for (hash, id) in hashes.iter_mut().zip(ids.clone()) {
