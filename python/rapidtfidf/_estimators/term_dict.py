@@ -1,6 +1,5 @@
 """A vocabulary that users may edit: terms in the engine, and a dict once somebody asks for one."""
 
-import functools
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
@@ -21,7 +20,6 @@ class EditWatch:
 
 
 def _edit(method: Any) -> Callable[..., Any]:
-    @functools.wraps(method)
     def edit(self: "WatchedDict", /, *args: Any, **kwargs: Any) -> Any:
         try:
             return method(self, *args, **kwargs)
@@ -29,6 +27,8 @@ def _edit(method: Any) -> Callable[..., Any]:
             self.watch.box = [None]
             self.watch.is_edited = True
 
+    # Not `functools.wraps`: doctest fails on a function that wraps a builtin.
+    edit.__name__, edit.__doc__ = method.__name__, method.__doc__
     return edit
 
 
