@@ -76,6 +76,8 @@ def test_terms_and_weights_are_those_of_top_terms(vectorizer, k):
         ("a\ud800B Fox", {"token_pattern": r"\S+"}, "a\ud800b", "a\ud800B"),
         ("Fox", {"analyzer": "char_wb", "ngram_range": (3, 3)}, " fo", " fo"),
         ("Running", {"tokenizer": str.split, "token_pattern": None, "stemmer": "english"}, "run",
+         "Running"),
+        ("Running", {"tokenizer": str.rsplit, "token_pattern": None, "stemmer": "english"}, "run",
          "running"),
         ("Running", {"preprocessor": str.swapcase}, "rUNNING", "rUNNING"),
         ("Red Fox", {"analyzer": str.split}, "Fox", "Fox"),

@@ -72,9 +72,9 @@ def test_a_method_overridden_after_a_transform_takes_effect():
     [
         ("preprocessor", {"preprocessor": str.upper, "ngram_range": (1, 2)}),
         ("preprocessor", {"preprocessor": str.upper, "analyzer": "char_wb"}),
-        ("tokenizer", {"tokenizer": str.split, "stop_words": "english", "ngram_range": (1, 3)}),
-        ("tokenizer", {"tokenizer": str.split, "strip_accents": "unicode"}),
-        ("analyzer", {"analyzer": str.split}),
+        ("tokenizer", {"tokenizer": str.rsplit, "stop_words": "english", "ngram_range": (1, 3)}),
+        ("tokenizer", {"tokenizer": str.rsplit, "strip_accents": "unicode"}),
+        ("analyzer", {"analyzer": str.rsplit}),
     ],
 )
 def test_a_callable_runs_its_stage_and_is_reported(name, stage, parameters):

@@ -70,7 +70,9 @@ def test_any_cap_on_memory_gives_a_memory_error_or_the_right_matrix(threads):
 
 
 def start_threads_with_little_room():
-    documents, vectorizer = numbered(3000), TextVectorizer(stemmer="english").fit(["fox"])
+    documents, vectorizer = numbered(3000), TextVectorizer(stemmer="english")
+    # This imports scipy.
+    vectorizer.fit_transform(["fox"])
     rapidtfidf.set_num_threads(4)
     right, wrong, refused = range(3)
     statuses = set()

@@ -133,7 +133,7 @@ def test_other_stems_get_a_warning():
 
 
 def test_a_callable_is_referred_to_pickle(tmp_path):
-    index = make(TextVectorizer(analyzer=str.split))
+    index = make(TextVectorizer(analyzer=str.rsplit))
     with pytest.raises(ValueError, match=r"analyzer is a callable.*pickle"):
         index.save(tmp_path / "index")
     assert not list(tmp_path.iterdir())

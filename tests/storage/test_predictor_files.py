@@ -91,7 +91,7 @@ def test_a_newer_version_is_called_one(predictor):
 
 
 def test_a_callable_is_referred_to_pickle(tmp_path):
-    predictor = to_predictor(fitted(TfidfVectorizer(analyzer=str.split), MultinomialNB()))
+    predictor = to_predictor(fitted(TfidfVectorizer(analyzer=str.rsplit), MultinomialNB()))
     with pytest.raises(ValueError, match=r"analyzer is a callable.*pickle"):
         predictor.save(tmp_path / "predictor")
     assert not list(tmp_path.iterdir())

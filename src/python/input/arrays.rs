@@ -11,7 +11,7 @@ use crate::runtime::job::CHECK_INTERVAL;
 pub fn required<'py, T: Element>(array: &Bound<'py, PyAny>) -> PyResult<PyReadonlyArray1<'py, T>> {
     let py = array.py();
     let require = py.import("numpy")?.getattr("require")?;
-    let array = callbacks::call(&require, (array, numpy::dtype::<T>(py), "CA"))?;
+    let array = callbacks::call(&require, (array, numpy::dtype::<T>(py), ["C", "A"]))?;
     Ok(array.cast::<PyArray1<T>>()?.try_readonly()?)
 }
 

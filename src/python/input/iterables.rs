@@ -62,9 +62,11 @@ pub fn items<'py>(
 ) -> PyResult<Box<dyn Iterator<Item = PyResult<Object<'py>>> + 'py>> {
     let has = |name| callbacks::guarded(|| collection.get_type().hasattr(name));
     // pandas has other objects export for it, and its callers expect its own missing values.
-    let exports = !collection.is_exact_instance_of::<PyList>()
-        && callbacks::guarded(|| exporter(collection))?.is_some_and(|found| found.is(collection));
-    if !exports {
+    let exports = || callbacks::guarded(|| exporter(collection));
+    // The chunked arrays of pyarrow 15 do not export.
+    let is_arrow = !collection.is_exact_instance_of::<PyList>()
+        && (has("to_pylist")? || exports()?.is_some_and(|found| found.is(collection)));
+    if !is_arrow {
         return Ok(Box::new(callbacks::iterate(collection)?));
     }
     // A stream of tables, which has no length, is consumed by inspecting its type.

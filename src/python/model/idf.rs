@@ -59,7 +59,7 @@ pub fn as_idf<'py>(values: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
             array.ndim()
         )));
     }
-    callbacks::call(&numpy.getattr("require")?, (&array, float_dtype(&array.dtype())?, "CA"))
+    callbacks::call(&numpy.getattr("require")?, (&array, float_dtype(&array.dtype())?, ["C", "A"]))
 }
 
 pub enum IdfArray<'py> {

@@ -7,17 +7,31 @@
 
 use std::{hint, iter, mem, thread};
 
-use pyo3::call::PyCallArgs;
 use pyo3::exceptions::{PyRuntimeError, PyStopIteration};
+use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::runtime::job::is_checkpoint;
 
 pub fn call<'py>(
     function: &Bound<'py, PyAny>,
-    arguments: impl PyCallArgs<'py>,
+    arguments: impl IntoPyObject<'py, Target = PyTuple, Output = Bound<'py, PyTuple>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    guarded(|| function.call1(arguments))
+    type Object = *mut ffi::PyObject;
+    type Declared = unsafe extern "C" fn(Object, Object) -> Object;
+    type Unwinding = unsafe extern "C-unwind" fn(Object, Object) -> Object;
+
+    let arguments = arguments.into_pyobject(function.py()).map_err(Into::into)?;
+    // SAFETY: the two types differ only in that one may unwind, as this function does. The thread
+    // is attached, both objects are live, and the result is a new reference, or null with an
+    // exception set.
+    unsafe {
+        // A call that is declared never to unwind may abort before it reaches the guard.
+        let call = hint::black_box(mem::transmute::<Declared, Unwinding>(ffi::PyObject_CallObject));
+        let result = guarded(|| call(function.as_ptr(), arguments.as_ptr()));
+        Bound::from_owned_ptr_or_err(function.py(), result)
+    }
 }
 
 /// Calls a user's stage of analysis. As in a generator, its `StopIteration` must not pass for the

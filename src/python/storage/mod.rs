@@ -26,7 +26,7 @@ pub fn write_file(
         let kind = kind
             .ok_or_else(|| PyValueError::new_err(format!("{name} cannot be stored as {dtype}")))?;
         let bytes =
-            callbacks::call(&require, (array, dtype, "C"))?.call_method1("view", ("u1",))?;
+            callbacks::call(&require, (array, dtype, ["C"]))?.call_method1("view", ("u1",))?;
         borrowed_arrays.push((
             name.extract::<String>()?,
             kind,
