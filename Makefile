@@ -3,7 +3,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-HALF := tests/robustness tests/parity tests/storage tests/search tests/predict
+HALF := tests/robustness tests/parity tests/storage tests/search tests/predict tests/matching
 PER_PLATFORM := $(addprefix python/rapidtfidf/_storage/,atomic.py native_acl.py permissions.py)
 
 export VIRTUAL_ENV := $(CURDIR)/$(VENV)

@@ -15,6 +15,7 @@ from .serial import time_call
 COMMAND = ["cargo", "bench", "--quiet", "--bench", "stages"]
 # The same number as in stages.rs.
 ROUNDS = 30
+CORPORA = {"posts": NEWS, "tweets": "tweets", "multilingual": "multilingual_news"}
 
 LOWER_BOUNDS = {"read": "read every byte", "scan": "bare scan for word edges"}
 ENGINE = {
@@ -46,8 +47,7 @@ def time_engine(documents: list[str]) -> dict[str, float]:
     return {name: float(value) for name, value in map(str.split, output.decode().splitlines())}
 
 
-def measure(directory: Path | None) -> dict[str, dict[str, Any]]:
-    documents = load(NEWS, directory)
+def time_stages(documents: list[str]) -> dict[str, float]:
     found = time_engine(documents)
     matrix = rapidtfidf.TfidfVectorizer().fit_transform(documents)
     if (found["columns"], found["stored"]) != (matrix.shape[1], matrix.nnz):
@@ -57,5 +57,15 @@ def measure(directory: Path | None) -> dict[str, dict[str, Any]]:
     found["count"] -= found["look-up"]
     found["look-up"] -= found["split"]
     whole = min(time_call(Case("default"), documents, 1)[0] for _ in range(ROUNDS))
-    found |= {"rest": whole - sum(found[name] for name in ENGINE), "whole": whole}
-    return {name: {"work": WORK[name], "seconds": found[name], "whole": whole} for name in WORK}
+    return found | {"rest": whole - sum(found[name] for name in ENGINE), "whole": whole}
+
+
+def measure(directory: Path | None) -> dict[str, dict[str, Any]]:
+    times = {label: time_stages(load(corpus, directory)) for label, corpus in CORPORA.items()}
+    return {
+        name: {
+            "work": WORK[name],
+            "times": {label: [each[name], each["whole"]] for label, each in times.items()},
+        }
+        for name in WORK
+    }

@@ -170,10 +170,9 @@ def serial_cells(row: Row) -> dict[str, str]:
 
 
 def stage_cells(row: Row) -> dict[str, str]:
-    return {
-        "work": row["work"],
-        "time": f"{row['seconds'] * 1e3:.1f} ms",
-        "share": f"{row['seconds'] / row['whole']:.0%}",
+    return {"work": row["work"]} | {
+        corpus: f"{seconds * 1e3:.1f} ms, {seconds / whole:3.0%}"
+        for corpus, (seconds, whole) in row["times"].items()
     }
 
 

@@ -11,6 +11,7 @@ from ._estimators.hashing import HashingVectorizer
 from ._estimators.text import TextVectorizer
 from ._estimators.tfidf import TfidfVectorizer
 from ._estimators.transformer import TfidfTransformer
+from ._matching.functions import dedupe, match
 from ._output.matrices import set_sparse_interface
 from ._patch.switch import load_ipython_extension as load_ipython_extension
 from ._patch.switch import unload_ipython_extension as unload_ipython_extension
@@ -33,8 +34,10 @@ __all__ = [
     "TextVectorizer",
     "TfidfTransformer",
     "TfidfVectorizer",
+    "dedupe",
     "get_num_threads",
     "load",
+    "match",
     "nearest",
     "set_num_threads",
     "set_sparse_interface",

@@ -3,11 +3,12 @@
 import json
 import os
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pytest
 from command_files import parquet
-from rapidtfidf import BM25Vectorizer, TextVectorizer, load
+from rapidtfidf import BM25Vectorizer, TextVectorizer, dedupe, load, match
 from rapidtfidf._cli import _matching, main
 
 TEXTS = ["red fox", "grey fox and red hen", "", "hen"]
@@ -98,18 +99,18 @@ def test_keys_of_different_formats_compare_as_text(command, rows):
 
 
 def test_match_shows_both_texts_and_the_score(command):
-    scores = cosines(ORDERS, FIRMS, ORDERS + FIRMS)
+    first, second = match(ORDERS, FIRMS)["score"]
     assert command("match orders.txt firms.csv --column name").splitlines() == [
         "left  right  score  left_text            right_text",
-        f"   1      2  {scores[0, 1]:.3f}  Societe Generale SA  Société Générale",
-        f"   3      1  {scores[2, 0]:.3f}  Acme Holdngs         Acme Holdings",
+        f"   1      2  {first:.3f}  Societe Generale SA  Société Générale",
+        f"   3      1  {second:.3f}  Acme Holdngs         Acme Holdings",
     ]
 
 
 @pytest.mark.parametrize(
     ("flags", "params"),
     [
-        ("", {}),
+        ("--analyzer char_wb", {}),
         ("--analyzer word", {"analyzer": "word", "ngram_range": (1, 1)}),
         ("--strip-accents none --ngram-range 1 2", {"strip_accents": None, "ngram_range": (1, 2)}),
     ],
@@ -137,16 +138,32 @@ def test_a_threshold_of_one_finds_all_equal_texts(put, rows):
 
 
 def test_dedupe_lists_the_rows_that_others_stand_for(rows):
-    scores = cosines(FIRMS, FIRMS, FIRMS)
-    assert rows("dedupe firms.csv --column name --threshold 0.7") == [
-        (3, 1, pytest.approx(scores[2, 0]), "ACME Holding", "Acme Holdings"),
+    scores = dedupe(FIRMS, threshold=0.6)["score"]
+    assert rows("dedupe firms.csv --column name --threshold 0.6") == [
+        (3, 1, scores[2], "ACME Holding", "Acme Holdings"),
         (5, 1, pytest.approx(1), "Acme Holdings", "Acme Holdings"),
     ]
 
 
 def test_dedupe_keeps_within_keys(rows):
-    line = "dedupe firms.csv --column name --threshold 0.7 --id-column code --key-column country"
+    line = "dedupe firms.csv --column name --threshold 0.6 --id-column code --key-column country"
     assert pairs(rows(line)) == [("c", "a")]
+
+
+def test_a_key_is_the_same_in_every_format_and_a_missing_one_matches_nothing(put, rows):
+    put("a.parquet", parquet(text=["Acme"] * 2, key=[Decimal("7.00"), None]))
+    put("b.csv", "text,key\nAcme,\nAcme,7.0\nAcme,7\nAcme,\n")
+    assert pairs(rows("match a.parquet b.csv --key-column key -k 9")) == [(1, 2), (1, 3)]
+    assert pairs(rows("dedupe b.csv --key-column key")) == [(3, 2)]
+
+
+def test_numbers_and_scripts_have_flags(put, rows):
+    put("a.txt", "Moskva Holdings Trust 496\nMoskva Holdings Trust 1496\n")
+    put("b.txt", "Москва Холдингс Траст 497\n")
+    assert rows("dedupe a.txt --threshold 0.5") == rows("match b.txt a.txt --threshold 0.2") == []
+    assert pairs(rows("dedupe a.txt --threshold 0.5 --numbers ignore")) == [(2, 1)]
+    assert pairs(rows("match b.txt a.txt --threshold 0.2 --transliterate")) == [(1, 1)]
+    assert rows("match b.txt a.txt --threshold 0.2 --transliterate --numbers must_match") == []
 
 
 def test_keys_are_composed(put, rows):

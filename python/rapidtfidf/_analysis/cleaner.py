@@ -78,9 +78,7 @@ class Cleaner:
 
     def transform(self, texts: Iterable[Any]) -> list[str]:
         """Return any collection that a vectorizer takes, cleaned on all cores. Bytes are UTF-8."""
-        python_steps, engine, _ = self._compiled()
-        reader = _core.Analyzer("char", python_steps, decoding=DECODING, cleaner=engine)
-        return engine.transform(reader, texts)
+        return self._transform(texts)
 
     def fit(self, texts: Iterable[Any], y: Any = None) -> Self:
         """Do nothing, as there is nothing to learn."""
@@ -129,6 +127,11 @@ class Cleaner:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _steps=Cleaner._from_plain(state["_steps"])._steps)
+
+    def _transform(self, texts: Iterable[Any], missing: str | None = None) -> list[str]:
+        steps, engine, _ = self._compiled()
+        reader = _core.Analyzer("char", steps, decoding=DECODING, missing=missing, cleaner=engine)
+        return engine.transform(reader, texts)
 
     def _plain(self) -> list[tuple[Any, ...]]:
         return [step.plain() for step in self._steps]

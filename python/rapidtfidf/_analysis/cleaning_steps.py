@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from .. import _core
 from .._errors import InvalidParameterError, brief
 from . import patterns, stemmers, stop_words
+from .spelling import Spelling
 
 EngineStep: TypeAlias = tuple[str, Any]
 
@@ -20,7 +21,7 @@ class Lower(NamedTuple):
         return "lower()"
 
     def compiled(self) -> EngineStep:
-        return "lower", None
+        return "normalize", Spelling(lowercase=True)
 
     def plain(self) -> tuple[Any, ...]:
         return ("lower",)
@@ -107,7 +108,20 @@ class Stem(NamedTuple):
         return "stem", stemmers.uncached(self.stemmer), self.snowball_version
 
 
-CleaningStep: TypeAlias = Lower | Replace | RemoveWords | Stem
+class Internal(NamedTuple):
+    """A step of the engine that users cannot ask for. It is never stored."""
+
+    name: str
+    argument: Any = None
+
+    def compiled(self) -> EngineStep:
+        return self
+
+    def plain(self) -> tuple[Any, ...]:
+        return self
+
+
+CleaningStep: TypeAlias = Lower | Replace | RemoveWords | Stem | Internal
 
 
 def from_plain(name: str, *arguments: Any) -> CleaningStep:

@@ -133,7 +133,7 @@ def _add_vectorizer(
         group.add_argument(flag(name), default=argparse.SUPPRESS, **options)
 
 
-def _add_comparison(command: argparse.ArgumentParser, threshold: float) -> None:
+def _add_comparison(command: argparse.ArgumentParser, threshold: float, numbers: str) -> None:
     """Scores are cosines here, so there is no choice of BM25 or of the norm."""
     command.add_argument(
         "--threshold",
@@ -142,11 +142,18 @@ def _add_comparison(command: argparse.ArgumentParser, threshold: float) -> None:
         metavar="SCORE",
         help="the least cosine, from 0 to 1 (default: %(default)s)",
     )
+    command.add_argument(
+        "--numbers",
+        choices=["must_match", "ignore"],
+        default=numbers,
+        help="whether rows whose numbers differ are kept apart (default: %(default)s)",
+    )
     command.add_argument("--format", choices=FORMATS, default="table")
     command.set_defaults(weighting_flag="--bm25", other_weighting=False)
     group = command.add_argument_group(
         "vectorizer",
-        "defaults: --analyzer {analyzer} --ngram-range {ngram_range[0]} {ngram_range[1]} "
+        "any of these replaces the default cleaning and terms; the others are then "
+        "--analyzer {analyzer} --ngram-range {ngram_range[0]} {ngram_range[1]} "
         "--strip-accents {strip_accents}".format(**FOR_NAMES),
     )
     for name, options in VECTORIZER.items():
@@ -205,13 +212,16 @@ def _add_match(match: argparse.ArgumentParser) -> None:
     _add_columns(right, "right_columns")
     for name in ("id-column", "key-column"):
         right.add_argument(f"--right-{name}", metavar="NAME")
-    _add_comparison(match, threshold=0.6)
+    match.add_argument(
+        "--transliterate", action="store_true", help="compare every script in Latin letters"
+    )
+    _add_comparison(match, threshold=0.6, numbers="ignore")
 
 
 def _add_dedupe(dedupe: argparse.ArgumentParser) -> None:
     _add_input(dedupe)
     _add_ids_and_keys(dedupe)
-    _add_comparison(dedupe, threshold=0.85)
+    _add_comparison(dedupe, threshold=0.85, numbers="must_match")
 
 
 def parse(argv: list[str] | None) -> argparse.Namespace:

@@ -2,7 +2,6 @@
 
 import json
 import unicodedata
-import warnings
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,9 +21,6 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.texts)
-
-    def __getitem__(self, rows: slice) -> "Corpus":
-        return Corpus(self.texts[rows], self.ids[rows], self.keys and self.keys[rows])
 
     def ids_of(self, rows: list[int]) -> list[Any]:
         return [self.ids[row] for row in rows]
@@ -69,14 +65,3 @@ def as_key(cell: object) -> str:
         return unicodedata.normalize("NFC", cell or "").strip()
     # A single null makes floats of a column of integers, in pandas.
     return json.dumps(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-
-def check_keys(*corpora: Corpus) -> None:
-    """`US` and `us` may be one country or two tenants, and only the user can tell."""
-    spellings: dict[str, str] = {}
-    for key in dict.fromkeys(key for corpus in corpora for key in corpus.keys or ()):
-        other = spellings.setdefault(unicodedata.normalize("NFKC", key).casefold().rstrip("."), key)
-        if other != key:
-            message = f"the keys {other!r} and {key!r} differ, so their rows never match"
-            warnings.warn(f"{message}; if they are one key, spell it one way", stacklevel=2)
-            return

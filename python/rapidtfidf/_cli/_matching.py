@@ -2,13 +2,17 @@
 
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from .._matching import functions
+from .._matching.comparison import PROGRESS
+from .._matching.keys import warn_of_near_keys
 from .._search.index import Index
 from .._storage.load import load
+from .._types import Array
 from . import _corpus, _output, _results, _stop_words, _vectorizers
 from ._arguments import UsageError
 from ._corpus import Corpus
@@ -31,7 +35,7 @@ def index(args: Namespace) -> None:
 
     if args.key_column:
         corpus = _corpus.whole(args)
-        _corpus.check_keys(corpus)
+        warn_of_near_keys(dict.fromkeys(corpus.keys or ()))
         built = Index(texts([corpus]), vectorizer, keys=corpus.keys)
     else:
         built = Index(texts(_corpus.batches(args, 64)), vectorizer)
@@ -59,7 +63,8 @@ def search(args: Namespace) -> None:
         raise UsageError(f"{key_flag} needs an index with keys, and {args.index} has none")
 
     def results(batch: Corpus) -> Batch:
-        rows, found, scores = _hits(stored, batch, args)
+        hits = stored.search(batch.texts, args.k, threshold=args.threshold, keys=batch.keys)
+        rows, found, scores = (hits[name].tolist() for name in ("query", "document", "score"))
         ids = stored._ids
         documents = [row + 1 if ids is None else ids[row] for row in found]
         return batch.ids_of(rows), documents, scores, batch.texts_of(rows)
@@ -87,16 +92,19 @@ def match(args: Namespace) -> None:
 def _matches(args: Namespace) -> Iterator[Batch]:
     vectorizer = _vectorizers.for_names(args)
     left, right = _sides(args)
-    _corpus.check_keys(left, right)
-    # Fitted on the right alone, it would not count what a left text has besides.
-    vectorizer.fit(chain(left.texts, right.texts))
-    candidates = Index(right.texts, vectorizer, keys=right.keys)
-    with progress("matching", len(left)) as reach:
-        for start in range(0, len(left), _ROWS_AT_A_TIME):
-            reach(start)
-            batch = left[start : start + _ROWS_AT_A_TIME]
-            rows, found, scores = _hits(candidates, batch, args)
-            yield _pairs(batch, rows, right, found, scores)
+    with _showing_progress("matching", len(left)):
+        found = functions.match(
+            left.texts,
+            right.texts,
+            by=left.keys,
+            right_by=right.keys,
+            k=args.k,
+            threshold=args.threshold,
+            numbers=args.numbers,
+            transliterate=args.transliterate,
+            vectorizer=vectorizer,
+        )
+    return _pairs(left, found["left"], right, found["right"], found["score"])
 
 
 def _sides(args: Namespace) -> tuple[Corpus, Corpus]:
@@ -121,30 +129,38 @@ def dedupe(args: Namespace) -> None:
 def _duplicates(args: Namespace) -> Iterator[Batch]:
     vectorizer = _vectorizers.for_names(args)
     corpus = _corpus.whole(args)
-    _corpus.check_keys(corpus)
-    built = Index(corpus.texts, vectorizer, keys=corpus.keys)
-    if len(built):
-        built._require_terms()
-    with progress("comparing", len(corpus)) as reach:
-        representatives, scores = built._representatives(args.threshold, reach)
-    duplicates = np.flatnonzero(representatives != np.arange(len(corpus)))
-    for start in range(0, len(duplicates), _ROWS_AT_A_TIME):
-        rows = duplicates[start : start + _ROWS_AT_A_TIME]
-        found = representatives[rows].tolist()
-        yield _pairs(corpus, rows.tolist(), corpus, found, scores[rows].tolist())
+    with _showing_progress("comparing", len(corpus)):
+        found = functions.dedupe(
+            corpus.texts,
+            by=corpus.keys,
+            threshold=args.threshold,
+            numbers=args.numbers,
+            vectorizer=vectorizer,
+        )
+    rows = np.flatnonzero(found["representative"] != np.arange(len(corpus)))
+    return _pairs(corpus, rows, corpus, found["representative"][rows], found["score"][rows])
 
 
-def _hits(
-    among: Index, queries: Corpus, args: Namespace
-) -> tuple[list[int], list[int], list[float]]:
-    hits = among.search(queries.texts, args.k, threshold=args.threshold, keys=queries.keys)
-    return hits["query"].tolist(), hits["document"].tolist(), hits["score"].tolist()
+@contextmanager
+def _showing_progress(name: str, total: int) -> Iterator[None]:
+    with progress(name, total) as reach:
+        token = PROGRESS.set(reach)
+        try:
+            yield
+        finally:
+            PROGRESS.reset(token)
 
 
-def _pairs(
-    one: Corpus, rows: list[int], other: Corpus, found: list[int], scores: list[float]
-) -> Batch:
-    return one.ids_of(rows), other.ids_of(found), scores, one.texts_of(rows), other.texts_of(found)
+def _pairs(one: Corpus, rows: Array, other: Corpus, found: Array, scores: Array) -> Iterator[Batch]:
+    for start in range(0, len(rows), _ROWS_AT_A_TIME):
+        ours, theirs, part = (it[start:][:_ROWS_AT_A_TIME].tolist() for it in (rows, found, scores))
+        yield (
+            one.ids_of(ours),
+            other.ids_of(theirs),
+            part,
+            one.texts_of(ours),
+            other.texts_of(theirs),
+        )
 
 
 def _write(args: Namespace, names: str, batches: Iterable[Batch]) -> None:

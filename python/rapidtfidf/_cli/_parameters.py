@@ -57,7 +57,7 @@ VECTORIZER: dict[str, dict[str, Any]] = {
     "variant": {"choices": get_args(VariantName), "help": "for BM25; default: lucene"},
 }
 
-# The defaults of match and dedupe. benches/README.md says how they were chosen.
+# Where match and dedupe are given some of the flags above, the defaults of the others.
 FOR_NAMES = {
     "analyzer": "char_wb",
     "ngram_range": (2, 2),

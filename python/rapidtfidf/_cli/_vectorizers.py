@@ -31,7 +31,10 @@ def from_flags(args: Namespace, **defaults: Any) -> TextVectorizer | BM25Vectori
     return vectorizer.set_params(**params)
 
 
-def for_names(args: Namespace) -> TextVectorizer | BM25Vectorizer:
+def for_names(args: Namespace) -> TextVectorizer | BM25Vectorizer | None:
+    """Return None, for the library's own comparison of names, unless a flag asks for another."""
+    if not given(args):
+        return None
     defaults = dict(_parameters.FOR_NAMES)
     if vars(args).get("analyzer") == "word":
         del defaults["ngram_range"]

@@ -1,7 +1,7 @@
 """An index of documents."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -109,7 +109,8 @@ class Index:
         A row joins the earlier representative that scores best, if that reaches ``threshold``, and
         else becomes one. So groups never chain. A removed row gets -1.
         """
-        return self._representatives(threshold)[0]
+        self._require_symmetry("duplicates")
+        return self._current_searcher().duplicates(threshold, None)[0]
 
     def add(self, documents: Iterable[Any], keys: Iterable[Any] | None = None) -> Array:
         """Add documents, all or none, and return their rows. The next search reweights all."""
@@ -162,7 +163,7 @@ class Index:
         return index
 
     def _begin(self, vectorizer: Any, is_keyed: bool, is_stored: bool) -> None:
-        _check_vectorizer(vectorizer)
+        check_vectorizer(vectorizer)
         # How the index fits its own copy of the vectorizer, unless that came fitted.
         self._plan: FitPlan | None = None
         if vectorizer.__sklearn_is_fitted__():
@@ -224,14 +225,8 @@ class Index:
             self._searcher = self._collection.searcher()
         return self._searcher
 
-    def _representatives(
-        self, threshold: float, progress: Callable[[int], object] | None = None
-    ) -> tuple[Array, Array]:
-        self._require_symmetry("duplicates")
-        return self._current_searcher().duplicates(threshold, progress)
-
     def _require_terms(self) -> None:
-        """For the commands, which add no more documents: raise an error if there are no terms."""
+        """Where no more documents will be added: raise an error if there are no terms."""
         if self._current_searcher().model is None:
             self._collection.require_terms()
 
@@ -244,7 +239,7 @@ class Index:
             )
 
 
-def _check_vectorizer(vectorizer: Any) -> None:
+def check_vectorizer(vectorizer: Any) -> None:
     if isinstance(vectorizer, type):
         raise InvalidParameterError(f"pass {vectorizer.__name__}(): a vectorizer, not its class")
     kind = type(vectorizer)

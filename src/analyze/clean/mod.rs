@@ -4,12 +4,14 @@
 //! other, before the next group is read.
 
 mod class;
+mod names;
 mod replace;
 
 use std::mem;
 use std::sync::Arc;
 
 use class::ClassScanner;
+pub use names::NameStep;
 pub use replace::{Piece, Replacement};
 
 use super::charset::CharSet;
@@ -28,14 +30,15 @@ use crate::text::document::Document;
 use crate::text::unicode::SPACE;
 
 pub enum Step {
-    /// `text.lower()`
-    Lower,
+    /// `text.lower()`, or a normal form.
+    Normalize(Arc<Normalizer>),
     /// `re.sub(pattern, new, text)`
     Replace(Box<Replacement>),
     /// `" ".join(w for w in text.split() if w not in words)`
     RemoveWords(Arc<TermTable>),
     /// `" ".join(stemmer(w) for w in text.split())`
     Stem(Stemmer),
+    Name(NameStep),
 }
 
 /// A sequence of steps. It is immutable, and shared by threads.
@@ -43,7 +46,6 @@ pub struct Cleaner {
     steps: Vec<Step>,
     /// Only converts documents to UTF-8.
     encoder: Arc<Normalizer>,
-    lowerer: Arc<Normalizer>,
     /// Finds the words of `str.split`.
     words: ClassScanner,
 }
@@ -61,10 +63,9 @@ pub struct CleanScratch {
 
 impl Cleaner {
     pub fn new(steps: Vec<Step>) -> Result<Self> {
-        let normalizer =
-            |lowercase| Normalizer::shared(lowercase, Accents::Keep, Form::Unchanged, None);
+        let encoder = Normalizer::shared(false, Accents::Keep, Form::Unchanged, None)?;
         let words = ClassScanner::new(CharSet::new(SPACE).complement());
-        Ok(Self { steps, encoder: normalizer(false)?, lowerer: normalizer(true)?, words })
+        Ok(Self { steps, encoder, words })
     }
 
     /// In the units of [`super::Analyzer::work_per_character`].
@@ -107,7 +108,7 @@ impl Cleaner {
         job: &Job<'_>,
     ) -> Result<()> {
         let (reader, steps) = match &self.steps[..] {
-            [Step::Lower, others @ ..] => (&self.lowerer, others),
+            [Step::Normalize(first), others @ ..] => (first, others),
             all => (&self.encoder, all),
         };
         reader.fill(Level::current(), input, documents, job)?;
@@ -115,10 +116,11 @@ impl Cleaner {
         for (step, stems) in steps.iter().zip(stems) {
             output.clear();
             match step {
-                Step::Lower => input.with_documents(|documents| {
-                    self.lowerer.fill_to(MAX_TEXT, Level::current(), output, documents, job)
+                Step::Normalize(normalizer) => input.with_documents(|documents| {
+                    normalizer.fill_to(MAX_TEXT, Level::current(), output, documents, job)
                 })?,
                 Step::Replace(replacement) => replacement.apply(input, output, job)?,
+                Step::Name(step) => step.apply(input, output, job)?,
                 Step::RemoveWords(words) => {
                     output.is_ascii = input.is_ascii;
                     self.filter_words((input, output), pending, job, |batch, join| {

@@ -8,10 +8,11 @@ use pyo3::{PyTraverseError, PyVisit};
 
 use super::analyzer::PyAnalyzer;
 use super::pattern::PyPattern;
+use super::spelling::Spelling;
 use super::stemmer;
 use super::stop_words::stop_table;
-use crate::analyze::clean::{CleanScratch, Cleaner, Piece, Replacement, Step};
-use crate::analyze::normalize::Group;
+use crate::analyze::clean::{CleanScratch, Cleaner, NameStep, Piece, Replacement, Step};
+use crate::analyze::normalize::{Group, Normalizer};
 use crate::count::Chunks;
 use crate::python::input::non_string::NonStringTerms;
 use crate::python::input::{documents, strings};
@@ -26,8 +27,10 @@ const MAX_KEPT_SIZE: usize = 1 << 16;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// Each step is `("lower", None)`, `("replace", (pattern, template))`, `("remove_words", words)`
-/// or `("stem", stemmer)`. A template lists literal texts and numbers of groups.
+/// Each step is `("normalize", spelling)`, `("replace", (pattern, template))`,
+/// `("remove_words", words)` or `("stem", stemmer)`. A template lists literal texts and numbers of
+/// groups. For names there are also `("transliterate", None)`, `("numbers", None)` and
+/// `("name_terms", per_number)`.
 #[pyclass(frozen, name = "Cleaner", module = "rapidtfidf._core")]
 pub struct PyCleaner {
     pub engine: Arc<Cleaner>,
@@ -126,7 +129,13 @@ fn step(name: &str, argument: &Object<'_>) -> PyResult<Step> {
         }
         "remove_words" => Step::RemoveWords(stop_table(argument)?),
         "stem" => Step::Stem(stemmer::algorithm(argument)?.into()),
-        _ => Step::Lower,
+        "transliterate" => Step::Name(NameStep::Transliterate),
+        "numbers" => Step::Name(NameStep::Numbers),
+        "name_terms" => Step::Name(NameStep::Terms { per_number: argument.extract()? }),
+        _ => {
+            let (lowercase, accents, form) = argument.extract::<Spelling>()?.parsed()?;
+            Step::Normalize(Normalizer::shared(lowercase, accents, form, None)?)
+        }
     })
 }
 

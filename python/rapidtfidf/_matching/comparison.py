@@ -1,0 +1,157 @@
+"""Finds the similar rows among columns of text."""
+
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._analysis.cleaner import Cleaner
+from .._errors import InvalidDocumentError, InvalidParameterError
+from .._estimators.state import FitState
+from .._search.index import Index, check_vectorizer
+from .._types import Array, Table
+from . import keys, names
+
+# The command sets this to what it wants called with the number of rows done.
+PROGRESS = ContextVar[Callable[[int], object]]("progress", default=lambda done: None)
+
+# So many rows of the left side are searched for at a time.
+BATCH = 1 << 15
+# The n-grams of a number say little: 1992 and 1995 share most of theirs. So a number has terms of
+# its own, and more of them where nothing else keeps different numbers apart.
+_TERMS_PER_NUMBER = {"ignore": 4, "must_match": 1}
+_NO_ROWS = np.zeros(0, np.int64)
+
+
+class Side(NamedTuple):
+    # By what messages call each column. The cells of a row are joined by spaces.
+    texts: dict[str, Iterable[Any]]
+    keys: list[Iterable[Any]]
+
+
+class Comparison:
+    """The rows of one side or two, end to end, ready to be compared."""
+
+    def __init__(
+        self, sides: list[Side], numbers: str, transliterate: bool, vectorizer: Any
+    ) -> None:
+        columns = list(map(_read, sides))
+        self.lengths = list(map(len, columns))
+        self.texts = list(chain.from_iterable(columns))
+
+        blocks = [
+            keys.numbered(list(columns), self.lengths)
+            for columns in zip(*(side.keys for side in sides), strict=True)
+        ]
+        if numbers == "must_match":
+            blocks.append(keys.factorize(names.numbers(transliterate).transform(self.texts))[0])
+        self.keys = np.zeros(len(self.texts), np.int64)
+        for block in blocks:
+            self.keys = keys.combined(self.keys, block)
+        self._is_keyed = bool(self.keys.any())
+        # With no terms, such a row matches nothing.
+        for row in np.flatnonzero(self.keys == keys.MISSING).tolist():
+            self.texts[row] = ""
+
+        if vectorizer is None:
+            self.vectorizer = names.vectorizer(_TERMS_PER_NUMBER[numbers])
+            self.documents = names.cleaner(transliterate).transform(self.texts)
+        else:
+            self.vectorizer = _checked(vectorizer)
+            cleaner = names.transliterator() if transliterate else None
+            self.documents = cleaner.transform(self.texts) if cleaner else self.texts
+
+    def matches(self, k: int, threshold: float) -> Table:
+        """Return the best rows of the second side for each row of the first."""
+        n_left = self.lengths[0]
+        found = [{"left": _NO_ROWS, "right": _NO_ROWS, "score": np.zeros(0)}]
+        if any(self.documents[:n_left]) and any(self.documents[n_left:]):
+            vectorizer = self.vectorizer
+            if not vectorizer.__sklearn_is_fitted__():
+                # Fitted on the right alone, it would not count what a left text has besides.
+                vectorizer = vectorizer._detached_copy(FitState()).fit(self.documents)
+            right = slice(n_left, None)
+            searcher = Index(
+                self.documents[right], vectorizer, keys=self._keys(right)
+            )._current_searcher()
+            for start in range(0, n_left, BATCH):
+                PROGRESS.get()(start)
+                rows = slice(start, min(start + BATCH, n_left))
+                hits = searcher.search(self.documents[rows], k, threshold, self._keys(rows), None)
+                left = hits["query"] + start
+                found.append({"left": left, "right": hits["document"], "score": hits["score"]})
+        return self._equal_rows_first(_concatenated(found), k)
+
+    def duplicates(self, threshold: float) -> Table:
+        rows = np.arange(len(self.documents), dtype=np.int64)
+        representatives, scores = rows, np.ones(len(rows))
+        if any(self.documents):
+            index = Index(self.documents, self.vectorizer, keys=self._keys(slice(None)))
+            index._require_terms()
+            searcher = index._current_searcher()
+            # Only the searcher is needed, and the counts are large.
+            del index
+            representatives, found = searcher.duplicates(threshold, PROGRESS.get())
+            scores = np.where(representatives == rows, scores, found)
+        return {"representative": representatives, "score": scores}
+
+    def _keys(self, rows: slice) -> list[int] | None:
+        return self.keys[rows].tolist() if self._is_keyed else None
+
+    def _equal_rows_first(self, hits: Table, k: int) -> Table:
+        """Of the rows that score 1, prefer those with the same text, then the same clean text."""
+        tied = np.unique(hits["left"][hits["score"] == 1])
+        if not len(tied):
+            return hits
+        equal = [self._equal_rows(texts, tied, k) for texts in (self.texts, self.documents)]
+        hits = _concatenated([*equal, hits])
+        pairs = hits["left"] * self.lengths[1] + hits["right"]
+        order = np.sort(np.unique(pairs, return_index=True)[1])
+        order = order[np.argsort(hits["left"][order], kind="stable")]
+        order = order[_ranks(hits["left"][order]) < k]
+        return {name: column[order] for name, column in hits.items()}
+
+    def _equal_rows(self, texts: list[str], rows: Array, k: int) -> Table:
+        """For these rows of the left side, the first `k` of the right with that key and text."""
+        ids = keys.combined(self.keys, keys.factorize(texts)[0])
+        right = ids[self.lengths[0] :]
+        order = np.argsort(right, kind="stable")
+        first, end = (np.searchsorted(right[order], ids[rows], side) for side in ("left", "right"))
+        counts = np.minimum(end - first, min(k, len(right)))
+        left = np.repeat(rows, counts)
+        right = order[np.repeat(first, counts) + _ranks(left)]
+        return {"left": left, "right": right, "score": np.ones(len(left))}
+
+
+def _read(side: Side) -> list[str]:
+    """A missing text, or one of only white space, is empty."""
+    columns = []
+    for name, column in side.texts.items():
+        try:
+            columns.append(Cleaner().replace(r"\A\s+\Z", "")._transform(column, missing="empty"))
+        except InvalidDocumentError as error:
+            found, row, _ = error.args
+            raise InvalidParameterError(f"{name} is not text: row {row} has {found}") from None
+    if len(columns) == 1:
+        return columns[0]
+    return [" ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
+
+
+def _checked(vectorizer: Any) -> Any:
+    check_vectorizer(vectorizer)
+    if getattr(vectorizer, "norm", None) != "l2":
+        raise InvalidParameterError(
+            f"scores are cosines, so the vectorizer needs norm='l2', which {vectorizer!r} lacks"
+        )
+    return vectorizer
+
+
+def _concatenated(tables: list[Table]) -> Table:
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def _ranks(values: Array) -> Array:
+    """For sorted values, how many equal ones come before each."""
+    return np.arange(len(values)) - np.searchsorted(values, values)

@@ -1,0 +1,94 @@
+"""Blocking keys: only rows with equal keys are compared."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Mapping, Set
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._errors import InvalidParameterError, brief, warn
+from .._types import Array
+
+MISSING = -1
+
+# As pandas writes a column of integers that has a gap.
+_INTEGER_AS_FLOAT = re.compile(r"(-?\d+)\.0+")
+
+
+def factorize(values: Iterable[Hashable]) -> tuple[Array, list[Any]]:
+    """Return a number for each value, and the distinct values in the order of their numbers."""
+    ids: dict[Hashable, int] = {}
+    return np.fromiter((ids.setdefault(it, len(ids)) for it in values), np.int64), list(ids)
+
+
+def combined(first: Array, second: Array) -> Array:
+    """Number the distinct pairs. A pair is missing if either part is."""
+    pairs = first * (second.max(initial=0) + 1) + second
+    ids = np.unique(pairs, return_inverse=True)[1]
+    return np.where((first == MISSING) | (second == MISSING), MISSING, ids)
+
+
+def numbered(columns: list[Iterable[Any]], lengths: list[int]) -> Array:
+    """Number the keys in the columns, one of each side, as if those were joined end to end."""
+    sides = list(map(_values, columns, lengths))
+    try:
+        rows, values = factorize(chain.from_iterable(sides))
+    except TypeError as error:
+        raise InvalidParameterError(f"a key must be a single value: {error}") from None
+    ids, keys = factorize(chain([None], map(_spelling, values)))
+    rows = (ids[1:] - 1)[rows]
+    warn_of_near_keys(key for key in keys if isinstance(key, str))
+    if len(sides) == 2:
+        _warn_if_disjoint(keys[1:], *np.split(rows, lengths[:1]))
+    return rows
+
+
+def warn_of_near_keys(keys: Iterable[str]) -> None:
+    """`US` and `us` may be one country or two tenants, and only the user can tell."""
+    spellings: dict[str, str] = {}
+    for key in keys:
+        other = spellings.setdefault(unicodedata.normalize("NFKC", key).casefold().rstrip("."), key)
+        if other != key:
+            message = f"the keys {other!r} and {key!r} differ, so their rows never match"
+            warn(f"{message}; if they are one key, spell it one way")
+            return
+
+
+def _warn_if_disjoint(keys: list[Any], left: Array, right: Array) -> None:
+    left, right = left[left != MISSING], right[right != MISSING]
+    if len(left) and len(right) and not np.isin(left, right).any():
+        warn(
+            "the two sides have no key in common, so no rows match: the left has "
+            f"{brief(keys[left[0]])}, and the right {brief(keys[right[0]])}"
+        )
+
+
+def _values(column: Iterable[Any], length: int) -> list[Any]:
+    if isinstance(column, str | bytes | Mapping | Set) or not isinstance(column, Iterable):
+        raise InvalidParameterError(
+            f"beside a column of text, keys must be a column too, not {brief(column)}"
+        )
+    _core.check_collection(column)
+    if len(values := _core.list_of_terms(column)) != length:
+        raise ValueError(f"there are {len(values):,} keys for {length:,} texts")
+    return values
+
+
+def _spelling(key: Any) -> Hashable:
+    """Return the key as text, which is the same in every format, or None if it is missing."""
+    if isinstance(key, tuple):
+        return None if None in (parts := tuple(map(_spelling, key))) else parts
+    if isinstance(key, str):
+        text = unicodedata.normalize("NFC", key).strip()
+        return found[1] if (found := _INTEGER_AS_FLOAT.fullmatch(text)) else text or None
+    # NaN and NaT differ from themselves, and pandas's NA does not say.
+    if key is None or ((key == key) is not True and (key == key) is not np.True_):
+        return None
+    if isinstance(key, float | np.floating | Decimal):
+        text = f"{Decimal(str(key)) if key else 0:f}"
+        return text.rstrip("0").removesuffix(".") if "." in text else text
+    return key.hex() if isinstance(key, bytes) else str(key)
