@@ -14,6 +14,7 @@ from plain_names import cosines
 from rapidtfidf import BM25Vectorizer, CountVectorizer, TextVectorizer, dedupe, match
 from rapidtfidf._matching import comparison
 
+WORDS = ["acme", "acne", "mills", "hills", "trust", "rust", "7", "17", "II", "north"]
 NAMES = ["Acme Holdings", None, "Zenith Mills", "ACME Holding", "", "acme holdings"]
 
 
@@ -22,8 +23,8 @@ def pairs(table):
 
 
 def drawn(count, seed):
-    rng, words = random.Random(seed), ["acme", "acne", "mills", "hills", "trust", "rust", "7", "17", "II", "north"]
-    return [" ".join(rng.sample(words, rng.randint(0, 4))) for _ in range(count)]
+    rng = random.Random(seed)
+    return [" ".join(rng.sample(WORDS, rng.randint(0, 4))) for _ in range(count)]
 
 
 @pytest.mark.parametrize("k", [1, 3, None])
@@ -58,7 +59,7 @@ def test_the_identical_row_wins_a_tie_and_then_the_same_words_in_order():
     right = ["Morgan Lee", "LEE, MORGAN", "Lee Morgan", "Lee Morgans", "Lee Morgan"]
     assert match(["Lee Morgan"], right)["right"].tolist() == [2]
     assert match(["lee morgan"], right)["right"].tolist() == [1]
-    assert match(["Lee Morgan"], right, k=None)["right"].tolist() == [2, 4, 1, 0, 3]
+    assert match(["Lee Morgan"], right, k=None, threshold=0)["right"].tolist() == [2, 4, 1, 0, 3]
     assert match(["Lee Morgan"], right, by=[1], right_by=[1, 2, 2, 1, 1])["right"].tolist() == [4]
 
 

@@ -84,8 +84,12 @@ class Join:
         if self.is_pandas:
             return _pandas_rows(left.to_native(), right.to_native(), hits, how)
         found = nw.from_dict(hits, backend=left.implementation)
-        found = found.select(nw.when(nw.col("right") >= 0).then(nw.col("right", "score")))
-        columns = right[found["right"]].iter_columns()
+        is_match = nw.when(nw.col("right") >= 0)
+        found = found.select(**{name: is_match.then(nw.col(name)) for name in ("right", "score")})
+        columns: Any = right[found["right"]].iter_columns()
+        if left.implementation.is_polars() and not len(right):
+            # Of an empty frame, polars takes no rows at all.
+            columns = (nw.lit(None, dtype).alias(name) for name, dtype in right.schema.items())
         return left.with_columns(*columns, found["score"]).to_native()
 
 
@@ -113,7 +117,7 @@ def _pandas_rows(left: Any, right: Any, hits: Table, how: str) -> Any:
 
     def taken(column: Any) -> Any:
         if how == "left" and isinstance(column.dtype, np.dtype) and column.dtype.kind in "iub":
-            column = pd.Series(pd.array(column.to_numpy()))
+            column = pd.Series(pd.array(column.to_numpy()), name=column.name)
         cells = column.array.take(hits["right"], allow_fill=True)
         return pd.Series(cells, left.index, column.dtype, column.name)
 
