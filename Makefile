@@ -38,6 +38,8 @@ lint: $(VENV)/installed-lint
 
 # make bench ARGS=--help lists the options and the cases.
 bench: build $(VENV)/installed-bench
+	@# With its dependencies, it would replace the tests' pandas by an older one.
+	$(BIN)/python -m pip install --quiet --no-deps string-grouper
 	$(BIN)/python -m benches $(ARGS)
 
 # These two need no .venv, but Linux x86-64 and micromamba: see CONTRIBUTING.md.

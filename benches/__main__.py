@@ -14,6 +14,7 @@ from . import (
     builds,
     cases,
     features,
+    matching,
     memory,
     predict,
     results,
@@ -37,6 +38,8 @@ NAMES = {
     "scripts": [feature.name for feature in scripts.FEATURES],
     "search": [case.name for case in search.CASES],
     "growth": [case.name for case in search.GROWTH_CASES],
+    "matching": [case.name for case in matching.CASES],
+    "matching-growth": [case.name for case in matching.GROWTH_CASES],
     "similarity": [case.name for case in similarity.CASES],
     "predict": [case.name for case in predict.CASES],
     "serial": [case.name for case in cases.SERIAL],
@@ -115,6 +118,12 @@ def measure_search(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.
     sections: list[tuple[str, list[Any], Callable[..., tables.Row]]] = [
         ("search", search.CASES, search.measure),
         ("growth", search.GROWTH_CASES if memory.AVAILABLE else [], search.measure_growth),
+        ("matching", matching.CASES, search.measure),
+        (
+            "matching-growth",
+            matching.GROWTH_CASES if memory.AVAILABLE else [],
+            search.measure_growth,
+        ),
         ("similarity", similarity.CASES, search.measure),
     ]
     for section, section_cases, measure_case in sections:
@@ -204,8 +213,10 @@ def main(argv: list[str] | None = None, path: Path = results.PATH) -> None:
     if any("lenlp" in row for row in found["speed"].values()):
         print("\n† LeNLP's output differs from scikit-learn's.")
 
-    timed = "speed", "batches", "features", "scripts", "search", "growth", "similarity", "predict"
-    checked = [case for section in timed for case in found[section].items()]
+    unchecked = "serial", "stages", "memory", "scale", "stream"
+    checked = [
+        case for section in NAMES if section not in unchecked for case in found[section].items()
+    ]
     if wrong := [name for name, row in checked if not tables.is_correct(row)]:
         sys.exit(f"The output is wrong in: {', '.join(wrong)}")
     if args.record:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import cases, predict, results, scripts, search, similarity, tables
+from . import cases, matching, predict, results, scripts, search, similarity, tables
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -13,6 +13,7 @@ PAGES = {
     DOCS / "performance.md": ["speedups", "scripts", "batches", "memory"],
     DOCS / "migration.md": ["similarity"],
     DOCS / "search.md": ["search", "growth"],
+    DOCS / "matching.md": ["matching", "matching-growth"],
     DOCS / "serving.md": ["predict"],
     Path(__file__).with_name("README.md"): [
         "conditions",
@@ -33,6 +34,8 @@ MANUAL_SECTIONS = {
     "memory": cases.MEMORY,
     "search": search.CASES,
     "growth": search.GROWTH_CASES,
+    "matching": matching.CASES,
+    "matching-growth": matching.GROWTH_CASES,
     "similarity": similarity.CASES,
     "predict": predict.CASES,
 }

@@ -222,6 +222,8 @@ SECTIONS = {
     "scripts": feature_cells,
     "search": search_cells,
     "growth": growth_cells,
+    "matching": search_cells,
+    "matching-growth": growth_cells,
     "similarity": similarity_cells,
     "predict": predict_cells,
     "serial": serial_cells,

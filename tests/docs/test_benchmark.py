@@ -71,6 +71,7 @@ def corrupt(monkeypatch, owner, function):
         ("features", "tf-log", rapidtfidf.TextVectorizer, "fit_transform"),
         ("search", "join-posts", rapidtfidf, "nearest"),
         ("search", "load-search", rapidtfidf.Index, "search"),
+        ("matching", "dedupe", rapidtfidf, "dedupe"),
         ("similarity", "similarity-index", rapidtfidf.Index, "search"),
         ("predict", "request-union", LogisticRegression, "predict_proba"),
     ],

@@ -119,7 +119,7 @@ def test_transliteration_joins_scripts():
 def test_the_engine_runs_every_step(transliterate):
     for cleaner in names.cleaner(transliterate), names.numbers(transliterate):
         assert cleaner._compiled().reasons == {}
-    assert names.vectorizer(1).python_stages() == {}
+    assert names.vectorizer("ignore").python_stages() == {}
 
 
 @given(texts)
@@ -127,9 +127,8 @@ def test_numbers_are_those_of_the_plain_twin(text):
     assert names.numbers(False)(text).split() == numbers_of(names._prepared(False)(text))
 
 
-@given(texts, st.integers(0, 4))
-def test_terms_are_those_of_the_plain_twin(text, per_number):
+@pytest.mark.parametrize(("numbers", "per_number"), [("ignore", 4), ("must_match", 1)])
+@given(texts)
+def test_terms_are_those_of_the_plain_twin(numbers, per_number, text):
     clean = names.cleaner(False)(text)
-    assert set(names.vectorizer(per_number).preprocessor(clean).split()) == terms_of(
-        clean, per_number
-    )
+    assert set(names.vectorizer(numbers).preprocessor(clean).split()) == terms_of(clean, per_number)

@@ -19,9 +19,6 @@ PROGRESS = ContextVar[Callable[[int], object]]("progress", default=lambda done: 
 
 # So many rows of the left side are searched for at a time.
 BATCH = 1 << 15
-# The n-grams of a number say little: 1992 and 1995 share most of theirs. So a number has terms of
-# its own, and more of them where nothing else keeps different numbers apart.
-_TERMS_PER_NUMBER = {"ignore": 4, "must_match": 1}
 _NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -46,7 +43,7 @@ class Comparison:
             for columns in zip(*(side.keys for side in sides), strict=True)
         ]
         if numbers == "must_match":
-            blocks.append(keys.factorize(names.numbers(transliterate).transform(self.texts))[0])
+            blocks.append(keys.first_positions(names.numbers(transliterate).transform(self.texts)))
         self.keys = np.zeros(len(self.texts), np.int64)
         for block in blocks:
             self.keys = keys.combined(self.keys, block)
@@ -56,7 +53,7 @@ class Comparison:
             self.texts[row] = ""
 
         if vectorizer is None:
-            self.vectorizer = names.vectorizer(_TERMS_PER_NUMBER[numbers])
+            self.vectorizer = names.vectorizer(numbers)
             self.documents = names.cleaner(transliterate).transform(self.texts)
         else:
             self.vectorizer = _checked(vectorizer)
@@ -115,7 +112,7 @@ class Comparison:
 
     def _equal_rows(self, texts: list[str], rows: Array, k: int) -> Table:
         """For these rows of the left side, the first `k` of the right with that key and text."""
-        ids = keys.combined(self.keys, keys.factorize(texts)[0])
+        ids = keys.combined(self.keys, keys.first_positions(texts))
         right = ids[self.lengths[0] :]
         order = np.argsort(right, kind="stable")
         first, end = (np.searchsorted(right[order], ids[rows], side) for side in ("left", "right"))

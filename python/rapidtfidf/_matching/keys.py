@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Set
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -19,14 +19,21 @@ MISSING = -1
 _INTEGER_AS_FLOAT = re.compile(r"(-?\d+)\.0+")
 
 
-def factorize(values: Iterable[Hashable]) -> tuple[Array, list[Any]]:
+def first_positions(values: Iterable[Hashable]) -> Array:
+    """Return, for each value, the position of the first that equals it."""
+    return np.fromiter(map(dict[Hashable, int]().setdefault, values, count()), np.int64)
+
+
+def factorize(values: list[Hashable]) -> tuple[Array, list[Any]]:
     """Return a number for each value, and the distinct values in the order of their numbers."""
-    ids: dict[Hashable, int] = {}
-    return np.fromiter((ids.setdefault(it, len(ids)) for it in values), np.int64), list(ids)
+    firsts, ids = np.unique(first_positions(values), return_inverse=True)
+    return ids, [values[at] for at in firsts.tolist()]
 
 
 def combined(first: Array, second: Array) -> Array:
     """Number the distinct pairs. A pair is missing if either part is."""
+    if not first.any():
+        return second
     pairs = first * (second.max(initial=0) + 1) + second
     ids = np.unique(pairs, return_inverse=True)[1]
     return np.where((first == MISSING) | (second == MISSING), MISSING, ids)
@@ -36,10 +43,10 @@ def numbered(columns: list[Iterable[Any]], lengths: list[int]) -> Array:
     """Number the keys in the columns, one of each side, as if those were joined end to end."""
     sides = list(map(_values, columns, lengths))
     try:
-        rows, values = factorize(chain.from_iterable(sides))
+        rows, values = factorize(list(chain.from_iterable(sides)))
     except TypeError as error:
         raise InvalidParameterError(f"a key must be a single value: {error}") from None
-    ids, keys = factorize(chain([None], map(_spelling, values)))
+    ids, keys = factorize([None, *map(_spelling, values)])
     rows = (ids[1:] - 1)[rows]
     warn_of_near_keys(key for key in keys if isinstance(key, str))
     if len(sides) == 2:

@@ -22,6 +22,9 @@ _MINUS = "\N{MINUS SIGN}"
 _NOISE = "^|~=©®°¦¬"
 # No plane above the second has punctuation.
 _END_OF_PUNCTUATION = 0x2_0000
+# The n-grams of a number say little: 1992 and 1995 share most of theirs. So a number has terms of
+# its own, and more of them where nothing else keeps different numbers apart.
+_TERMS_PER_NUMBER = {"ignore": 4, "must_match": 1}
 
 _VARIANTS = [
     ("[\u2010-\u2015\u2212]", "-"),
@@ -76,9 +79,9 @@ def transliterator() -> Cleaner:
     return Cleaner()._then(Internal("normalize", _FOLD), Internal("transliterate"))
 
 
-def vectorizer(terms_per_number: int) -> TextVectorizer:
+def vectorizer(numbers: str) -> TextVectorizer:
     """Return the vectorizer of clean names."""
-    terms = Cleaner()._then(Internal("name_terms", terms_per_number))
+    terms = Cleaner()._then(Internal("name_terms", _TERMS_PER_NUMBER[numbers]))
     return TextVectorizer(
         preprocessor=terms, tokenizer=str.split, token_pattern=None, tf="binary", dtype=np.float32
     )

@@ -61,6 +61,7 @@ enum Kind {
 }
 
 impl Kind {
+    #[inline]
     fn of(c: u32) -> Self {
         match u8::try_from(c) {
             Ok(b'a'..=b'z') => Self::Letter,
@@ -99,23 +100,47 @@ fn transliterate(text: &[u8], out: &mut Text, job: &Job<'_>) -> Result<()> {
 }
 
 fn write_words(text: &[u8], out: &mut Text, job: &Job<'_>) -> Result<()> {
-    let mut poller = job.poller();
-    let mut done = 0;
+    let (mut done, mut poller) = (0, job.poller());
     for word in text.split(|&byte| byte == b' ').filter(|word| !word.is_empty()) {
         write(&[WORD_TAG, word, b" "], out)?;
-        let mut before: [&[u8]; 2] = [b"", EDGE];
-        let characters = word.chunk_by(|_, &next| !utf8::is_lead(next));
-        for character in characters.chain([EDGE]) {
+        let (mut last, mut last_two) = (Gram::of(EDGE), None::<Gram>);
+        for character in word.chunk_by(|_, &next| !utf8::is_lead(next)).chain([EDGE]) {
             done += character.len();
             poller.advance_to(done)?;
-            write(&[before[1], character, b" "], out)?;
-            if !before[0].is_empty() {
-                write(&[before[0], before[1], character, b" "], out)?;
-            }
-            before = [before[1], character];
+            let character = Gram::of(character);
+            last_two.map_or(Ok(()), |gram| gram.then(character).write(out))?;
+            last_two.insert(last.then(character)).write(out)?;
+            last = character;
         }
     }
     Ok(())
+}
+
+/// The bytes of up to three characters, held in a number so that they are copied without a call.
+#[derive(Clone, Copy)]
+struct Gram {
+    bytes: u128,
+    len: usize,
+}
+
+impl Gram {
+    fn of(character: &[u8]) -> Self {
+        let bytes = character.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte));
+        Self { bytes, len: character.len() }
+    }
+
+    fn then(self, next: Self) -> Self {
+        Self { bytes: self.bytes | next.bytes << (8 * self.len), len: self.len + next.len }
+    }
+
+    #[inline]
+    fn write(self, out: &mut Text) -> Result<()> {
+        let room = out.room(self.len + 1)?;
+        room[..16].copy_from_slice(&self.bytes.to_le_bytes());
+        room[self.len] = b' ';
+        out.advance(self.len + 1);
+        Ok(())
+    }
 }
 
 /// Each number and sign begins with so many tags.
