@@ -13,6 +13,8 @@ import rapidtfidf
 from distributed import Client
 from rapidtfidf import BM25Vectorizer, TextVectorizer
 
+from support.children import skip_a_cluster_under_wine
+
 PAGE = Path(__file__).parents[2] / "docs/search.md"
 RANKS = np.random.default_rng(0).zipf(1.3, (150, 12)) % 300
 # Each text twice, so that scores tie across shards.
@@ -66,5 +68,6 @@ def test_shards_give_the_hits_of_one_index(sharded, texts, vectorizer, limits):
 
 
 def test_shards_on_a_cluster_give_the_hits_of_one_index(sharded):
+    skip_a_cluster_under_wine()
     with Client(processes=False, n_workers=2, threads_per_worker=1, dashboard_address=None):
         assert_as_one_index(sharded(uneven_bag(), BM25Vectorizer()), BM25Vectorizer())
