@@ -155,6 +155,9 @@ def test_a_key_is_the_same_in_every_format_and_a_missing_one_matches_nothing(put
     put("b.csv", "text,key\nAcme,\nAcme,7.0\nAcme,7\nAcme,\n")
     assert pairs(rows("match a.parquet b.csv --key-column key -k 9")) == [(1, 2), (1, 3)]
     assert pairs(rows("dedupe b.csv --key-column key")) == [(3, 2)]
+    put("a.parquet", parquet(text=["Acme"] * 2, key=[Decimal("7.50000000"), Decimal("0E-8")]))
+    put("b.csv", "text,key\nAcme,0.0\nAcme,7.5\n")
+    assert pairs(rows("match a.parquet b.csv --key-column key")) == [(1, 2), (2, 1)]
 
 
 def test_numbers_and_scripts_have_flags(put, rows):

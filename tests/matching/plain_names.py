@@ -9,7 +9,8 @@ from itertools import groupby
 from rapidtfidf._matching import names
 
 UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
-ROMAN = {"x" * (value // 10) + UNITS[value % 10]: str(value) for value in range(1, 40)}
+TENS = ["", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx"]
+ROMAN = {TENS[value // 10] + UNITS[value % 10]: str(value) for value in range(1, 90) if value != 50}
 
 
 def kind_of(c):
@@ -20,6 +21,10 @@ def kind_of(c):
     return "letter" if re.match(r"\w", c) or unicodedata.category(c)[0] == "M" else "sign"
 
 
+def is_roman(word):
+    return word in ROMAN or set(word) <= set("ivx")
+
+
 def numbers_of(prepared):
     runs = [(kind, "".join(run)) for kind, run in groupby(f" {prepared} ", kind_of)]
     found = []
@@ -28,7 +33,7 @@ def numbers_of(prepared):
             found.append(
                 "".join(str(int(c)) if c.isdecimal() else c for c in run).lstrip("0") or "0"
             )
-        elif kind == "letter" and "digit" not in (before, after) and set(run) <= set("ivx"):
+        elif kind == "letter" and "digit" not in (before, after) and is_roman(run):
             found.append(ROMAN.get(run, run))
         elif kind == "sign":
             found.append(word + run if before == "letter" and run[0] in "+#−" else run)

@@ -91,12 +91,12 @@ def test_rows_without_terms_give_a_result_of_the_usual_types(rows):
     "keys",
     [
         [7, 7.0, "7", " 7.0", Decimal("7.00"), np.int8(7), np.float32(7)],
-        [7.5, Decimal("7.50"), "7.5"],
+        [7.5, Decimal("7.50"), "7.5", "7.500"],
         [70, 70.0, Decimal("7E+1")],
         [0, -0.0, "0.0"],
         [10**16, 1e16],
         ["Perú", "Peru\u0301"],
-        [datetime.date(2020, 1, 2), "2020-01-02"],
+        [datetime.date(2020, 1, 2), "2020-01-02", pd.Timestamp(2020, 1, 2)],
     ],
 )
 def test_a_key_is_the_same_in_every_format(keys):
@@ -107,6 +107,7 @@ def test_a_key_is_the_same_in_every_format(keys):
 def test_keys_that_only_look_alike_differ():
     keys = ["007", "7", "1.1", "1.10", 2**63, 2**63 + 1]
     assert dedupe(["a"] * 6, by=keys)["representative"].tolist() == list(range(6))
+    assert pairs(match(["a"], ["a"] * 6, by=["1.10"], right_by=keys)) == [(0, 3)]
 
 
 def test_keys_that_cannot_match_earn_a_warning():

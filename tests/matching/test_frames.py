@@ -86,6 +86,27 @@ def test_pandas_keeps_its_index_and_types():
     pd.testing.assert_frame_equal(dedupe(left, on="name")[list(left)], left)
 
 
+@every_library
+def test_a_left_join_may_find_nothing(frame):
+    found = match(frame({"name": ["Quux"]}), frame(FIRMS), on="name", how="left")
+    assert cells(found)["id"] == cells(found)["score"] == [None]
+
+
+def test_pandas_invents_no_value_and_loses_no_index():
+    left = pd.DataFrame({"name": ["Acme", "Quux"]}).rename_axis("id")
+    sparse = pd.arrays.SparseArray([False])
+    right = pd.DataFrame({"name": ["Acme"], "sparse": sparse, "span": pd.interval_range(0, 1)})
+    found = match(left, right.rename_axis("id"), on="name", how="left").reset_index()
+    assert found[["id_right", "sparse", "span"]].isna().to_numpy().tolist() == [[0] * 3, [1] * 3]
+
+
+@pytest.mark.skipif(not hasattr(pa, "string_view"), reason="needs pyarrow 16")
+def test_an_arrow_table_may_come_from_polars():
+    table = pa.table(pl.DataFrame(FIRMS).to_arrow(compat_level=pl.CompatLevel.newest()))
+    assert match(table, table, on="name").schema.types[:4] == table.schema.types
+    assert dedupe(table, on="name")["representative"].to_pylist() == [0, 1, 0]
+
+
 def test_pandas_may_number_its_columns():
     frame = pd.DataFrame([["Acme", 1], ["ACME", 2]])
     assert list(match(frame, frame, on=0)) == [0, 1, "0_right", "1_right", "score"]

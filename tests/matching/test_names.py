@@ -8,7 +8,7 @@ from rapidtfidf import dedupe, match
 from rapidtfidf._matching import names
 
 LONG = "Velorin extended release hard gelatine capsules for oral use, {}, in blister packs"
-PIECES = [*"abivx0159٣ .,/-'+#&$%é東ि😀\ud800\n\0_½−", "ii", "000", ". "]
+PIECES = [*"alivx0159٣ .,/-'+#&$%é東ि😀\ud800\n\0_½−", "ii", "000", ". "]
 texts = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=20).map("".join)
 
 
@@ -41,6 +41,18 @@ def representatives(*rows, **options):
         ("2005-I", "2005-II"),
         ("Henry VII's", "Henry VIII's"),
         ("Ⅳ", "Ⅵ"),
+        ("Bowl XLVII", "Bowl XLVIII"),
+        ("5mg/.5ml", "5mg/5ml"),
+        ("dose=.5", "dose=5"),
+        ('"-2.5"', '"2.5"'),
+        ("12.5;-3.2", "12.5;3.2"),
+        ("10³", "103"),
+        ("O+ve", "O-ve"),
+        ("O +", "O -"),
+        ("(+)-limonene", "(-)-limonene"),
+        ("(-)-limonene", "limonene"),
+        ("HER2- cancer", "HER2 cancer"),
+        ("C#7", "C 7"),
         ("C++", "C#"),
         ("C++", "C"),
         ("C/C++", "C"),
@@ -69,6 +81,8 @@ def test_dedupe_keeps_these_apart(one, other):
         ("Philips N.V.", "PHILIPS NV"),
         ("Maersk A/S", "Maersk AS"),
         ("AT&T", "ATT"),
+        ("O´Brien", "O'Brien"),
+        ("Lens +2.5", "Lens 2.5"),
         ("Lodz", "Łódź"),
         ("Macy’s, Inc.", "MACYS INC"),
         ("Acme® Glue™", "Acme glue"),

@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -73,6 +74,8 @@ class Column:
         if isinstance(value, list | dict):
             raise TypeError("a single value")
         # JSON has none of Parquet's bytes, dates and decimals.
+        if isinstance(value, Decimal):
+            return f"{value:f}"
         return value.hex() if isinstance(value, bytes) else str(value)
 
 

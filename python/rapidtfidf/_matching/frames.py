@@ -1,5 +1,6 @@
 """Reads columns of pandas, polars and Arrow frames, and puts results into them."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,10 @@ class Frame:
     """A user's frame, and the name of the argument that it was."""
 
     def __init__(self, native: Any, name: str) -> None:
-        self.frame: Any = nw.from_native(native, pass_through=True)
+        try:
+            self.frame: Any = nw.from_native(native, pass_through=True)
+        except nw.exceptions.DuplicateError as error:
+            raise ValueError(f"{name} has several columns of one name: {error}") from None
         self.name = name
         if not isinstance(self.frame, nw.DataFrame):
             is_lazy = isinstance(self.frame, nw.LazyFrame)
@@ -51,7 +55,7 @@ class Frame:
         return self.frame.with_columns(*columns).to_native()
 
     def _column(self, name: Any) -> Any:
-        if not isinstance(name, str | int) or name not in self.frame.columns:
+        if not isinstance(name, Hashable) or name not in self.frame.columns:
             raise InvalidParameterError(
                 f"{self.name} has no column {brief(name)}; it has {brief(self.frame.columns)}"
             )
@@ -68,29 +72,22 @@ class Join:
                 f"{right.frame.implementation}: convert one of them"
             )
         self.left, self.right = left.frame, right.frame
-        self.is_pandas = self.left.implementation.is_pandas_like()
-        if self.is_pandas:
+        taken = self.left.columns
+        if self.left.implementation.is_pandas_like():
             self.right = nw.from_native(_with_named_index_as_columns(self.right.to_native()))
-        self.names = {
-            name: f"{name}{SUFFIX}" for name in self.right.columns if name in self.left.columns
-        }
+            taken = [*taken, *self.left.to_native().index.names]
+        self.names = {name: f"{name}{SUFFIX}" for name in self.right.columns if name in taken}
         for side in left, right:
             side.refuse_to_overwrite("score", *self.names.values())
 
     def rows(self, hits: Table, how: str) -> Any:
         if how == "left":
             hits = _with_unmatched(hits, len(self.left))
-        left, right = self.left[hits["left"]], self.right.rename(self.names)
-        if self.is_pandas:
-            return _pandas_rows(left.to_native(), right.to_native(), hits, how)
-        found = nw.from_dict(hits, backend=left.implementation)
-        is_match = nw.when(nw.col("right") >= 0)
-        found = found.select(**{name: is_match.then(nw.col(name)) for name in ("right", "score")})
-        columns: Any = right[found["right"]].iter_columns()
-        if left.implementation.is_polars() and not len(right):
-            # Of an empty frame, polars takes no rows at all.
-            columns = (nw.lit(None, dtype).alias(name) for name, dtype in right.schema.items())
-        return left.with_columns(*columns, found["score"]).to_native()
+        library, left = self.left.implementation, self.left.to_native()
+        right = self.right.rename(self.names).to_native()
+        if library.is_pandas_like():
+            return _pandas_rows(left.take(hits["left"]), right, hits, how)
+        return (_polars_rows if library.is_polars() else _arrow_rows)(left, right, hits)
 
 
 def _listed(names: Any) -> list[Any]:
@@ -116,10 +113,40 @@ def _pandas_rows(left: Any, right: Any, hits: Table, how: str) -> Any:
     import pandas as pd
 
     def taken(column: Any) -> Any:
+        if how == "left" and isinstance(column.dtype, pd.SparseDtype):
+            column = column.sparse.to_dense()
         if how == "left" and isinstance(column.dtype, np.dtype) and column.dtype.kind in "iub":
             column = pd.Series(pd.array(column.to_numpy()), name=column.name)
         cells = column.array.take(hits["right"], allow_fill=True)
-        return pd.Series(cells, left.index, column.dtype, column.name)
+        return pd.Series(cells, left.index, object if column.dtype == object else None, column.name)
 
     score = pd.Series(hits["score"], left.index, name="score")
     return pd.concat([left, *(taken(column) for _, column in right.items()), score], axis=1)
+
+
+def _polars_rows(left: Any, right: Any, hits: Table) -> Any:
+    import polars as pl
+
+    # -1 is the row of nulls at the end.
+    right = pl.concat([right, right.clear(1)])[hits["right"]]
+    score = pl.Series("score", hits["score"], nan_to_null=True)
+    return left[hits["left"]].hstack([*right.get_columns(), score])
+
+
+def _arrow_rows(left: Any, right: Any, hits: Table) -> Any:
+    import pyarrow as pa
+
+    def taken(column: Any, rows: Array) -> Any:
+        # Views, which polars exports, have no `take`.
+        plain = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
+        kind = plain.get(str(column.type), column.type)
+        return column.cast(kind).take(pa.array(rows, mask=rows < 0)).cast(column.type)
+
+    columns = [taken(it, hits["left"]) for it in left.columns]
+    columns += [taken(it, hits["right"]) for it in right.columns]
+    fields = [
+        *left.schema,
+        *(it.with_nullable(True) for it in right.schema),
+        ("score", pa.float64()),
+    ]
+    return pa.table([*columns, pa.array(hits["score"], from_pandas=True)], pa.schema(fields))

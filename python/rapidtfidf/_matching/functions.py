@@ -68,7 +68,9 @@ def match(
 
     def compare(*sides: Side) -> Any:
         if len(sides[0].keys) != len(sides[1].keys):
-            raise InvalidParameterError("by and right_by must give as many keys as each other")
+            raise InvalidParameterError(
+                "by and right_by must both be given, with equally many columns"
+            )
         comparison = Comparison(list(sides), numbers, bool(transliterate), vectorizer)
         return comparison.matches(most, threshold)
 

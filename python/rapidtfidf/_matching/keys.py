@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Set
+from datetime import datetime
 from decimal import Decimal
 from itertools import chain, count
 from typing import Any
@@ -17,6 +18,7 @@ MISSING = -1
 
 # As pandas writes a column of integers that has a gap.
 _INTEGER_AS_FLOAT = re.compile(r"(-?\d+)\.0+")
+_DECIMAL = re.compile(r"-?\d+\.\d+")
 
 
 def first_positions(values: Iterable[Hashable]) -> Array:
@@ -49,8 +51,15 @@ def numbered(columns: list[Iterable[Any]], lengths: list[int]) -> Array:
     ids, keys = factorize([None, *map(_spelling, values)])
     rows = (ids[1:] - 1)[rows]
     warn_of_near_keys(key for key in keys if isinstance(key, str))
-    if len(sides) == 2:
-        _warn_if_disjoint(keys[1:], *np.split(rows, lengths[:1]))
+    if len(sides) == 1:
+        return rows
+    ids, values = factorize(list(map(_without_final_zeros, keys)))
+    merged = ids[rows + 1] - 1
+    # Where one side has both 1.1 and 1.10, they are codes and not numbers.
+    before, after = (np.split(it, lengths[:1]) for it in (rows, merged))
+    if all(len(np.unique(a)) == len(np.unique(b)) for a, b in zip(before, after, strict=True)):
+        rows, keys = merged, values
+    _warn_if_disjoint(keys[1:], *np.split(rows, lengths[:1]))
     return rows
 
 
@@ -96,6 +105,12 @@ def _spelling(key: Any) -> Hashable:
     if key is None or ((key == key) is not True and (key == key) is not np.True_):
         return None
     if isinstance(key, float | np.floating | Decimal):
-        text = f"{Decimal(str(key)) if key else 0:f}"
-        return text.rstrip("0").removesuffix(".") if "." in text else text
+        return _without_final_zeros(f"{Decimal(str(key)) if key else 0:f}")
+    if isinstance(key, datetime):
+        return str(key).removesuffix(" 00:00:00")
     return key.hex() if isinstance(key, bytes) else str(key)
+
+
+def _without_final_zeros(key: Hashable) -> Hashable:
+    is_decimal = isinstance(key, str) and _DECIMAL.fullmatch(key)
+    return str(key).rstrip("0").removesuffix(".") if is_decimal else key

@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from .._analysis.cleaner import Cleaner
+from .._analysis.cleaner import Cleaner, joined
 from .._analysis.cleaning_steps import Internal
 from .._analysis.spelling import Spelling
 from .._estimators.text import TextVectorizer
@@ -26,6 +26,14 @@ _END_OF_PUNCTUATION = 0x2_0000
 # its own, and more of them where nothing else keeps different numbers apart.
 _TERMS_PER_NUMBER = {"ignore": 4, "must_match": 1}
 
+# What may come before the minus or the point with which a number begins.
+_OPENING = r"""\s"“„«(\[{,;:=<>/~$€£+"""
+
+_BEFORE_FOLDING = [
+    # It would make 103 of 10³, and a loose accent of the apostrophe in O´Brien.
+    ("([⁰¹²³⁴-⁹⁻])(?<=[0-9].)", r" \1"),
+    ("´", "'"),
+]
 _VARIANTS = [
     ("[\u2010-\u2015\u2212]", "-"),
     ("[`\u2018\u2019\u02bb\u02bc]", "'"),
@@ -44,16 +52,20 @@ _NUMBERS = [
     # 1,000 and 2,5 and .5
     (r",(?<=\d,)(?<!\b0,)(?=\d{3}(?!\d))", ""),
     (r",(?<=\d,)(?=\d)", "."),
-    (r"\.(?<![^\s(+$€£-]\.)(?=\d)", "0."),
+    (rf"\.(?<![^{_OPENING}-]\.)(?=\d)", "0."),
     (r"[./](?:(?<!\d.)|(?!\d))", " "),
 ]
 _SIGNS = [
     # -5, but not 2005-1.
-    (r"-(?<![^\s(\[:=<>$€£]-)(?=[$€£]?\d)", _MINUS),
-    # A- and BBB-, but not "pre- and post-war".
-    (r"-(?:(?<=\b\w-)|(?<=\b\w\w-)|(?<=\b[abc]{3}-))(?![\w-])", _MINUS),
-    # Only those of C++, C# and A+ stay.
-    (r"[+#](?:(?<![\w+].)|(?<!\+\+)(?=\w))", " "),
+    (rf"-(?<![^{_OPENING}]-)(?=[$€£]?\d)", _MINUS),
+    # A-, BBB-, HER2- and (-), but not "pre- and post-war".
+    (
+        rf"-(?:(?<=\b\w-)|(?<=\b\w\w-)|(?<=\b[abc]{{3}}-)|(?<={_LETTER}\d-)|(?<=\(-))(?![\w-])",
+        _MINUS,
+    ),
+    # +5 is 5, and #5 too. Every other plus stays, as does the sharp of C#.
+    (r"\+(?<![\w+]\+)(?=\d)", " "),
+    (rf"#(?<!\b{_LETTER}#)", " "),
 ]
 _WORDS = [
     (r"'(?<=\w')(?=\w)", ""),
@@ -88,7 +100,8 @@ def vectorizer(numbers: str) -> TextVectorizer:
 
 
 def _prepared(transliterate: bool) -> Cleaner:
-    start = transliterator() if transliterate else Cleaner()
+    start = _replacing(Cleaner(), _BEFORE_FOLDING)
+    start = joined([start, transliterator()]) if transliterate else start
     folded = start._then(Internal("normalize", _FOLD._replace(accents="unicode")))
     blanks = f"[\\s\\x00-\\x1f\\x7f-\\x9f{re.escape(_punctuation() + _NOISE)}]+", " "
     return _replacing(folded, [*_VARIANTS, *_INITIALS, *_NUMBERS, *_SIGNS, blanks])

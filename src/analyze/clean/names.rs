@@ -18,6 +18,7 @@ const NUMBER_TAG: &[u8] = b";";
 /// Stands before and after a word in its n-grams.
 const EDGE: &[u8] = b"_";
 
+const ROMAN_TENS: [&str; 9] = ["", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx"];
 const ROMAN_UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
 
 #[derive(Clone, Copy)]
@@ -158,7 +159,7 @@ fn write_numbers(text: &[u8], tags: usize, out: &mut Text, job: &Job<'_>) -> Res
             (&text[start..end], previous.0 != Kind::Digit && next != Kind::Digit);
         match kind {
             Kind::Digit => begin(out).and_then(|()| write_arabic(piece, out, job)),
-            Kind::Letter if is_whole && piece.iter().all(|letter| b"ivx".contains(letter)) => {
+            Kind::Letter if is_whole && is_roman(piece) => {
                 begin(out).and_then(|()| write_roman(piece, out))
             }
             Kind::Sign => {
@@ -188,11 +189,23 @@ fn write_arabic(number: &[u8], out: &mut Text, job: &Job<'_>) -> Result<()> {
     out.append(if is_leading { b"0 " } else { b" " })
 }
 
+/// Any word of I, V and X is, and a numeral that has an L and more.
+fn is_roman(word: &[u8]) -> bool {
+    let is_of = |letters: &[u8]| word.iter().all(|letter| letters.contains(letter));
+    is_of(b"ivx") || word.len() > 1 && is_of(b"ivxl") && roman_value(word).is_some()
+}
+
+fn roman_value(numeral: &[u8]) -> Option<usize> {
+    ROMAN_TENS.iter().enumerate().find_map(|(tens, start)| {
+        let rest = numeral.strip_prefix(start.as_bytes())?;
+        Some(10 * tens + ROMAN_UNITS.iter().position(|units| units.as_bytes() == rest)?)
+    })
+}
+
 /// As its value, if it has one.
 fn write_roman(numeral: &[u8], out: &mut Text) -> Result<()> {
-    let tens = numeral.iter().take(3).take_while(|&&letter| letter == b'x').count();
-    match ROMAN_UNITS.iter().position(|units| units.as_bytes() == &numeral[tens..]) {
-        Some(units) => out.append(format!("{} ", 10 * tens + units).as_bytes()),
+    match roman_value(numeral) {
+        Some(value) => out.append(format!("{value} ").as_bytes()),
         None => write(&[numeral, b" "], out),
     }
 }
