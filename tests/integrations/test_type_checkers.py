@@ -12,6 +12,7 @@ import pytest
 import rapidtfidf
 
 from support import reference
+from support.children import is_wine
 from support.strategies import ORDERS
 
 ESTIMATORS = [name for name in rapidtfidf.__all__ if name.endswith(("Vectorizer", "Transformer"))]
@@ -125,6 +126,8 @@ def mypy(folder):
 
 
 def pyright(folder):
+    if is_wine():
+        pytest.skip("pyright needs Node.js, which crashes under Wine")
     output = output_of(folder, "pyright", "--outputjson", "--pythonpath", sys.executable)
     for each in json.loads(output)["generalDiagnostics"]:
         yield each["range"]["start"]["line"], each["severity"] != "information", each["message"]

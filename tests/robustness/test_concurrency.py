@@ -173,6 +173,8 @@ def recurse_without_end():
     vectorizer = HashingVectorizer(analyzer=lambda text: vectorizer.transform([text]))
     with pytest.raises(RecursionError):
         vectorizer.transform(["fox"])
+    # Later versions allow more calls in C than would fit.
+    threading.stack_size(1 << 20 if sys.version_info < (3, 12) else 0)
     with pytest.raises(RecursionError), ThreadPoolExecutor() as pool:
         pool.submit(vectorizer.transform, ["fox"]).result()
 

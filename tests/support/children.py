@@ -16,8 +16,12 @@ on_windows = pytest.mark.skipif(sys.platform != "win32", reason="is about Window
 with_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
 
+def is_wine():
+    return sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+
+
 def skip_a_cluster_under_wine():
-    if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+    if is_wine():
         pytest.skip("Dask's scheduler hangs under Wine if it listens on a socket")
 
 

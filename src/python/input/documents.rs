@@ -62,6 +62,9 @@ pub fn feed<'py>(
     add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
     let (py, list) = (documents.py(), documents.cast_exact::<PyList>().ok());
+    let runs_python =
+        list.is_none() || !analyzer.reader.steps.is_empty() || analyzer.calls_python();
+    let _depth = runs_python.then(|| callbacks::DeepCall::enter(py)).transpose()?;
     let mut column = None;
     if list.is_none() {
         iterables::check_collection(documents)?;

@@ -80,6 +80,36 @@ pub fn guarded<R>(python_code: impl FnOnce() -> R) -> R {
     result.expect("the code has run")
 }
 
+/// Counts as several levels of recursion while it lives. The frames between Python and a callback
+/// are large, and would overflow the stack of Windows before Python raised a `RecursionError`.
+pub struct DeepCall<'py> {
+    _py: Python<'py>,
+    levels: usize,
+}
+
+impl<'py> DeepCall<'py> {
+    const LEVELS: usize = 8;
+
+    pub fn enter(py: Python<'py>) -> PyResult<Self> {
+        let mut call = Self { _py: py, levels: 0 };
+        while call.levels < Self::LEVELS {
+            // SAFETY: the thread is attached, and the text is static.
+            if unsafe { ffi::Py_EnterRecursiveCall(c" in a callback".as_ptr()) } != 0 {
+                return Err(PyErr::fetch(py));
+            }
+            call.levels += 1;
+        }
+        Ok(call)
+    }
+}
+
+impl Drop for DeepCall<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the thread is attached, and has entered so many levels.
+        (0..self.levels).for_each(|_| unsafe { ffi::Py_LeaveRecursiveCall() });
+    }
+}
+
 struct Parking;
 
 impl Drop for Parking {
