@@ -6,13 +6,14 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 import rapidtfidf
 from plain_names import cosines
 from rapidtfidf import BM25Vectorizer, CountVectorizer, TextVectorizer, dedupe, match
 from rapidtfidf._matching import comparison
+
+from support.optional import polars as pl
 
 WORDS = ["acme", "acne", "mills", "hills", "trust", "rust", "7", "17", "II", "north"]
 NAMES = ["Acme Holdings", None, "Zenith Mills", "ACME Holding", "", "acme holdings"]

@@ -2,12 +2,12 @@
 
 import narwhals as nw
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from rapidtfidf import dedupe, match
 
 from support.children import run_python
+from support.optional import polars as pl
 
 BIG = 2**62 + 1
 ORDERS = {"name": ["Zenith Mills", "Quux", None, "I.B.M."], "land": ["US", "US", "US", "FR"]}
