@@ -6,6 +6,7 @@ A folder such as `3-windows` was written on that platform, and the others on Lin
 
 import json
 import pickle
+import re
 import sys
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pytest
 import rapidtfidf
 from rapidtfidf import (
     BM25Vectorizer,
+    Cleaner,
     CountVectorizer,
     HashingVectorizer,
     TextVectorizer,
@@ -37,6 +39,12 @@ def opened(path, suffix):
     return rapidtfidf.load(file) if suffix == ".model" else pickle.loads(file.read_bytes())
 
 
+def plain(value):
+    if isinstance(value, Cleaner):
+        return list(map(value, DOCUMENTS + SPELLINGS))
+    return value.__name__ if callable(value) else sorted(value)
+
+
 def observed(estimator, extra=()):
     texts = [*DOCUMENTS, "red owl", *extra]
     data = COUNTS if isinstance(estimator, TfidfTransformer) else texts
@@ -48,7 +56,7 @@ def observed(estimator, extra=()):
         "df_": np.array(getattr(estimator, "df_", [])).tolist(),
     }
     found = {"facts": facts, "params": params, "rows": matrix.toarray().tolist(), "extra": extra}
-    return json.loads(json.dumps(found, default=sorted))
+    return json.loads(json.dumps(found, default=plain))
 
 
 @pytest.mark.parametrize("suffix", [".model", ".pickle"])
@@ -108,6 +116,18 @@ def second_models():
     return models | {"fold-stream": stream.partial_fit(DOCUMENTS)}
 
 
+def third_models():
+    clean = Cleaner().replace(re.compile(r"(\w)OXE", re.I), r"\1ox ").lower()
+    vectorizers = {
+        "cleaner": TfidfVectorizer(preprocessor=clean.remove_words(["the"]).stem("english")),
+        "split": TextVectorizer(tokenizer=str.split, token_pattern=None),
+        "findall": CountVectorizer(
+            tokenizer=re.compile("[a-n]+", re.I).findall, token_pattern=None
+        ),
+    }
+    return {name: each.fit(DOCUMENTS + SPELLINGS) for name, each in vectorizers.items()}
+
+
 def store(folder, models):
     folder.mkdir(exist_ok=True)
     for name, model in models.items():
@@ -118,5 +138,4 @@ def store(folder, models):
 
 
 if __name__ == "__main__":
-    models = second_models() if sys.argv[1] == "2" else first_models() | second_models()
-    store(STORED / sys.argv[1], models)
+    store(STORED / sys.argv[1], first_models() | second_models() | third_models())
