@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import rapidtfidf
-from rapidfuzz import fuzz, process, utils
 
 from . import tables
 from .corpora import records
@@ -46,6 +45,8 @@ def grouper_dedupe(rows: list[str]) -> Any:
 
 def fuzz_scores(left: list[str], right: list[str]) -> Any:
     """Yield each row's `token_sort_ratio` with all. Sorting the words first is far quicker."""
+    from rapidfuzz import fuzz, process, utils
+
     left, right = (
         [" ".join(sorted(utils.default_process(text).split())) for text in side]
         for side in (left, right)

@@ -11,6 +11,8 @@ from types import ModuleType
 import pytest
 import rapidtfidf
 
+from support.optional import is_lacking
+
 ROOT = Path(__file__).parents[2]
 PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [
@@ -89,6 +91,8 @@ def test_the_python_blocks_of_a_page_run_in_order(page, monkeypatch):
     monkeypatch.setitem(sys.modules, module.__name__, module)
     source = page.read_text(encoding="utf-8")
     for block in PYTHON_BLOCK.finditer(source):
+        if "import polars" in block[1] and is_lacking("polars"):
+            continue
         # Blank lines in front make a traceback point at the page's own line.
         padding = "\n" * source.count("\n", 0, block.start(1))
         exec(compile(padding + block[1], str(page), "exec"), vars(module))

@@ -108,9 +108,10 @@ def test_the_benchmark_commands_are_understood(tmp_path):
     """A whole run takes many minutes, so test_benchmark.py runs it on little text."""
     skip_without("polars")
     skip_without("Stemmer")
-    *runs, (_, *report), (_, *languages, _) = commands_in("benches/README.md")
+    *runs, (_, *report), (_, *languages, _), (_, *accuracy, _) = commands_in("benches/README.md")
     assert runs
-    assert "usage" in output_of(sys.executable, *languages, "--help")
+    for script in languages, accuracy:
+        assert "usage" in output_of(sys.executable, *script, "--help")
     for corpus in "20newsgroups", "tweets", "multilingual_news", "place_names":
         (tmp_path / f"{corpus}.jsonl.gz").touch()
     parse = "from benches.__main__ import parse"
