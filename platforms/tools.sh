@@ -69,8 +69,15 @@ build_wheel() (
     PYO3_PYTHON=$(host_python "$2") || exit
     export PYO3_PYTHON PATH=$PATH:${PYO3_PYTHON%/*}
     case $1 in
-    linux-x86_64) options=(--compatibility manylinux2014 --interpreter "$PYO3_PYTHON") ;;
-    linux-*) options=(--compatibility manylinux2014 --interpreter "python$2") ;;
+    linux-*)
+        # Python ends a daemon thread with libgcc's unwinder, so zig must not put its own in its place.
+        local libgcc=/usr/lib/x86_64-linux-gnu/libgcc_s.so.1 python=$PYO3_PYTHON
+        if [[ $1 == linux-aarch64 ]]; then
+            debian libgcc-s1-arm64-cross
+            libgcc=/usr/aarch64-linux-gnu/lib/libgcc_s.so.1 python=python$2
+        fi
+        options=(--compatibility manylinux2014 --interpreter "$python" -- -C "link-arg=$libgcc")
+        ;;
     # Arrow's crates link to CoreFoundation and call nothing of it, so an empty stub will do.
     macos-*) options=(--interpreter "python$2" -- -L "framework=$CHECKOUT/platforms/macos" -C link-arg=-Wl,-dead_strip_dylibs) ;;
     # conda-forge has no standard library for this target, so it is built from source.
