@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 
 use crate::runtime::error::{Error, Result};
+use crate::runtime::job::{CHECK_INTERVAL, Job};
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
 use crate::text::utf8;
@@ -73,15 +74,17 @@ impl Document<'_> {
     }
 
     /// Replaces `out` by its code points.
-    pub fn decode(&self, out: &mut Vec<u32>) -> Result<()> {
+    pub fn decode(&self, out: &mut Vec<u32>, job: &Job<'_>) -> Result<()> {
         out.clear();
         match *self {
-            Self::Latin1(units) => out.try_extend(units.iter().map(|&c| c.into())),
-            Self::Ucs2(units) => out.try_extend(units.iter().map(|&c| c.into())),
-            Self::Ucs4(units) => out.try_append(units),
+            Self::Latin1(units) => append_units(units, out, job),
+            Self::Ucs2(units) => append_units(units, out, job),
+            Self::Ucs4(units) => append_units(units, out, job),
             Self::Utf8(bytes) | Self::Tokens(bytes) => {
                 let text = simdutf8::basic::from_utf8(bytes).or(Err(Error::NotUtf8))?;
-                text.chars().try_for_each(|c| out.try_push(c.into()))
+                let push =
+                    |(nth, c): (_, char)| job.check_at(nth).and_then(|()| out.try_push(c.into()));
+                text.chars().enumerate().try_for_each(push)
             }
         }
     }
@@ -102,6 +105,22 @@ impl Document<'_> {
             Self::Ucs4(units) => each(units, out),
         }
     }
+}
+
+/// Appends code points, a part at a time: the first touch of much memory would keep Ctrl-C waiting.
+pub fn append_units<U: Copy + Into<u32>>(
+    units: &[U],
+    out: &mut Vec<u32>,
+    job: &Job<'_>,
+) -> Result<()> {
+    out.try_reserve(units.len())?;
+    for (nth, part) in units.chunks(CHECK_INTERVAL).enumerate() {
+        if nth > 0 {
+            job.check()?;
+        }
+        out.extend(part.iter().map(|&c| c.into()));
+    }
+    Ok(())
 }
 
 /// Appends a token's length, in four bytes, and the token as `write` gives it.

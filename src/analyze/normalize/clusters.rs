@@ -16,7 +16,7 @@ use super::{CACHE_SLOTS, cache_slot};
 use crate::runtime::error::Result;
 use crate::runtime::job::{CHECK_INTERVAL, Job};
 use crate::runtime::memory::{self, Grow};
-use crate::text::document::Document;
+use crate::text::document::{Document, append_units};
 
 /// The longest cluster. No script puts so many marks on a letter, and normalising a cluster cannot
 /// be interrupted.
@@ -118,14 +118,14 @@ impl Clusters {
             while end - start < MAX_CLUSTER_LEN && !begins(end)? {
                 end += 1;
             }
-            out.try_append(&text[done..start])?;
+            append_units(&text[done..start], out, job)?;
             let before = out.len();
             self.apply(&text[start..end], out)?;
             trace(start..end, before..out.len())?;
             poller.advance_to(end)?;
             done = end;
         }
-        out.try_append(&text[done..])
+        append_units(&text[done..], out, job)
     }
 
     /// Most clusters are a letter and a mark that folding leaves alone, and need only composing.

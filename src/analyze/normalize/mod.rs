@@ -211,7 +211,7 @@ impl Normalizer {
                 documents.get(nth + LOOKAHEAD).inspect(|later| _ = later.prefetch(256));
                 let mut document = document;
                 if self.clusters.need_work(document, job)? {
-                    document.decode(decoded)?;
+                    document.decode(decoded, job)?;
                     self.clusters.rewrite(decoded, composed, job, |_, _| Ok(()))?;
                     document = Document::Ucs4(composed);
                 }

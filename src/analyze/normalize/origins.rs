@@ -43,7 +43,7 @@ impl Normalizer {
         if keeps_offsets && !needs_work {
             return self.fill(Level::current(), group, &[document], job);
         }
-        document.decode(source)?;
+        document.decode(source, job)?;
         if needs_work {
             let note = |from, to| clusters.try_push((Span::new(from), Span::new(to)));
             self.clusters.rewrite(source, composed, job, note)?;
