@@ -14,6 +14,8 @@ import pytest
 import rapidtfidf
 from rapidtfidf import BM25Vectorizer, Index, TextVectorizer
 
+from support.stored import unpickled
+
 STORED = Path(__file__).parents[1] / "stored"
 DOCUMENTS = [
     "Łódź and Ørsted doesn't sell Acme™ vitamin D, we've agreed",
@@ -68,7 +70,7 @@ def pickled_again(stored):
 def test_the_terms_are_those_that_the_release_gave(path):
     def opened():
         is_pickle = path.suffix == ".pickle"
-        return pickle.loads(path.read_bytes()) if is_pickle else rapidtfidf.load(path)
+        return unpickled(path) if is_pickle else rapidtfidf.load(path)
 
     terms, values = json.loads(path.with_name("expected.json").read_text())[path.stem]
     copies = [opened(), pickled_again(opened())]
@@ -83,7 +85,7 @@ def test_the_terms_are_those_that_the_release_gave(path):
 @pytest.mark.parametrize("name", ["model-fold.model", "model-fold.pickle"])
 def test_a_new_fit_gets_the_present_rules(name):
     path = STORED / "2/analysis" / name
-    old = rapidtfidf.load(path) if path.suffix == ".model" else pickle.loads(path.read_bytes())
+    old = rapidtfidf.load(path) if path.suffix == ".model" else unpickled(path)
     assert old.build_analyzer()("Łódź") == ["łodz"]
     assert list(old.fit(["Łódź"]).vocabulary_) == old.build_analyzer()("Łódź") == ["lodz"]
 

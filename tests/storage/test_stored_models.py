@@ -23,6 +23,8 @@ from rapidtfidf import (
     TfidfVectorizer,
 )
 
+from support.stored import unpickled
+
 STORED = Path(__file__).parents[1] / "stored"
 DOCUMENTS = ["The red foxes ran, and ran", "the red hen, the café", "a fox and a hen 東京都"]
 # Each setting of the second format gives other terms for these.
@@ -36,7 +38,7 @@ COUNTS = [[3, 0, 1], [2, 0, 0], [0, 4, 1]]
 
 def opened(path, suffix):
     file = path.with_suffix(suffix)
-    return rapidtfidf.load(file) if suffix == ".model" else pickle.loads(file.read_bytes())
+    return rapidtfidf.load(file) if suffix == ".model" else unpickled(file)
 
 
 def plain(value):

@@ -24,6 +24,7 @@ from rapidtfidf import (
 
 from support import pickled_subclasses as subclasses
 from support.children import run_apart
+from support.stored import unpickled
 
 STORED = Path(__file__).parents[1] / "stored"
 DOCUMENTS = ["The red foxes ran, and ran", "the red hen, the Café", "a fox and a hen 東京都"]
@@ -44,7 +45,7 @@ def stored(pattern):
 
 
 def opened(path):
-    return pickle.loads(Path(path).read_bytes())
+    return unpickled(path)
 
 
 def observed_step(step):

@@ -19,6 +19,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import FeatureUnion, make_pipeline
 from sklearn.svm import LinearSVC
 
+from support.stored import unpickled
+
 STORED = Path(__file__).parents[1] / "stored"
 DOCUMENTS = ["The red foxes ran, and ran", "a grey owl", "the red hen, the café", "a hen 東京都"]
 
@@ -35,7 +37,7 @@ def observed(model):
 )
 def test_a_stored_predictor_answers_as_its_pipeline_did(path, suffix):
     file, expected = path.with_suffix(suffix), json.loads(path.read_text())
-    model = rapidtfidf.load(file) if suffix == ".predictor" else pickle.loads(file.read_bytes())
+    model = rapidtfidf.load(file) if suffix == ".predictor" else unpickled(file)
     found = observed(model)
     assert found.keys() == expected.keys()
     for name, (dtype, values) in expected.items():

@@ -121,7 +121,7 @@ def table_of(matrix):
     """The entries of a result of `nearest`, in their stored order."""
     assert sparse.issparse(matrix)
     assert matrix.format == "csr"
-    query = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    query = np.repeat(np.arange(matrix.shape[0], dtype=np.int64), np.diff(matrix.indptr))
     return {"query": query, "document": matrix.indices.astype(np.int64), "score": matrix.data}
 
 

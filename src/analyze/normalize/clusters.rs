@@ -15,7 +15,7 @@ use super::form::{Case, Form, Stripping, is_accent};
 use super::{CACHE_SLOTS, cache_slot};
 use crate::runtime::error::Result;
 use crate::runtime::job::{CHECK_INTERVAL, Job};
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory;
 use crate::text::document::{Document, append_units};
 
 /// The longest cluster. No script puts so many marks on a letter, and normalising a cluster cannot
