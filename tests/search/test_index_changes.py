@@ -45,7 +45,7 @@ VECTORIZERS = [
 
 def assert_like_a_new_index(index, vectorizer, documents, keys, live):
     """Both against a new index and against the product, which shares no code with either."""
-    texts, rows = [documents[row] for row in live], np.array(live)
+    texts, rows = [documents[row] for row in live], np.array(live, np.int64)
     keys, asked = keys and [keys[row] for row in live], keys and [0, 1, "new"] * 10
     new = Index(texts, vectorizer, keys=keys)
 

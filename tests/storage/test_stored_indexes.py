@@ -13,12 +13,11 @@ import pytest
 import rapidtfidf
 from rapidtfidf import BM25Vectorizer, HashingVectorizer, Index, TextVectorizer, TfidfVectorizer
 
+from support.stored import unpickled
+
 STORED = Path(__file__).parents[1] / "stored"
 DOCUMENTS = ["The red foxes ran, and ran", "a grey owl", "the red hen, the café", "a hen 東京都"]
 KEYS = ["a", 1, "a", "1"]
-NEEDS_NUMPY_2 = pytest.mark.skipif(
-    np.__version__.startswith("1."), reason="numpy 1 cannot read the arrays that numpy 2 pickled"
-)
 
 
 def observed(index, keys):
@@ -32,13 +31,13 @@ def observed(index, keys):
     return {"class": kind, "keys": keys, "size": size, "added": rows.tolist()} | tables
 
 
-@pytest.mark.parametrize("suffix", [".index", pytest.param(".pickle", marks=NEEDS_NUMPY_2)])
+@pytest.mark.parametrize("suffix", [".index", ".pickle"])
 @pytest.mark.parametrize(
     "path", sorted(STORED.glob("*/indexes/*.json")), ids=lambda p: f"{p.parts[-3]}-{p.stem}"
 )
 def test_a_stored_index_finds_what_it_found(path, suffix):
     file, expected = path.with_suffix(suffix), json.loads(path.read_text())
-    index = rapidtfidf.load(file) if suffix == ".index" else pickle.loads(file.read_bytes())
+    index = rapidtfidf.load(file) if suffix == ".index" else unpickled(file)
     found = observed(index, expected["keys"])
     np.testing.assert_allclose(found.pop("score"), expected.pop("score"), rtol=1e-6)
     assert found == expected
