@@ -1,7 +1,7 @@
 """Files and pickles that a release wrote open in every later one.
 
-Nothing under stored/ may change. A new format gets a new folder: run this file with its name, and with
-tests/ on PYTHONPATH.
+Nothing under stored/ may change. A new format gets a new folder: run this file with its name,
+and with tests/ on PYTHONPATH.
 A folder such as `3-windows` was written on that platform, and the others on Linux x86-64.
 """
 
