@@ -88,11 +88,6 @@ impl DenseCounter {
         Ok(())
     }
 
-    /// Allocates the cells of so many ids, without touching them.
-    pub fn reserve_total(&mut self, ids: usize) -> Result<()> {
-        Ok(self.cells.try_reserve((ids + 1).saturating_sub(self.cells.len()))?)
-    }
-
     /// Ends a block. Call it after the last count, and before any entry is dropped.
     pub fn end_block(&mut self, block: &Block) {
         self.earlier += block.len as u32;

@@ -19,10 +19,6 @@ use crate::text::document::Document;
 const LOCAL_TERMS: usize = 1 << 19;
 const LOCAL_TERMS_EACH: (usize, usize) = (1 << 14, 250_000);
 
-/// A thread that has met this many terms, and has this much work, gets a full-sized table.
-const MANY_TERMS: usize = 1 << 12;
-const MUCH_WORK: usize = 1 << 20;
-
 /// What a fit must produce besides the df of each term.
 #[derive(Clone, Copy)]
 pub struct FitOutputs {
@@ -102,7 +98,6 @@ impl<'a> Fit<'a> {
         let workers = chunks.workers.max(self.workers.len());
         self.workers.resize_with(workers, Worker::default);
         let most_terms = (LOCAL_TERMS / workers).clamp(LOCAL_TERMS_EACH.0, LOCAL_TERMS_EACH.1);
-        let has_much_work = chunks.work >= MUCH_WORK;
 
         job.run(&mut self.workers[..chunks.workers], chunks, |worker, chunk| {
             worker.count(
@@ -115,12 +110,7 @@ impl<'a> Fit<'a> {
             )?;
             let terms = worker.terms().len();
             if terms < most_terms {
-                let will_grow = has_much_work && terms >= MANY_TERMS;
-                return if will_grow {
-                    worker.expect(most_terms.next_power_of_two() - 1)
-                } else {
-                    Ok(())
-                };
+                return Ok(());
             }
             // A lone thread's first merge is a move.
             if workers == 1 && self.wanted.is_none() && self.merged_stats.get().is_none() {

@@ -90,11 +90,6 @@ impl Worker {
         if outputs.rows { self.rows.push(block, chunk.offset(), id_limit, false) } else { Ok(()) }
     }
 
-    /// Makes room for so many terms at once, which spares the copies and page faults of growing.
-    pub fn expect(&mut self, terms: usize) -> Result<()> {
-        self.table.reserve_total(terms).and_then(|()| self.counter.reserve_total(terms))
-    }
-
     /// Frees the text buffer, which may be as long as the longest document.
     pub fn free_text(&mut self) {
         self.scratch = Scratch::default();

@@ -173,12 +173,6 @@ impl TermTable {
         self.reserve_with(more, SPARSE, &|| Ok(()))
     }
 
-    /// Makes room for this many terms in all, at one step.
-    pub fn reserve_total(&mut self, terms: usize) -> Result<()> {
-        let more = terms.saturating_sub(self.terms.len());
-        self.reserve(more).and_then(|()| self.terms.reserve(more))
-    }
-
     /// An interruptible [`Self::reserve`], for a table that may be slow to rebuild.
     #[inline]
     pub fn reserve_within(&mut self, more: usize, job: &Job<'_>) -> Result<()> {
