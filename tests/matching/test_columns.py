@@ -129,6 +129,7 @@ def test_a_vectorizer_gets_the_texts_as_they_are_and_is_not_changed():
     rows = TextVectorizer(lowercase=False).fit_transform(left + right)
     found = match(left, right, vectorizer=own, threshold=0, k=None)
     assert (pairs(found), found["score"].tolist()) == ([(0, 1)], [(rows @ rows.T)[0, 2]])
+    assert not pairs(match(["a", "fox"], ["a", "hen"], vectorizer=own))
     assert not own.__sklearn_is_fitted__()
     assert match(left, right, vectorizer=own.fit(right))["score"].tolist() == [1]
     assert pairs(match(["Лиса"], ["lisa"], vectorizer=TextVectorizer(), transliterate=True))

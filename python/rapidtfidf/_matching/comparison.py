@@ -52,7 +52,8 @@ class Comparison:
         for row in np.flatnonzero(self.keys == keys.MISSING).tolist():
             self.texts[row] = ""
 
-        if vectorizer is None:
+        self._is_default = vectorizer is None
+        if self._is_default:
             self.vectorizer = names.vectorizer(numbers)
             self.documents = names.cleaner(transliterate).transform(self.texts)
         else:
@@ -63,23 +64,18 @@ class Comparison:
     def matches(self, k: int, threshold: float) -> Table:
         """Return the best rows of the second side for each row of the first."""
         n_left = self.lengths[0]
-        found = [{"left": _NO_ROWS, "right": _NO_ROWS, "score": np.zeros(0)}]
-        if any(self.documents[:n_left]) and any(self.documents[n_left:]):
-            vectorizer = self.vectorizer
-            if not vectorizer.__sklearn_is_fitted__():
-                # Fitted on the right alone, it would not count what a left text has besides.
-                vectorizer = vectorizer._detached_copy(FitState()).fit(self.documents)
-            right = slice(n_left, None)
-            searcher = Index(
-                self.documents[right], vectorizer, keys=self._keys(right)
-            )._current_searcher()
-            for start in range(0, n_left, BATCH):
-                PROGRESS.get()(start)
-                rows = slice(start, min(start + BATCH, n_left))
-                hits = searcher.search(self.documents[rows], k, threshold, self._keys(rows), None)
-                left = hits["query"] + start
-                found.append({"left": left, "right": hits["document"], "score": hits["score"]})
-        return self._equal_rows_first(_concatenated(found), k)
+        rows = np.flatnonzero(np.fromiter(map(bool, self.documents), bool, n_left))
+        # They score 1, and win a tie: first those with the same text, then the same clean text.
+        equal = _first([self._equal_rows(it, rows, k) for it in (self.texts, self.documents)], k)
+        if self._is_default:
+            found = self._search(
+                rows[np.bincount(equal["left"], None, n_left)[rows] < k], k, threshold
+            )
+        else:
+            found = self._search(rows, k, threshold)
+            # A user's vectorizer may find no terms in a text.
+            equal = _rows_of(equal, np.isin(equal["left"], found["left"]))
+        return _first([equal, found], k)
 
     def duplicates(self, threshold: float) -> Table:
         rows = np.arange(len(self.documents), dtype=np.int64)
@@ -94,21 +90,29 @@ class Comparison:
             scores = np.where(representatives == rows, scores, found)
         return {"representative": representatives, "score": scores}
 
-    def _keys(self, rows: slice) -> list[int] | None:
+    def _keys(self, rows: Array | slice) -> list[int] | None:
         return self.keys[rows].tolist() if self._is_keyed else None
 
-    def _equal_rows_first(self, hits: Table, k: int) -> Table:
-        """Of the rows that score 1, prefer those with the same text, then the same clean text."""
-        tied = np.unique(hits["left"][hits["score"] == 1])
-        if not len(tied):
-            return hits
-        equal = [self._equal_rows(texts, tied, k) for texts in (self.texts, self.documents)]
-        hits = _concatenated([*equal, hits])
-        pairs = hits["left"] * self.lengths[1] + hits["right"]
-        order = np.sort(np.unique(pairs, return_index=True)[1])
-        order = order[np.argsort(hits["left"][order], kind="stable")]
-        order = order[_ranks(hits["left"][order]) < k]
-        return {name: column[order] for name, column in hits.items()}
+    def _search(self, rows: Array, k: int, threshold: float) -> Table:
+        """The best hits of these rows of the left side."""
+        found = [{"left": _NO_ROWS, "right": _NO_ROWS, "score": np.zeros(0)}]
+        right, vectorizer = slice(self.lengths[0], None), self.vectorizer
+        if not len(rows) or not any(self.documents[right]):
+            return found[0]
+        if not vectorizer.__sklearn_is_fitted__():
+            # Fitted on the right alone, it would not count what a left text has besides.
+            vectorizer = vectorizer._detached_copy(FitState()).fit(self.documents)
+        index = Index(self.documents[right], vectorizer, keys=self._keys(right))
+        searcher = index._current_searcher()
+        del index
+        for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
+            PROGRESS.get()(int(batch[0]))
+            queries = [self.documents[row] for row in batch.tolist()]
+            hits = searcher.search(queries, k, threshold, self._keys(batch), None)
+            found.append(
+                {"left": batch[hits["query"]], "right": hits["document"], "score": hits["score"]}
+            )
+        return _concatenated(found)
 
     def _equal_rows(self, texts: list[str], rows: Array, k: int) -> Table:
         """For these rows of the left side, the first `k` of the right with that key and text."""
@@ -117,7 +121,7 @@ class Comparison:
         order = np.argsort(right, kind="stable")
         first, end = (np.searchsorted(right[order], ids[rows], side) for side in ("left", "right"))
         counts = np.minimum(end - first, min(k, len(right)))
-        left = np.repeat(rows, counts)
+        left = np.repeat(rows, counts).astype(np.int64)
         right = order[np.repeat(first, counts) + _ranks(left)]
         return {"left": left, "right": right, "score": np.ones(len(left))}
 
@@ -147,6 +151,19 @@ def _checked(vectorizer: Any) -> Any:
 
 def _concatenated(tables: list[Table]) -> Table:
     return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def _rows_of(table: Table, rows: Array) -> Table:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def _first(tables: list[Table], k: int) -> Table:
+    """For each left row, its first `k` distinct hits in the order of the tables."""
+    hits = _concatenated(tables)
+    pairs = keys.combined(hits["left"], hits["right"])
+    order = np.sort(np.unique(pairs, return_index=True)[1])
+    order = order[np.argsort(hits["left"][order], kind="stable")]
+    return _rows_of(hits, order[_ranks(hits["left"][order]) < k])
 
 
 def _ranks(values: Array) -> Array:
