@@ -123,7 +123,9 @@ def block(name: str, recorded: dict[str, Any]) -> str:
 def caption(section: str, recorded: dict[str, Any]) -> str:
     """Name the conditions of a section that are not those of the rest."""
     conditions = results.conditions_of(section, recorded).items()
-    unusual = [f"{key}: {it}" for key, it in conditions if recorded["conditions"].get(key) != it]
+    unusual = [
+        f"{key}: {it}" for key, it in conditions if recorded["conditions"].get(key, it) != it
+    ]
     return f"Recorded with {'; '.join(unusual)}.\n\n" if unusual else ""
 
 

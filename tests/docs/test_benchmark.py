@@ -120,5 +120,5 @@ def test_comparing_builds_times_equal_outputs_and_rejects_different_ones(
 @pytest.mark.parametrize("path", report.PAGES, ids=lambda path: path.name)
 def test_a_page_shows_the_recorded_results(path):
     page = path.read_text(encoding="utf-8")
-    assert re.findall(r"<!-- (\w+) -->", page) == report.PAGES[path]
+    assert re.findall(r"<!-- ([\w-]+) -->", page) == report.PAGES[path]
     assert report.fill(page, report.PAGES[path], results.read()) == page
