@@ -160,6 +160,12 @@ def test_a_key_is_the_same_in_every_format_and_a_missing_one_matches_nothing(put
     assert pairs(rows("match a.parquet b.csv --key-column key")) == [(1, 2), (2, 1)]
 
 
+def test_a_decimal_key_is_spelled_as_in_the_indexes_of_earlier_releases(put, command, rows):
+    put("a.parquet", parquet(text=["Acme"], key=[Decimal("0E-8")]))
+    command("index a.parquet --key-column key -o index")
+    assert pairs(rows("search index -q acme --key 0E-8")) == [(1, 1)]
+
+
 def test_numbers_and_scripts_have_flags(put, rows):
     put("a.txt", "Moskva Holdings Trust 496\nMoskva Holdings Trust 1496\n")
     put("b.txt", "Москва Холдингс Траст 497\n")

@@ -5,7 +5,6 @@ import reprlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -74,8 +73,6 @@ class Column:
         if isinstance(value, list | dict):
             raise TypeError("a single value")
         # JSON has none of Parquet's bytes, dates and decimals.
-        if isinstance(value, Decimal):
-            return f"{value:f}"
         return value.hex() if isinstance(value, bytes) else str(value)
 
 

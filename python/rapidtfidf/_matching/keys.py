@@ -18,6 +18,8 @@ MISSING = -1
 
 # As pandas writes a column of integers that has a gap.
 _INTEGER_AS_FLOAT = re.compile(r"(-?\d+)\.0+")
+# As a decimal below a millionth prints: 0E-8.
+_TINY_DECIMAL = re.compile(r"-?\d(\.\d+)?E-([7-9]|[1-9]\d)")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 
 
@@ -100,6 +102,8 @@ def _spelling(key: Any) -> Hashable:
         return None if None in (parts := tuple(map(_spelling, key))) else parts
     if isinstance(key, str):
         text = unicodedata.normalize("NFC", key).strip()
+        if _TINY_DECIMAL.fullmatch(text):
+            return _spelling(Decimal(text))
         return found[1] if (found := _INTEGER_AS_FLOAT.fullmatch(text)) else text or None
     # NaN and NaT differ from themselves, and pandas's NA does not say.
     if key is None or ((key == key) is not True and (key == key) is not np.True_):
