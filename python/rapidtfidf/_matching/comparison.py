@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._analysis.cleaner import Cleaner
+from .._core import Searcher
 from .._errors import InvalidDocumentError, InvalidParameterError
 from .._estimators.state import FitState
 from .._search.index import Index, check_vectorizer
@@ -66,7 +67,8 @@ class Comparison:
         n_left = self.lengths[0]
         rows = np.flatnonzero(np.fromiter(map(bool, self.documents), bool, n_left))
         # They score 1, and win a tie: first those with the same text, then the same clean text.
-        equal = _first([self._equal_rows(it, rows, k) for it in (self.texts, self.documents)], k)
+        spellings = [self.texts] if self.documents is self.texts else [self.texts, self.documents]
+        equal = _first([self._equal_rows(it, rows, k) for it in spellings], k)
         if self._is_default:
             found = self._search(
                 rows[np.bincount(equal["left"], None, n_left)[rows] < k], k, threshold
@@ -81,17 +83,19 @@ class Comparison:
         rows = np.arange(len(self.documents), dtype=np.int64)
         representatives, scores = rows, np.ones(len(rows))
         if any(self.documents):
-            index = Index(self.documents, self.vectorizer, keys=self._keys(slice(None)))
-            index._require_terms()
-            searcher = index._current_searcher()
-            # Only the searcher is needed, and the counts are large.
-            del index
+            searcher = self._searcher(slice(None), self.vectorizer)
             representatives, found = searcher.duplicates(threshold, PROGRESS.get())
             scores = np.where(representatives == rows, scores, found)
         return {"representative": representatives, "score": scores}
 
     def _keys(self, rows: Array | slice) -> list[int] | None:
         return self.keys[rows].tolist() if self._is_keyed else None
+
+    def _searcher(self, rows: slice, vectorizer: Any) -> Searcher:
+        """The index is not kept, since its counts are large."""
+        index = Index(self.documents[rows], vectorizer, keys=self._keys(rows))
+        index._require_terms()
+        return index._current_searcher()
 
     def _search(self, rows: Array, k: int, threshold: float) -> Table:
         """The best hits of these rows of the left side."""
@@ -102,9 +106,7 @@ class Comparison:
         if not vectorizer.__sklearn_is_fitted__():
             # Fitted on the right alone, it would not count what a left text has besides.
             vectorizer = vectorizer._detached_copy(FitState()).fit(self.documents)
-        index = Index(self.documents[right], vectorizer, keys=self._keys(right))
-        searcher = index._current_searcher()
-        del index
+        searcher = self._searcher(right, vectorizer)
         for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
             PROGRESS.get()(int(batch[0]))
             queries = [self.documents[row] for row in batch.tolist()]
