@@ -54,7 +54,9 @@ def test_no_other_page_has_commands():
 
 @with_make
 def test_the_readme_gives_a_demo_that_runs():
-    demo, *others = (words for words in commands_in("README.md") if words[0] == "make")
+    demo, *others = (
+        words for words in commands_in("README.md") if words[0] not in ("pip", "rapidtfidf")
+    )
     assert "stored values" in output_of(*demo, "--old-file=build", f"BIN={BIN}")
     # That one is running now.
     assert others == [["make", "test"]]

@@ -44,10 +44,6 @@ def stored(pattern):
     return pytest.mark.parametrize(("path", "expected"), cases)
 
 
-def opened(path):
-    return unpickled(path)
-
-
 def observed_step(step):
     return [step(text) for text in DOCUMENTS + UNSEEN]
 
@@ -92,20 +88,20 @@ def errors():
 
 @stored("step-*")
 def test_what_a_build_method_returned_gives_what_it_gave(path, expected):
-    step = opened(path)
+    step = unpickled(path)
     assert observed_step(step) == expected
     assert observed_step(pickle.loads(pickle.dumps(step))) == expected
 
 
 @stored("fitted-*")
 def test_a_vectorizer_gives_what_it_gave(path, expected):
-    assert_gives(opened(path), expected)
+    assert_gives(unpickled(path), expected)
 
 
 @stored("fitted-*")
 @pytest.mark.parametrize("is_used_first", [False, True], ids=["untouched", "used"])
 def test_a_vectorizer_can_be_pickled_again(path, expected, is_used_first):
-    vectorizer = opened(path)
+    vectorizer = unpickled(path)
     if is_used_first:
         vectorizer.transform(UNSEEN)
     assert_gives(pickle.loads(pickle.dumps(vectorizer)), expected)
@@ -113,7 +109,7 @@ def test_a_vectorizer_can_be_pickled_again(path, expected, is_used_first):
 
 @stored("fitted-*")
 def test_a_refit_replaces_the_stored_model_for_good(path, expected):
-    vectorizer = opened(path).fit(UNSEEN)
+    vectorizer = unpickled(path).fit(UNSEEN)
     fresh = type(vectorizer)(**vectorizer.get_params(deep=False))
     if "build_tokenizer" in vars(vectorizer):
         fresh.build_tokenizer = vectorizer.build_tokenizer
@@ -124,7 +120,7 @@ def test_a_refit_replaces_the_stored_model_for_good(path, expected):
 
 @stored("fitted-*-stream")
 def test_a_job_can_be_resumed(path, expected):
-    resumed = opened(path)
+    resumed = unpickled(path)
     whole = type(resumed)(**resumed.get_params()).fit(DOCUMENTS + UNSEEN)
     assert observed_vectorizer(resumed.partial_fit(UNSEEN)) == observed_vectorizer(whole)
     assert resumed.n_documents_ == expected["facts"]["n_documents_"] + len(UNSEEN)
@@ -132,7 +128,7 @@ def test_a_job_can_be_resumed(path, expected):
 
 @stored("unfitted-*")
 def test_an_unfitted_vectorizer_stays_so_until_it_is_fitted(path, expected):
-    vectorizer = opened(path)
+    vectorizer = unpickled(path)
     with pytest.raises(NotFittedError):
         vectorizer.transform(DOCUMENTS)
     assert_gives(vectorizer.fit(DOCUMENTS), expected)
@@ -140,17 +136,17 @@ def test_an_unfitted_vectorizer_stays_so_until_it_is_fitted(path, expected):
 
 @stored("error-*")
 def test_an_error_says_what_it_said_and_is_of_the_class_that_is_raised_now(path, expected):
-    error = opened(path)
+    error = unpickled(path)
     assert observed_error(error) == expected
     assert type(error) in map(type, errors().values())
 
 
 def open_before_and_after_importing_sklearn(path):
-    before = opened(path)
+    before = unpickled(path)
     assert "sklearn" not in sys.modules
     from sklearn.exceptions import NotFittedError as Theirs
 
-    after = opened(path)
+    after = unpickled(path)
     assert type(before) is NotFittedError
     assert isinstance(after, NotFittedError)
     assert isinstance(after, Theirs)
@@ -164,7 +160,7 @@ def test_a_not_fitted_error_is_scikit_learns_too_if_the_reader_has_imported_it(p
 
 @stored("public-*")
 def test_a_public_function_or_class_is_the_present_one(path, expected):
-    assert opened(path) is getattr(rapidtfidf, expected)
+    assert unpickled(path) is getattr(rapidtfidf, expected)
 
 
 def test_every_pickle_has_its_record():
