@@ -17,7 +17,7 @@ import pyarrow as pa
 import rapidtfidf
 import scipy.sparse as sp
 
-from . import cases, incremental, loading, oracles
+from . import cases, command, incremental, loading, oracles
 from .cases import NEWS, Case
 from .corpora import load
 from .oracles import SKLEARN_TOKENS
@@ -88,6 +88,18 @@ def posts_workload(
     posts = load(NEWS, directory)
     call = prepare(posts)
     return Workload(lambda: call, partial(result, posts))
+
+
+def command_workload(name: str, directory: Path | None) -> Workload:
+    def result(path: Path) -> Any:
+        if name.startswith("fit"):
+            model = rapidtfidf.load(path)
+            return model.idf_, model.get_feature_names_out()
+        # The width of a column follows the batches.
+        return hashlib.sha256(path.read_bytes().replace(b" ", b"")).hexdigest()
+
+    call = command.prepared(name, directory)
+    return Workload(lambda: call, result)
 
 
 def top_terms(posts: list[str]) -> Timed:
@@ -161,5 +173,6 @@ SECTIONS: dict[str, dict[str, Prepare]] = {
             posts_workload, partial(incremental.on_dask, incremental.fit_ours), fitted
         ),
     },
+    "command": {name: partial(command_workload, name) for name in command.CASES},
 }
 WORKLOADS = {name: each for section in SECTIONS.values() for name, each in section.items()}

@@ -8,6 +8,8 @@
 #[cfg(feature = "python")]
 mod python;
 
+pub mod records;
+
 pub mod storage;
 
 pub mod search;

@@ -4,6 +4,7 @@ mod analysis;
 mod input;
 mod model;
 mod predict;
+mod records;
 mod runtime;
 mod search;
 mod storage;
@@ -40,6 +41,7 @@ mod _core {
         analysis::stop_words::{lone_han, stop_list, with_pieces},
         input::arrow::is_borrowed,
         input::iterables::{check_collection, list_of_terms},
+        input::texts::{PyTexts, TextStream},
         model::dtypes::float_dtype,
         model::fit::FitConfig,
         model::idf::as_idf,
@@ -52,6 +54,7 @@ mod _core {
         model::transform::{PyHasher, PyModel, set_index_limit},
         model::weighting::PyWeighting,
         predict::predictor::PyPredictor,
+        records::PyRecordReader,
         runtime::dict_edits::dict_watcher,
         runtime::lock::PyForkSafeLock,
         runtime::threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},

@@ -23,6 +23,8 @@ pub enum Error {
     Invalid(&'static str),
     /// A term occurs so often in one document that the type of this name cannot hold its count.
     CountOverflow(u32, Arc<str>),
+    /// Why a file cannot be read, and where.
+    BadRecord(Arc<str>),
     Caller(CallerError),
 }
 
@@ -60,6 +62,7 @@ impl fmt::Display for Error {
                  count times its idf overflows"
             }
             Self::Invalid(reason) => reason,
+            Self::BadRecord(problem) => problem,
             Self::CountOverflow(count, dtype) => {
                 return write!(
                     f,

@@ -6,11 +6,12 @@ import zipfile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from rapidtfidf._cli import _arguments, _inputs
+from rapidtfidf._cli import arguments
+from rapidtfidf._cli.readers import records
 
 
-def parquet(**columns):
-    pq.write_table(pa.table(columns), sink := io.BytesIO(), row_group_size=3)
+def parquet(options=None, **columns):
+    pq.write_table(pa.table(columns), sink := io.BytesIO(), row_group_size=3, **options or {})
     return sink.getvalue()
 
 
@@ -21,17 +22,21 @@ def zipped(members):
     return sink.getvalue()
 
 
-def stream(*arguments):
-    return _inputs.documents(_arguments.parse(["keywords", *map(str, arguments)]))
+def inputs(*words):
+    return arguments.parse(["keywords", *map(str, words)]).args[0]
 
 
-def read(*arguments):
-    return list(stream(*arguments))
+def stream(*words):
+    return records.documents(records.batches(inputs(*words)))
+
+
+def read(*words):
+    return list(stream(*words))
 
 
 def read_and_warnings(line):
-    """The documents for these arguments, split at spaces, and each warning after its file."""
+    """The documents for these arguments, split at spaces, and the warnings."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         documents = read(*line.split())
-    return documents, [f"{each.message.file}: {each.message}" for each in caught]
+    return documents, [str(each.message) for each in caught]

@@ -6,8 +6,11 @@ import gzip
 import json
 
 import pytest
-from command_files import parquet
-from rapidtfidf._cli import _arguments, _corpus
+from command_files import inputs, parquet
+from rapidtfidf._cli import arguments
+from rapidtfidf._cli.commands.index import as_key
+from rapidtfidf._cli.readers import records
+from rapidtfidf._cli.readers.records import Records
 
 TEXTS, KEYS = ["Oslo", "", "Lima", "Pune"], ["47", "", "51", "91"]
 TABLE = "Key,text,ID\n47 ,Oslo,7\n,,8\n51,Lima,9\n91,Pune,10\n"
@@ -22,7 +25,9 @@ def json_lines(columns):
 
 
 def read(line):
-    return _corpus.whole(_arguments.parse(["dedupe", *line.split()]))
+    options = arguments.parse(["dedupe", *line.split()]).args[0]
+    found = records.joined(records.batches(options), options)
+    return Records(found.texts, found.ids, found.keys and list(map(as_key, found.keys)))
 
 
 @pytest.mark.parametrize(
@@ -40,13 +45,13 @@ def read(line):
 )
 def test_ids_keep_their_type_and_keys_are_text(put, name, content, flags, kind):
     corpus = read(f"{put(name, content)} --id-column id --key-column key {flags}")
-    assert corpus == _corpus.Corpus(TEXTS, [kind(number) for number in COLUMNS["id"]], KEYS)
+    assert corpus == Records(TEXTS, [kind(number) for number in COLUMNS["id"]], KEYS)
 
 
 def test_columns_may_be_numbers(put):
     put("a.csv", "a;Oslo;47\nb;Lima;51\n")
     corpus = read("a.csv --no-header --column 2 --id-column 1 --key-column 3")
-    assert corpus == _corpus.Corpus(["Oslo", "Lima"], ["a", "b"], ["47", "51"])
+    assert corpus == Records(["Oslo", "Lima"], ["a", "b"], ["47", "51"])
 
 
 @pytest.mark.parametrize("flag", ["--id-column", "--key-column"])
@@ -58,7 +63,7 @@ def test_the_text_may_serve_twice(put, flag):
 def test_each_part_has_its_own_order_of_columns(put):
     put("t/part-00000.csv", "id,text\na,Oslo\n")
     put("t/part-00001.csv", "text,id\nLima,b\n")
-    assert read("t --id-column id") == _corpus.Corpus(["Oslo", "Lima"], ["a", "b"], None)
+    assert read("t --id-column id") == Records(["Oslo", "Lima"], ["a", "b"], None)
 
 
 def test_a_whole_file_is_known_by_its_path(put):
@@ -68,8 +73,16 @@ def test_a_whole_file_is_known_by_its_path(put):
 
 
 def test_rows_are_numbered_across_files_and_batches(put):
-    args = _arguments.parse(["dedupe", put("a.txt", "a\nb\nc\n"), "a.txt"])
-    assert [list(batch.ids) for batch in _corpus.batches(args, 4)] == [[1, 2, 3, 4], [5, 6]]
+    found = records.batches(inputs(put("a.txt", "a\nb\nc\n"), "a.txt"))
+    assert [list(batch.ids) for batch in records.at_most(2, found)] == [[1, 2], [3], [4, 5], [6]]
+
+
+@pytest.mark.parametrize(
+    ("content", "ids"),
+    [("id,text\n 7,a\n7,b\n", [" 7", "7"]), ("text, id\na,  7\nb, 7\n", [" 7", "7"])],
+)
+def test_only_the_space_that_the_header_has_too_is_no_part_of_a_cell(put, content, ids):
+    assert read(f"{put('a.csv', content)} --id-column id").ids == ids
 
 
 @pytest.mark.parametrize(
@@ -77,7 +90,7 @@ def test_rows_are_numbered_across_files_and_batches(put):
 )
 def test_a_blank_line_that_is_kept_has_no_id(put, name, content):
     corpus = read(f"{put(name, content)} --id-column id --key-column id --blank-lines keep")
-    assert corpus == _corpus.Corpus([""], [None], [""])
+    assert corpus == Records([""], [None], [""])
 
 
 @pytest.mark.parametrize(
@@ -129,7 +142,7 @@ def typed_file(request, put):
 
 def test_typed_columns_are_joined(typed_file):
     corpus = read(f"{typed_file(POSTS)} --columns title,body --id-column id")
-    assert corpus == _corpus.Corpus(["Oslo is cold", "Lima"], ["a", "b"], None)
+    assert corpus == Records(["Oslo is cold", "Lima"], ["a", "b"], None)
 
 
 @pytest.mark.parametrize(
@@ -149,15 +162,24 @@ def test_each_side_of_a_match_joins_its_own_columns(put, command):
         assert json.loads(output)["right_text"] == "Ada Byron"
 
 
-def test_a_repeated_column_keeps_the_last_and_warns(put):
-    put("a.jsonl", json_lines(POSTS))
-    with pytest.warns(UserWarning, match="only the last --column counts.*--columns"):
-        assert read("a.jsonl --column title --column body").texts == POSTS["body"]
+def test_a_repeated_flag_joins_its_columns(typed_file):
+    assert read(f"{typed_file(POSTS)} --column title --column body").texts == [
+        "Oslo is cold",
+        "Lima",
+    ]
+
+
+def test_columns_of_one_name_are_joined_only_as_text(put, refusal):
+    put("a.csv", "Key,Comment,Comment,Comment\nA-1,fails,,on Linux\n")
+    assert read("a.csv --column comment").texts == ["fails on Linux"]
+    assert "could be any of" in refusal("dedupe a.csv --column Key --id-column Comment")
 
 
 def test_a_dotted_name_reaches_within(typed_file):
-    corpus = read(f"{typed_file(NESTED)} --column post.en.text --id-column Post.ID")
-    assert corpus == _corpus.Corpus(["Oslo", "", ""], [7, None, 9], None)
+    corpus = read(
+        f"{typed_file(NESTED)} --column post.en.text --id-column Post.ID --blank-lines keep"
+    )
+    assert corpus == Records(["Oslo", "", ""], [7, None, 9], None)
 
 
 def test_a_key_of_that_very_name_comes_first(typed_file):
@@ -173,7 +195,12 @@ def test_a_wrong_dotted_name_is_told_the_right_ones(typed_file, refusal):
 def test_a_dotted_name_is_found_in_a_pipe_beside_a_table(put):
     put("a.csv", "post.en.text\nLima\n")
     put("-", json_lines(NESTED))
-    assert read("a.csv - --column post.en.text").texts == ["Lima", "Oslo", "", ""]
+    assert read("a.csv - --column post.en.text --blank-lines keep").texts == [
+        "Lima",
+        "Oslo",
+        "",
+        "",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,8 @@ PARTS = {
     "hive": ("out", "{:06}_0", (FIRST, SECOND), "--no-header --column 2"),
     "dask": ("out.csv", "{}.part", CSV, ""),
     "any-tables": ("out", "export-{}.csv", CSV, "--column text"),
+    "tables-by-name": ("out", "month-{}.csv", CSV, ""),
+    "tables-by-flag": ("out", "{}", CSV, "--column text"),
     "other-order": ("out.csv", "{}.part", (CSV[0], "Text,ID\nold owl,3\n"), ""),
     "titles": ("out.csv", "{}.part", ["Title\n" + each for each in CSV], ""),
     "delimiter-of-the-first": (
@@ -119,22 +121,11 @@ def test_documents_with_names_like_parts_or_markers_stay_documents(put, names):
     assert read_and_warnings("in") == (list(LINES), [])
 
 
-@pytest.mark.parametrize(
-    ("names", "flags"),
-    [
-        (["0.part", "1.part"], ""),
-        (["a.csv", "b.csv"], ""),
-        (["_SUCCESS", "a"], ""),
-        (["a", "b"], "--column text"),
-    ],
-)
-def test_documents_that_may_be_parts_get_a_warning(put, names, flags):
-    for name, content in zip(names, CSV, strict=True):
-        put(f"in/{name}", content)
-    documents, (warning,) = read_and_warnings(f"in {flags}")
-    assert documents == list(CSV)
-    assert "--folder parts" in warning
-    assert read_and_warnings(f"in {flags} --folder documents") == (documents, [])
+def test_tables_are_documents_only_on_request(put, refusal):
+    put("in/a.csv", CSV[0])
+    put("in/b.md", "A note")
+    assert "--folder documents" in refusal("keywords in")
+    assert read_and_warnings("in --folder documents") == ([CSV[0], "A note"], [])
 
 
 @pytest.mark.parametrize(
@@ -149,7 +140,7 @@ def test_documents_that_may_be_parts_get_a_warning(put, names, flags):
         ("_delta_log/0.json", "{}", "deleted rows"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:line 1 is not the first")
+@pytest.mark.filterwarnings("ignore:.*line 1 is not the first")
 def test_what_does_not_belong_among_parts_is_named(put, name, content, cause):
     put("out/part-00000.csv", CSV[0])
     put(f"out/{name}", content)

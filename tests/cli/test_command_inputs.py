@@ -10,6 +10,8 @@ import pyarrow as pa
 import pytest
 from command_files import parquet, read, read_and_warnings, zipped
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*records is blank")
+
 TEXTS = ["Café, au lait; noir", "", "NA", 'two\n"lines"']
 TABLE = 'id,text\n1,"Café, au lait; noir"\n2,\n3,NA\n4,"two\n""lines"""\n'
 ROWS = TABLE.removeprefix("id,text\n")
@@ -28,7 +30,7 @@ FORMS = {
     "tabs-as-txt": ("a.txt", TABS, "--column text"),
     "letter-case": ("a.csv", "ID, Text \n" + ROWS, ""),
     "spaces-after-commas": ("a.csv", TABLE.replace(',"', ', "'), ""),
-    "empty-rows": ("a.csv", '\n,\nid,text\n \n""\n' + ROWS + ",\n\n", ""),
+    "empty-rows": ("a.csv", '\n,\nid,text\n \n""\n' + ROWS + ",\n\n", "--blank-lines skip"),
     "empty-columns": ("a.csv", "id,text,,\n" + ROWS, ""),
     "title": ("a.csv", "Messages\nDecember,\n\n" + TABLE, ""),
     "title-like-the-column": ("a.csv", "Text,\n" + TABLE, ""),
@@ -69,6 +71,15 @@ FORMS = {
     "escaped-by-quotes": ("a.csv", TABLE, '--escape "'),
     "json-lines": ("a.jsonl", "\ufeff" + JSON_LINES.replace("\n", "\r\n \n"), "--column TEXT"),
     "parquet": ("a.parquet", parquet(id=range(4), Text=[t or None for t in TEXTS]), ""),
+    "json-array": ("a.json", json.dumps([{"id": 1, "text": t} for t in TEXTS], indent=1), ""),
+    "piped-array": ("-", json.dumps([{"id": 1, "text": t} for t in TEXTS]), "--column text"),
+    "padded-xz": (
+        "a.csv.xz",
+        b"\0\0\0\0".join(map(lzma.compress, [b"id,text\n", ROWS.encode()])),
+        "",
+    ),
+    "two-bzip2": ("a.csv.bz2", b"".join(map(bz2.compress, [b"id,text\n", ROWS.encode()])), ""),
+    "categories": ("a.parquet", parquet(text=pa.array(TEXTS).dictionary_encode()), ""),
     "piped-table": ("-", SEMICOLONS, "--column text"),
     "piped-json": ("-", JSON_LINES, "--column text"),
     "piped-parquet": ("-", parquet(text=TEXTS), "--input-format parquet"),
@@ -87,7 +98,7 @@ def test_each_line_of_plain_text_is_a_document(put, name):
 
 
 def test_each_visible_file_of_a_folder_is_a_document_in_order_of_path(put):
-    put("in/b.csv", "x,y\r\nz")
+    put("in/b.md", "x,y\r\nz")
     put("in/a/z.txt.gz", gzip.compress(b"first"))
     put("in/c", "")
     put("in/.DS_Store", b"\0\xff")
@@ -107,13 +118,6 @@ def test_no_document_of_a_folder_is_overwritten(put, command, refusal, tmp_path)
     assert (tmp_path / "in/a").read_text() == "red fox"
     for _ in range(2):
         command("fit in -o in/.model")
-
-
-def test_empty_rows_among_records_get_one_warning(put, recwarn):
-    assert read(put("a.csv", ",\nid,text\n1,fox\n,\n")) == ["fox"]
-    assert not recwarn
-    assert read(put("a.csv", "id,text\n1,fox\n,\n3,hen\n,\n5,owl\n")) == ["fox", "hen", "owl"]
-    assert [str(each.message)[:27] for each in recwarn] == ["line 3 has only empty cells"]
 
 
 @pytest.mark.parametrize(
@@ -175,6 +179,21 @@ def test_a_cell_may_be_long_and_quotes_may_be_text(put):
     assert read(put("a.tsv", 'text\n"So" he said\n'), "--quote", "none") == ['"So" he said']
 
 
+def test_a_piped_table_is_not_taken_for_lines(put, refusal):
+    assert "pass --column" in refusal(f"keywords {put('-', TABLE)}")
+    assert read(put("-", "id,text\n1,a\n"), "--input-format", "text") == ["id,text", "1,a"]
+
+
+def test_one_nul_is_text(put):
+    assert read(put("a.txt", "fox\0\nhen\n")) == ["fox\0", "hen"]
+
+
+def test_json_that_only_python_writes_is_read(put):
+    lines = ['{"text": "a"}', '{"text": "b", "n": NaN}', r'{"text": "\ud800"}', '{"Text": "c"}']
+    assert read(put("a.jsonl", "\n".join(lines))) == ["a", "b", "\ud800", "c"]
+
+
+CHECKED = {"write_page_checksum": True, "compression": "none"}
 FAULTS = {
     "no-column": (
         "a.csv",
@@ -183,7 +202,7 @@ FAULTS = {
         "no column 'text' among 'id', 'body'. See --column",
     ),
     "no-header": ("a.csv", ROWS, "", "--no-header"),
-    "two-columns": ("a.csv", "text,text\na,b\n", "", "could be any of"),
+    "two-columns": ("a.csv", "Text,TEXT\na,b\n", "", "could be any of"),
     "record-like-a-header": ("a.csv", "1,fox\n2,text\n3,hen\n", "", "--skip-lines 1"),
     "cell-like-a-header": ("a.csv", ",body\n0,Text\n1,fox\n", "", "may be no title"),
     "title-alone-like-the-column": ("a.csv", "Text,,\nid,body,x\n1,fox,2\n", "", "among 'Text'"),
@@ -217,7 +236,34 @@ FAULTS = {
     "escaped-delimiter": ("a.csv", "id,text\n1,a\\, b\n", "", "--escape"),
     "escape-as-delimiter": ("a.csv", TABLE, "--escape , --delimiter ,", "must differ"),
     "cut-json": ("a.jsonl", JSON_LINES[:-3], "", "line 4 is not JSON"),
-    "json-array": ("a.json", '[{"text": "a"}]', "", "one object a line"),
+    "open-array": ("a.json", '[{"text": "a"},\n{"text": "b"}', "", "line 2 is in a JSON array"),
+    "two-arrays": ("a.json", '[{"text": "a"}]\n[]', "", "line 2 goes on after the end"),
+    "array-of-text": ("a.json", '["a"]', "", "line 1 is not a JSON object"),
+    "table-as-text": ("a.txt", TABLE, "", "with 'id', 'text'; pass --column"),
+    "unnamed-table": ("a", "Key;Summary\n1;red fox\n", "", "--input-format text"),
+    "unnamed-json": ("a", JSON_LINES, "", "as JSON does; pass --column"),
+    "mixed-line-ends": ("a.txt", "a\rb\nc\n", "", "line 1 has a lone carriage return"),
+    "later-xz": (
+        "a.xz",
+        lzma.compress(b"a\n") + b"?" + lzma.compress(b"b\n")[1:],
+        "",
+        "not a whole",
+    ),
+    "later-bzip2": (
+        "a.bz2",
+        bz2.compress(b"a\n") + b"?" + bz2.compress(b"b")[1:],
+        "",
+        "not a whole",
+    ),
+    "nuls": ("a.txt", bytes(10_000), "", "it has NULs"),
+    "parquet-checksum": (
+        "a.parquet",
+        parquet(CHECKED, text=["red fox"]).replace(b"fox", b"box"),
+        "",
+        "checksum",
+    ),
+    "empty-column": ("a.csv", "id,text\n1,\n2, \n", "", "every document is empty; see --column"),
+    "only-a-header": ("a.csv", "id,text\n", "", "there are no documents"),
     "no-key": ("a.jsonl", '{"body": "a"}', "", "line 1 has no key 'text'; --column can be 'body'"),
     "number": ("a.jsonl", '{"text": 7}', "", "not text"),
     "cut-parquet": ("a.parquet", parquet(text=TEXTS)[:-9], "", "not a whole Parquet file"),

@@ -14,7 +14,9 @@ from rapidtfidf import (
     TextVectorizer,
     TfidfVectorizer,
 )
-from rapidtfidf._cli import _keywords, main
+from rapidtfidf._cli import main
+from rapidtfidf._cli.commands import keywords
+from rapidtfidf._cli.readers import formats
 
 TEXTS = ["The red foxes saw red", "", "A café hen", "NA"]
 TABLE = "id,text\n" + "".join(f"{id_},{text}\n" for id_, text in zip("abcd", TEXTS, strict=True))
@@ -23,7 +25,7 @@ TABLE = "id,text\n" + "".join(f"{id_},{text}\n" for id_, text in zip("abcd", TEX
 @pytest.fixture(autouse=True)
 def table(put, monkeypatch):
     put("a.csv", TABLE)
-    monkeypatch.setattr(_keywords, "_ROWS_AT_A_TIME", 3)
+    monkeypatch.setattr(formats, "BLOCK", 30)
 
 
 def objects(output):
@@ -41,7 +43,7 @@ def test_a_table_shows_the_words_as_they_were_written(command):
 
 
 def test_a_table_is_aligned_from_its_first_row(command, put, monkeypatch):
-    monkeypatch.setattr(_keywords, "_ROWS_AT_A_TIME", 600)
+    monkeypatch.setattr(formats, "BLOCK", 2400)
     put("a.txt", "fox\n" * 1000)
     assert {line.index("fox") for line in command("keywords a.txt").splitlines()[1:]} == {6}
 
@@ -76,7 +78,7 @@ def test_csv_has_a_row_for_each_term(command):
 
 @pytest.mark.parametrize("most_held", [1, 1 << 20], ids=["on disk", "in memory"])
 def test_a_pipe_gives_what_a_file_does(command, put, monkeypatch, most_held):
-    monkeypatch.setattr(_keywords, "_MOST_HELD", most_held)
+    monkeypatch.setattr(keywords, "_MOST_HELD", most_held)
     put("-", TABLE)
     flags = "--column text --id-column id --format jsonl"
     assert command(f"keywords a.csv - {flags}") == command(f"keywords a.csv a.csv {flags}")
@@ -84,7 +86,7 @@ def test_a_pipe_gives_what_a_file_does(command, put, monkeypatch, most_held):
 
 @pytest.mark.filterwarnings("always")
 def test_two_readings_give_one_warning(put, capsys):
-    assert main(["keywords", put("a.txt", "fox\n\n")]) == 0
+    assert main(["keywords", put("a.txt", "\nfox\n")]) == 0
     assert len(capsys.readouterr().err.splitlines()) == 1
 
 

@@ -1,44 +1,36 @@
 """Where the command ends a line, what it makes of a blank one, and which it cannot decode."""
 
 import gzip
+import json
+import re
 import tracemalloc
 
 import pytest
-from command_files import read, read_and_warnings, stream
+import scipy.sparse as sp
+from command_files import parquet, read, read_and_warnings, stream
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from rapidtfidf._cli import _lines
+from rapidtfidf import load
+from rapidtfidf._cli import main
+from rapidtfidf._cli.readers import formats
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "expected"),
+    ("name", "content", "flags", "expected"),
     [
-        ("a.txt", "red fox\r\r\ngrey\rhen\r\r\n", ["red fox", "grey\rhen"]),
-        ("a.txt", "red fox\n\rgrey hen\n\r", ["red fox", "grey hen"]),
-        ("a.txt", "red fox\r\rgrey hen\r", ["red fox", "", "grey hen"]),
-        ("a.txt", '"a\rb\n"c\rd\n', ['"a\rb', '"c\rd']),
-        ("a.csv", 'id,text\r\r\n1,grey\rhen\r\r\n2,"a\rb"\r\r\n', ["grey\nhen", "a\nb"]),
-        ("a.csv", "text\r\r\nfox\r\r\ngrey\rhen\r\r\n", ["fox", "grey\nhen"]),
-        ("a.csv", 'text\r"a\r\nb"\rc\r', ["a\nb", "c"]),
-        ("a.tsv", "text\r\tid\nfox\t1\r2\n", ["fox"]),
-        ("a.jsonl", '{"text":\r"fox"}\r\r\n{"text": "hen"}\n', ["fox", "hen"]),
-        ("a.jsonl", '{"text": "fox"}\r{"text": "hen"}\r', ["fox", "hen"]),
+        ("a.txt", "red fox\r\r\ngrey\rhen\r\r\n", "--line-ends lf", ["red fox", "grey\rhen"]),
+        ("a.txt", "red fox\n\rgrey hen\n\r", "--line-ends lf", ["red fox", "grey hen"]),
+        ("a.txt", "red fox\r\rgrey hen\r", "--blank-lines keep", ["red fox", "", "grey hen"]),
+        ("a.txt", "a\rb\rc\nd\r\ne", "--line-ends any", list("abcde")),
+        ("a.csv", 'id,text\r\r\n1,grey\r2,"a\rb"\r\r\n', "", ["grey", "a\nb"]),
+        ("a.csv", "id,text\n1,grey\rhen\n", "--line-ends lf", ["grey\rhen"]),
+        ("a.csv", 'text\r"a\r\nb"\rc\r', "", ["a\nb", "c"]),
+        ("a.jsonl", '{"text":\r"a"}\r\r\n{"text": "b"}\n', "--line-ends lf", ["a", "b"]),
+        ("a.jsonl", '{"text": "fox"}\r{"text": "hen"}\r', "", ["fox", "hen"]),
     ],
 )
-def test_returns_end_records_only_where_no_newline_does(put, name, content, expected):
-    assert read_and_warnings(put(name, content)) == (expected, [])
-
-
-@pytest.mark.parametrize("name", ["a.txt", "-"])
-def test_the_first_newline_may_come_late(put, name):
-    first = "fox\r" * 1_200_000 + "hen"
-    assert read(put(name, first + "\nowl\n")) == [first, "owl"]
-
-
-def test_one_line_with_returns_gets_a_warning(put):
-    documents, (warning,) = read_and_warnings(put("a.txt", "fox\rhen\n"))
-    assert documents == ["fox\rhen"]
-    assert warning.startswith("a.txt: it is one line")
+def test_any_line_end_ends_a_record_unless_a_flag_says(put, name, content, flags, expected):
+    assert read_and_warnings(f"{put(name, content)} {flags}") == (expected, [])
 
 
 @pytest.mark.parametrize("end", ["\n", "\r"])
@@ -52,34 +44,32 @@ def test_lines_are_streamed(put, end):
         tracemalloc.stop()
 
 
-@pytest.mark.filterwarnings("ignore:it is one line")
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(st.text("a€\r\n"), st.integers(1, 5), st.sampled_from(["utf-8", "utf-16"]))
 def test_lines_do_not_depend_on_blocks(put, monkeypatch, text, block, encoding):
-    monkeypatch.setattr(_lines, "_BLOCK", block)
-    *lines, last = (line.strip("\r") for line in text.split("\n" if "\n" in text else "\r"))
+    monkeypatch.setattr(formats, "BLOCK", block)
+    *lines, last = re.split(r"\r{0,2}\n|\r", text)
     put("-", text.encode(encoding))
-    assert read("-", "--encoding", encoding, "--blank-lines", "keep") == lines + [last] * bool(last)
+    flags = f"--encoding {encoding} --blank-lines keep --line-ends any --input-format text"
+    assert read("-", *flags.split()) == lines + [last] * bool(last)
 
 
-# The documents by default and with keep, and the line that the warning names.
+# The records by default, and with keep.
 BLANKS = {
-    "one-column": ("a.csv", "\ntext\na\n\n \nb\n", "", "ab", "a__b", 4),
-    "last-null": ("a.csv", "text\na\nb\n\n", "", "ab", "ab_", 4),
-    "first-null": ("a.csv", "\na\nb\n", "--no-header --column 1", "ab", "_ab", 1),
-    "row-of-nulls": ("a.csv", "id,text\n1,a\n,\n3,b\n", "", "ab", "a_b", 3),
-    "two-columns": ("a.csv", "id,text\n1,a\n\n3,b\n", "", "ab", "a_b", None),
-    "json": ("a.jsonl", '{"text": "a"}\n\n{"text": "b"}\n', "", "ab", "a_b", None),
-    "text-within": ("a.txt", "a\n\nb\n", "", "a_b", "a_b", None),
-    "text-at-the-end": ("a.txt", "a\n\nb\n\n\n", "", "a_b__", "a_b__", 4),
-    "text-below-a-title": ("a.txt", "T\ra\rb\r\r", "--skip-lines 1", "ab_", "ab_", 4),
+    "one-column": ("a.csv", "\ntext\na\n\n \nb\n", "", "a__b", "a__b"),
+    "last-null": ("a.csv", "text\na\nb\n\n", "", "ab_", "ab_"),
+    "first-null": ("a.csv", "\na\nb\n", "--no-header --column 1", "_ab", "_ab"),
+    "row-of-nulls": ("a.csv", "id,text\n1,a\n,\n3,b\n", "", "a_b", "a_b"),
+    "two-columns": ("a.csv", "id,text\n1,a\n\n3,b\n", "", "ab", "a_b"),
+    "json": ("a.jsonl", '{"text": "a"}\n\n{"text": "b"}\n', "", "ab", "a_b"),
+    "text-within": ("a.txt", "a\n\nb\n", "", "a_b", "a_b"),
+    "text-at-the-end": ("a.txt", "a\n\nb\n\n\n", "", "a_b", "a_b__"),
+    "text-below-a-title": ("a.txt", "T\ra\rb\r\r", "--skip-lines 1", "ab", "ab_"),
 }
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "flags", "usual", "kept", "line"), BLANKS.values(), ids=BLANKS
-)
-def test_blank_lines_are_kept_or_skipped_on_request(put, name, content, flags, usual, kept, line):
+@pytest.mark.parametrize(("name", "content", "flags", "usual", "kept"), BLANKS.values(), ids=BLANKS)
+def test_blank_lines_are_kept_or_skipped_on_request(put, name, content, flags, usual, kept):
     def letters(more):
         documents, warnings = read_and_warnings(f"{put(name, content)} {flags} {more}")
         return "".join(each or "_" for each in documents), warnings
@@ -88,22 +78,40 @@ def test_blank_lines_are_kept_or_skipped_on_request(put, name, content, flags, u
     assert letters("--blank-lines skip") == ("ab", [])
     documents, warnings = letters("")
     assert documents == usual
-    assert len(warnings) == bool(line)
-    assert all(f"{name}: line {line} " in each and "--blank-lines" in each for each in warnings)
+    assert len(warnings) == ("_" in usual)
+    assert all(it.startswith(f"{usual.count('_')} of") and "--blank-lines" in it for it in warnings)
 
 
-def test_blank_lines_in_many_parts_get_one_warning(put):
-    for n in range(3):
-        put(f"out.csv/{n}.part", "text\n" + "fox\n" * n + "\nhen\n")
-    _, (warning,) = read_and_warnings("out.csv")
-    assert "0.part: line 2 is blank" in warning
+COLUMNS = {"id": ["a", None, "c", "d"], "text": ["red fox", None, "", "red fox"]}
+WITH_A_BLANK = {
+    "a.csv": "id,text\na,red fox\n,\nc,\nd,red fox\n",
+    "a.json": json.dumps(
+        [dict(zip(COLUMNS, row, strict=True)) for row in zip(*COLUMNS.values(), strict=True)]
+    ),
+    "a.parquet": parquet(**COLUMNS),
+}
 
 
-def test_a_row_of_nulls_at_the_end_of_a_part_gets_a_warning(put):
-    put("out.csv/0.part", "id,text\n1,fox\n,\n")
-    put("out.csv/1.part", "id,text\n3,hen\n")
-    _, (warning,) = read_and_warnings("out.csv")
-    assert "0.part: line 3 has only empty cells" in warning
+@pytest.mark.parametrize("name", WITH_A_BLANK)
+def test_a_blank_record_keeps_its_row_and_counts_in_no_fit(put, capsys, name):
+    def run(line):
+        assert main(line.split()) == 0
+        output = capsys.readouterr()
+        (warning,) = output.err.splitlines()
+        assert "1 of 4 records is blank" in warning
+        return list(map(json.loads, output.out.splitlines()))
+
+    run(f"fit {put(name, WITH_A_BLANK[name])} -o model")
+    assert load("model").n_documents_ == 3
+    run(f"transform model {name} -o out.npz")
+    assert sp.load_npz("out.npz").indptr.tolist() == [0, 2, 2, 2, 4]
+    run(f"index {name} -o index")
+    assert len(load("index")) == 3
+    assert load("index").search("fox")["document"].tolist() == [0, 3]
+    rows = run(f"keywords {name} --id-column id --format jsonl")
+    assert [row["row"] for row in rows] == COLUMNS["id"]
+    (pair,) = run(f"dedupe {name} --format jsonl")
+    assert (pair["row"], pair["representative"]) == (4, 1)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +120,7 @@ def test_a_row_of_nulls_at_the_end_of_a_part_gets_a_warning(put):
         ("a.txt", b"\xe9", "", 1),
         ("a.txt", b"fox\n" * 50_000 + b"caf\xe9\nhen\n", "", 50_001),
         ("a.txt", b"fox\r" * 50_000 + b"caf\xe9\rhen\r", "", 50_001),
-        ("-", b"a\r\r\nb\rc\r\r\n\xe9\r\r\n", "--skip-lines 1", 3),
+        ("-", b"a\r\r\nb\rc\r\r\n\xe9\r\r\n", "--skip-lines 1 --line-ends lf", 3),
         ("a.txt", b"fox\ncut \xe2\x82", "", 2),
         ("a.txt", b"fox\n\x81\n", "--encoding cp1252", 2),
         ("a.txt", "a\nਊ\n".encode("utf-16-be") + b"\xdc\0\0a", "--encoding utf-16-be", 3),

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from command_files import parquet
 from rapidtfidf import BM25Vectorizer, TextVectorizer, dedupe, load, match
-from rapidtfidf._cli import _matching, main
+from rapidtfidf._cli import main
+from rapidtfidf._cli.commands import matching, search
 
 TEXTS = ["red fox", "grey fox and red hen", "", "hen"]
 FIRMS = ["Acme Holdings", "Société Générale", "ACME Holding", "Zenith", "Acme Holdings", ""]
@@ -18,7 +19,8 @@ ORDERS = ["Societe Generale SA", "Quux", "Acme Holdngs"]
 
 @pytest.fixture(autouse=True)
 def files(put, monkeypatch):
-    monkeypatch.setattr(_matching, "_ROWS_AT_A_TIME", 2)
+    for module in matching, search:
+        monkeypatch.setattr(module, "_ROWS_AT_A_TIME", 2)
     put("texts.parquet", parquet(text=TEXTS, id=[10, 20, 30, 40], shelf=[1, 2, 1, 2]))
     put("queries.csv", "id,text,shelf\nx,hen,1\ny,zebra,1\nz,fox,2\n")
     rows = zip("abcdef", FIRMS, ["US", "FR", "US", "US", "UK", "US"], strict=True)

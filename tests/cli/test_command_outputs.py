@@ -136,3 +136,11 @@ def test_an_index_that_cannot_prune_still_learns_new_words(command):
     index = load("out")
     index.add(["grey owl"])
     assert index.search("owl")["document"].tolist() == [3]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no sticky folders")
+def test_anothers_file_in_a_sticky_folder_is_refused_before_any_reading(put, refusal, monkeypatch):
+    put("shared/model", "")
+    os.chmod("shared", 0o1777)
+    monkeypatch.setattr(os, "geteuid", lambda: os.stat("shared").st_uid + 1)
+    assert "folder is sticky" in refusal("fit missing.txt -o shared/model")

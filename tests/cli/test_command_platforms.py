@@ -93,8 +93,8 @@ def test_an_output_that_is_open_on_windows_is_named(put, command, refusal):
 
 
 def test_a_warning_names_its_file_as_it_is(put, capsys):
-    assert _cli.main(["fit", put("stop_words.txt", "fox\n\n"), "-o", "out"]) == 0
-    assert capsys.readouterr().err.startswith("rapidtfidf: warning: stop_words.txt: line 2 ")
+    assert _cli.main(["fit", put("stop_words.csv", "n,text\n1,fox\nTotal,\n"), "-o", "out"]) == 0
+    assert capsys.readouterr().err.startswith("rapidtfidf: warning: stop_words.csv: line 3 ")
 
 
 def test_no_message_repeats_a_long_argument(put, refusal):

@@ -8,7 +8,9 @@ import pytest
 from command_files import parquet
 from numpy.testing import assert_allclose
 from rapidtfidf import Index, TfidfVectorizer
-from rapidtfidf._cli import _predicting, main
+from rapidtfidf._cli import main
+from rapidtfidf._cli.commands import predict
+from rapidtfidf._cli.readers import formats
 from rapidtfidf.sklearn import to_predictor
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
@@ -24,14 +26,15 @@ TEXTS = ["rain", "sugar, butter", "", "zebra", "goal"]
 
 @pytest.fixture(autouse=True)
 def files(put, monkeypatch):
-    monkeypatch.setattr(_predicting, "_ROWS_AT_A_TIME", 2)
+    monkeypatch.setattr(formats, "BLOCK", 17)
     put("texts.txt", "\n".join(TEXTS))
 
 
 @pytest.fixture
 def rows(command):
     return lambda more="texts.txt": [
-        json.loads(row) for row in command(f"predict model {more} --format jsonl").splitlines()
+        json.loads(row)
+        for row in command(f"predict model {more} --format jsonl --blank-lines keep").splitlines()
     ]
 
 
@@ -92,21 +95,19 @@ def test_no_documents_give_a_header(command, put):
 
 def test_rows_are_printed_before_the_input_ends(put, capsys):
     saved(LinearSVC())
-    put("texts.jsonl", '{"text": "rain"}\n' * 4 + '{"text": 5}\n')
+    put("texts.jsonl", '{"text": "rain"}\n' * 200 + '{"text": 5}\n')
     assert main(["predict", "model", "texts.jsonl", "--format", "jsonl"]) == 1
     printed = capsys.readouterr()
-    assert len(printed.out.splitlines()) == 4
-    assert "line 5" in printed.err
+    assert len(printed.out.splitlines()) > 100
+    assert "line 201" in printed.err
 
 
 def test_many_classes_make_a_batch_shorter(rows, monkeypatch):
     saved(LogisticRegression())
-    expected, sizes, batches = rows(), [], _predicting._corpus.batches
-    monkeypatch.setattr(_predicting, "_CELLS_AT_A_TIME", 2)
-    monkeypatch.setattr(
-        _predicting._corpus, "batches", lambda args, size: sizes.append(size) or batches(args, size)
-    )
-    assert (rows(), sizes) == (expected, [1])
+    expected, sizes, columns = rows(), set(), predict._columns
+    monkeypatch.setattr(predict, "_CELLS_AT_A_TIME", 2)
+    monkeypatch.setattr(predict, "_columns", lambda *it: sizes.add(len(it[0])) or columns(*it))
+    assert (rows(), sizes) == (expected, {1})
 
 
 def test_probabilities_need_a_model_that_has_them(refusal):

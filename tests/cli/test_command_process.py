@@ -39,7 +39,7 @@ sys.exit(_cli.main())
 @pytest.fixture(autouse=True)
 def files(put):
     put("a.txt", "red fox\n")
-    put("blank.txt", "red fox\n\n")
+    put("blank.txt", "\nred fox\n")
     TextVectorizer().fit(["red fox"]).save("model")
 
 
@@ -84,7 +84,7 @@ def test_a_stream_that_is_needed_gives_one_line_of_error(line, cause):
 @pytest.mark.parametrize("stream", ["2>&-", "2>/dev/full"])
 def test_messages_never_join_the_results(stream):
     run = shell(f"keywords blank.txt -k 1 {stream}")
-    assert (run.returncode, run.stdout) == (0, "row  keywords\n  1  fox 0.707\n  2\n")
+    assert (run.returncode, run.stdout) == (0, "row  keywords\n  1\n  2  fox 0.707\n")
     run = shell(f"keywords absent {stream}")
     assert (run.returncode, run.stdout) == (1, "")
 

@@ -5,14 +5,17 @@ import io
 import json
 import sys
 
+import numpy as np
 import pytest
-from rapidtfidf._cli import _results
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidtfidf._cli import output
 
 
 @pytest.fixture
 def written(capsys):
     def written(form, names, *batches):
-        _results.write(form, names.split(), batches, rounded=["score"])
+        output.write(form, names.split(), batches, rounded=["score"])
         return capsys.readouterr().out
 
     return written
@@ -75,13 +78,13 @@ def test_csv_has_escapes_for_control_characters_only_on_a_terminal(monkeypatch, 
     monkeypatch.setattr(sys, "stdout", screen := io.StringIO())
     screen.isatty = lambda: is_terminal
     text = "\x1b]0;x\x07\r\n\x9b1m é"
-    _results.write("csv", [text], [[[text]]])
+    output.write("csv", [text], [[[text]]])
     assert screen.getvalue() == f'"{cell}"\n' * 2
 
 
 def test_csv_is_utf8_in_any_locale(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(sink := io.BytesIO(), "cp1252", newline=""))
-    _results.write("csv", ["text"], [[["東京"]]])
+    output.write("csv", ["text"], [[["東京"]]])
     sys.stdout.flush()
     assert sink.getvalue().decode() == '"text"\n"東京"\n'
 
@@ -93,12 +96,31 @@ def test_no_rows_leave_the_header(written, form, expected):
     assert written(form, "a b") == written(form, "a b", [[], []]) == expected
 
 
-@pytest.mark.parametrize("form", _results.FORMATS)
+@pytest.mark.parametrize("form", output.FORMATS)
 def test_a_batch_is_printed_before_the_next_is_made(capsys, form):
     def batches():
         yield [["first"]]
         assert "first" in capsys.readouterr().out
         yield [["second"]]
 
-    _results.write(form, ["text"], batches())
+    output.write(form, ["text"], batches())
     assert "second" in capsys.readouterr().out
+
+
+@given(st.lists(st.floats() | st.integers(0, 60_000).map(lambda n: n / 2000)), st.booleans())
+def test_numbers_are_rounded_as_python_rounds_them(numbers, is_single):
+    with np.errstate(all="ignore"):
+        array = np.array(numbers).astype(np.float32 if is_single else np.float64)
+    assert output.to_three_places(array) == [f"{number:.3f}" for number in array.tolist()]
+
+
+TEXT = st.text('a=" \n\t,[]%\0é')
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXT
+
+
+@given(
+    st.one_of(st.lists(it, min_size=1) for it in (TEXT, st.floats(), SCALARS, st.lists(SCALARS)))
+)
+def test_a_column_is_written_as_each_of_its_cells_would_be(values):
+    assert output._json_column(values) == list(map(json.dumps, values))
+    assert list(output._csv_column(values)) == list(map(output._csv_cell, values))

@@ -4,23 +4,13 @@ import sys
 import warnings
 from typing import Any
 
-from . import _arguments, _commands, _info, _keywords, _matching, _parameters, _predicting
-from ._running import run
-from ._source import InputWarning
-from ._terminal import flush_results, prepare_results, say
+from . import arguments
+from .commands.run import run
+from .errors import UsageError
+from .parameters import in_terms_of_flags
+from .terminal import flush_results, prepare_results, say
 
 _HELP = "-h", "--help"
-_COMMANDS = {
-    "fit": _commands.fit,
-    "transform": _commands.transform,
-    "keywords": _keywords.keywords,
-    "predict": _predicting.predict,
-    "index": _matching.index,
-    "search": _matching.search,
-    "match": _matching.match,
-    "dedupe": _matching.dedupe,
-    "info": _info.info,
-}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -36,7 +26,7 @@ def main(argv: list[str] | None = None) -> int:
         return 141
     except KeyboardInterrupt:
         return 130
-    except _arguments.UsageError as error:
+    except UsageError as error:
         return _fail(error, status=2)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
@@ -51,19 +41,15 @@ def _run(argv: list[str] | None) -> None:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            args = _arguments.parse(argv)
-            _COMMANDS[args.command](args)
+            arguments.parse(argv)()
     finally:
         flush_results()
 
 
 def _show_warning(message: Any, *origin: Any, **more: Any) -> None:
-    if isinstance(message, InputWarning):
-        say(f"warning: {message.file}: {message}")
-    else:
-        say(f"warning: {_parameters.in_terms_of_flags(message)}")
+    say(f"warning: {in_terms_of_flags(message)}")
 
 
 def _fail(cause: object, status: int = 1) -> int:
-    say(f"error: {_parameters.in_terms_of_flags(cause)}")
+    say(f"error: {in_terms_of_flags(cause)}")
     return status

@@ -79,6 +79,10 @@ def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[Bi
     if old:
         # Rename ignores the file's permissions, so check them first.
         _once_closed(name, lambda: os.close(os.open(name, os.O_WRONLY)))
+        folder = os.stat(os.path.dirname(target))
+        if folder.st_mode & stat.S_ISVTX and not _may_replace(old, folder):
+            cause = "its folder is sticky, and lets only its owner replace it"
+            raise PermissionError(errno.EPERM, cause, name)
     draft = _draft_path(target)
     mode = 0o600 if old else 0o666
     try:
@@ -99,6 +103,11 @@ def _draft_of(target: str, name: str, old: os.stat_result | None) -> Iterator[Bi
         with suppress(OSError):
             os.unlink(draft)
     _sync(os.path.dirname(target))
+
+
+def _may_replace(file: os.stat_result, sticky_folder: os.stat_result) -> bool:
+    """The rename would tell, but only after all the work."""
+    return sys.platform == "win32" or os.geteuid() in (0, file.st_uid, sticky_folder.st_uid)
 
 
 def _once_closed(name: str, action: Callable[[], None]) -> None:

@@ -10,6 +10,7 @@ use pyo3::types::{PyList, PyString};
 use super::arrow::{self, Cell};
 use super::non_string::NonStringTerms;
 use super::strings;
+use super::texts::PyTexts;
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::runtime::callbacks;
 use crate::runtime::error::Error;
@@ -33,7 +34,8 @@ pub struct DocumentBatch<'a, 'py> {
     takes_strings: bool,
     non_strings: NonStringTerms<'py>,
     owners: Vec<Bound<'py, PyString>>,
-    /// Borrowed from `owners`, or from an Arrow column.
+    columns: Vec<Bound<'py, PyTexts>>,
+    /// Borrowed from `owners` and `columns`, or from an Arrow column.
     texts: Vec<Document<'a>>,
     tokens: Vec<u8>,
     token_ends: Vec<usize>,
@@ -48,6 +50,7 @@ impl<'a, 'py> DocumentBatch<'a, 'py> {
             takes_strings: analyzer.reader.steps.is_empty() && !analyzer.engine.takes_tokens(),
             non_strings: if analyzer.engine.joins_tokens() { refusal } else { non_strings },
             owners: Vec::new(),
+            columns: Vec::new(),
             texts: Vec::new(),
             tokens: Vec::new(),
             token_ends: Vec::new(),
@@ -97,6 +100,26 @@ impl<'a, 'py> DocumentBatch<'a, 'py> {
         Ok(self
             .texts
             .try_push(unsafe { std::mem::transmute::<Document<'_>, Document<'a>>(text) })?)
+    }
+
+    /// Pushes all the documents of a sequence, the first of which has this row. Returns how many.
+    pub fn push_all(&mut self, documents: &Bound<'py, PyAny>, row: usize) -> PyResult<usize> {
+        let is_borrowed = |it: &&Bound<'_, PyTexts>| self.takes_strings && it.get().is_plain_utf8();
+        let Some(column) = documents.cast::<PyTexts>().ok().filter(is_borrowed) else {
+            let push = |count, document: PyResult<_>| {
+                self.push(document?, row + count).map(|()| count + 1)
+            };
+            return callbacks::iterate(documents)?.try_fold(0, push);
+        };
+        self.columns.try_push(column.clone())?;
+        let texts = column.get().0.cells().map(|cell| {
+            let text = Document::Utf8(cell);
+            self.size += text.size();
+            // SAFETY: a column is immutable, and `columns` keeps it alive as `owners` does a string.
+            unsafe { std::mem::transmute::<Document<'_>, Document<'a>>(text) }
+        });
+        self.texts.try_extend(texts)?;
+        Ok(column.get().0.len())
     }
 
     #[inline]
@@ -166,6 +189,7 @@ impl<'a, 'py> DocumentBatch<'a, 'py> {
     pub fn clear(&mut self) {
         self.texts.clear();
         self.owners.clear();
+        self.columns.clear();
         self.tokens.clear();
         self.token_ends.clear();
         self.size = 0;

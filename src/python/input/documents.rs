@@ -1,4 +1,4 @@
-//! Pulls documents from a Python iterable or an Arrow column, in batches of bounded size.
+//! Pulls documents from a Python iterable, an Arrow column or a file's columns, in batches of bounded size.
 
 use std::cell::Cell;
 use std::mem;
@@ -14,6 +14,7 @@ use super::batch::DocumentBatch;
 use super::iterables;
 use super::non_string::NonStringTerms;
 use super::reader::Missing;
+use super::texts::{PyTexts, TextStream};
 use crate::python::analysis::analyzer::PyAnalyzer;
 use crate::python::runtime::{callbacks, calls, threads};
 use crate::runtime::error::{Error, Result};
@@ -84,9 +85,25 @@ pub fn feed<'py>(
     if let Some(list) = list {
         return in_batches(py, pending, Items { list, next: 0 }, DocumentBatch::push, add);
     }
+    if let Some(batches) = batches_of(documents)? {
+        let mut row = 0;
+        let push = |pending: &mut DocumentBatch<'_, 'py>, batch: PyResult<_>, _| {
+            pending.push_all(&batch?, row).map(|count| row += count)
+        };
+        return in_batches(py, pending, callbacks::iterate(&batches)?, push, add);
+    }
     let push =
         |pending: &mut _, document: PyResult<_>, row| DocumentBatch::push(pending, document?, row);
     in_batches(py, pending, iterables::items(documents)?, push, add)
+}
+
+/// An iterable of batches, if the documents come in such.
+fn batches_of<'py>(documents: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
+    if documents.is_exact_instance_of::<PyTexts>() {
+        return Ok(Some(PyList::new(documents.py(), [documents])?.into_any()));
+    }
+    let stream = documents.cast_exact::<TextStream>().ok();
+    Ok(stream.map(|stream| stream.get().0.bind(documents.py()).clone()))
 }
 
 /// The calling thread fetches each batch while the other threads start on the one before.
@@ -94,7 +111,7 @@ fn in_batches<'a, 'py, D>(
     py: Python<'py>,
     mut current: DocumentBatch<'a, 'py>,
     documents: impl Iterator<Item = D>,
-    push: impl Fn(&mut DocumentBatch<'a, 'py>, D, usize) -> PyResult<()>,
+    mut push: impl FnMut(&mut DocumentBatch<'a, 'py>, D, usize) -> PyResult<()>,
     mut add: impl FnMut(&[Document<'_>], &Job<'_>) -> Result<()> + Send,
 ) -> PyResult<usize> {
     let (mut documents, thread_count) = (documents.enumerate(), Cell::new(None));

@@ -8,3 +8,4 @@ pub mod iterables;
 pub mod non_string;
 pub mod reader;
 pub mod strings;
+pub mod texts;

@@ -39,6 +39,7 @@ impl From<Error> for PyErr {
             | Error::PatternTooLarge
             | Error::NotUtf8
             | Error::NotFinite
+            | Error::BadRecord(_)
             | Error::Invalid(_) => PyValueError::new_err(message),
         }
     }
