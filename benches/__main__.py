@@ -88,7 +88,9 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     args = parser.parse_args(argv)
     if args.repeats is None:
         args.repeats = against.ROUNDS if args.against else ROUNDS
-    if unknown := set(args.only).difference(NAMES, *NAMES.values()):
+    # The command's cases only compare two builds.
+    paired = [*workloads.SECTIONS, *workloads.WORKLOADS] if args.against else []
+    if unknown := set(args.only).difference(NAMES, *NAMES.values(), paired):
         parser.error(f"no such case or section: {', '.join(sorted(unknown))} (see --help)")
     if args.repeats < 1:
         parser.error("--repeats must be at least 1")

@@ -26,7 +26,7 @@ def json_lines(columns):
 
 def read(line):
     options = arguments.parse(["dedupe", *line.split()]).args[0]
-    found = records.joined(records.batches(options), options)
+    found = records.whole(options)
     return Records(found.texts, found.ids, found.keys and list(map(as_key, found.keys)))
 
 

@@ -74,7 +74,8 @@ def test_probabilities_have_a_column_for_each_class(command, put):
 def test_several_labels_are_a_list(rows, command, estimator, tags):
     saved(estimator, tags)
     assert [row["labels"] for row in rows()] == [[0, 2], [1], [], [], []]
-    assert command("predict model texts.txt --format csv").splitlines()[1] == '1,"[0, 2]"'
+    printed = command("predict model texts.txt --format csv --blank-lines keep")
+    assert printed.splitlines()[1] == '1,"[0, 2]"'
     assert command("predict model texts.txt").splitlines()[2:4] == ["  2  [1]", "  3  []"]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from . import arguments
 from .commands.run import run
 from .errors import UsageError
-from .parameters import in_terms_of_flags
+from .flags import in_terms_of_flags
 from .terminal import flush_results, prepare_results, say
 
 _HELP = "-h", "--help"

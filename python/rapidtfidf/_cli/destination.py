@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from .._storage import atomic
-from . import overwriting
+from .._storage.kinds import Kind, kind_of
 from .errors import UsageError
 from .options import Destination
+from .readers.folder import files_in
 
 if sys.platform == "win32":
     _STOPS = [signal.SIGTERM, signal.SIGBREAK]
@@ -24,20 +25,60 @@ class _RehearsalOver(Exception):
     pass
 
 
-def check(to: Destination, inputs: list[str], kind: overwriting.Kind) -> None:
+def check(to: Destination, inputs: list[str], kind: Kind) -> None:
     """Refuse an output that cannot or must not be written: now, and not after a long run."""
     output = to.output
     if output == "-" or os.path.isdir(output) or not os.path.basename(output):
         raise UsageError(f"-o needs the name of a file, not a folder or a stream: {output!r}")
     if not os.path.isdir(folder := os.path.dirname(output) or "."):
         raise UsageError(f"-o {output}: there is no folder {folder}")
-    overwriting.refuse_input(output, inputs)
+    _refuse_input(output, inputs)
     try:
         _rehearse(output)
     except OSError as error:
         raise OSError(f"-o {output} cannot be written: {error.strerror}") from None
     if not to.force:
-        overwriting.refuse_other_kind(output, kind)
+        _refuse_other_kind(output, kind)
+
+
+def _refuse_input(output: str, inputs: list[str]) -> None:
+    """Raise if the output is an input under any name, or a file within an input folder."""
+    try:
+        status = os.stat(output)
+    except OSError:
+        return
+    if any(os.path.samestat(status, each) for each in _statuses(inputs)):
+        raise UsageError(f"-o {output} would overwrite an input")
+
+
+def _refuse_other_kind(output: str, kind: Kind) -> None:
+    """Raise if writing would replace a file that is neither empty nor of this kind."""
+    if not atomic.would_replace(output) or not os.path.getsize(output):
+        return
+    try:
+        with open(output, "rb") as file:
+            found = kind_of(file)
+    except OSError as error:
+        what = f"a file that cannot be read ({error.strerror})"
+    else:
+        if found == kind:
+            return
+        what = f"{found} with {kind}" if found else f"a file that is not {kind}"
+    raise UsageError(f"-o {output} would replace {what}; choose another name, or pass --force")
+
+
+def _statuses(inputs: list[str]) -> Iterator[os.stat_result]:
+    """An input that is missing or closed is left out: reading it will report that."""
+    for name in inputs:
+        # A stop list or a model may be in a file named "-", so that is looked for too.
+        for path in files_in(name) if name != "-" and os.path.isdir(name) else [name]:
+            with suppress(OSError):
+                yield os.stat(path)
+    if "-" in inputs and sys.stdin is not None:
+        with suppress(OSError):
+            # One terminal or socket may well be both standard input and the output.
+            if stat.S_ISREG((status := os.fstat(sys.stdin.fileno())).st_mode):
+                yield status
 
 
 def _rehearse(output: str) -> None:

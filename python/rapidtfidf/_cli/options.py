@@ -55,3 +55,6 @@ class Destination:
 class Comparison:
     threshold: float
     numbers: Literal["must_match", "ignore"]
+    # Only for a match.
+    k: int = 1
+    transliterate: bool = False

@@ -1,9 +1,14 @@
 """Reads the value of a flag, and refuses a bad one."""
 
 import argparse
+import glob
 import io
 import math
 import re
+import sys
+from typing import Any
+
+from .errors import UsageError
 
 
 # argparse puts these functions' names into its messages, as in "invalid count value".
@@ -66,3 +71,21 @@ def columns(text: str) -> list[str]:
     if not all(map(str.strip, names := text.split(","))):
         raise argparse.ArgumentTypeError(f"must be names with commas between them, not {text!r}")
     return names
+
+
+class Files(argparse.Action):
+    """Expands wildcards on Windows, whose shells do not, and whose names cannot contain them."""
+
+    def __call__(self, parser: Any, args: Any, names: Any, given: str | None = None) -> None:
+        if sys.platform == "win32":
+            names = [path for name in names for path in _expanded(name)]
+        setattr(args, self.dest, names)
+
+
+def _expanded(name: str) -> list[str]:
+    # A long path begins with `\\?\`, and brackets are no wildcards.
+    if not {"*", "?"} & set(name.removeprefix("\\\\?\\")):
+        return [name]
+    if paths := glob.glob(name.replace("[", "[[]")):
+        return sorted(paths)
+    raise UsageError(f"no file matches {name}")

@@ -11,8 +11,8 @@ from .._predictor.predictor import Predictor
 from .._search.index import Index
 from .._storage.load import load
 from .errors import InputError, UsageError
+from .flags import FOR_NAMES, flag
 from .options import Settings
-from .parameters import FOR_NAMES, flag
 
 
 def from_flags(settings: Settings, **defaults: Any) -> TextVectorizer | BM25Vectorizer:

@@ -14,8 +14,8 @@ import numpy as np
 from ..._types import Table
 from .. import output, vectorizers
 from ..errors import InputError, InputWarning, UsageError
+from ..flags import flag
 from ..options import Inputs, Settings
-from ..parameters import flag
 from ..readers import files, records
 from ..readers.records import Records
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -18,50 +19,35 @@ from ..terminal import progress
 _ROWS_AT_A_TIME = 4096
 
 
-def match(
-    sides: tuple[Inputs, Inputs],
-    settings: Settings,
-    comparison: Comparison,
-    k: int,
-    transliterate: bool,
-    form: str,
-) -> None:
-    def pairs() -> Iterator[output.Batch]:
-        if list(sides[0].files) == list(sides[1].files) == ["-"]:
-            raise UsageError("standard input can be read only once")
-        if bool(sides[0].key_column) != bool(sides[1].key_column):
-            raise UsageError("keys are needed on both sides or neither; see --key-column")
-        vectorizer = vectorizers.for_names(settings)
-        left, right = (records.joined(records.batches(side), side) for side in sides)
-        with _showing_progress("matching", len(left)):
-            found = functions.match(
-                left.texts,
-                right.texts,
-                by=left.keys,
-                right_by=right.keys,
-                k=k,
-                transliterate=transliterate,
-                vectorizer=vectorizer,
-                **vars(comparison),
-            )
-        yield from _pairs(left, found["left"], right, found["right"], found["score"])
-
-    output.write(form, ["left", "right", "score", "left_text", "right_text"], pairs(), ["score"])
+def match(one: Inputs, other: Inputs, settings: Settings, how: Comparison, form: str) -> None:
+    if one.files == other.files == ["-"]:
+        raise UsageError("standard input can be read only once")
+    if bool(one.key_column) != bool(other.key_column):
+        raise UsageError("keys are needed on both sides or neither; see --key-column")
+    options: dict[str, Any] = vars(how) | {"vectorizer": vectorizers.for_names(settings)}
+    left, right = records.whole(one), records.whole(other)
+    with _showing_progress("matching", len(left)):
+        found = functions.match(
+            left.texts, right.texts, by=left.keys, right_by=right.keys, **options
+        )
+    pairs = _pairs(left, found["left"], right, found["right"], found["score"])
+    output.write(form, ["left", "right", "score", "left_text", "right_text"], pairs, ["score"])
 
 
-def dedupe(inputs: Inputs, settings: Settings, comparison: Comparison, form: str) -> None:
-    def pairs() -> Iterator[output.Batch]:
-        vectorizer = vectorizers.for_names(settings)
-        rows = records.joined(records.batches(inputs), inputs)
-        with _showing_progress("comparing", len(rows)):
-            found = functions.dedupe(
-                rows.texts, by=rows.keys, vectorizer=vectorizer, **vars(comparison)
-            )
-        later = np.flatnonzero(found["representative"] != np.arange(len(rows)))
-        yield from _pairs(rows, later, rows, found["representative"][later], found["score"][later])
-
+def dedupe(inputs: Inputs, settings: Settings, how: Comparison, form: str) -> None:
+    vectorizer, rows = vectorizers.for_names(settings), records.whole(inputs)
+    with _showing_progress("comparing", len(rows)):
+        found = functions.dedupe(
+            rows.texts,
+            by=rows.keys,
+            threshold=how.threshold,
+            numbers=how.numbers,
+            vectorizer=vectorizer,
+        )
+    later = np.flatnonzero(found["representative"] != np.arange(len(rows)))
+    pairs = _pairs(rows, later, rows, found["representative"][later], found["score"][later])
     names = ["row", "representative", "score", "text", "representative_text"]
-    output.write(form, names, pairs(), ["score"])
+    output.write(form, names, pairs, ["score"])
 
 
 @contextmanager

@@ -4,13 +4,12 @@ import json
 import math
 import reprlib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from ... import _core
-from .columns import Column, listed
+from .columns import Column, folded, listed
 from .source import Batch, Source
 
 
@@ -30,7 +29,7 @@ def _values(cells: Sequence[str]) -> list[Any]:
     return [None if value in (math.inf, -math.inf) else value for value in values]
 
 
-def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[list[str]], bool]:
+def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[Any], bool]:
     """Return the cells, the keys that lead to each, and whether the whole record is blank."""
     try:
         record = json.loads(text)
@@ -44,12 +43,9 @@ def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[li
     is_blank = all(not it.strip() if isinstance(it, str) else it is None for it in record.values())
     cells, paths = [], []
     for column in columns:
+        path, value = _find(column, dict(_flattened(record, column.name.count("."))))
         try:
-            path, value = _find(column, record) if record else ([], None)
             cell = column.cell(value) if column.is_text else json.dumps(column.cell(value))
-        except KeyError:
-            keys = listed(list(_dotted_keys(record, column.name.count("."))))
-            raise ValueError(f"has no key {column.name!r}; {column.flag} can be {keys}") from None
         except TypeError as kind:
             raise ValueError(
                 f"has {reprlib.repr(value)} for {column.name!r}, which is not {kind}; "
@@ -60,25 +56,21 @@ def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[li
     return cells, paths, is_blank
 
 
-def _find(column: Column, record: dict[str, Any]) -> tuple[list[str], Any]:
-    """Where no key has the name, a dot leads into an inner object. A null ends the way."""
-    keys, name = list(record), column.name
-    for at in column.find(keys):
-        return [keys[at]], record[keys[at]]
-    for dot in (at for at, character in enumerate(name) if character == "."):
-        for at in replace(column, name=name[:dot]).find(keys):
-            if (within := record[keys[at]]) is None:
-                return [], None
-            if isinstance(within, dict):
-                with suppress(KeyError):
-                    path, value = _find(replace(column, name=name[dot + 1 :]), within)
-                    return path and [keys[at], *path], value
-    raise KeyError(name)
+def _find(column: Column, found: dict[tuple[str, ...], Any]) -> tuple[Sequence[str], Any]:
+    """Return the keys that lead to the column, and its value. A null on the way gives no keys."""
+    for _, group in groupby(sorted(found, key=len), len):
+        paths = list(group)
+        for at in column.find(list(map(".".join, paths)))[:1]:
+            return paths[at], found[paths[at]]
+    nulls = tuple(folded(".".join(path)) + "." for path, value in found.items() if value is None)
+    if found and not folded(column.name).startswith(nulls):
+        keys = [".".join(path) for path, value in found.items() if not isinstance(value, dict)]
+        raise ValueError(f"has no key {column.name!r}; {column.flag} can be {listed(keys)}")
+    return (), None
 
 
-def _dotted_keys(record: dict[str, Any], depth: int) -> Iterator[str]:
+def _flattened(record: dict[str, Any], depth: int) -> Iterator[tuple[tuple[str, ...], Any]]:
     for key, value in record.items():
+        yield (key,), value
         if depth and isinstance(value, dict):
-            yield from (f"{key}.{inner}" for inner in _dotted_keys(value, depth - 1))
-        else:
-            yield key
+            yield from (((key, *path), inner) for path, inner in _flattened(value, depth - 1))

@@ -75,9 +75,9 @@ def at_most(size: int, records: Iterable[Records]) -> Iterator[Records]:
         yield from parts if len(batch) > size else [batch]
 
 
-def joined(records: Iterable[Records], inputs: Inputs) -> Records:
+def whole(inputs: Inputs) -> Records:
     """Return all the records that are not blank, as one batch."""
-    parts = [batch.filled() for batch in records]
+    parts = [batch.filled() for batch in batches(inputs)]
     texts, ids, keys = (
         list(chain.from_iterable(getattr(part, name) or () for part in parts))
         for name in ("texts", "ids", "keys")
