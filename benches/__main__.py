@@ -14,6 +14,7 @@ from . import (
     builds,
     cases,
     features,
+    live,
     matching,
     memory,
     predict,
@@ -38,6 +39,7 @@ NAMES = {
     "scripts": [feature.name for feature in scripts.FEATURES],
     "search": [case.name for case in search.CASES],
     "growth": [case.name for case in search.GROWTH_CASES],
+    "live": [case.name for case in live.CASES],
     "matching": [case.name for case in matching.CASES],
     "matching-growth": [case.name for case in matching.GROWTH_CASES],
     "similarity": [case.name for case in similarity.CASES],
@@ -88,7 +90,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     args = parser.parse_args(argv)
     if args.repeats is None:
         args.repeats = against.ROUNDS if args.against else ROUNDS
-    # The command's cases only compare two builds.
+    # The cases of `index` and `command` only compare two builds.
     paired = [*workloads.SECTIONS, *workloads.WORKLOADS] if args.against else []
     if unknown := set(args.only).difference(NAMES, *NAMES.values(), paired):
         parser.error(f"no such case or section: {', '.join(sorted(unknown))} (see --help)")
@@ -166,8 +168,14 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, str, tables.Row]]:
         else:
             print("Stages are measured only where cargo is installed.", file=sys.stderr)
     if not memory.AVAILABLE:
-        print("Memory, scale, growth and streams need Linux with glibc.", file=sys.stderr)
+        print(
+            "Memory, scale, growth, streams and the live index need Linux with glibc.",
+            file=sys.stderr,
+        )
         return
+    for case in live.CASES:
+        if chosen("live", case.name):
+            yield "live", case.name, live.measure(case, args.corpora)
     peaks = [case for case in cases.MEMORY if chosen("memory", case.name)]
     for name, row in memory.measure_peaks(peaks, args.corpora):
         yield "memory", name, row

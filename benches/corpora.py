@@ -101,6 +101,13 @@ def queries(articles: list[str]) -> list[str]:
     return [" ".join(words[:8]) for words in map(str.split, articles) if len(words) >= 8]
 
 
+def windows(posts: list[str], n: int, length: int) -> list[str]:
+    """Return runs of words from seeded places in the posts."""
+    words = [word for post in posts for word in re.findall(r"[a-z0-9]+", post.lower())] * 2
+    starts = np.random.default_rng(length).integers(len(words) // 2, size=n)
+    return [" ".join(words[start : start + length]) for start in starts.tolist()]
+
+
 def spliced(names: list[str]) -> list[str]:
     """Return ten times as many names, each the first word of one and the rest of another."""
     rng, parts = random.Random(0), [name.partition(" ") for name in names]
@@ -126,6 +133,7 @@ DERIVED = {
     # The padding makes each copy a string of its own, to be read from memory again.
     "ten_copies": ("20newsgroups", lambda posts: [p + " " * n for n in range(10) for p in posts]),
     "spliced_names": ("edgar_names", spliced),
+    "short_queries": ("20newsgroups", lambda posts: windows(posts, 2000, 5)),
     "queries": ("ag_news_test", queries),
     "a_tenth_of_places": ("all_place_names", lambda names: names[::10]),
 }
@@ -173,6 +181,8 @@ def load(name: str, directory: Path | None) -> Any:
     """Return a corpus; "name:n" is its first n documents. Without a directory it is generated."""
     if ":" in name:
         whole, size = name.split(":")
+        if whole == "passages":
+            return windows(load("20newsgroups", directory), int(size), 50)
         if whole in EXTREMES:
             return EXTREMES[whole](int(size))
         return load(whole, directory)[: int(size)]

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import cases, matching, predict, results, scripts, search, similarity, tables
+from . import cases, live, matching, predict, results, scripts, search, similarity, tables
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -12,7 +12,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 PAGES = {
     DOCS / "performance.md": ["speedups", "scripts", "batches", "memory"],
     DOCS / "migration.md": ["similarity"],
-    DOCS / "search.md": ["search", "growth"],
+    DOCS / "search.md": ["search", "live", "growth"],
     DOCS / "matching.md": ["matching", "matching-growth"],
     DOCS / "serving.md": ["predict"],
     Path(__file__).with_name("README.md"): [
@@ -34,6 +34,7 @@ MANUAL_SECTIONS = {
     "memory": cases.MEMORY,
     "search": search.CASES,
     "growth": search.GROWTH_CASES,
+    "live": live.CASES,
     "matching": matching.CASES,
     "matching-growth": matching.GROWTH_CASES,
     "similarity": similarity.CASES,

@@ -132,6 +132,22 @@ def growth_cells(row: Row) -> dict[str, str]:
     return {"documents": f"{small:,} to {large:,}"} | scale_cells(row)
 
 
+def live_cells(row: Row) -> dict[str, str]:
+    if not is_correct(row):
+        return {"search": "WRONG OUTPUT"}
+    columns = {
+        "search": ("search", duration),
+        "add, then search": ("add", duration),
+        "replace, then search": ("replace", duration),
+        "searches beside a writer": ("beside", "{:.0%}".format),
+        "memory": ("bytes", megabytes),
+    }
+    return {
+        heading: f"{shown(row['ours'][name])} ({shown(row['tantivy'][name])})"
+        for heading, (name, shown) in columns.items()
+    }
+
+
 def predict_cells(row: Row) -> dict[str, str]:
     if not is_correct(row):
         return {"time": "WRONG OUTPUT"}
@@ -222,6 +238,7 @@ SECTIONS = {
     "scripts": feature_cells,
     "search": search_cells,
     "growth": growth_cells,
+    "live": live_cells,
     "matching": search_cells,
     "matching-growth": growth_cells,
     "similarity": similarity_cells,

@@ -17,7 +17,7 @@ import pyarrow as pa
 import rapidtfidf
 import scipy.sparse as sp
 
-from . import cases, command, incremental, loading, oracles
+from . import cases, command, incremental, live, loading, oracles, trials
 from .cases import NEWS, Case
 from .corpora import load
 from .oracles import SKLEARN_TOKENS
@@ -102,6 +102,16 @@ def command_workload(name: str, directory: Path | None) -> Workload:
     return Workload(lambda: call, result)
 
 
+def index_workload(call: str, corpus: str, directory: Path | None) -> Workload:
+    timed = live.paired(call, corpus, directory)
+    return Workload(lambda: timed, lambda table: [*table.values()])
+
+
+def join_workload(corpus: str, params: Any, threshold: float, directory: Path | None) -> Workload:
+    rows = rapidtfidf.TfidfVectorizer(**params).fit_transform(load(corpus, directory))
+    return Workload(lambda: partial(rapidtfidf.nearest, rows, threshold=threshold), lambda it: it)
+
+
 def top_terms(posts: list[str]) -> Timed:
     model = rapidtfidf.TfidfVectorizer()
     return partial(model.top_terms, model.fit_transform(posts))
@@ -147,6 +157,8 @@ FORMULAS = [
     ),
 ]
 
+INDEXED = {"posts": NEWS, "100000": "passages:100000", "1000000": "passages:1000000"}
+
 SECTIONS: dict[str, dict[str, Prepare]] = {
     "speed": {case.name: partial(case_workload, case) for case in cases.SPEED},
     "batches": {case.name: partial(case_workload, case) for case in cases.BATCHES},
@@ -172,6 +184,15 @@ SECTIONS: dict[str, dict[str, Prepare]] = {
         "dask-fit": partial(
             posts_workload, partial(incremental.on_dask, incremental.fit_ours), fitted
         ),
+    },
+    "index": {
+        **{
+            f"{call}-{name}": partial(index_workload, call, corpus)
+            for name, corpus in INDEXED.items()
+            for call in ("build", "batch", "one", "load")
+        },
+        "nearest-posts": partial(join_workload, NEWS, trials.WORDS, 0),
+        "nearest-companies": partial(join_workload, "edgar_names", trials.TRIGRAMS, 0.5),
     },
     "command": {name: partial(command_workload, name) for name in command.CASES},
 }

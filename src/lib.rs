@@ -12,6 +12,8 @@ pub mod records;
 
 pub mod storage;
 
+pub mod index;
+
 pub mod search;
 
 pub mod predict;

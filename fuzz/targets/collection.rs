@@ -1,46 +1,47 @@
-//! Fuzzes the arrays of an index file: they are rejected, or else can be purged and weighted.
+//! Fuzzes a live index against its twin, and the checks of an index file's counts and postings.
 
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
 use rapidtfidf::count::corpus::Corpus;
-use rapidtfidf::count::rows::CountedRows;
-use rapidtfidf::count::{Columns, Hasher};
-use rapidtfidf::matrix::CsrBuilder;
+use rapidtfidf::index::bm25::Search;
+use rapidtfidf::index::documents::Documents;
+use rapidtfidf::index::impacts::{Impacts, Stored};
+use rapidtfidf::index::{Collection, Layout, Segment, twin};
 use rapidtfidf::runtime::error::Result;
 use rapidtfidf::runtime::job::Job;
-use rapidtfidf::search::collection::Collection;
-use rapidtfidf::weight::{Idf, Norm, Tf, Weigher};
+use rapidtfidf::runtime::memory::BufferPool;
+use rapidtfidf::search::SearchOptions;
+use rapidtfidf::weight::Bm25;
 
-/// Each entry's id and count, the large counts, and each row's end, size and whether it is live.
-type Input = (Vec<(u8, u8)>, Vec<u32>, Vec<(u8, u32, u8)>);
+/// Each entry's id and count, the large counts, each row's end and size, and the postings.
+type Arrays = (Vec<(u8, u8)>, Vec<u32>, Vec<(u8, u8)>, ([u8; 3], Vec<u32>, Vec<u8>, u8));
 
-const COLUMNS: usize = 200;
-
-fn stored((entries, large, rows): Input, job: &Job<'_>) -> Result<Collection> {
-    let corpus = Corpus {
-        ids: entries.iter().map(|entry| entry.0.into()).collect(),
-        counts: Corpus::widen_counts(&entries.iter().map(|e| e.1).collect::<Vec<_>>(), &large)?,
-        ends: rows.iter().map(|row| row.0.into()).collect(),
-        sizes: rows.iter().map(|row| row.1).collect(),
-    };
-    let live: Vec<_> = rows.iter().map(|row| row.2).collect();
-    let columns = Columns::Hashed(Hasher::new(COLUMNS as u32, true)?);
-    Collection::new(corpus, None, None)?.checked(&live, Some(&columns), job)
+/// Whatever passes the checks can be searched and merged.
+fn open((entries, large, rows, (df, postings, common, byte)): Arrays) -> Result<()> {
+    let job = &Job::uninterrupted(1);
+    let widened = |bytes: &[u8]| bytes.iter().map(|&byte| u32::from(byte)).collect::<Vec<_>>();
+    let ((ids, counts), (ends, sizes)): ((Vec<_>, _), (Vec<_>, Vec<_>)) =
+        (entries.into_iter().unzip(), rows.into_iter().unzip());
+    let corpus = Corpus::of_stored(widened(&ids), (counts, &large), widened(&ends), widened(&sizes))?;
+    corpus.check(df.len(), false, job)?;
+    let rows = (0..corpus.rows() as u32).collect();
+    let bm25 = Some(Bm25 { k1: 1.5, b: 0.75, mean_length: 3.0, factor: 1.0 });
+    let layout = Layout { columns: Some(df.len()), bm25, ..Layout::default() };
+    let mut segment = Segment::new(Documents { corpus, rows, ..Documents::default() });
+    let (df, columns, common) = (widened(&df), vec![byte; 256 * common.len()], widened(&common));
+    let stored = Stored { mean_length: byte.into(), df, postings, common, columns };
+    segment.impacts = Some(Impacts::checked(stored, &segment.documents, layout)?.into());
+    let queries = &segment.documents.clone();
+    let collection = &Collection { layout, segments: vec![segment], ..Collection::default() };
+    let options = SearchOptions { k: 2, threshold: 0.0, mask: None };
+    Search { collection, queries, idf: &vec![1.0; ids.len()], options }
+        .run::<f32>(&BufferPool::default(), job)?;
+    collection.compacted(job).map(drop)
 }
 
-fuzz_target!(|input: Input| {
-    let job = &Job::uninterrupted(1);
-    let Ok(collection) = stored(input, job) else { return };
-    let matrix = |Collection { corpus, is_live, .. }: &Collection| {
-        let by_thread = vec![corpus.packed(is_live, COLUMNS, job)?];
-        let weigher =
-            Weigher { tf: Tf::Count, idf: Idf::None, norm: Norm::None, drop_zeros: false };
-        CsrBuilder::new(CountedRows { by_thread, columns: COLUMNS }, job)?
-            .assemble::<i64, i32>(weigher, job)
-    };
-    let purged = collection.purged(job).expect("there is memory");
-    let rows = matrix(&collection).expect("it was checked");
-    assert_eq!(rows.data.len(), purged.corpus.ids.len());
-    assert_eq!(Ok(rows), matrix(&purged));
+fuzz_target!(|input: (bool, u8, Vec<twin::Change>, Arrays)| {
+    let (is_keyed, k, changes, arrays) = input;
+    twin::check(&changes[..changes.len().min(12)], is_keyed, usize::from(k) + 1);
+    drop(open(arrays));
 });

@@ -1,6 +1,6 @@
-"""Fit and transform a Dask Series or Bag, with the result of one machine to the last bit.
+"""Fit, transform and search a Dask Series or Bag, with the result of one machine to the last bit.
 
-Both functions run on whichever scheduler is current. Each task uses one thread.
+All run on whichever scheduler is current. Each task uses one thread.
 
 Examples
 --------
@@ -25,17 +25,21 @@ import dask.array
 import numpy as np
 import scipy.sparse as sp
 from dask.array.dispatch import concatenate_lookup
+from dask.base import compute, persist
 from dask.delayed import Delayed, delayed
 
-from ._core import Statistics, Terms, check_collection
+from ._core import Statistics, Terms, check_collection, checked_k, fit_for_index
+from ._estimators.bm25 import BM25Vectorizer
 from ._estimators.hashing import HashingVectorizer
 from ._estimators.state import FitParams, FitPlan, FitState
 from ._estimators.vectorizer import Vectorizer
 from ._estimators.vocabulary import VocabularyVectorizer
 from ._output.matrices import csr
+from ._search.index import Index, check_vectorizer
 from ._threads import threads
+from ._types import Array, Table
 
-__all__ = ["fit", "transform"]
+__all__ = ["Shards", "fit", "index", "transform"]
 
 V = TypeVar("V", bound=Vectorizer)
 PlainStatistics: TypeAlias = dict[str, Any]
@@ -72,6 +76,12 @@ def fit(vectorizer: V, texts: Any) -> V:
     partitions = _partitions(vectorizer, texts)
     if not isinstance(vectorizer, VocabularyVectorizer):
         return cast(V, cast(HashingVectorizer, copy.copy(vectorizer)).fit([]))
+    state = delayed(_fit)(*_counted(vectorizer, partitions)).compute()
+    return vectorizer._copy_with(_fit_state=state)
+
+
+def _counted(vectorizer: VocabularyVectorizer, partitions: list[Delayed]) -> tuple[Any, list[Any]]:
+    """Return the job, and a few lazy statistics that add up to those of all the partitions."""
     unfitted = vectorizer._copy_with(_fit_state=FitState())
     plan = unfitted._plan_fit()
     job = _shared(_Job(unfitted._copy_with(vocabulary=None), plan.params, plan.config.vocabulary))
@@ -79,7 +89,7 @@ def fit(vectorizer: V, texts: Any) -> V:
     while len(parts) > _FAN_IN:
         groups = (parts[at : at + _FAN_IN] for at in range(0, len(parts), _FAN_IN))
         parts = [delayed(_add_up)(job, group) for group in groups]
-    return unfitted._copy_with(_fit_state=delayed(_fit)(job, parts).compute())
+    return job, parts
 
 
 def transform(vectorizer: Vectorizer, texts: Any) -> Any:
@@ -97,6 +107,50 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Any:
     return dask.array.concatenate(arrays, allow_unknown_chunksizes=True)
 
 
+class Shards:
+    """An index of each partition, kept on the workers. `index` makes one."""
+
+    def __init__(self, shards: list[Delayed], sizes: list[int]) -> None:
+        self._shards, self._starts = shards, np.cumsum([0, *sizes])
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def search(
+        self, queries: str | Iterable[Any], k: int | None = 10, threshold: float = 0.0
+    ) -> Table:
+        """Return what `Index.search` would. Documents are numbered across the partitions."""
+        most = checked_k(k)
+        # Every shard must be able to read them.
+        queries = list(queries) if isinstance(queries, Iterator) else queries
+        shared = _shared(queries)
+        tasks = (delayed(_search)(shard, shared, k, threshold) for shard in self._shards)
+        tables = compute(*tasks)
+        query, score = (np.concatenate([it[name] for it in tables]) for name in ("query", "score"))
+        starts = zip(tables, self._starts, strict=False)
+        document = np.concatenate([table["document"] + start for table, start in starts])
+        order = np.lexsort((document, -score, query))
+        best = order[np.arange(len(order)) - np.searchsorted(query[order], query[order]) < most]
+        return {"query": query[best], "document": document[best], "score": score[best]}
+
+
+def index(texts: Any, vectorizer: Any = None) -> Shards:
+    """Index each partition where it lies. Searches give the hits of one `Index` of all the texts.
+
+    The default vectorizer is ``BM25Vectorizer()``. An unfitted one is fitted on all the texts.
+    """
+    vectorizer = BM25Vectorizer() if vectorizer is None else vectorizer
+    check_vectorizer(vectorizer)
+    partitions, fitted = _partitions(vectorizer, texts), vectorizer._detached_copy()
+    rule: dict[str, Array] = {}
+    if not vectorizer.__sklearn_is_fitted__():
+        state, rule = delayed(_fit_for_index)(*_counted(vectorizer, partitions)).compute()
+        fitted = vectorizer._detached_copy(state)
+    model = _shared((fitted, rule))
+    shards = persist(*(delayed(_index)(model, part, nth) for nth, part in enumerate(partitions)))
+    return Shards(list(shards), list(compute(*map(delayed(len), shards))))
+
+
 def _partitions(vectorizer: Any, texts: Any) -> list[Delayed]:
     if not isinstance(vectorizer, Vectorizer):
         raise TypeError(f"expected a vectorizer of rapidtfidf, not a {type(vectorizer).__name__}")
@@ -106,9 +160,9 @@ def _partitions(vectorizer: Any, texts: Any) -> list[Delayed]:
     return list(texts.to_delayed())
 
 
-def _shared(value: Vectorizer | _Job) -> Any:
+def _shared(value: Any) -> Any:
     """As a node of the graph, and not an argument of each task, it goes to each worker once."""
-    return delayed(value, name=f"vectorizer-{uuid.uuid4().hex}", traverse=False)
+    return delayed(value, name=f"shared-{uuid.uuid4().hex}", traverse=False)
 
 
 @contextmanager
@@ -138,6 +192,23 @@ def _add_up(job: _Job, parts: list[PlainStatistics]) -> PlainStatistics:
 def _fit(job: _Job, parts: list[PlainStatistics]) -> FitState:
     plan = job.plan()
     return plan.state_of(plan.config.fit_statistics(_sum(plan, parts)))
+
+
+@threads(1)
+def _fit_for_index(job: _Job, parts: list[PlainStatistics]) -> tuple[FitState, dict[str, Array]]:
+    plan = job.plan()
+    model, rule = fit_for_index(plan.config, _sum(plan, parts))
+    return plan.state_of(model), rule
+
+
+def _index(model: tuple[Any, dict[str, Array]], documents: Iterable[Any], nth: int) -> Index:
+    with _in_partition(nth):
+        return Index._shard(documents, *model)
+
+
+@threads(1)
+def _search(shard: Index, queries: Any, k: int | None, threshold: float) -> Table:
+    return shard.search(queries, k, threshold=threshold)
 
 
 def _sum(plan: FitPlan, parts: list[PlainStatistics]) -> Statistics:

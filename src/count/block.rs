@@ -70,10 +70,15 @@ impl Block {
         Ok(self.sizes.try_reserve(rows)?)
     }
 
-    pub(super) fn push_row(&mut self, ids: &[u32], counts: &[i32], size: u32) -> Result<()> {
+    pub(super) fn push_row(
+        &mut self,
+        ids: &[u32],
+        counts: impl Iterator<Item = i32>,
+        size: u32,
+    ) -> Result<()> {
         self.reserve(ids.len(), 1)?;
         self.ids[self.len..][..ids.len()].copy_from_slice(ids);
-        self.counts[self.len..][..ids.len()].copy_from_slice(counts);
+        self.counts[self.len..].iter_mut().zip(counts).for_each(|(slot, count)| *slot = count);
         self.len += ids.len();
         self.ends.push(self.len as u32);
         self.sizes.push(size);

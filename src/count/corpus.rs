@@ -20,11 +20,18 @@ const INCONSISTENT: Error = Error::Invalid("the stored counts contradict one ano
 #[derive(Debug, Default, PartialEq)]
 pub struct Corpus {
     pub ids: Vec<u32>,
-    pub counts: Vec<i32>,
+    /// A byte for each entry. Zero stands for a count outside 1 to 255, which the next list has.
+    pub small_counts: Vec<u8>,
+    /// Entries, rising, and their counts.
+    pub large_counts: Vec<(u32, i32)>,
     /// The end offset of each row: CSR's `indptr[1..]`.
     pub ends: Vec<u32>,
     /// How many terms each row's document has, including those outside the vocabulary.
     pub sizes: Vec<u32>,
+}
+
+pub fn check_size(entries: usize, rows: usize) -> Result<()> {
+    if entries.max(rows) > MAX_LEN { Err(TOO_LARGE) } else { Ok(()) }
 }
 
 impl Corpus {
@@ -52,7 +59,7 @@ impl Corpus {
                 if !keeps_order && (owner.columns.is_some() || !piece.is_sorted) {
                     block.sort(columns, job)?;
                 }
-                corpus.extend(block.ids(), block.counts(), block.ends(), block.sizes());
+                corpus.extend(block.ids(), block.counts(), block.ends(), block.sizes())?;
             }
         }
         Ok(corpus)
@@ -67,89 +74,91 @@ impl Corpus {
         super::block::row_at(&self.ends, row)
     }
 
-    /// Reserves capacity, so that appending this much cannot fail.
-    pub fn reserve(&mut self, entries: usize, rows: usize) -> Result<()> {
-        if self.ids.len() + entries > MAX_LEN || self.rows() + rows > MAX_LEN {
-            return Err(TOO_LARGE);
+    /// From the arrays of a file, which are still to be [checked](Self::check).
+    pub fn of_stored(
+        ids: Vec<u32>,
+        (small_counts, large): (Vec<u8>, &[u32]),
+        ends: Vec<u32>,
+        sizes: Vec<u32>,
+    ) -> Result<Self> {
+        let (mut large_counts, mut large) = (memory::with_capacity(large.len())?, large.iter());
+        for at in memchr::memchr_iter(0, &small_counts) {
+            large_counts.push((at as u32, *large.next().ok_or(INCONSISTENT)? as i32));
         }
+        let corpus = Self { ids, small_counts, large_counts, ends, sizes };
+        if large.len() == 0 { Ok(corpus) } else { Err(INCONSISTENT) }
+    }
+
+    #[inline]
+    pub fn count(&self, entry: usize) -> i32 {
+        match self.small_counts[entry] {
+            0 => self.large_within(entry..entry + 1)[0].1,
+            small => small.into(),
+        }
+    }
+
+    #[inline]
+    pub fn counts(&self, row: usize) -> impl ExactSizeIterator<Item = i32> {
+        let mut large = self.large_within(self.row(row)).iter();
+        self.small_counts[self.row(row)].iter().map(move |&small| match small {
+            0 => large.next().map_or(0, |&(_, count)| count),
+            small => small.into(),
+        })
+    }
+
+    #[inline]
+    fn large_within(&self, entries: Range<usize>) -> &[(u32, i32)] {
+        let before = |end| self.large_counts.partition_point(|&(at, _)| (at as usize) < end);
+        &self.large_counts[before(entries.start)..before(entries.end)]
+    }
+
+    pub fn reserve(&mut self, entries: usize, rows: usize) -> Result<()> {
+        check_size(self.ids.len() + entries, self.rows() + rows)?;
         self.ids.try_reserve(entries)?;
-        self.counts.try_reserve(entries)?;
+        self.small_counts.try_reserve(entries)?;
         self.ends.try_reserve(rows)?;
         Ok(self.sizes.try_reserve(rows)?)
     }
 
-    pub fn append(&mut self, other: Self) -> Result<()> {
-        if self.ends.is_empty() {
-            *self = other;
-        } else {
-            self.reserve(other.ids.len(), other.rows())?;
-            self.extend(&other.ids, &other.counts, &other.ends, &other.sizes);
+    pub fn extend(
+        &mut self,
+        ids: &[u32],
+        counts: &[i32],
+        ends: &[u32],
+        sizes: &[u32],
+    ) -> Result<()> {
+        let before = self.ids.len();
+        self.ends.try_extend(ends.iter().map(|end| before as u32 + end))?;
+        self.sizes.try_append(sizes)?;
+        self.small_counts.try_extend(counts.iter().map(|&count| count.try_into().unwrap_or(0)))?;
+        for at in memchr::memchr_iter(0, &self.small_counts[before..]) {
+            self.large_counts.try_push(((before + at) as u32, counts[at]))?;
         }
-        Ok(())
+        self.ids.try_append(ids)
     }
 
-    fn extend(&mut self, ids: &[u32], counts: &[i32], ends: &[u32], sizes: &[u32]) {
-        let before = self.ids.len() as u32;
-        self.ends.extend(ends.iter().map(|end| before + end));
-        self.ids.extend_from_slice(ids);
-        self.counts.extend_from_slice(counts);
-        self.sizes.extend_from_slice(sizes);
-    }
-
-    /// A copy in which the removed rows are empty.
-    pub fn without_removed(&self, is_live: &[bool], job: &Job<'_>) -> Result<Self> {
-        let mut corpus = Self::default();
-        let live = (0..self.rows()).filter(|&row| is_live[row]);
-        corpus.reserve(live.map(|row| self.row(row).len()).sum(), self.rows())?;
-        for (row, &is_live) in is_live.iter().enumerate() {
-            job.check_at(row)?;
-            let (kept, size) = if is_live { (self.row(row), self.sizes[row]) } else { (0..0, 0) };
-            corpus.extend(
-                &self.ids[kept.clone()],
-                &self.counts[kept.clone()],
-                &[kept.len() as u32],
-                &[size],
-            );
-        }
-        Ok(corpus)
-    }
-
-    /// The stored form of the counts: a byte each, where zero means the next value in the
-    /// overflow list.
-    pub fn narrow_counts(&self) -> Result<(Vec<u8>, Vec<u32>)> {
-        let bytes =
-            memory::collect(self.counts.iter().map(|&count| count.try_into().unwrap_or(0)))?;
-        let mut large = Vec::new();
-        for (&count, _) in self.counts.iter().zip(&bytes).filter(|&(_, &byte)| byte == 0) {
-            large.try_push(count as u32)?;
-        }
-        Ok((bytes, large))
-    }
-
-    /// The inverse of [`Self::narrow_counts`].
-    pub fn widen_counts(bytes: &[u8], large: &[u32]) -> Result<Vec<i32>> {
-        let (mut counts, mut large) =
-            (memory::collect(bytes.iter().map(|&byte| byte.into()))?, large.iter());
-        for (count, _) in counts.iter_mut().zip(bytes).filter(|&(_, &byte)| byte == 0) {
-            *count = *large.next().ok_or(INCONSISTENT)? as i32;
-        }
-        if large.len() == 0 { Ok(counts) } else { Err(INCONSISTENT) }
+    pub fn push_row_of(&mut self, other: &Self, row: usize) -> Result<()> {
+        let (entries, before) = (other.row(row), self.ids.len() as u32);
+        let moved = |&(at, count): &(u32, i32)| (before + (at - entries.start as u32), count);
+        self.large_counts.try_extend(other.large_within(entries.clone()).iter().map(moved))?;
+        self.small_counts.try_append(&other.small_counts[entries.clone()])?;
+        self.ids.try_append(&other.ids[entries])?;
+        self.ends.try_push(self.ids.len() as u32)?;
+        self.sizes.try_push(other.sizes[row])
     }
 
     /// Validates arrays read from a file. Only hashing gives counts that are not positive.
     pub fn check(&self, id_limit: usize, is_hashed: bool, job: &Job<'_>) -> Result<()> {
         let entries = self.ends.last().map_or(0, |&end| end as usize);
-        let lengths = [self.ids.len(), self.counts.len()];
+        let lengths = [self.ids.len(), self.small_counts.len()];
         if lengths != [entries; 2] || self.sizes.len() != self.rows() || !self.ends.is_sorted() {
             return Err(INCONSISTENT);
         }
-        if entries.max(self.rows()) > MAX_LEN {
-            return Err(TOO_LARGE);
-        }
+        check_size(entries, self.rows())?;
         let tasks = (0..self.rows()).step_by(256).map(|first| first..self.rows().min(first + 256));
         job.for_each(entries, tasks, |sorted: &mut Vec<u32>, rows| {
             for row in rows {
-                let (mut ids, counts) = (&self.ids[self.row(row)], &self.counts[self.row(row)]);
+                let (mut ids, large) = (&self.ids[self.row(row)], self.large_within(self.row(row)));
                 let rises =
                     |ids: &[u32]| ids.windows(2).fold(true, |all, pair| all & (pair[0] < pair[1]));
                 let mut are_distinct = rises(ids);
@@ -159,10 +168,12 @@ impl Corpus {
                     job.sort_by_key(sorted, |&id| id)?;
                     (ids, are_distinct) = (&sorted[..], rises(sorted));
                 }
-                let total: u64 = counts.iter().map(|count| u64::from(count.unsigned_abs())).sum();
+                let small = self.small_counts[self.row(row)].iter().map(|&count| u64::from(count));
+                let large_total = large.iter().map(|(_, count)| u64::from(count.unsigned_abs()));
+                let total = small.sum::<u64>() + large_total.sum::<u64>();
                 let is_valid = are_distinct
                     && ids.last().is_none_or(|&id| (id as usize) < id_limit)
-                    && (is_hashed || counts.iter().copied().fold(1, i32::min) > 0)
+                    && (is_hashed || large.iter().all(|&(_, count)| count > 0))
                     && (total..=MAX_LEN as u64).contains(&self.sizes[row].into());
                 is_valid.then_some(()).ok_or(INCONSISTENT)?;
             }
@@ -170,12 +181,11 @@ impl Corpus {
         })
     }
 
-    /// The rows, ready for assembly. Those that are not live are empty.
-    pub fn packed(&self, is_live: &[bool], id_limit: usize, job: &Job<'_>) -> Result<Rows> {
+    /// The rows, ready for assembly.
+    pub fn packed(&self, id_limit: usize, job: &Job<'_>) -> Result<Rows> {
         let (mut rows, mut block, mut first_row) = (Rows::default(), Block::default(), 0);
-        for (row, &is_live) in is_live.iter().enumerate() {
-            let (kept, size) = if is_live { (self.row(row), self.sizes[row]) } else { (0..0, 0) };
-            block.push_row(&self.ids[kept.clone()], &self.counts[kept], size)?;
+        for row in 0..self.rows() {
+            block.push_row(&self.ids[self.row(row)], self.counts(row), self.sizes[row])?;
             if block.len + block.ends.len() >= 4 * BLOCK_LEN || row + 1 == self.rows() {
                 job.check()?;
                 rows.push(&block, RowOffset { first_row, is_part: false }, id_limit, false)?;
@@ -186,10 +196,9 @@ impl Corpus {
         Ok(rows)
     }
 
-    /// What a fit on the live rows would have counted. A fixed vocabulary comes without its terms.
-    pub fn counts(
+    /// What a fit on the rows would have counted. A fixed vocabulary comes without its terms.
+    pub fn as_counted(
         &self,
-        is_live: &[bool],
         (terms, id_limit): (Terms, usize),
         keeps_order: bool,
         job: &Job<'_>,
@@ -197,19 +206,19 @@ impl Corpus {
         let first_seen = memory::zeroed(if keeps_order { id_limit } else { 0 })?;
         let mut terms = TermStatsList { terms, stats: memory::zeroed(id_limit)?, first_seen };
         let mut corpus_size = CorpusSize::default();
-        for row in (0..self.rows()).filter(|&row| is_live[row]) {
+        for row in 0..self.rows() {
             job.check_at(corpus_size.documents)?;
             corpus_size.documents += 1;
             corpus_size.length += u64::from(self.sizes[row]);
-            for at in self.row(row) {
+            for (at, count) in self.row(row).zip(self.counts(row)) {
                 let id = self.ids[at] as usize;
                 if keeps_order && terms.stats[id].df == 0 {
                     terms.first_seen[id] = at as u64;
                 }
-                terms.stats[id].add(TermStats { df: 1, total: self.counts[at] as u64 });
+                terms.stats[id].add(TermStats { df: 1, total: count as u64 });
             }
         }
-        let mut rows = self.packed(is_live, id_limit, job)?;
+        let mut rows = self.packed(id_limit, job)?;
         if !terms.terms.is_empty() {
             rows.columns = Some(memory::collect(0..id_limit as u32)?);
         }

@@ -60,8 +60,8 @@ mod _core {
         runtime::threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},
         search::arguments::checked_k,
         search::collection::PyCollection,
+        search::fitted::fit_for_index,
         search::nearest::nearest,
-        search::searcher::PySearcher,
         storage::{read_file, write_file},
     };
 

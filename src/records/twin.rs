@@ -39,7 +39,7 @@ pub fn check(bytes: &[u8], block: usize, choice: u8) {
 }
 
 fn read(bytes: &[u8], block: usize, parser: &mut dyn Parser, choice: u8) -> Result<Batch> {
-    let line_ends = if choice % 2 == 0 { LineEnds::Any } else { LineEnds::LineFeed };
+    let line_ends = if choice.is_multiple_of(2) { LineEnds::Any } else { LineEnds::LineFeed };
     let mut input = Input::new(line_ends, usize::from(choice / 2 % 4 == 3));
     let blank_lines = [BlankLines::Mark, BlankLines::Keep, BlankLines::Skip];
     let mut batch = Batch::new(0, blank_lines[usize::from(choice) % 3]);

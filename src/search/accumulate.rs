@@ -1,15 +1,16 @@
 //! Term-at-a-time scoring: adds up the postings of a query's terms in an accumulator per document.
 //!
 //! Common terms are not added but bounded, from their quantized values, and only the documents
-//! whose bounds are competitive get an exact score.
+//! whose bounds are competitive get an exact score. That may come from weights or from counts.
 
 use std::mem;
+use std::ops::Range;
 
 use super::matrix::Score;
-use super::postings::{Posting, Postings, WINDOW};
-use super::query::{Query, slack};
+use super::postings::WINDOW;
 use super::shortlist::Shortlist;
 use crate::runtime::error::Result;
+use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
 use crate::simd::bytes::{BLOCK, SetBits};
 use crate::simd::{Level, Simd, vectorized};
@@ -20,156 +21,132 @@ const SWEPT_PER_POSTING: usize = 24;
 const PASSES: usize = 2;
 /// Further common terms slow a walk through the postings as much as they slow a sweep.
 const MAX_WALKED: usize = 6;
-/// With fewer postings for each block of exact sums, to visit them again is quicker than to sweep.
-const POSTINGS_PER_BLOCK: usize = 8;
+
+/// Gives the documents of one query their exact scores, and keeps the best.
+pub trait Scorer {
+    type Posting: Copy;
+
+    fn document(&self, posting: Self::Posting) -> u32;
+    /// Whether the document may be a hit.
+    fn allows(&self, document: u32) -> Result<bool>;
+    /// The minimum competitive score. It is above zero.
+    fn min_score(&self) -> f64;
+    /// Says that the document is about to be scored.
+    fn prefetch(&self, document: u32);
+    /// Scores and collects the document, unless that has been done.
+    fn score(&mut self, document: u32) -> Result<()>;
+    /// Counts work, and checks for an interrupt now and then.
+    fn add_work(&mut self, work: usize) -> Result<()>;
+}
+
+/// What bounds one query's scores: the sums of its rare terms, and the steps of its common ones.
+pub struct Bounds<'a, P> {
+    documents: Range<usize>,
+    pub(super) k: usize,
+    /// The postings that have been added to the sums.
+    pub rare: Vec<&'a [P]>,
+    /// Each column, with what one of its steps adds.
+    pub common: Vec<(&'a [[u8; WINDOW]], f32)>,
+    /// A score is below its bound by no more than this, and this fraction of it.
+    pub width: f64,
+    pub slack: f64,
+}
+
+impl<P> Bounds<'_, P> {
+    pub fn new(documents: Range<usize>, k: usize) -> Self {
+        Self { documents, k, rare: Vec::new(), common: Vec::new(), width: 0.0, slack: 0.0 }
+    }
+}
 
 /// One thread's buffers.
 #[derive(Default)]
 pub struct Accumulator<V> {
     /// By document, and zero between queries.
     sums: Vec<V>,
-    /// The query's common terms, each with what one step of its column adds.
-    common: Vec<(usize, f32)>,
-    rare: Vec<u32>,
     shortlist: Shortlist,
 }
 
 impl<V: Score> Accumulator<V> {
-    /// Adds every posting. This is scipy's own algorithm, and so is right for any values.
-    pub fn sum_all(
-        &mut self,
-        level: Level,
-        query: &mut Query<'_, V>,
-        postings: &Postings<V>,
-    ) -> Result<()> {
-        let added = self.add(query, postings, 0)?;
-        let blocks = query.partition.documents().div_ceil(BLOCK);
-        if added < POSTINGS_PER_BLOCK * blocks {
-            for nth in 0..query.buffers.terms.len() {
-                for &Posting { document, .. } in postings.of(query.buffers.terms[nth].0) {
-                    query
-                        .collect(mem::take(&mut self.sums[document as usize]).widen(), document)?;
-                }
-            }
-            return Ok(());
-        }
-        vectorized!(level, |simd| {
-            for (nth, sums) in self.sums.as_chunks_mut().0[..blocks].iter_mut().enumerate() {
-                let least = V::round(query.least_product().max(V::LEAST));
-                for at in at_least(simd, sums, least) {
-                    query.collect(sums[at].widen(), (nth * BLOCK + at) as u32)?;
-                }
-                sums.fill(V::default());
-            }
-            Ok(())
-        })
+    /// The sums of at least so many documents, in whole windows.
+    pub fn sums(&mut self, documents: usize) -> Result<&mut [V]> {
+        self.sums.grow_to(documents.next_multiple_of(WINDOW))?;
+        Ok(&mut self.sums)
     }
 
-    /// Adds the postings of rare terms, and bounds the common ones. Bounds must hold for the query
-    /// and the partition.
-    pub fn sum_rare(
+    /// Has each document scored whose bound is competitive, and clears the sums.
+    pub fn collect_best<S: Scorer>(
         &mut self,
         level: Level,
-        query: &mut Query<'_, V>,
-        postings: &Postings<V>,
-        k: usize,
+        bounds: &mut Bounds<'_, S::Posting>,
+        scorer: &mut S,
+        job: &Job<'_>,
     ) -> Result<()> {
-        self.common.clear();
-        for &(term, weight) in &query.buffers.terms {
-            if let Some(column) = postings.columns.get(term as usize) {
-                self.common.try_push((term as usize, (weight.widen() * column.step) as f32))?;
+        let most = 255.0 * bounds.common.iter().map(|&(_, step)| f64::from(step)).sum::<f64>();
+        let added: usize = bounds.rare.iter().map(|postings| postings.len()).sum();
+        let swept = bounds.documents.len() * (PASSES + bounds.common.len().min(MAX_WALKED));
+        self.shortlist.begin(bounds, scorer.min_score());
+        if SWEPT_PER_POSTING * added < swept {
+            // The rarest have the best documents, which raise the threshold for all the rest.
+            bounds.rare.sort_unstable_by_key(|postings| postings.len());
+            self.walk(bounds, scorer, most)?;
+            self.shortlist.score(scorer, job)?;
+            // What is left are the documents that have only common terms.
+            self.shortlist.begin(bounds, scorer.min_score());
+            if bounds.common.is_empty() || most < self.shortlist.threshold {
+                return Ok(());
             }
         }
-        if self.common.is_empty() {
-            return self.sum_all(level, query, postings);
-        }
-        let added = self.add(query, postings, postings.columns.len() as u32)?;
-        let one_step: f64 = self.common.iter().map(|&(_, step)| f64::from(step)).sum();
-        let (most, slack) = (255.0 * one_step, slack(query.buffers.terms.len()));
-        query.scoring(|query| {
-            self.shortlist.begin(k, query.buffers.top_k.min_score(), one_step, slack);
-            let swept = query.partition.documents() * (PASSES + self.common.len().min(MAX_WALKED));
-            if SWEPT_PER_POSTING * added < swept {
-                self.walk(query, postings, most)?;
-                self.shortlist.score(query, postings)?;
-                // What is left are the documents that have only common terms.
-                self.shortlist.begin(k, query.buffers.top_k.min_score(), one_step, slack);
-                if most < self.shortlist.threshold {
-                    return Ok(());
-                }
-            }
-            vectorized!(level, |simd| self.sweep(simd, query, postings))?;
-            self.shortlist.score(query, postings)
-        })
-    }
-
-    /// Adds the postings of the terms from `first` on, and returns how many they are.
-    fn add(
-        &mut self,
-        query: &mut Query<'_, V>,
-        postings: &Postings<V>,
-        first: u32,
-    ) -> Result<usize> {
-        self.sums.grow_to(query.partition.documents().next_multiple_of(WINDOW))?;
-        let (sums, mut added) = (&mut self.sums[..], 0);
-        for nth in 0..query.buffers.terms.len() {
-            let (term, weight) = query.buffers.terms[nth];
-            let postings = if term < first { &[] } else { postings.of(term) };
-            for &Posting { document, value } in postings {
-                sums[document as usize] = sums[document as usize] + weight * value;
-            }
-            added += postings.len();
-            query.add_work(postings.len())?;
-        }
-        Ok(added)
+        vectorized!(level, |simd| self.sweep(simd, bounds, scorer))?;
+        self.shortlist.score(scorer, job)
     }
 
     /// Bounds the documents that have a rare term. The common terms add no more than `most`.
-    fn walk(&mut self, query: &mut Query<'_, V>, postings: &Postings<V>, most: f64) -> Result<()> {
-        let Self { sums, common, rare, shortlist } = self;
-        rare.clear();
-        rare.try_extend(query.buffers.terms.iter().map(|&(term, _)| term))?;
-        rare.retain(|&term| term as usize >= postings.columns.len());
-        // The rarest have the best documents, which raise the threshold for all the rest.
-        rare.sort_unstable_by_key(|&term| !term);
+    fn walk<S: Scorer>(
+        &mut self,
+        Bounds { rare, common, .. }: &Bounds<'_, S::Posting>,
+        scorer: &mut S,
+        most: f64,
+    ) -> Result<()> {
+        let Self { sums, shortlist } = self;
         let (sums, mut documents, mut bounds) = (&mut sums[..], [0; BLOCK], [0.0; BLOCK]);
-        for some in rare.iter().flat_map(|&term| postings.of(term).chunks(BLOCK / 2)) {
+        for some in rare.iter().flat_map(|postings| postings.chunks(BLOCK / 2)) {
             let (least, mut len) = ((shortlist.threshold - most).max(f64::MIN_POSITIVE), 0);
-            for &Posting { document, .. } in some {
+            for document in some.iter().map(|&posting| scorer.document(posting)) {
                 let sum = mem::take(&mut sums[document as usize]).widen();
                 (documents[len % BLOCK], bounds[len % BLOCK]) = (document, sum);
                 len += usize::from(sum >= least);
             }
-            for &(term, step) in &*common {
-                let steps = postings.columns[term].steps.as_flattened();
+            for &(column, step) in common {
+                let steps = column.as_flattened();
                 for (bound, &document) in bounds[..len].iter_mut().zip(&documents) {
                     *bound += f64::from(step * f32::from(steps[document as usize]));
                 }
             }
             for (&bound, &document) in bounds[..len].iter().zip(&documents) {
-                shortlist.consider(query, bound, document)?;
+                shortlist.consider(scorer, bound, document)?;
             }
-            query.add_work(some.len())?;
+            scorer.add_work(some.len())?;
         }
         Ok(())
     }
 
     /// Bounds every document.
     #[inline(always)]
-    fn sweep(
+    fn sweep<S: Scorer>(
         &mut self,
         simd: impl Simd,
-        query: &mut Query<'_, V>,
-        postings: &Postings<V>,
+        Bounds { documents, common, .. }: &Bounds<'_, S::Posting>,
+        scorer: &mut S,
     ) -> Result<()> {
-        let windows = query.partition.documents().div_ceil(WINDOW);
-        for (nth, sums) in self.sums.as_chunks_mut::<WINDOW>().0[..windows].iter_mut().enumerate() {
+        let windows = documents.start / WINDOW..documents.end.div_ceil(WINDOW);
+        for (nth, sums) in windows.clone().zip(&mut self.sums.as_chunks_mut::<WINDOW>().0[windows])
+        {
             let mut bounds = [0.0; WINDOW];
             for (bound, sum) in bounds.iter_mut().zip(sums) {
                 *bound = mem::take(sum).widen() as f32;
             }
-            for &(term, step) in &self.common {
-                for (bound, &steps) in bounds.iter_mut().zip(&postings.columns[term].steps[nth]) {
+            for &(column, step) in common {
+                for (bound, &steps) in bounds.iter_mut().zip(&column[nth]) {
                     *bound += step * f32::from(steps);
                 }
             }
@@ -178,10 +155,10 @@ impl<V: Score> Accumulator<V> {
                     at_least(simd, bounds, (self.shortlist.threshold as f32).max(f32::MIN_POSITIVE))
                 {
                     let document = (nth * WINDOW + block * BLOCK + at) as u32;
-                    self.shortlist.consider(query, bounds[at].into(), document)?;
+                    self.shortlist.consider(scorer, bounds[at].into(), document)?;
                 }
             }
-            query.add_work(WINDOW)?;
+            scorer.add_work(WINDOW)?;
         }
         Ok(())
     }
@@ -189,7 +166,11 @@ impl<V: Score> Accumulator<V> {
 
 /// The positions of the values that are at least so great.
 #[inline(always)]
-fn at_least<T: PartialOrd + Copy>(simd: impl Simd, values: &[T; BLOCK], least: T) -> SetBits {
+pub(super) fn at_least<T: PartialOrd + Copy>(
+    simd: impl Simd,
+    values: &[T; BLOCK],
+    least: T,
+) -> SetBits {
     let mut flags = [0; BLOCK];
     for (flag, &value) in flags.iter_mut().zip(values) {
         *flag = if value >= least { 0xFF } else { 0 };

@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 
-use super::partition::Partition;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
 use crate::runtime::memory;
@@ -14,7 +13,7 @@ use crate::runtime::memory;
 const BATCH: usize = 1 << 12;
 
 /// Generates the postings of documents.
-pub trait PostingSource<V>: Sync {
+pub trait PostingSource: Sync {
     /// Its size is a multiple of four bytes.
     type Posting: Pod;
     type Scratch: Default + Send;
@@ -23,7 +22,6 @@ pub trait PostingSource<V>: Sync {
     /// Gives `emit` each term and posting. It is called twice, and must give the same both times.
     fn postings(
         &self,
-        partition: &Partition<V>,
         documents: Range<u32>,
         scratch: &mut Self::Scratch,
         job: &Job<'_>,
@@ -33,17 +31,18 @@ pub trait PostingSource<V>: Sync {
 
 /// A parallel counting sort. Returns where each term's list starts, and the lists, each in document
 /// order. They fill items of type `T`, each of which holds a whole number of postings.
-pub fn invert<V: Sync, S: PostingSource<V>, T: Pod>(
-    partition: &Partition<V>,
+/// `offsets` says where each document's entries begin, and where the last end.
+pub fn invert<S: PostingSource, T: Pod>(
+    terms: usize,
+    offsets: &[u32],
     source: &S,
     job: &Job<'_>,
 ) -> Result<(Vec<u32>, Vec<T>)> {
-    let (terms, entries) = (partition.df.len(), partition.terms.len());
+    let entries = offsets.last().map_or(0, |&end| end as usize);
     let work = S::WORK_PER_ENTRY * entries;
     // Each task has an offset for every term, which pays off only with many entries per term.
     let tasks = job.workers_for(work).min(1 + entries / (2 * terms + 1));
-    let document_at =
-        |entry| partition.starts.partition_point(|&start| (start as usize) < entry) as u32;
+    let document_at = |entry| offsets.partition_point(|&start| (start as usize) < entry) as u32;
     let batches = |task| {
         let (start, end) = (entries * task / tasks, entries * (task + 1) / tasks);
         (start..end).step_by(BATCH).map(move |at| document_at(at)..document_at(end.min(at + BATCH)))
@@ -53,7 +52,7 @@ pub fn invert<V: Sync, S: PostingSource<V>, T: Pod>(
         let (mut counts, mut scratch) = (memory::zeroed::<u32>(terms)?, S::Scratch::default());
         for batch in batches(task) {
             job.check()?;
-            source.postings(partition, batch, &mut scratch, job, |term, _| {
+            source.postings(batch, &mut scratch, job, |term, _| {
                 counts[term as usize] += 1;
             })?;
         }
@@ -73,7 +72,7 @@ pub fn invert<V: Sync, S: PostingSource<V>, T: Pod>(
     job.for_each(work, offsets.into_iter().enumerate(), |scratch, (task, mut offsets)| {
         batches(task).try_for_each(|batch| {
             job.check()?;
-            source.postings(partition, batch, scratch, job, |term, posting| {
+            source.postings(batch, scratch, job, |term, posting| {
                 let slot = &words[offsets[term as usize] as usize * (size / 4)..][..size / 4];
                 for (word, &bytes) in slot.iter().zip(bytemuck::bytes_of(&posting).as_chunks().0) {
                     word.store(u32::from_ne_bytes(bytes), Relaxed);

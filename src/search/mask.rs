@@ -19,23 +19,25 @@ pub enum List {
 
 type ListRange = (List, Range<usize>);
 
-/// One call's filter, shared by its threads.
-pub struct Mask<'a> {
-    /// Zero for each row that may not be a hit.
-    rows: &'a [u8],
+/// Whether a row may be a hit.
+pub type Mask<'a> = &'a (dyn Fn(u32) -> bool + Sync);
+
+/// One call's mask, shared by its threads.
+pub struct Gaps<'a> {
+    mask: Mask<'a>,
     /// The first allowed position in each range that began with a long gap. All the queries of a
     /// call meet the same gaps, so only the first has to cross them.
     gaps: Mutex<HashMap<ListRange, Option<usize>>>,
 }
 
-impl<'a> Mask<'a> {
-    pub fn new(rows: &'a [u8]) -> Self {
-        Self { rows, gaps: Mutex::default() }
+impl<'a> Gaps<'a> {
+    pub fn new(mask: Mask<'a>) -> Self {
+        Self { mask, gaps: Mutex::default() }
     }
 
     #[inline]
     pub fn allows(&self, row: u32) -> bool {
-        self.rows[row as usize] != 0
+        (self.mask)(row)
     }
 
     /// The first of the positions that is allowed, which must depend on nothing but this mask.

@@ -11,7 +11,7 @@ use crate::weight::Value;
 
 /// The values for which bounds hold: the product of two is a normal `f32`, so every rounding error
 /// is relative.
-const SAFE_RANGE: RangeInclusive<f64> = 1e-15..=1e15;
+pub const SAFE_RANGE: RangeInclusive<f64> = 1e-15..=1e15;
 
 /// A type in which scores are summed.
 pub trait Score: Value + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> {

@@ -3,31 +3,33 @@
 //! Scores equal scipy's product bit for bit, except under [`Searcher::with_cosine_scores`]. Bounds
 //! skip only what cannot be a hit, so no result depends on the method that a [`Plan`] chooses.
 
-mod accumulate;
-pub mod collection;
+pub(crate) mod accumulate;
 mod cosine;
 mod duplicates;
 mod filter;
-mod hits;
-mod invert;
+pub mod hits;
+pub(crate) mod invert;
 mod mask;
 mod matrix;
 mod partition;
 mod plan;
-mod postings;
-mod query;
+pub(crate) mod postings;
+pub(crate) mod query;
 mod row_groups;
 mod runs;
 mod shortlist;
 mod signatures;
+mod sums;
 mod templates;
 #[cfg(test)]
 mod tests;
-mod top_k;
+pub(crate) mod top_k;
+pub(crate) mod visited;
 mod worker;
 
 pub use duplicates::Duplicates;
-pub use matrix::{Matrix, Score};
+pub use mask::Mask;
+pub use matrix::{Matrix, SAFE_RANGE, Score};
 use partition::Partition;
 pub use plan::{InvertedIndex, Plan};
 use templates::Templates;
@@ -46,8 +48,7 @@ pub struct SearchOptions<'a> {
     pub k: usize,
     /// The least score of a hit.
     pub threshold: f64,
-    /// Zero for each row that may not be a hit.
-    pub mask: Option<&'a [u8]>,
+    pub mask: Option<Mask<'a>>,
 }
 
 /// What to search for.
@@ -159,9 +160,6 @@ impl<V: Score> Searcher<V> {
         let invalid = |reason| Err(Error::Invalid(reason));
         if options.k == 0 || options.threshold.is_nan() {
             return invalid("k must be at least 1, and threshold a number");
-        }
-        if options.mask.is_some_and(|mask| mask.len() != self.len()) {
-            return invalid("where must have a value for each row, removed ones too");
         }
         match queries {
             Queries::Indexed => Ok(()),

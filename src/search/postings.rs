@@ -22,6 +22,10 @@ pub const WINDOW: usize = 256;
 const COMMON_ONE_IN: usize = 16;
 const COMMON_AT_LEAST: usize = 64;
 
+pub fn least_common_df(documents: usize) -> usize {
+    (documents / COMMON_ONE_IN).max(COMMON_AT_LEAST)
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
 pub struct Posting<V> {
@@ -49,10 +53,11 @@ pub struct Postings<V> {
 
 impl<V: Score> Postings<V> {
     pub fn new(partition: &Partition<V>, job: &Job<'_>) -> Result<Self> {
-        let (starts, words) = invert(partition, &Entries, job)?;
+        let (starts, words) =
+            invert(partition.df.len(), &partition.starts, &Entries(partition), job)?;
         let mut lists = Self { starts, words, columns: Vec::new(), value: PhantomData };
         let documents = partition.documents();
-        let least = (documents / COMMON_ONE_IN).max(COMMON_AT_LEAST);
+        let least = least_common_df(documents);
         if partition.max_norm.is_finite() {
             let common = partition.df.partition_point(|&df| df as usize >= least);
             let column = |term| QuantizedColumn::of(lists.of(term), documents);
@@ -120,9 +125,9 @@ pub fn quantize(exact: f64) -> u8 {
 }
 
 /// Makes a posting of each entry of each document.
-struct Entries;
+struct Entries<'a, V>(&'a Partition<V>);
 
-impl<V: Score> PostingSource<V> for Entries {
+impl<V: Score> PostingSource for Entries<'_, V> {
     type Posting = Posting<V>;
     type Scratch = ();
     const WORK_PER_ENTRY: usize = 3;
@@ -130,14 +135,13 @@ impl<V: Score> PostingSource<V> for Entries {
     #[inline]
     fn postings(
         &self,
-        partition: &Partition<V>,
         documents: Range<u32>,
         (): &mut (),
         _: &Job<'_>,
         mut emit: impl FnMut(u32, Posting<V>),
     ) -> Result<()> {
         for document in documents {
-            partition
+            self.0
                 .entries(document)
                 .for_each(|(term, value)| emit(term, Posting { document, value }));
         }

@@ -4,10 +4,11 @@
 use std::ops::Range;
 
 use super::cosine::Cosine;
-use super::mask::{List, Mask};
+use super::mask::{Gaps, List};
 use super::matrix::Score;
 use super::partition::Partition;
 use super::top_k::TopK;
+use super::visited::Visited;
 use crate::runtime::error::Result;
 use crate::runtime::job::{CHECK_INTERVAL, Job};
 use crate::runtime::memory::Grow;
@@ -29,9 +30,7 @@ pub struct Buffers<V> {
     weights: Vec<V>,
     /// The current document's values, by that position.
     values: Vec<V>,
-    /// A bit for each document that has been visited, and a list of them.
-    is_visited: Vec<u64>,
-    visited: Vec<u32>,
+    visited: Visited,
 }
 
 /// The state of evaluating one query.
@@ -43,7 +42,7 @@ pub struct Query<'a, V> {
     /// Rows that may not be hits, and the documents that have any of those rows.
     pub excluded_rows: Range<u32>,
     pub excluded_documents: Range<u32>,
-    pub mask: Option<&'a Mask<'a>>,
+    pub mask: Option<&'a Gaps<'a>>,
     pub cosine: Cosine,
     /// What has been done since the job was last checked.
     pub work: usize,
@@ -56,7 +55,7 @@ impl<V: Score> Query<'_, V> {
         buffers.positions.grow_to(self.partition.df.len())?;
         buffers.weights.grow_to(self.partition.df.len())?;
         buffers.values.grow_to(buffers.terms.len() + 1)?;
-        buffers.is_visited.grow_to(self.partition.documents().div_ceil(64))?;
+        buffers.visited.reset(self.partition.documents())?;
         for (position, &(term, weight)) in (1..).zip(&buffers.terms) {
             (buffers.positions[term as usize], buffers.weights[term as usize]) = (position, weight);
         }
@@ -64,9 +63,6 @@ impl<V: Score> Query<'_, V> {
         let buffers = &mut *self.buffers;
         for &(term, _) in &buffers.terms {
             (buffers.positions[term as usize], buffers.weights[term as usize]) = Default::default();
-        }
-        for document in buffers.visited.drain(..) {
-            buffers.is_visited[document as usize / 64] = 0;
         }
         Ok(())
     }
@@ -135,7 +131,7 @@ impl<V: Score> Query<'_, V> {
 
     #[inline]
     pub fn is_visited(&self, document: u32) -> bool {
-        self.buffers.is_visited[document as usize / 64] >> (document % 64) & 1 != 0
+        self.buffers.visited.contains(document)
     }
 
     /// Marks the document as visited. Returns whether it is new and may be a hit.
@@ -144,8 +140,7 @@ impl<V: Score> Query<'_, V> {
         if self.is_visited(document) || !self.allows(document)? {
             return Ok(false);
         }
-        self.buffers.is_visited[document as usize / 64] |= 1 << (document % 64);
-        self.buffers.visited.try_push(document).map(|()| true)
+        self.buffers.visited.insert(document)
     }
 
     #[inline]

@@ -1,15 +1,13 @@
 //! Candidates of which only score bounds are known. The k best lower bounds prune the rest.
 
-use super::matrix::Score;
-use super::postings::Postings;
-use super::query::Query;
+use super::accumulate::{Bounds, Scorer};
 use super::top_k::TopK;
 use crate::runtime::error::Result;
+use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
 
-/// To find a document among a term's postings costs about as much as to read so many of its
-/// entries.
-const STEPS_TO_FIND: usize = 12;
+/// The cache misses of so many candidates overlap.
+const AHEAD: usize = 8;
 
 /// One query's candidates.
 #[derive(Default)]
@@ -20,12 +18,14 @@ pub struct Shortlist {
     width: f64,
     /// What a score is multiplied by to leave room for rounding.
     margin: f64,
+    k: usize,
     lower_bounds: TopK,
     documents: Vec<(f64, u32)>,
 }
 
 impl Shortlist {
-    pub fn begin(&mut self, k: usize, min_score: f64, width: f64, slack: f64) {
+    pub fn begin<P>(&mut self, &Bounds { k, width, slack, .. }: &Bounds<'_, P>, min_score: f64) {
+        self.k = k;
         (self.width, self.margin) = (width * (1.0 + slack), (1.0 - slack).max(0.0));
         self.threshold = min_score * self.margin;
         self.lower_bounds.reset(k, min_score);
@@ -34,13 +34,8 @@ impl Shortlist {
 
     /// Keeps the document if its upper bound is competitive. Each document may come only once.
     #[inline]
-    pub fn consider(
-        &mut self,
-        query: &Query<'_, impl Score>,
-        bound: f64,
-        document: u32,
-    ) -> Result<()> {
-        if bound < self.threshold || !query.allows(document)? {
+    pub fn consider(&mut self, scorer: &impl Scorer, bound: f64, document: u32) -> Result<()> {
+        if bound < self.threshold || !scorer.allows(document)? {
             return Ok(());
         }
         self.lower_bounds.collect(bound * self.margin - self.width, document)?;
@@ -49,23 +44,17 @@ impl Shortlist {
     }
 
     /// Scores the candidates exactly, best bound first.
-    pub fn score<V: Score>(
-        &mut self,
-        query: &mut Query<'_, V>,
-        postings: &Postings<V>,
-    ) -> Result<()> {
+    pub fn score(&mut self, scorer: &mut impl Scorer, job: &Job<'_>) -> Result<()> {
         self.documents.retain(|&(bound, _)| bound >= self.threshold);
-        query.job.sort_by_key(&mut self.documents, |&(bound, _)| !bound.to_bits())?;
-        for &(bound, document) in &self.documents {
-            if bound >= query.buffers.top_k.min_score() * self.margin && query.visit(document)? {
-                let is_long = query.partition.range(document).len()
-                    > STEPS_TO_FIND * query.buffers.terms.len();
-                let score = if is_long {
-                    postings.score(&query.buffers.terms, document)
-                } else {
-                    query.score(document)?
-                };
-                query.collect(score, document)?;
+        if self.documents.len() > self.k {
+            job.sort_by_key(&mut self.documents, |&(bound, _)| !bound.to_bits())?;
+        }
+        for some in self.documents.chunks(AHEAD) {
+            let least = scorer.min_score() * self.margin;
+            let competitive = some.iter().filter(|&&(bound, _)| bound >= least);
+            competitive.clone().for_each(|&(_, document)| scorer.prefetch(document));
+            for &(_, document) in competitive {
+                scorer.score(document)?;
             }
         }
         Ok(())

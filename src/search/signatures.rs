@@ -75,7 +75,8 @@ impl Signatures {
     /// Tails shorter than the fraction `cutoff` of the greatest norm are left out.
     pub fn new<V: Score>(partition: &Partition<V>, cutoff: f64, job: &Job<'_>) -> Result<Self> {
         let tails = Tails { least: (255.0 * cutoff).powi(2), scale: 255.0 / partition.max_norm };
-        let (starts, mut blocks) = invert::<_, _, Block>(partition, &tails, job)?;
+        let (starts, mut blocks) =
+            invert::<_, Block>(partition.df.len(), &partition.starts, &(partition, tails), job)?;
         let (len, mut runs) = (BLOCK * blocks.len(), Vec::new());
 
         let mut rest: &mut [Posting] = bytemuck::cast_slice_mut(&mut blocks);
@@ -147,7 +148,7 @@ struct Sorting<V> {
     value_of_term: Vec<V>,
 }
 
-impl<V: Score> PostingSource<V> for Tails {
+impl<V: Score> PostingSource for (&Partition<V>, Tails) {
     type Posting = Posting;
     type Scratch = Sorting<V>;
     const WORK_PER_ENTRY: usize = 10;
@@ -155,12 +156,12 @@ impl<V: Score> PostingSource<V> for Tails {
     #[inline]
     fn postings(
         &self,
-        partition: &Partition<V>,
         documents: Range<u32>,
         Sorting { terms, ends, sorted, value_of_term }: &mut Sorting<V>,
         job: &Job<'_>,
         mut emit: impl FnMut(u32, Posting),
     ) -> Result<()> {
+        let (partition, tails) = self;
         let starts = &partition.starts[documents.start as usize..=documents.end as usize];
         let entries = starts[0] as usize..starts[starts.len() - 1] as usize;
         ends.clear();
@@ -182,8 +183,8 @@ impl<V: Score> PostingSource<V> for Tails {
                 let exact = value_of_term[term as usize].widen();
                 hash =
                     (hash.rotate_left(23) ^ exact.to_bits() ^ u64::from(term)).wrapping_mul(MIXER);
-                let value = exact * self.scale;
-                if squares + value * value >= self.least {
+                let value = exact * tails.scale;
+                if squares + value * value >= tails.least {
                     let (value, rest) = (quantize(value), quantize(f64::sqrt(squares)));
                     let signature =
                         *signature.to_le_bytes().first_chunk().expect("it is no shorter");

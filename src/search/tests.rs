@@ -79,7 +79,8 @@ fn check<V: Score>(
     let reaching = |row: usize| all[row].iter().copied().filter(|hit| hit.1 >= threshold);
 
     let mask: Vec<_> = (1..=rows.len()).map(|nth| u8::from(nth % allowed_one_in == 0)).collect();
-    let options = SearchOptions { k, threshold, mask: (allowed_one_in > 1).then_some(&mask) };
+    let allows = |row: u32| mask[row as usize] != 0;
+    let options = SearchOptions { k, threshold, mask: (allowed_one_in > 1).then_some(&allows) };
     let mut index = InvertedIndex::default();
     let mut plan = searcher.plan(Queries::Indexed, options, false, job)?;
     for (method, level) in Level::available().flat_map(|level| {

@@ -3,10 +3,11 @@
 use super::accumulate::Accumulator;
 use super::cosine::Cosine;
 use super::filter::Filter;
-use super::mask::Mask;
+use super::mask::Gaps;
 use super::matrix::Score;
 use super::plan::{InvertedIndex, Method, Plan};
 use super::query::{Buffers, Query};
+use super::sums::Sums;
 use super::{Queries, SearchOptions, Searcher};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
@@ -25,7 +26,7 @@ pub struct Search<'a, V> {
     pub level: Level,
     /// Whether an indexed row, as a query, matches only the rows after it.
     pub only_later_rows: bool,
-    pub mask: Option<Mask<'a>>,
+    pub mask: Option<Gaps<'a>>,
 }
 
 impl<'a, V> Search<'a, V> {
@@ -35,7 +36,7 @@ impl<'a, V> Search<'a, V> {
         options: SearchOptions<'a>,
         (plan, index): (&'a Plan, &'a InvertedIndex<V>),
     ) -> Self {
-        let (level, mask) = (Level::current(), options.mask.map(Mask::new));
+        let (level, mask) = (Level::current(), options.mask.map(Gaps::new));
         Self { searcher, queries, options, plan, index, level, only_later_rows: false, mask }
     }
 }
@@ -105,10 +106,13 @@ impl<V: Score> Worker<V> {
             work: self.work,
         };
         let postings = || index.postings.as_ref().map(|all| &all[key]).ok_or(UNPREPARED);
+        let accumulator = &mut self.accumulator;
         match plan.methods[row] {
             Method::Empty => {}
-            Method::SumAll => self.accumulator.sum_all(level, query, postings()?)?,
-            Method::SumRare => self.accumulator.sum_rare(level, query, postings()?, options.k)?,
+            Method::SumAll => Sums { query, postings: postings()? }.of_all(level, accumulator)?,
+            Method::SumRare => {
+                Sums { query, postings: postings()? }.of_rare(level, accumulator, options.k)?;
+            }
             Method::Filter => {
                 let signatures = &index.signatures.as_ref().ok_or(UNPREPARED)?.1[key];
                 let filter = &mut self.filter;

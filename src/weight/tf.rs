@@ -35,6 +35,16 @@ pub struct Bm25 {
     pub factor: f64,
 }
 
+impl Bm25 {
+    /// The tf of a count, in a document of this length.
+    #[inline(always)]
+    pub fn at_length(self, length: f64) -> impl Fn(i32) -> f64 {
+        let Self { k1, b, mean_length, factor } = self;
+        let scale = if mean_length > 0.0 { 1.0 - b + b * length / mean_length } else { 1.0 };
+        move |count| factor * f64::from(count) / (f64::from(count) + k1 * scale)
+    }
+}
+
 impl Tf<'_> {
     #[inline(always)]
     pub(super) fn apply<V: Value>(self, rows: CountsView<'_>, values: &mut [V]) {
@@ -69,11 +79,7 @@ impl RowTf<'_> {
                 let divisor = 1.0 + mean.log(base);
                 fill(row, counts, |c| table[c as usize] / divisor);
             }
-            Self::Bm25(Bm25 { k1, b, mean_length, factor }) => {
-                let scale =
-                    if mean_length > 0.0 { 1.0 - b + b * length / mean_length } else { 1.0 };
-                fill(row, counts, |c| factor * f64::from(c) / (f64::from(c) + k1 * scale));
-            }
+            Self::Bm25(bm25) => fill(row, counts, bm25.at_length(length)),
         }
     }
 }

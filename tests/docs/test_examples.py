@@ -13,6 +13,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 COMMANDS = {
     "classify": ([], "messages.csv"),
     "keywords": ([], "articles.csv"),
+    "langchain_retriever": (["library books"], "notices.txt"),
     "match_names": ([], "places.txt"),
     "search": (["library books"], "notices.txt"),
     "spacy_tokens": ([], "notices.txt"),
@@ -75,6 +76,17 @@ def test_search_ranks_the_lines_that_share_a_stem_with_the_query(run):
     hits = run("search", "the cost of overdue books").out.splitlines()
     assert [hit.split()[2] for hit in hits] == ["2:", "3:", "4:"]
     assert run("search", "the zebra").out == "No line matches.\n"
+
+
+def test_the_retriever_replaces_and_deletes_by_id():
+    names = runpy.run_path(str(EXAMPLES / "langchain_retriever.py"))
+    retriever, document = names["BM25Retriever"](), names["Document"]
+    assert retriever.invoke("fox") == []
+    retriever.add_documents([document("red fox", id="a"), document("grey foxes", id="b")])
+    retriever.add_documents([document("red hen", id="a"), document("old hens", id="c")])
+    retriever.delete(["c"])
+    found = retriever.invoke("fox hen")
+    assert [(it.id, it.page_content) for it in found] == [("b", "grey foxes"), ("a", "red hen")]
 
 
 def test_misspelled_names_are_paired_and_others_are_not(run):

@@ -1,7 +1,7 @@
-"""The manual's recipe for searching shards gives the hits of one index."""
+"""Shards give the hits of one index."""
 
-import re
-from pathlib import Path
+import os
+import signal
 
 import dask
 import dask.bag as db
@@ -10,31 +10,23 @@ import numpy as np
 import pandas as pd
 import pytest
 import rapidtfidf
+import rapidtfidf.dask
 from distributed import Client
-from rapidtfidf import BM25Vectorizer, TextVectorizer
+from rapidtfidf import BM25Vectorizer, HashingVectorizer, TextVectorizer
 
 from support.children import skip_a_cluster_under_wine
 
-PAGE = Path(__file__).parents[2] / "docs/search.md"
 RANKS = np.random.default_rng(0).zipf(1.3, (150, 12)) % 300
 # Each text twice, so that scores tie across shards.
 TEXTS = [" ".join(f"w{rank}" for rank in row[: row[0] + 2]) for row in RANKS] * 2
-QUERIES = [*TEXTS[:20], "", "unknown", "w1"]
+QUERIES = [*TEXTS[:20], "", "unknown", "w1", "w1 w2 unknown"]
 PARTS = [[], TEXTS[:1], TEXTS[1:140], [], TEXTS[140:]]
 
 
-@pytest.fixture(scope="module")
-def sharded():
-    blocks = re.findall(r"^```python\n(.*?)^```", PAGE.read_text(encoding="utf-8"), re.M | re.S)
-    (recipe,) = (block for block in blocks if "def search_shards" in block)
-    names = {"Index": rapidtfidf.Index}
-    exec(recipe[: recipe.index("\nshards, starts =")], names)
-
-    def sharded(texts, vectorizer, **limits):
-        shards, starts = names["index_shards"](texts, vectorizer)
-        return names["search_shards"](shards, starts, QUERIES, **limits)
-
-    return sharded
+def sharded(texts, vectorizer, **limits):
+    shards = rapidtfidf.dask.index(texts, vectorizer)
+    assert len(shards) == len(TEXTS)
+    return shards.search(iter(QUERIES), **limits)
 
 
 def uneven_bag():
@@ -59,15 +51,25 @@ def assert_as_one_index(found, vectorizer, **limits):
     [
         (BM25Vectorizer(), {"k": 3}),
         (TextVectorizer(min_df=3, dtype=np.float32), {"k": 50, "threshold": 0.6}),
+        (None, {"k": None}),
+        (TextVectorizer(max_df=0.5, order="first_seen"), {}),
+        (TextVectorizer().fit(TEXTS[:30]), {}),
+        (HashingVectorizer(n_features=64), {}),
     ],
-    ids=["bm25", "cosine"],
+    ids=["bm25", "pruned", "default", "unknown-terms", "fitted", "hashing"],
 )
-def test_shards_give_the_hits_of_one_index(sharded, texts, vectorizer, limits):
+def test_shards_give_the_hits_of_one_index(texts, vectorizer, limits):
     with dask.config.set(scheduler="threads"):
         assert_as_one_index(sharded(texts(), vectorizer, **limits), vectorizer, **limits)
 
 
-def test_shards_on_a_cluster_give_the_hits_of_one_index(sharded):
+def test_the_shards_of_a_killed_worker_are_made_again():
     skip_a_cluster_under_wine()
-    with Client(processes=False, n_workers=2, threads_per_worker=1, dashboard_address=None):
-        assert_as_one_index(sharded(uneven_bag(), BM25Vectorizer()), BM25Vectorizer())
+    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with Client(n_workers=2, threads_per_worker=1, **options) as client:
+        shards = rapidtfidf.dask.index(uneven_bag(), TextVectorizer())
+        assert_as_one_index(shards.search(QUERIES), TextVectorizer())
+        held = client.has_what()
+        busiest = max(held, key=lambda worker: len(held[worker]))
+        os.kill(client.run(os.getpid)[busiest], getattr(signal, "SIGKILL", signal.SIGTERM))
+        assert_as_one_index(shards.search(QUERIES), TextVectorizer())

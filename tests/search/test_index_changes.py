@@ -127,9 +127,9 @@ def test_an_index_may_start_with_documents_that_give_no_terms(kind, documents, p
     index = Index(documents, kind(**params))
     assert (len(index), len(index.search(documents)["score"])) == (2, 0)
     with pytest.raises(ValueError, match=r"empty vocabulary|no terms remain"):
-        index._require_terms()
+        index._collection.require_terms()
     index.add(["fox", "fox"])
-    index._require_terms()
+    index._collection.require_terms()
     assert index.search("fox")["document"].tolist() == [2, 3]
 
 

@@ -71,17 +71,17 @@ def test_only_statistics_and_pickles_hold_pruned_terms(vectorizer, pruned):
 )
 def test_without_statistics_the_scores_stay_and_the_vectorizer_is_fixed(vectorizer, keys):
     index, asked = make(vectorizer, keys), keys and [1] * len(QUERIES)
-    index._ids = ["a", "b", "c", "d"]
+    index.add(["red hen"], keys and [1], ["e"])
     expected, data = index.search(QUERIES, keys=asked), saved(index, statistics=False)
     assert len(expected["score"])
     shipped = loaded(data)
     assert saved(shipped) == saved(shipped, statistics=False) == data
     for again in shipped, pickle.loads(pickle.dumps(shipped)):
-        assert (len(again), again._ids) == (3, [None, "b", "c", "d"])
+        assert len(again) == 4
         np.testing.assert_equal(again.search(QUERIES, keys=asked), expected)
         with pytest.raises(IndexError):
             again.remove([0])
-        assert again.add(["unheard unheard"] * 2, keys and [2, 2]).tolist() == [4, 5]
+        assert again.add(["unheard unheard"] * 2, keys and [2, 2]).tolist() == [5, 6]
         assert again.vectorizer.vocabulary_ == index.vectorizer.vocabulary_
         np.testing.assert_equal(again.search(QUERIES, keys=asked), expected)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._analysis.cleaner import Cleaner
-from .._core import Searcher
+from .._core import Collection
 from .._errors import InvalidDocumentError, InvalidParameterError
 from .._estimators.state import FitState
 from .._search.index import Index, check_vectorizer
@@ -91,11 +91,10 @@ class Comparison:
     def _keys(self, rows: Array | slice) -> list[int] | None:
         return self.keys[rows].tolist() if self._is_keyed else None
 
-    def _searcher(self, rows: slice, vectorizer: Any) -> Searcher:
-        """The index is not kept, since its counts are large."""
-        index = Index(self.documents[rows], vectorizer, keys=self._keys(rows))
-        index._require_terms()
-        return index._current_searcher()
+    def _searcher(self, rows: slice, vectorizer: Any) -> Collection:
+        collection = Index(self.documents[rows], vectorizer, keys=self._keys(rows))._collection
+        collection.require_terms()
+        return collection
 
     def _search(self, rows: Array, k: int, threshold: float) -> Table:
         """The best hits of these rows of the left side."""
@@ -110,7 +109,7 @@ class Comparison:
         for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
             PROGRESS.get()(int(batch[0]))
             queries = [self.documents[row] for row in batch.tolist()]
-            hits = searcher.search(queries, k, threshold, self._keys(batch), None)
+            hits = searcher.search(queries, k, threshold, self._keys(batch))
             found.append(
                 {"left": batch[hits["query"]], "right": hits["document"], "score": hits["score"]}
             )

@@ -1,7 +1,6 @@
 """An index of documents."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Any, Self
 
 import numpy as np
@@ -34,6 +33,8 @@ class Index:
         copy is fitted on the live documents, and follows them. Yours is never changed.
     keys : collection or None
         A string or an integer for each document. Only equal keys match.
+    ids : collection or None
+        A string or an integer for each document, by which it is found, replaced and removed.
 
     Examples
     --------
@@ -46,15 +47,24 @@ class Index:
     >>> index.remove([0])
     >>> index.search(["red", "owl"])["document"].tolist()
     [3, 2]
+    >>> index = Index(["Red fox", "Grey owl"], ids=["a", "b"])
+    >>> _ = index.add(["Red kite"], ids=["b"])
+    >>> index.search("kite owl")["id"].tolist()
+    ['b']
     """
 
     def __init__(
-        self, documents: Iterable[Any], vectorizer: Any = None, *, keys: Iterable[Any] | None = None
+        self,
+        documents: Iterable[Any],
+        vectorizer: Any = None,
+        *,
+        keys: Iterable[Any] | None = None,
+        ids: Iterable[str | int] | None = None,
     ) -> None:
         vectorizer = BM25Vectorizer() if vectorizer is None else vectorizer
-        self._begin(vectorizer, is_keyed=keys is not None, is_stored=False)
-        self._collection.add(documents, keys)
-        self._refresh()
+        self._begin(vectorizer, {}, is_keyed=keys is not None)
+        self._collection.add(documents, keys, ids)
+        self._collection.prepare()
 
     def __len__(self) -> int:
         return len(self._collection)
@@ -65,7 +75,7 @@ class Index:
     @property
     def vectorizer(self) -> Any:
         """A new copy of the vectorizer that gives the scores now. Changes to it stay with it."""
-        return self._vectorizer_of(self._current_searcher().model)
+        return self._vectorizer_of(self._collection.model() if self._plan else None)
 
     def search(
         self,
@@ -75,6 +85,7 @@ class Index:
         threshold: float = 0.0,
         keys: Any = None,
         where: Any = None,
+        ids: Any = None,
     ) -> Table:
         """Return the best ``k`` documents for each query, or with None all.
 
@@ -88,20 +99,25 @@ class Index:
             The key of each query, if the documents have keys. One ``str`` may have a bare key.
         where : boolean array or None
             Whether each row may be a hit. Removed rows have a place in it too.
+        ids : collection or None
+            Only documents with these ids may be hits. An id that the index lacks is ignored.
 
         Returns
         -------
         dict of numpy arrays
-            ``query``, ``document`` and ``score``: by query, then best first, then by document.
+            ``query``, ``document`` and ``score``, and ``id`` if the index has ids: by query, then
+            best first, then by document.
         """
         if isinstance(queries, str) and isinstance(keys, str | int | np.integer):
             keys = [keys]
-        return self._current_searcher().search(queries, k, threshold, keys, where)
+        if self._split is not None:
+            self._refuse_loose_tokens(queries)
+        return self._collection.search(queries, k, threshold, keys, where, _listed(ids))
 
     def pairs(self, k: int | None = 10, *, threshold: float = 0.0) -> Table:
         """Return the table of ``search``, with each document as a query against all the others."""
         self._require_symmetry("pairs")
-        return self._current_searcher().pairs(k, threshold)
+        return self._collection.pairs(k, threshold)
 
     def duplicates(self, threshold: float) -> Array:
         """Return, for each row, its representative: itself, or an earlier row.
@@ -110,15 +126,28 @@ class Index:
         else becomes one. So groups never chain. A removed row gets -1.
         """
         self._require_symmetry("duplicates")
-        return self._current_searcher().duplicates(threshold, None)[0]
+        return self._collection.duplicates(threshold, None)[0]
 
-    def add(self, documents: Iterable[Any], keys: Iterable[Any] | None = None) -> Array:
-        """Add documents, all or none, and return their rows. The next search reweights all."""
-        return np.arange(*self._collection.add(documents, keys), dtype=np.int64)
+    def add(
+        self,
+        documents: Iterable[Any],
+        keys: Iterable[Any] | None = None,
+        ids: Iterable[str | int] | None = None,
+    ) -> Array:
+        """Add documents, all or none, and return their rows.
 
-    def remove(self, rows: Any) -> None:
-        """Remove these rows, all or none. The others keep their numbers."""
-        self._collection.remove(rows)
+        One whose id is there already replaces the old one, which must have the same key.
+        """
+        return np.arange(*self._collection.add(documents, keys, ids), dtype=np.int64)
+
+    def remove(self, rows: Any = None, *, ids: Any = None) -> None:
+        """Remove these rows, or those with these ids, all or none. Others keep their numbers."""
+        if (rows is None) == (ids is None):
+            raise InvalidParameterError("remove needs either rows or ids")
+        if ids is None:
+            self._collection.remove(rows)
+        else:
+            self._collection.remove_ids(_listed(ids))
 
     def save(self, path: Destination, statistics: bool | None = None) -> None:
         """Write the index to a file, whole or not at all. ``rapidtfidf.load`` reads it.
@@ -146,10 +175,10 @@ class Index:
         else:
             model, arrays = self._collection.fixed_state()
             record = self._vectorizer_of(model)._file_record()
-        save.write_container("Index", {}, self._with_ids(arrays), [record], path)
+        save.write_container("Index", {}, arrays, [record], path)
 
     def __getstate__(self) -> dict[str, Any]:
-        vectorizer, arrays = self._vectorizer, self._with_ids(self._collection.state())
+        vectorizer, arrays = self._vectorizer, self._collection.state()
         return {"version": migrations.STATE_VERSION, "vectorizer": vectorizer, "arrays": arrays}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -162,7 +191,15 @@ class Index:
         index._restore(vectorizer, arrays)
         return index
 
-    def _begin(self, vectorizer: Any, is_keyed: bool, is_stored: bool) -> None:
+    @classmethod
+    def _shard(cls, documents: Iterable[Any], vectorizer: Any, rule: dict[str, Array]) -> Self:
+        """Return an index by a fitted vectorizer, and that fit's rule for unknown terms."""
+        index = cls.__new__(cls)
+        index._begin(vectorizer, rule, is_keyed=False)
+        index.add(documents)
+        return index
+
+    def _begin(self, vectorizer: Any, stored: dict[str, Array], is_keyed: bool) -> None:
         check_vectorizer(vectorizer)
         # How the index fits its own copy of the vectorizer, unless that came fitted.
         self._plan: FitPlan | None = None
@@ -170,13 +207,13 @@ class Index:
             self._vectorizer = vectorizer._detached_copy()
         else:
             self._vectorizer = vectorizer._detached_copy(FitState())
-            self._plan = self._plan_fits(vectorizer._analysis_versions() if is_stored else None)
+            self._plan = self._plan_fits(vectorizer._analysis_versions() if stored else None)
         source = self._plan.config if self._plan else self._vectorizer._current_model()
-        self._collection = _core.Collection(source, is_keyed=is_keyed)
-        self._searcher: _core.Searcher | None = None
-        self._lock, self._is_keyed = _core.ForkSafeLock(), is_keyed
-        # The command keeps the user's own name for each row here.
-        self._ids: list[Any] | None = None
+        self._collection = _core.Collection(source, stored, is_keyed=is_keyed)
+        # The user's own function that makes the tokens, if there is one.
+        functions = (getattr(vectorizer, name, None) for name in ("analyzer", "tokenizer"))
+        reads_files = getattr(vectorizer, "input", "content") != "content"
+        self._split: Any = None if reads_files else next(filter(callable, functions), None)
 
     def _plan_fits(self, stored_versions: Versions | None) -> FitPlan:
         vectorizer = self._vectorizer
@@ -195,40 +232,23 @@ class Index:
             return self._vectorizer._detached_copy()
         return self._vectorizer._detached_copy(self._plan.state_of(model) if model else FitState())
 
-    def _with_ids(self, arrays: dict[str, Array]) -> dict[str, Array]:
-        if self._ids is not None:
-            ids = self._ids + [None] * (len(arrays["live"]) - len(self._ids))
-            kept = [id_ if live else None for id_, live in zip(ids, arrays["live"], strict=True)]
-            arrays["names"] = np.frombuffer(json.dumps(kept).encode(), np.uint8)
-        return arrays
-
     def _restore(self, vectorizer: Any, arrays: dict[str, Array]) -> None:
-        self._begin(vectorizer, is_keyed="keys" in arrays, is_stored=True)
-        self._collection.restore(arrays)
-        if "names" in arrays:
-            self._ids = ids = json.loads(arrays["names"].tobytes())
-            is_flat = type(ids) is list and set(map(type, ids)).isdisjoint([list, dict])
-            if not is_flat or len(ids) != len(arrays["live"]):
-                raise ValueError("the names of the rows are not valid")
+        self._begin(vectorizer, arrays, is_keyed="keys" in arrays)
+        self._collection.restore(migrations.upgrade_index(arrays))
 
-    def _current_searcher(self) -> _core.Searcher:
-        searcher = self._searcher
-        if searcher is not None and searcher.changes == self._collection.changes:
-            return searcher
-        return self._lock.run(self._refresh)
-
-    def _refresh(self) -> _core.Searcher:
-        """Build a new searcher, unless another thread has done so while we waited."""
-        if self._searcher is None or self._searcher.changes != self._collection.changes:
-            # The old one is freed first.
-            self._searcher = None
-            self._searcher = self._collection.searcher()
-        return self._searcher
-
-    def _require_terms(self) -> None:
-        """Where no more documents will be added: raise an error if there are no terms."""
-        if self._current_searcher().model is None:
-            self._collection.require_terms()
+    def _refuse_loose_tokens(self, queries: Any) -> None:
+        """Where documents are lists of tokens, a string would be read as a list of characters."""
+        listed = queries if isinstance(queries, list | tuple) else [queries]
+        word = next((it for it in listed if isinstance(it, str) and len(it) > 1), None)
+        if word is None or (split := self._split) is None:
+            return
+        if list(split(word)) != list(word):
+            # It splits text, so no later query needs the test.
+            self._split = None
+        elif self._collection.has_words:
+            raise InvalidParameterError(
+                "each query must be a list of tokens, as each document is: for one, pass [tokens]"
+            )
 
     def _require_symmetry(self, method: str) -> None:
         if isinstance(self._vectorizer, BM25Vectorizer):
@@ -237,6 +257,13 @@ class Index:
                 "Index(documents, TextVectorizer()), or for names "
                 'TextVectorizer(analyzer="char_wb", ngram_range=(2, 2))'
             )
+
+
+def _listed(ids: Any) -> Any:
+    """Where their order does not matter, ids may also be a set, or just one."""
+    if isinstance(ids, str | int | np.integer):
+        return [ids]
+    return list(ids) if isinstance(ids, Set) else ids
 
 
 def check_vectorizer(vectorizer: Any) -> None:

@@ -69,6 +69,9 @@ def load(path: str | os.PathLike[str] | files.Readable) -> Any:
 def _rebuild(metadata: dict[str, str], arrays: dict[str, Array]) -> Any:
     _require(1 <= int(metadata["version"]) <= VERSION, "the version")
     metadata = migrations.upgrade_metadata(metadata)
+    # A view would keep the whole file in memory. An index makes copies of its own.
+    is_index = metadata["class"] == "Index"
+    arrays = {k: v if is_index and not k.startswith("0.") else v.copy() for k, v in arrays.items()}
     if (container := _CONTAINERS.get(metadata["class"])) is None:
         return _estimator(metadata, arrays)
     parts = []

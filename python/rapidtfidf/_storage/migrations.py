@@ -3,9 +3,12 @@
 A model also keeps the analysis that it was fitted with: see `Versions` in `_analysis/versions.py`.
 """
 
+import json
 from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
+
+import numpy as np
 
 from .._core import as_idf
 from .._types import Array
@@ -69,6 +72,27 @@ def upgrade_state(state: dict[str, Any]) -> dict[str, Any]:
 def upgrade_predictor(spec: dict[str, Any]) -> dict[str, Any]:
     """Before format 3, and in pickles of state version 1, a predictor has no cleaners."""
     return {"cleaners": [None] * len(spec["prefixes"])} | spec
+
+
+def upgrade_index(arrays: dict[str, Array]) -> dict[str, Array]:
+    """Format 2 has the command's ids as a list in JSON."""
+    if "names" not in arrays:
+        return arrays
+    names = json.loads(arrays["names"].tobytes())
+    if type(names) is not list or not set(map(type, names)).isdisjoint([list, dict]):
+        raise ValueError("the names of the rows are not valid")
+
+    def number(name: Any) -> int:
+        tag = {str: "s", int: "i"}.get(type(name), "j")
+        label = tag + (name if tag == "s" else json.dumps(name))
+        return labels.setdefault(label.encode("utf-8", "surrogatepass"), len(labels))
+
+    labels: dict[bytes, int] = {}
+    return arrays | {
+        "row_ids": np.array([2**32 - 1 if it is None else number(it) for it in names], np.uint32),
+        "id_text": np.frombuffer(b"".join(labels), np.uint8),
+        "id_lengths": np.array(list(map(len, labels)), np.uint32),
+    }
 
 
 def take_stray_state(attributes: dict[str, Any]) -> Any:

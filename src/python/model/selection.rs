@@ -90,6 +90,10 @@ impl Selection {
 }
 
 impl Selection {
+    pub fn is_sorted(&self) -> bool {
+        self.order == Order::Sorted
+    }
+
     /// What counting must keep for this selection.
     pub fn needs(&self, rows: bool) -> FitOutputs {
         let totals = self.order == Order::Frequency || self.max_features.is_some();

@@ -168,6 +168,10 @@ impl PyModel {
         &self.model.columns
     }
 
+    pub fn tf(&self) -> TfFormula {
+        self.model.weighting.options().tf
+    }
+
     pub fn dtype(&self) -> Dtype {
         self.model.weighting.options().dtype
     }

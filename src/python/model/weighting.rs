@@ -55,6 +55,11 @@ pub enum Bm25Variant {
 }
 
 impl Bm25Variant {
+    pub fn at(self, k1: f64, b: f64, mean_length: f64) -> Bm25 {
+        let factor = if matches!(self, Self::Atire) { k1 + 1.0 } else { 1.0 };
+        Bm25 { k1, b, mean_length, factor }
+    }
+
     pub fn idf(self) -> IdfFormula {
         match self {
             Self::Lucene => IdfFormula::Lucene,
@@ -188,8 +193,7 @@ impl PyWeighting {
             Scheme::Counts { .. } | Scheme::Sklearn { .. } => TfFormula::Count,
             Scheme::Textbook { tf, .. } => tf,
             Scheme::Bm25 { k1, b, variant } => {
-                let factor = if matches!(variant, Bm25Variant::Atire) { k1 + 1.0 } else { 1.0 };
-                TfFormula::Bm25(Bm25 { k1, b, mean_length: stats.mean_length()?, factor })
+                TfFormula::Bm25(variant.at(k1, b, stats.mean_length()?))
             }
         };
         let is_integer = self.is_counts() && !is_float(dtype);

@@ -3,7 +3,9 @@
 pub mod arguments;
 mod arrays;
 pub mod collection;
-pub mod keys;
+mod engine;
+pub mod fitted;
+mod labels;
 pub mod nearest;
-pub mod searcher;
-mod snapshot;
+mod scoring;
+mod weighted;

@@ -4,7 +4,7 @@ use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use super::arguments;
-use super::searcher::Engine;
+use super::engine::Engine;
 use crate::matrix::Csr;
 use crate::matrix::borrowed::COLUMN_OUT_OF_RANGE;
 use crate::python::input::arrays;

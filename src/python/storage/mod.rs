@@ -45,7 +45,7 @@ pub fn write_file(
     file_object::write_all(file, parts.chain([&trailer[..]]))
 }
 
-/// Returns the metadata and the arrays. A `ValueError` says what is wrong with the file, in words
+/// Returns the metadata, and the arrays as views of one buffer. A `ValueError` says what is wrong with the file, in words
 /// that follow its name.
 #[pyfunction]
 pub fn read_file<'py>(
@@ -76,7 +76,7 @@ pub fn read_file<'py>(
             (bytes.len() / kind.size, bytes.as_ptr().addr() - data.as_ptr().addr());
         let array = numpy.call_method1("frombuffer", (&whole, &stored, count, offset))?;
         let native = stored.call_method1("newbyteorder", ("=",))?;
-        arrays.set_item(name, callbacks::call(&array.getattr("astype")?, (native,))?)?;
+        arrays.set_item(name, callbacks::call(&numpy.getattr("asarray")?, (array, native))?)?;
     }
     Ok((file.metadata().into_py_dict(py)?, arrays))
 }

@@ -15,10 +15,7 @@ from ..readers.records import Records
 
 def run(inputs: Inputs, settings: Settings, to: Destination) -> None:
     destination.check(to, [*inputs.files, *vectorizers.files_of(settings)], "an index")
-    vectorizer = vectorizers.from_flags(settings)
-    ids: list[Any] = []
-    keys: list[str] = []
-    blank: list[int] = []
+    ids, keys, blank = list[Any](), list[str](), list[int]()
 
     def noted() -> Iterator[Records]:
         start = 0
@@ -29,22 +26,19 @@ def run(inputs: Inputs, settings: Settings, to: Destination) -> None:
             start += len(batch)
             yield batch
 
-    if inputs.key_column:
-        documents = records.documents(list(noted()))
-        warn_of_near_keys(dict.fromkeys(keys))
-        built = Index(documents, vectorizer, keys=keys)
-    else:
-        built = Index(records.documents(noted()), vectorizer)
-    built.remove(blank)
-    built._require_terms()
-    built._ids = ids or None
+    index = Index([], vectorizers.from_flags(settings), keys=[] if inputs.key_column else None)
+    labels = keys if inputs.key_column else None, ids if inputs.id_column else None
+    index._collection.add(records.documents(noted()), *labels, as_cells=True)
+    warn_of_near_keys(dict.fromkeys(keys))
+    index.remove(blank)
+    index._collection.require_terms()
     with destination.writing(to):
         # Statistics let the index learn new terms later, but they would hold the pruned ones.
-        built.save(to.output, statistics=not built._collection.can_prune)
+        index.save(to.output, statistics=not index._collection.can_prune)
 
 
 def as_key(cell: object) -> str:
-    """As text, so that a key is the same in every format."""
+    """As text, so that a key is the same in every format. Stored indexes hold this spelling."""
     if isinstance(cell, str | None):
         return unicodedata.normalize("NFC", cell or "").strip()
     # A single null makes floats of a column of integers, in pandas.

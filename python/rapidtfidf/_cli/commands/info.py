@@ -44,8 +44,8 @@ def run(path: str) -> None:
 def _facts(stored: Any) -> Facts:
     if isinstance(stored, Index):
         yield "documents", len(stored)
-        yield "ids", "no" if stored._ids is None else "yes"
-        yield "keys", "yes" if stored._is_keyed else "no"
+        yield "ids", "yes" if stored._collection.has_ids else "no"
+        yield "keys", "yes" if stored._collection.is_keyed else "no"
         yield from _within(stored.vectorizer)
     elif isinstance(stored, Predictor):
         yield "methods", ", ".join(stored._spec.outputs)

@@ -24,17 +24,16 @@ def run(
         )
     key_flag = "--key" if texts else "--key-column"
     has_keys = key is not None or bool(inputs.key_column)
-    if index._is_keyed and not has_keys:
+    if index._collection.is_keyed and not has_keys:
         raise UsageError(f"{path} has keys, so the queries need {key_flag}")
-    if has_keys and not index._is_keyed:
+    if has_keys and not index._collection.is_keyed:
         raise UsageError(f"{key_flag} needs an index with keys, and {path} has none")
 
     def results(batch: Records) -> output.Batch:
         keys = batch.keys and list(map(as_key, batch.keys))
         hits = index.search(batch.texts, k, threshold=least, keys=keys)
-        asked, ids = batch.take(hits["query"].tolist()), index._ids
-        documents = [row + 1 if ids is None else ids[row] for row in hits["document"].tolist()]
-        return asked.ids, documents, hits["score"].tolist(), list(asked.texts)
+        asked, documents = batch.take(hits["query"].tolist()), hits.get("id", hits["document"] + 1)
+        return asked.ids, documents.tolist(), hits["score"].tolist(), list(asked.texts)
 
     names = ["query", "document", "score", "query_text"]
     output.write(form, names, map(results, queries), rounded=["score"])

@@ -1,0 +1,246 @@
+//! Searches the segments by BM25, weighing at query time.
+//!
+//! Impacts bound the scores, and the survivors are scored from their counts, with the roundings
+//! and in the order of the product of two weighted rows.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::documents::Documents;
+use super::impacts::{Impacts, List};
+use super::{Collection, Segment};
+use crate::matrix::Csr;
+use crate::runtime::error::Result;
+use crate::runtime::job::{CHECK_INTERVAL, ITEMS_PER_TASK, Job};
+use crate::runtime::memory::{self, BufferPool, Grow};
+use crate::runtime::prefetch::prefetch;
+use crate::search::accumulate::{Accumulator, Bounds, Scorer};
+use crate::search::query::slack;
+use crate::search::top_k::TopK;
+use crate::search::visited::Visited;
+use crate::search::{Mask, Score, SearchOptions, hits};
+use crate::simd::Level;
+use crate::weight::Bm25;
+
+/// One thread's buffers.
+#[derive(Default)]
+pub struct Worker {
+    accumulator: Accumulator<f32>,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
+    /// The query's terms that the segment has, in the query's order.
+    terms: Vec<QueryTerm>,
+    top_k: TopK,
+    visited: Visited,
+    /// What has been done since the job was last checked.
+    work: usize,
+}
+
+#[derive(Clone, Copy)]
+struct QueryTerm {
+    id: u32,
+    count: i32,
+    idf: f64,
+}
+
+/// One call.
+pub struct Search<'a> {
+    pub collection: &'a Collection,
+    pub queries: &'a Documents,
+    /// For each entry of the queries. None is negative.
+    pub idf: &'a [f64],
+    /// Its mask is of rows.
+    pub options: SearchOptions<'a>,
+}
+
+/// For each entry of the queries, how many live documents have its term.
+pub fn df(collection: &Collection, queries: &Documents, job: &Job<'_>) -> Result<Vec<u32>> {
+    let mut df = memory::copy(&queries.corpus.ids)?;
+    let work = 30 * df.len() * collection.segments.len();
+    job.for_each(work, df.chunks_mut(ITEMS_PER_TASK), |(): &mut (), ids| {
+        for id in ids {
+            let df = |segment: &Segment| Some(segment.df(id_in(segment, queries, *id)?));
+            *id = collection.segments.iter().filter_map(df).sum();
+        }
+        Ok(())
+    })?;
+    Ok(df)
+}
+
+#[inline]
+fn id_in(segment: &Segment, queries: &Documents, id: u32) -> Option<u32> {
+    match (&segment.documents.terms, &queries.terms) {
+        (Some(theirs), Some(ours)) => theirs.find(ours.terms().get(id as usize)),
+        _ => Some(id),
+    }
+}
+
+impl Search<'_> {
+    pub fn work(&self) -> usize {
+        let queries = self.queries.len().max(self.idf.len() / 16);
+        queries.saturating_mul(2000 + self.collection.live() / 4)
+    }
+
+    /// A row for each query, with its hits best first.
+    pub fn run<V: Score>(&self, pool: &BufferPool<Worker>, job: &Job<'_>) -> Result<Csr<V, i64>> {
+        let all = memory::collect(0..self.queries.len() as u32)?;
+        // One key after another stays in the cache.
+        let order = self.queries.keys.as_ref().map_or(&all, |keys| &keys.documents);
+        let bm25 = self.collection.bm25();
+        hits::of_each(order, self.work(), pool, job, |worker, query, hits| {
+            worker.state.top_k.reset(self.options.k, self.options.threshold);
+            for segment in &self.collection.segments {
+                if let (Some(impacts), Some(bm25)) = (&segment.impacts, bm25) {
+                    self.search::<V>(query, (segment, impacts, bm25), worker, job)?;
+                }
+            }
+            let best = worker.state.top_k.sorted(job)?.iter();
+            hits.try_extend(best.map(|hit| (hit.row, V::round(hit.score()))))
+        })
+    }
+
+    fn search<V: Score>(
+        &self,
+        query: usize,
+        (segment, impacts, bm25): (&Segment, &Impacts, Bm25),
+        Worker { accumulator, state }: &mut Worker,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        let (corpus, documents) = (&self.queries.corpus, &*segment.documents);
+        let key = self.queries.keys.as_ref().and_then(|keys| keys.get(query as u32));
+        let positions = match (&documents.keys, key) {
+            (Some(keys), Some(key)) => keys.range_of(key),
+            _ => 0..documents.len(),
+        };
+        let (bits, levels, (least, most)) = (impacts.bits(), impacts.levels(), impacts.drift(bm25));
+        let mut bounds = Bounds::new(positions.clone(), self.options.k);
+        let sums = accumulator.sums(documents.len())?;
+        state.terms.clear();
+        for (entry, count) in corpus.row(query).zip(corpus.counts(query)) {
+            let (id, idf) = (id_in(segment, self.queries, corpus.ids[entry]), self.idf[entry]);
+            let Some((id, list)) =
+                id.filter(|_| idf > 0.0).and_then(|id| Some((id, impacts.list(id)?)))
+            else {
+                continue;
+            };
+            state.terms.try_push(QueryTerm { id, count, idf })?;
+            let weight = f64::from(count) * idf * bm25.factor * most;
+            let step = weight / f64::from(levels);
+            bounds.width += step;
+            match list {
+                List::Common(column) => {
+                    // The bytes are of 256ths of the impacts' range, which is one step longer.
+                    let step = (weight + step) / 255.0;
+                    bounds.width += step;
+                    bounds.common.try_push((column, step as f32))?;
+                }
+                List::Rare(mut postings) => {
+                    if key.is_some() {
+                        let before =
+                            |end| postings.partition_point(|it| ((it >> bits) as usize) < end);
+                        postings = postings
+                            .get(before(positions.start)..before(positions.end))
+                            .unwrap_or(&[]);
+                    }
+                    for &posting in postings {
+                        sums[(posting >> bits) as usize] += step as f32 * (posting & levels) as f32;
+                    }
+                    bounds.rare.try_push(postings)?;
+                }
+            }
+        }
+        if state.terms.is_empty() {
+            return Ok(());
+        }
+        bounds.slack = slack(state.terms.len()) + (1.0 - least / most);
+        state.visited.reset(documents.len())?;
+        let (mask, value) = (self.options.mask, PhantomData::<V>);
+        let scorer = &mut Exact { segment, bm25, bits, positions, mask, state, job, value };
+        accumulator.collect_best(Level::current(), &mut bounds, scorer, job)
+    }
+}
+
+/// Scores the documents of one segment, by their positions.
+struct Exact<'a, V> {
+    segment: &'a Segment,
+    bm25: Bm25,
+    bits: u32,
+    positions: Range<usize>,
+    mask: Option<Mask<'a>>,
+    state: &'a mut State,
+    job: &'a Job<'a>,
+    value: PhantomData<V>,
+}
+
+impl<V> Exact<'_, V> {
+    #[inline]
+    fn document_at(&self, position: u32) -> usize {
+        let keys = self.segment.documents.keys.as_ref();
+        keys.map_or(position, |keys| keys.documents[position as usize]) as usize
+    }
+}
+
+impl<V: Score> Scorer for Exact<'_, V> {
+    type Posting = u32;
+
+    #[inline]
+    fn document(&self, posting: u32) -> u32 {
+        posting >> self.bits
+    }
+
+    #[inline]
+    fn allows(&self, position: u32) -> Result<bool> {
+        Ok(self.positions.contains(&(position as usize)) && {
+            let document = self.document_at(position);
+            self.segment.is_live(document as u32)
+                && self.mask.is_none_or(|mask| mask(self.segment.documents.rows[document]))
+        })
+    }
+
+    #[inline]
+    fn min_score(&self) -> f64 {
+        self.state.top_k.min_score()
+    }
+
+    #[inline]
+    fn prefetch(&self, position: u32) {
+        let (Documents { corpus, rows, .. }, document) =
+            (&*self.segment.documents, self.document_at(position));
+        let middle = usize::midpoint(corpus.row(document).start, corpus.row(document).end);
+        prefetch(&corpus.ids, middle);
+        prefetch(&corpus.small_counts, middle);
+        prefetch(&corpus.sizes, document);
+        prefetch(rows, document);
+    }
+
+    fn score(&mut self, position: u32) -> Result<()> {
+        if !self.state.visited.insert(position)? {
+            return Ok(());
+        }
+        let (Documents { corpus, rows, .. }, document) =
+            (&*self.segment.documents, self.document_at(position));
+        let (row, tf) = (corpus.row(document), self.bm25.at_length(corpus.sizes[document].into()));
+        let mut score = V::default();
+        for &QueryTerm { id, count, idf } in &self.state.terms {
+            if let Ok(at) = corpus.ids[row.clone()].binary_search(&id) {
+                let value = V::round(V::round(tf(corpus.count(row.start + at))).widen() * idf);
+                score = score + V::round(count.into()) * value;
+            }
+        }
+        self.state.top_k.collect(score.widen(), rows[document])?;
+        self.add_work(self.state.terms.len())
+    }
+
+    #[inline]
+    fn add_work(&mut self, work: usize) -> Result<()> {
+        self.state.work += work;
+        if self.state.work < CHECK_INTERVAL {
+            return Ok(());
+        }
+        self.state.work = 0;
+        self.job.check()
+    }
+}
