@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -25,13 +24,7 @@ def rows(file: BinaryIO, source: Source) -> Iterator[Batch]:
         # Given an open file, pyarrow cannot take its name for an address. It reads the end first.
         whole = file if file.seekable() else io.BytesIO(file.read())
         options = {"buffer_size": 1 << 20, "pre_buffer": False, "page_checksum_verification": True}
-        batches = _batches(pq.ParquetFile(whole, **options), source)
-        # Decoding takes as long as counting, so it never pauses for that.
-        with ThreadPoolExecutor(1) as pool:
-            ahead = pool.submit(next, batches, None)
-            while batch := ahead.result():
-                ahead = pool.submit(next, batches, None)
-                yield batch
+        yield from _batches(pq.ParquetFile(whole, **options), source)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise ValueError(
             f"not a whole Parquet file ({error}); if it was compressed afterwards, unpack it; "
