@@ -131,10 +131,11 @@ impl Search<'_> {
             let step = weight / f64::from(levels);
             bounds.width += step;
             match list {
-                List::Common(column) => {
+                List::Common(column, greatest) => {
                     // The bytes are of 256ths of the impacts' range, which is one step longer.
                     let step = (weight + step) / 255.0;
                     bounds.width += step;
+                    bounds.most += step * f64::from(greatest);
                     bounds.common.try_push((column, step as f32))?;
                 }
                 List::Rare(mut postings) => {
@@ -145,9 +146,7 @@ impl Search<'_> {
                             .get(before(positions.start)..before(positions.end))
                             .unwrap_or(&[]);
                     }
-                    for &posting in postings {
-                        sums[(posting >> bits) as usize] += step as f32 * (posting & levels) as f32;
-                    }
+                    add(sums, postings, bits, step as f32);
                     bounds.rare.try_push(postings)?;
                 }
             }
@@ -160,6 +159,13 @@ impl Search<'_> {
         let (mask, value) = (self.options.mask, PhantomData::<V>);
         let scorer = &mut Exact { segment, bm25, bits, positions, mask, state, job, value };
         accumulator.collect_best(Level::current(), &mut bounds, scorer, job)
+    }
+}
+
+#[inline(never)]
+fn add(sums: &mut [f32], postings: &[u32], bits: u32, step: f32) {
+    for &posting in postings {
+        sums[(posting >> bits) as usize] += step * f32::from((posting & ((1 << bits) - 1)) as u16);
     }
 }
 
@@ -209,9 +215,16 @@ impl<V: Score> Scorer for Exact<'_, V> {
     fn prefetch(&self, position: u32) {
         let (Documents { corpus, rows, .. }, document) =
             (&*self.segment.documents, self.document_at(position));
-        let middle = usize::midpoint(corpus.row(document).start, corpus.row(document).end);
-        prefetch(&corpus.ids, middle);
-        prefetch(&corpus.small_counts, middle);
+        let entries = corpus.row(document);
+        // Each line of the cache, or of a long row those that a binary search reads first.
+        entries
+            .clone()
+            .step_by((entries.len() / 16).max(16))
+            .for_each(|at| prefetch(&corpus.ids, at));
+        entries
+            .clone()
+            .step_by((entries.len() / 4).max(64))
+            .for_each(|at| prefetch(&corpus.small_counts, at));
         prefetch(&corpus.sizes, document);
         prefetch(rows, document);
     }

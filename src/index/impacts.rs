@@ -22,6 +22,8 @@ pub struct Impacts {
     slots: Option<Vec<u32>>,
     /// Where each slot's postings begin.
     starts: Vec<u32>,
+    /// The greatest byte of each common term.
+    greatest: Vec<u8>,
     documents: usize,
 }
 
@@ -41,7 +43,8 @@ pub struct Stored {
 /// One term's impacts.
 pub enum List<'a> {
     Rare(&'a [u32]),
-    Common(&'a [[u8; WINDOW]]),
+    /// With its greatest byte.
+    Common(&'a [[u8; WINDOW]], u8),
 }
 
 impl Impacts {
@@ -146,7 +149,8 @@ impl Impacts {
             return Some(List::Rare(rare));
         }
         let nth = common.binary_search(&(slot as u32)).ok()?;
-        Some(List::Common(columns[nth * self.column_len()..][..self.column_len()].as_chunks().0))
+        let column = &columns[nth * self.column_len()..][..self.column_len()];
+        Some(List::Common(column.as_chunks().0, self.greatest[nth]))
     }
 
     #[inline]
@@ -163,7 +167,10 @@ impl Impacts {
         starts[1..].copy_from_slice(&stored.df);
         stored.common.iter().for_each(|&slot| starts[slot as usize + 1] = 0);
         (1..starts.len()).for_each(|slot| starts[slot] += starts[slot - 1]);
-        Ok(Self { stored, starts, ..self })
+        let columns = stored.columns.chunks(self.column_len());
+        let greatest =
+            memory::collect(columns.map(|column| column.iter().fold(0, |a, &b| b.max(a))))?;
+        Ok(Self { stored, starts, greatest, ..self })
     }
 }
 

@@ -8,6 +8,7 @@ mod cow;
 pub mod documents;
 pub mod impacts;
 pub mod labels;
+pub mod query;
 mod segment;
 #[cfg(any(test, feature = "twins"))]
 pub mod twin;

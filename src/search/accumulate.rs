@@ -47,6 +47,8 @@ pub struct Bounds<'a, P> {
     pub rare: Vec<&'a [P]>,
     /// Each column, with what one of its steps adds.
     pub common: Vec<(&'a [[u8; WINDOW]], f32)>,
+    /// The most that the common terms add to any document.
+    pub most: f64,
     /// A score is below its bound by no more than this, and this fraction of it.
     pub width: f64,
     pub slack: f64,
@@ -54,7 +56,15 @@ pub struct Bounds<'a, P> {
 
 impl<P> Bounds<'_, P> {
     pub fn new(documents: Range<usize>, k: usize) -> Self {
-        Self { documents, k, rare: Vec::new(), common: Vec::new(), width: 0.0, slack: 0.0 }
+        Self {
+            documents,
+            k,
+            rare: Vec::new(),
+            common: Vec::new(),
+            most: 0.0,
+            width: 0.0,
+            slack: 0.0,
+        }
     }
 }
 
@@ -81,18 +91,17 @@ impl<V: Score> Accumulator<V> {
         scorer: &mut S,
         job: &Job<'_>,
     ) -> Result<()> {
-        let most = 255.0 * bounds.common.iter().map(|&(_, step)| f64::from(step)).sum::<f64>();
         let added: usize = bounds.rare.iter().map(|postings| postings.len()).sum();
         let swept = bounds.documents.len() * (PASSES + bounds.common.len().min(MAX_WALKED));
         self.shortlist.begin(bounds, scorer.min_score());
         if SWEPT_PER_POSTING * added < swept {
             // The rarest have the best documents, which raise the threshold for all the rest.
             bounds.rare.sort_unstable_by_key(|postings| postings.len());
-            self.walk(bounds, scorer, most)?;
+            self.walk(bounds, scorer)?;
             self.shortlist.score(scorer, job)?;
             // What is left are the documents that have only common terms.
             self.shortlist.begin(bounds, scorer.min_score());
-            if bounds.common.is_empty() || most < self.shortlist.threshold {
+            if bounds.common.is_empty() || bounds.most < self.shortlist.threshold {
                 return Ok(());
             }
         }
@@ -100,30 +109,33 @@ impl<V: Score> Accumulator<V> {
         self.shortlist.score(scorer, job)
     }
 
-    /// Bounds the documents that have a rare term. The common terms add no more than `most`.
+    /// Bounds the documents that have a rare term.
     fn walk<S: Scorer>(
         &mut self,
-        Bounds { rare, common, .. }: &Bounds<'_, S::Posting>,
+        Bounds { rare, common, most, .. }: &Bounds<'_, S::Posting>,
         scorer: &mut S,
-        most: f64,
     ) -> Result<()> {
         let Self { sums, shortlist } = self;
         let (sums, mut documents, mut bounds) = (&mut sums[..], [0; BLOCK], [0.0; BLOCK]);
         for some in rare.iter().flat_map(|postings| postings.chunks(BLOCK / 2)) {
-            let (least, mut len) = ((shortlist.threshold - most).max(f64::MIN_POSITIVE), 0);
+            // The threshold has room for these roundings.
+            let (threshold, mut len) = (shortlist.threshold as f32, 0);
+            let least = ((shortlist.threshold - most) as f32).max(f32::from_bits(1));
             for document in some.iter().map(|&posting| scorer.document(posting)) {
-                let sum = mem::take(&mut sums[document as usize]).widen();
+                let sum = mem::take(&mut sums[document as usize]).widen() as f32;
                 (documents[len % BLOCK], bounds[len % BLOCK]) = (document, sum);
                 len += usize::from(sum >= least);
             }
             for &(column, step) in common {
                 let steps = column.as_flattened();
                 for (bound, &document) in bounds[..len].iter_mut().zip(&documents) {
-                    *bound += f64::from(step * f32::from(steps[document as usize]));
+                    *bound += step * f32::from(steps[document as usize]);
                 }
             }
-            for (&bound, &document) in bounds[..len].iter().zip(&documents) {
-                shortlist.consider(scorer, bound, document)?;
+            for (&bound, &document) in
+                bounds[..len].iter().zip(&documents).filter(|it| *it.0 >= threshold)
+            {
+                shortlist.consider(scorer, bound.into(), document)?;
             }
             scorer.add_work(some.len())?;
         }

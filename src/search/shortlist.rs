@@ -7,7 +7,7 @@ use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
 
 /// The cache misses of so many candidates overlap.
-const AHEAD: usize = 8;
+const AHEAD: usize = 12;
 
 /// One query's candidates.
 #[derive(Default)]
@@ -53,8 +53,10 @@ impl Shortlist {
             let least = scorer.min_score() * self.margin;
             let competitive = some.iter().filter(|&&(bound, _)| bound >= least);
             competitive.clone().for_each(|&(_, document)| scorer.prefetch(document));
-            for &(_, document) in competitive {
-                scorer.score(document)?;
+            for &(bound, document) in competitive {
+                if bound >= scorer.min_score() * self.margin {
+                    scorer.score(document)?;
+                }
             }
         }
         Ok(())

@@ -64,6 +64,7 @@ impl<V: Score> Sums<'_, '_, V> {
             if let Some(column) = postings.columns.get(term as usize) {
                 let step = (weight.widen() * column.step) as f32;
                 bounds.common.try_push((&column.steps[..], step))?;
+                bounds.most += 255.0 * f64::from(step);
                 bounds.width += f64::from(step);
             } else {
                 bounds.rare.try_push(postings.of(term))?;

@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 from rapidtfidf import BM25Vectorizer, Index, TextVectorizer
@@ -89,3 +89,11 @@ def test_a_file_without_postings_may_have_its_terms_in_any_order():
     arrays = {k: v for k, v in arrays_of(saved(index)).items() if not k.startswith("postings")}
     arrays |= {"text": np.frombuffer(b"catbeeant", np.uint8), "ids": 2 - arrays["ids"]}
     assert saved(loaded(with_arrays(saved(index), arrays))) == saved(index)
+
+
+@given(st.lists(st.text("abé東\ud800 ", max_size=24), max_size=8).map(" ".join))
+def test_one_query_is_counted_as_a_list_of_them_is(query):
+    words = query.split()
+    documents = [" ".join(words[at:] + words[:1] * at) for at in range(len(words))]
+    index = Index(documents, BM25Vectorizer(token_pattern=r"\S+", ngram_range=(1, 2)))
+    assert_same_table(index.search(query), index.search([query]))

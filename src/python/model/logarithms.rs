@@ -5,6 +5,7 @@
 
 use numpy::{Element, IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 
 use crate::python::runtime::callbacks;
 use crate::runtime::error::{Error, Result};
@@ -28,6 +29,8 @@ impl Logarithms for Numpy {
 }
 
 fn apply<T: Element + Copy>(log: Log, values: &mut [T]) -> Result<()> {
+    static FUNCTIONS: [PyOnceLock<Py<PyAny>>; 4] = [const { PyOnceLock::new() }; 4];
+    let function = &FUNCTIONS[log as usize];
     let name = match log {
         Log::Natural => "log",
         Log::Binary => "log2",
@@ -36,7 +39,7 @@ fn apply<T: Element + Copy>(log: Log, values: &mut [T]) -> Result<()> {
     };
     let options = |py: Python<'_>| -> PyResult<()> {
         let arguments = (memory::copy(values)?.into_pyarray(py),);
-        let results = callbacks::call(&py.import("numpy")?.getattr(name)?, arguments)?;
+        let results = callbacks::call(function.import(py, "numpy", name)?, arguments)?;
         values.copy_from_slice(results.extract::<PyReadonlyArray1<'_, T>>()?.as_slice()?);
         Ok(())
     };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList, PyString};
 
 use super::arrays;
 use super::scoring::{Idf, Scoring};
@@ -14,7 +14,9 @@ use crate::count::unknown::CommonTerms;
 use crate::count::{Columns, Fit, FitOutputs};
 use crate::index::Layout;
 use crate::index::documents::Documents;
+use crate::index::query::QueryCounter;
 use crate::model::queries::UnknownTerms;
+use crate::python::input::batch::DocumentBatch;
 use crate::python::input::documents;
 use crate::python::input::non_string::NonStringTerms;
 use crate::python::model::counts::CountedCorpus;
@@ -37,6 +39,8 @@ type Object<'py> = Bound<'py, PyAny>;
 
 /// Beyond this, BM25's tf is too small for its impacts to say anything.
 const MAX_K1: f64 = 1e3;
+/// The buffers of a longer query are not kept.
+const SHORT_QUERY: usize = 1000;
 
 #[derive(FromPyObject)]
 pub enum Origin {
@@ -119,7 +123,7 @@ impl Source {
         };
         let fits_mean_length = matches!(idf, Idf::Live(_));
         let layout = Layout { bm25: Some(bm25), fits_mean_length, ..plain };
-        Ok((Scoring::Bm25(idf, BufferPool::default()), layout))
+        Ok((Scoring::Bm25(idf, BufferPool::default(), BufferPool::default()), layout))
     }
 
     pub fn can_prune(&self, py: Python<'_>) -> PyResult<bool> {
@@ -152,9 +156,24 @@ impl Source {
         self.count_with(documents, NonStringTerms::Refuse(others))
     }
 
-    /// A term that is no string is one that no document has.
-    pub fn count_queries(&self, queries: &Object<'_>) -> PyResult<Documents> {
-        self.count_with(queries, NonStringTerms::Add(PyDict::new(queries.py())))
+    /// One string, or a collection. A term that is no string is one that no document has.
+    pub fn count_queries(
+        &self,
+        queries: Object<'_>,
+        pool: &BufferPool<QueryCounter>,
+    ) -> PyResult<Documents> {
+        let (py, others) = (queries.py(), NonStringTerms::Add(PyDict::new(queries.py())));
+        let Ok(text) = queries.cast::<PyString>() else { return self.count_with(&queries, others) };
+        let (Self::Fit(config, None), ..=SHORT_QUERY) = (self, text.len()?) else {
+            return self.count_with(PyList::new(py, [queries])?.as_any(), others);
+        };
+        let analyzer = config.get().analyzer.get();
+        let mut batch = DocumentBatch::new(analyzer, others);
+        batch.push(queries, 0)?;
+        let query = batch.documents()?[0];
+        analyzer.run(py, batch.work(), |job| {
+            pool.with_buffers(1, |only| only[0].count(&analyzer.engine, query, job))
+        })
     }
 
     /// The model for these documents, and their rows. To have no terms is no error: more may come.

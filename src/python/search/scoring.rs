@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
 
 use super::fitted::{Fitted, ModelRows, Source};
 use super::weighted::{Float, Weighted};
 use crate::index::documents::Documents;
 use crate::index::labels::Labels;
+use crate::index::query::QueryCounter;
 use crate::index::{Collection, bm25};
 use crate::matrix::Csr;
 use crate::python::model::logarithms;
@@ -26,7 +26,7 @@ const KEYS_DIFFER: Error = Error::Invalid("keys must have one for each text");
 
 pub enum Scoring {
     /// BM25 is weighed at query time.
-    Bm25(Idf, BufferPool<bm25::Worker>),
+    Bm25(Idf, BufferPool<QueryCounter>, BufferPool<bm25::Worker>),
     /// A fixed model weights each segment once, when it is first searched.
     BySegment(Arc<Fitted>, ForkSafeMutex<Vec<Arc<Weighted>>>),
     /// Every weight depends on every document, so a search after a change fits and weights anew.
@@ -94,10 +94,8 @@ impl Searchers {
     ) -> PyResult<Csr<V, i64>> {
         let py = queries.py();
         let (fitted, parts) = match &self.scoring {
-            Scoring::Bm25(idf, pool) => {
-                let is_one = queries.is_instance_of::<PyString>();
-                let queries = if is_one { PyList::new(py, [queries])?.into_any() } else { queries };
-                let queries = &Documents { keys, ..self.source.count_queries(&queries)? };
+            Scoring::Bm25(idf, counters, pool) => {
+                let queries = &Documents { keys, ..self.source.count_queries(queries, counters)? };
                 check_keys(queries.keys.as_ref(), queries.len())?;
                 let idf = &idf.of_entries::<V>(py, collection, queries)?;
                 let search = bm25::Search { collection, queries, idf, options };
