@@ -11,7 +11,7 @@ use super::impacts::{Impacts, List};
 use super::{Collection, Segment};
 use crate::matrix::Csr;
 use crate::runtime::error::Result;
-use crate::runtime::job::{CHECK_INTERVAL, ITEMS_PER_TASK, Job};
+use crate::runtime::job::{CHECK_INTERVAL, Job};
 use crate::runtime::memory::{self, BufferPool, Grow};
 use crate::runtime::prefetch::prefetch;
 use crate::search::accumulate::{Accumulator, Bounds, Scorer};
@@ -60,7 +60,7 @@ pub struct Search<'a> {
 pub fn df(collection: &Collection, queries: &Documents, job: &Job<'_>) -> Result<Vec<u32>> {
     let mut df = memory::copy(&queries.corpus.ids)?;
     let work = 30 * df.len() * collection.segments.len();
-    job.for_each(work, df.chunks_mut(ITEMS_PER_TASK), |(): &mut (), ids| {
+    job.for_each(work, df.chunks_mut(512), |(): &mut (), ids| {
         for id in ids {
             let df = |segment: &Segment| Some(segment.df(id_in(segment, queries, *id)?));
             *id = collection.segments.iter().filter_map(df).sum();
