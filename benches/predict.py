@@ -14,12 +14,20 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import rapidtfidf
 import rapidtfidf.sklearn
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
+from sklearn.preprocessing import Normalizer, OneHotEncoder, StandardScaler
+from sklearn.svm import LinearSVC
 
 from .cases import NEWS
 from .corpora import CLASSES, labels, load
@@ -38,6 +46,14 @@ FEATURES = {
     "union": lambda: make_union(
         TfidfVectorizer(), TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4))
     ),
+}
+
+# What follows the words, in the pipelines that end in a `LinearSVC`. A table's step holds them.
+STEPS_BEFORE_SVM: dict[str, Callable[[], list[Any]]] = {
+    "calibrated": list,
+    "selected": lambda: [SelectKBest(chi2, k=10_000)],
+    "svd": lambda: [TruncatedSVD(100, n_iter=1, random_state=0), Normalizer()],
+    "table": list,
 }
 
 # Source code that computes the `answer` for `texts` with the model at `path`.
@@ -75,13 +91,41 @@ class Onnx:
         return np.concatenate([self.session.run(["label"], {"texts": b})[0] for b in batches])
 
 
+def record_of(text: str) -> dict[str, Any]:
+    return {"title": text[:40], "text": text, "length": len(text), "kind": "abc"[len(text) % 3]}
+
+
+def with_svm(name: str, vectorizer: Any, texts: list[str], classes: Any) -> Pipeline:
+    """The vectorizer keeps its fit."""
+    first, given = FrozenEstimator(vectorizer), texts
+    if name == "table":
+        members = [
+            ("text", first, "text"),
+            ("title", TfidfVectorizer(), "title"),
+            ("length", StandardScaler(), ["length"]),
+            ("kind", OneHotEncoder(), ["kind"]),
+        ]
+        first, given = ColumnTransformer(members), pd.DataFrame(map(record_of, texts))
+    svm = LinearSVC(max_iter=STEPS, random_state=0)
+    last = CalibratedClassifierCV(svm) if name == "calibrated" else svm
+    with warnings.catch_warnings(action="ignore"):
+        pipeline = make_pipeline(first, *STEPS_BEFORE_SVM[name](), last).fit(given, classes)
+    if name != "table":
+        pipeline.steps[0] = "words", vectorizer
+    return pipeline
+
+
 @cache
 def models(features: str, directory: Path | None) -> dict[str, Any]:
     """Return the model of each side. All have the vocabulary of all the posts."""
-    posts, vectorizer = load(NEWS, directory), FEATURES[features]()
+    posts, vectorizer = load(NEWS, directory), FEATURES.get(features, TfidfVectorizer)()
     # Our fit gives scikit-learn's model, but faster.
     vectorizer = rapidtfidf.sklearn.from_sklearn(vectorizer).fit(posts)
     rows = slice(None, None, max(len(posts) // TRAINING_ROWS, 1))
+    if features in STEPS_BEFORE_SVM:
+        theirs = rapidtfidf.sklearn.to_sklearn(vectorizer)
+        pipeline = with_svm(features, theirs, posts[rows], labels(directory)[rows])
+        return {"ours": rapidtfidf.sklearn.to_predictor(pipeline), "sklearn": pipeline}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         classifier = LogisticRegression(max_iter=STEPS)
         classifier.fit(vectorizer.transform(posts[rows]), labels(directory)[rows])
@@ -98,11 +142,18 @@ Round = Callable[[], tuple[list[float], Any]]
 
 
 def one_at_a_time(side: str, model: Any, texts: list[str], folder: Path) -> Round:
+    method = getattr(model, "predict_proba", None) or model.decision_function
+    requests: list[Any] = [[text] for text in texts]
+    if hasattr(model, "feature_names_in_"):
+        # scikit-learn needs a frame, the making of which is not timed.
+        as_table = pd.DataFrame if side == "sklearn" else list
+        requests = [as_table([record_of(text)]) for text in texts]
+
     def run() -> tuple[list[float], Any]:
-        calls = [timed(partial(model.predict_proba, [text])) for text in texts]
+        calls = [timed(partial(method, request)) for request in requests]
         return [seconds for seconds, _ in calls], np.concatenate([answer for _, answer in calls])
 
-    model.predict_proba(texts[:1])
+    method(requests[0])
     return run
 
 
@@ -154,6 +205,17 @@ CASES = [
         "union",
         TWEETS,
         one_at_a_time,
+    ),
+    *(
+        PredictCase(
+            f"request-{name}", f"One request, `LinearSVC` with {steps}", name, TWEETS, one_at_a_time
+        )
+        for name, steps in {
+            "calibrated": "`CalibratedClassifierCV`",
+            "selected": "`SelectKBest`",
+            "svd": "`TruncatedSVD` and `Normalizer`",
+            "table": "`ColumnTransformer`",
+        }.items()
     ),
     PredictCase("all-posts", "`predict` of all posts", "words", NEWS, in_one_batch),
     PredictCase(

@@ -16,10 +16,12 @@ import polars as pl
 import pyarrow as pa
 import rapidtfidf
 import scipy.sparse as sp
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
 
 from . import cases, command, incremental, live, loading, oracles, trials
 from .cases import NEWS, Case
-from .corpora import load
+from .corpora import labels, load
 from .oracles import SKLEARN_TOKENS
 from .speed import timed_call
 
@@ -112,6 +114,17 @@ def join_workload(corpus: str, params: Any, threshold: float, directory: Path | 
     return Workload(lambda: partial(rapidtfidf.nearest, rows, threshold=threshold), lambda it: it)
 
 
+def request_workload(directory: Path | None) -> Workload:
+    from rapidtfidf.sklearn import to_predictor
+
+    posts, tweets = load(NEWS, directory), load("tweets:1000", directory)
+    pipeline = make_pipeline(rapidtfidf.TfidfVectorizer(), MultinomialNB())
+    predictor = to_predictor(pipeline.fit(posts, labels(directory)))
+    return Workload(
+        lambda: lambda: [predictor.predict_proba([it]) for it in tweets], np.concatenate
+    )
+
+
 def top_terms(posts: list[str]) -> Timed:
     model = rapidtfidf.TfidfVectorizer()
     return partial(model.top_terms, model.fit_transform(posts))
@@ -194,6 +207,7 @@ SECTIONS: dict[str, dict[str, Prepare]] = {
         "nearest-posts": partial(join_workload, NEWS, trials.WORDS, 0),
         "nearest-companies": partial(join_workload, "edgar_names", trials.TRIGRAMS, 0.5),
     },
+    "predict": {"request": request_workload},
     "command": {name: partial(command_workload, name) for name in command.CASES},
 }
 WORKLOADS = {name: each for section in SECTIONS.values() for name, each in section.items()}

@@ -196,14 +196,15 @@ class Collection:
 @final
 class Predictor:
     def __new__(
-        cls,
-        models: Sequence[Model],
-        steps: Sequence[tuple[Any, NDArray[Any] | None]],
-        head: Any,
-        arrays: Mapping[str, NDArray[Any]],
+        cls, models: Sequence[Model], spec: Any, arrays: Mapping[str, NDArray[Any]]
     ) -> Predictor: ...
     def run(self, method: str, documents: Iterable[Any]) -> NDArray[np.float64]: ...
-    def explain(self, document: Any) -> tuple[list[int], list[NDArray[np.float64]]]: ...
+    def run_table(
+        self, method: str, texts: list[list[Any]], cells: list[list[float]]
+    ) -> NDArray[np.float64]: ...
+    def explain(
+        self, texts: list[Any], cells: list[list[float]]
+    ) -> tuple[list[int], list[NDArray[np.float64]]]: ...
     def coefficients(self) -> NDArray[Any]: ...
 
 @final

@@ -1,10 +1,11 @@
-//! The feature stage of a pipeline: the rows of one or more vectorizers, concatenated and
-//! reweighted.
+//! The feature stage of a pipeline: the rows of its vectorizers and the cells of a table,
+//! concatenated and reweighted.
 //!
 //! Values are held as `f64`, and rounded wherever scikit-learn would hold them as `f32`.
 
 use std::ops::Range;
 
+use super::step::Step;
 use crate::count::RowCounter;
 use crate::count::block::row_at;
 use crate::model::Model;
@@ -12,22 +13,29 @@ use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
 use crate::text::document::Document;
-use crate::weight::{AsIdf, Dtype, Norm, Value};
+use crate::weight::{AsIdf, Dtype, Value};
 
-/// One vectorizer of the pipeline.
-pub type Part = Model<Option<Vec<f64>>>;
+const TOO_FEW_INPUTS: Error = Error::Invalid("a column of the table is missing");
 
-/// What a `TfidfTransformer`, or a weight in a union, does to the columns of some parts.
-pub struct Step {
-    pub parts: Range<usize>,
-    pub dtype: Dtype,
-    pub is_sublinear: bool,
-    pub factor: f64,
-    pub idf: Option<Vec<f64>>,
-    pub norm: Norm,
+/// What gives a row some of its columns.
+pub enum Part {
+    Text(Model<Option<Vec<f64>>>),
+    /// One column, whose value is the cell.
+    Number,
+    /// So many columns. The cell says which of them is 1, unless it is negative.
+    Category(usize),
 }
 
-/// The vectorizers, as in a `FeatureUnion`, and the steps that follow them.
+/// Some documents, by column.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    /// As preprocessed for each part of text, or once for all. There is at least one.
+    pub texts: &'a [&'a [Document<'a>]],
+    /// For each other part.
+    pub cells: &'a [&'a [f64]],
+}
+
+/// The parts, as in a `FeatureUnion`, and the steps that follow them.
 pub struct Features {
     parts: Vec<Part>,
     /// The first column of each part, and then the number of columns.
@@ -46,6 +54,9 @@ pub struct Rows {
     columns: Vec<u32>,
     values: Vec<f64>,
     starts: Vec<usize>,
+    /// A step's own columns, and its projection of the row.
+    own: Vec<u32>,
+    projected: Vec<f64>,
 }
 
 impl Rows {
@@ -59,17 +70,22 @@ impl Features {
     pub fn new(parts: Vec<Part>, steps: Vec<Step>) -> Result<Self> {
         let mut offsets = vec![0];
         for part in &parts {
-            if part.idf.as_ref().is_some_and(|idf| idf.len() != part.columns.count()) {
-                return Err(Error::Invalid("idf_ and the vocabulary differ in length"));
-            }
-            offsets.try_push(offsets[offsets.len() - 1] + part.columns.count())?;
+            let columns = match part {
+                Part::Text(Model { columns, idf, .. }) => {
+                    if idf.as_ref().is_some_and(|idf| idf.len() != columns.count()) {
+                        return Err(Error::Invalid("idf_ and the vocabulary differ in length"));
+                    }
+                    columns.count()
+                }
+                Part::Number => 1,
+                Part::Category(columns) => *columns,
+            };
+            offsets.try_push(offsets[offsets.len() - 1] + columns)?;
         }
-        let fits = |Step { parts: Range { start, end }, idf, .. }: &Step| {
-            start < end
-                && *end <= parts.len()
-                && idf.as_ref().is_none_or(|idf| idf.len() == offsets[*end] - offsets[*start])
+        let fits = |step @ Step { parts: Range { start, end }, .. }: &Step| {
+            start < end && *end <= parts.len() && step.fits(offsets[*end] - offsets[*start])
         };
-        if parts.is_empty()
+        if !parts.iter().any(|part| matches!(part, Part::Text(_)))
             || u32::try_from(offsets[parts.len()]).is_err()
             || !steps.iter().all(fits)
         {
@@ -83,22 +99,29 @@ impl Features {
     }
 
     pub fn work_per_character(&self) -> usize {
-        self.parts.iter().map(|part| part.analyzer.work_per_character()).sum()
+        let work = |part: &Part| {
+            if let Part::Text(model) = part { model.analyzer.work_per_character() } else { 0 }
+        };
+        self.parts.iter().map(work).sum()
     }
 
-    /// Counts and weights some documents, for [`Self::row`]. `inputs` has the documents as
-    /// preprocessed for each part, or once for all.
+    /// Counts and weights some documents, for [`Self::row`].
     pub fn count(
         &self,
-        inputs: &[&[Document<'_>]],
+        inputs: Inputs<'_>,
         documents: Range<usize>,
         Rows { parts, singles, divisors, .. }: &mut Rows,
         job: &Job<'_>,
     ) -> Result<()> {
         parts.resize_with(self.parts.len(), Default::default);
-        for ((model, (counter, values)), input) in
-            self.parts.iter().zip(parts).zip(inputs.iter().cycle())
-        {
+        let (mut texts, mut cells) = (inputs.texts.iter().cycle(), inputs.cells.iter());
+        for (part, (counter, values)) in self.parts.iter().zip(parts) {
+            let Part::Text(model) = part else {
+                values.clear();
+                values.try_append(&cells.next().ok_or(TOO_FEW_INPUTS)?[documents.clone()])?;
+                continue;
+            };
+            let input = texts.next().ok_or(TOO_FEW_INPUTS)?;
             if !counter.count(&model.analyzer, &model.columns, &input[documents.clone()], job)? {
                 counter.block().sort(model.columns.count(), job)?;
             }
@@ -121,7 +144,7 @@ impl Features {
     /// The columns and values of the `nth` document that was counted last.
     #[inline]
     pub fn row<'r>(&self, nth: usize, rows: &'r mut Rows) -> Result<(&'r [u32], &'r [f64])> {
-        let Rows { parts, singles, columns, values, starts, .. } = rows;
+        let Rows { parts, singles, columns, values, starts, own, projected, .. } = rows;
         if self.steps.is_empty() && parts.len() == 1 {
             let (counter, values) = &mut parts[0];
             let row = row_at(counter.block().ends(), nth);
@@ -130,47 +153,39 @@ impl Features {
         columns.clear();
         values.clear();
         starts.clear();
-        for ((counter, theirs), &offset) in parts.iter_mut().zip(&self.offsets) {
-            let row = row_at(counter.block().ends(), nth);
+        for (((counter, theirs), &offset), part) in
+            parts.iter_mut().zip(&self.offsets).zip(&self.parts)
+        {
             starts.try_push(columns.len())?;
-            columns.try_extend(
-                counter.block().ids()[row.clone()].iter().map(|id| id + offset as u32),
-            )?;
-            values.try_append(&theirs[row])?;
+            let (ids, own): (&[u32], &[f64]) = match *part {
+                Part::Text(_) => {
+                    let row = row_at(counter.block().ends(), nth);
+                    (&counter.block().ids()[row.clone()], &theirs[row])
+                }
+                Part::Number => (&[0], &theirs[nth..=nth]),
+                Part::Category(len) if (0.0..len as f64).contains(&theirs[nth]) => {
+                    (&[theirs[nth] as u32], &[1.0])
+                }
+                Part::Category(_) => continue,
+            };
+            columns.try_extend(ids.iter().map(|id| id + offset as u32))?;
+            values.try_append(own)?;
         }
         starts.try_push(columns.len())?;
         for step in &self.steps {
             let (entries, offset) =
                 (starts[step.parts.start]..starts[step.parts.end], self.offsets[step.parts.start]);
-            let own = columns[entries.clone()].iter().map(|&column| column as usize - offset);
+            own.clear();
+            own.try_extend(columns[entries.clone()].iter().map(|&column| column - offset as u32))?;
+            let values = &mut values[entries];
             if step.dtype == Dtype::Float32 {
-                in_f32(&mut values[entries], singles, |singles| step.apply(own, singles))?;
+                in_f32(values, singles, |singles| step.apply(own, singles))?;
             } else {
-                step.apply(own, &mut values[entries])?;
+                step.apply(own, values)?;
             }
+            step.project(own, values, projected)?;
         }
         Ok((columns, values))
-    }
-}
-
-impl Step {
-    #[allow(clippy::float_cmp)]
-    fn apply<V: Value>(
-        &self,
-        columns: impl Iterator<Item = usize>,
-        values: &mut [V],
-    ) -> Result<()> {
-        for value in &mut *values {
-            if self.is_sublinear && value.widen() != 1.0 {
-                if value.widen() <= 0.0 {
-                    return Err(Error::Invalid("sublinear_tf met a count that is not positive"));
-                }
-                *value = V::round(V::round(value.widen().ln()).widen() + 1.0);
-            }
-            *value = V::round(value.widen() * self.factor);
-        }
-        self.idf.as_idf().apply(columns, values);
-        self.norm.apply(values)
     }
 }
 

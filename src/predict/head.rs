@@ -1,6 +1,6 @@
 //! Turns a document's linear scores into decisions, a label or probabilities.
 
-use crate::runtime::error::{Error, Result};
+use super::calibration::platt;
 use crate::weight::Dtype;
 
 /// scikit-learn's `decision_function`, `predict` and `predict_proba`.
@@ -20,6 +20,8 @@ pub enum Link {
     /// The softmax of the score and its negative.
     DoubledLogistic,
     Huber,
+    /// That of an SVM, with the slope and the intercept of its sigmoid.
+    Platt([f64; 2]),
     /// It has two scores, the log likelihoods of no and yes, and decides by its probability.
     Bayes,
     /// All classes share a softmax.
@@ -51,13 +53,20 @@ pub struct Head {
 }
 
 impl Head {
-    pub fn check(&self, scores: usize) -> Result<()> {
-        let count = |kind| self.links.iter().filter(|&&link| link == kind).count();
-        let is_valid = scores == self.links.len() + count(Link::Bayes)
+    /// How many scores it takes.
+    pub fn scores(&self) -> usize {
+        self.links.len() + self.count(Link::Bayes)
+    }
+
+    pub fn is_valid(&self) -> bool {
+        let shared = self.count(Link::Softmax);
+        !self.links.is_empty()
             && (self.rule != Rule::Binary || self.links.len() == 1)
-            && (count(Link::Softmax) == 0
-                || count(Link::Softmax) == scores && self.rule == Rule::FirstGreatest);
-        is_valid.then_some(()).ok_or(Error::Invalid("the classes and the scores differ in number"))
+            && (shared == 0 || shared == self.scores() && self.rule == Rule::FirstGreatest)
+    }
+
+    fn count(&self, kind: Link) -> usize {
+        self.links.iter().filter(|&&link| link == kind).count()
     }
 
     /// How many numbers a document gets.
@@ -114,6 +123,7 @@ impl Head {
                 Link::Logistic if is_linked => 1.0 / (1.0 + (-score).exp()),
                 Link::DoubledLogistic if is_linked => 1.0 / (1.0 + (-2.0 * score).exp()),
                 Link::Huber if is_linked => f64::midpoint(score.clamp(-1.0, 1.0), 1.0),
+                Link::Platt([slope, intercept]) if is_linked => platt(score, slope, intercept),
                 _ => score,
             };
             next += 1;
@@ -138,7 +148,7 @@ impl Head {
 }
 
 /// The argmax. As in numpy, the first NaN is the greatest.
-fn argmax(values: &[f64], prefers_last: bool) -> usize {
+pub(super) fn argmax(values: &[f64], prefers_last: bool) -> usize {
     let mut best = 0;
     for (at, &value) in values.iter().enumerate() {
         if value.is_nan() {

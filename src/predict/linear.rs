@@ -20,22 +20,26 @@ pub struct Linear {
     /// The index of each column's coefficients, if most columns share a row of zeros. Otherwise
     /// empty.
     pub slots: Vec<u32>,
+    /// How many coefficients a column has.
+    pub width: usize,
+    /// So many for each group of columns. The groups are scored apart.
     pub intercepts: Vec<f64>,
     /// The type of the scores.
     pub dtype: Dtype,
 }
 
 impl Linear {
-    pub fn check(&self, columns: usize) -> Result<()> {
+    pub fn check(&self, columns: usize, groups: usize) -> Result<()> {
         let len = match &self.coefficients {
             Coefficients::Single(all) => all.len(),
             Coefficients::Double(all) => all.len(),
         };
         let used = self.slots.iter().max().map_or(columns, |&last| last as usize + 1);
         let is_whole = self.slots.is_empty() || self.slots.len() == columns;
-        if self.intercepts.is_empty()
+        if self.width == 0
+            || self.width.checked_mul(groups) != Some(self.intercepts.len())
             || !is_whole
-            || used.checked_mul(self.intercepts.len()) != Some(len)
+            || used.checked_mul(self.width) != Some(len)
         {
             return Err(Error::Invalid("the coefficients and the columns differ in number"));
         }
@@ -43,19 +47,19 @@ impl Linear {
     }
 
     #[inline]
-    pub fn score(&self, columns: &[u32], values: &[f64], scores: &mut [f64]) {
+    pub fn score(&self, columns: &[u32], values: &[f64], group: usize, scores: &mut [f64]) {
         match &self.coefficients {
             Coefficients::Single(all) => vectorized!(self.multiply(all, columns, values, scores)),
             Coefficients::Double(all) => vectorized!(self.multiply(all, columns, values, scores)),
         }
-        for (score, intercept) in scores.iter_mut().zip(&self.intercepts) {
+        for (score, intercept) in scores.iter_mut().zip(&self.intercepts[group * self.width..]) {
             *score = self.dtype.round(*score + intercept);
         }
     }
 
     /// The coefficients of these columns, one after another.
     pub fn of_columns(&self, columns: &[u32]) -> impl Iterator<Item = f64> {
-        let width = self.intercepts.len();
+        let width = self.width;
         let offsets = columns.iter().flat_map(move |&column| (self.start(column)..).take(width));
         offsets.map(|at| match &self.coefficients {
             Coefficients::Single(all) => all[at].widen(),
@@ -65,7 +69,7 @@ impl Linear {
 
     #[inline(always)]
     fn start(&self, column: u32) -> usize {
-        *self.slots.get(column as usize).unwrap_or(&column) as usize * self.intercepts.len()
+        *self.slots.get(column as usize).unwrap_or(&column) as usize * self.width
     }
 
     #[inline(always)]
@@ -90,7 +94,7 @@ impl Linear {
 
     #[inline(always)]
     fn prefetch<V>(&self, all: &[V], chunk: Option<&(&[u32], &[f64])>) {
-        let width = self.intercepts.len().min(64);
+        let width = self.width.min(64);
         for start in chunk.iter().flat_map(|chunk| chunk.0).map(|&column| self.start(column)) {
             (start..start + width).step_by(64 / size_of::<V>()).for_each(|at| prefetch(all, at));
             prefetch(all, start + width - 1);
@@ -140,10 +144,10 @@ mod tests {
             let expected: Vec<f64> = (0..width).map(|nth| plain(nth).into()).collect();
 
             let coefficients = Coefficients::Single(all[..9 * width].to_vec());
-            let linear = Linear { coefficients, slots: Vec::new(), intercepts: vec![0.5; width], dtype: Dtype::Float32 };
+            let linear = Linear { coefficients, slots: Vec::new(), width, intercepts: vec![0.5; width], dtype: Dtype::Float32 };
             let (columns, values): (Vec<_>, Vec<_>) = row.iter().map(|&(at, value)| (at, f64::from(value))).unzip();
             let mut scores = vec![7.0; width];
-            linear.score(&columns, &values, &mut scores);
+            linear.score(&columns, &values, 0, &mut scores);
             prop_assert_eq!(scores, expected);
         }
     }

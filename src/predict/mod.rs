@@ -1,11 +1,15 @@
 //! From text to a prediction: each row is scored as it is made, and no matrix is built.
 
+pub mod answer;
+pub mod calibration;
 pub mod features;
 pub mod head;
 pub mod linear;
+pub mod step;
 
-use features::{Features, Rows};
-use head::{Head, Method};
+use answer::Answer;
+use features::{Features, Inputs, Rows};
+use head::Method;
 use linear::Linear;
 
 use crate::runtime::error::{Error, Result};
@@ -22,7 +26,11 @@ const MAX_KEPT_SIZE: usize = 1 << 14;
 pub struct Predictor {
     features: Features,
     pub linear: Linear,
-    head: Head,
+    /// The first column of each group after the first. Models with features of their own, such as
+    /// the folds of a calibrated pipeline, each have a group.
+    splits: Vec<u32>,
+    answer: Answer,
+    scratch_len: usize,
     idle: BufferPool<Worker>,
 }
 
@@ -42,10 +50,16 @@ pub struct Prediction<'a> {
 }
 
 impl Predictor {
-    pub fn new(features: Features, linear: Linear, head: Head) -> Result<Self> {
-        linear.check(features.columns())?;
-        head.check(linear.intercepts.len())?;
-        Ok(Self { features, linear, head, idle: BufferPool::default() })
+    pub fn new(
+        features: Features,
+        linear: Linear,
+        splits: Vec<u32>,
+        answer: Answer,
+    ) -> Result<Self> {
+        linear.check(features.columns(), splits.len() + 1)?;
+        answer.check(linear.intercepts.len())?;
+        let (scratch_len, idle) = (answer.scratch_len(), BufferPool::default());
+        Ok(Self { features, linear, splits, answer, scratch_len, idle })
     }
 
     pub fn begin(&self, method: Method) -> Prediction<'_> {
@@ -53,7 +67,7 @@ impl Predictor {
     }
 
     /// The columns and values of one document.
-    pub fn row(&self, inputs: &[&[Document<'_>]], job: &Job<'_>) -> Result<(Vec<u32>, Vec<f64>)> {
+    pub fn row(&self, inputs: Inputs<'_>, job: &Job<'_>) -> Result<(Vec<u32>, Vec<f64>)> {
         let mut rows = Rows::default();
         self.features.count(inputs, 0..1, &mut rows, job)?;
         let (columns, values) = self.features.row(0, &mut rows)?;
@@ -62,16 +76,16 @@ impl Predictor {
 
     /// The estimated cost of one character, in the units of `TASK_WORK`.
     pub fn work_per_character(&self) -> usize {
-        self.features.work_per_character() * (1 + self.linear.intercepts.len() / 32)
+        self.features.work_per_character() * (1 + self.linear.width / 32)
     }
 }
 
 impl Prediction<'_> {
-    /// Predicts a batch. `inputs` has the preprocessed documents for each vectorizer, or once.
-    pub fn add(&mut self, inputs: &[&[Document<'_>]], job: &Job<'_>) -> Result<()> {
+    /// Predicts a batch.
+    pub fn add(&mut self, inputs: Inputs<'_>, job: &Job<'_>) -> Result<()> {
         let Self { predictor, method, .. } = *self;
-        let Predictor { features, linear, head, idle } = predictor;
-        let (documents, width, done) = (inputs[0], head.width(method), self.outputs.len());
+        let Predictor { features, linear, splits, answer, scratch_len, idle } = predictor;
+        let (documents, width, done) = (inputs.texts[0], answer.width(method), self.outputs.len());
         let size: usize = documents.iter().map(Document::size).sum();
         let work = size.saturating_mul(predictor.work_per_character());
         let count = job.workers_for(work).min(documents.len());
@@ -93,14 +107,20 @@ impl Prediction<'_> {
         });
         job.run(&mut self.workers[..count], tasks, |Worker { rows, scores }, (range, outputs)| {
             features.count(inputs, range, rows, job)?;
-            scores.grow_to(linear.intercepts.len())?;
+            scores.grow_to(linear.intercepts.len() + scratch_len)?;
+            let (scores, scratch) = scores.split_at_mut(linear.intercepts.len());
             for (nth, outputs) in outputs.chunks_exact_mut(width).enumerate() {
-                let (columns, values) = features.row(nth, rows)?;
+                let (mut columns, mut values) = features.row(nth, rows)?;
                 if !values.iter().fold(true, |all, value| all & value.is_finite()) {
                     return Err(Error::Invalid("a weight is not finite: idf_ has infinity or NaN"));
                 }
-                linear.score(columns, values, scores);
-                head.apply(method, scores, outputs);
+                for (group, scores) in scores.chunks_exact_mut(linear.width).enumerate() {
+                    let before = |&split: &u32| columns.partition_point(|&column| column < split);
+                    let len = splits.get(group).map_or(columns.len(), before);
+                    linear.score(&columns[..len], &values[..len], group, scores);
+                    (columns, values) = (&columns[len..], &values[len..]);
+                }
+                answer.apply(method, scores, outputs, scratch);
             }
             Ok(())
         })
@@ -113,6 +133,6 @@ impl Prediction<'_> {
                 self.predictor.idle.put(worker);
             }
         }
-        (self.outputs, self.predictor.head.width(self.method))
+        (self.outputs, self.predictor.answer.width(self.method))
     }
 }

@@ -76,7 +76,8 @@ def test_several_labels_are_a_list(rows, command, estimator, tags):
     assert [row["labels"] for row in rows()] == [[0, 2], [1], [], [], []]
     printed = command("predict model texts.txt --format csv --blank-lines keep")
     assert printed.splitlines()[1] == '1,"[0, 2]"'
-    assert command("predict model texts.txt").splitlines()[2:4] == ["  2  [1]", "  3  []"]
+    printed = command("predict model texts.txt --blank-lines keep")
+    assert printed.splitlines()[2:4] == ["  2  [1]", "  3  []"]
 
 
 @pytest.mark.parametrize(
@@ -105,10 +106,10 @@ def test_rows_are_printed_before_the_input_ends(put, capsys):
 
 def test_many_classes_make_a_batch_shorter(rows, monkeypatch):
     saved(LogisticRegression())
-    expected, sizes, columns = rows(), set(), predict._columns
+    expected, sizes, columns = rows(), {0}, predict._columns
     monkeypatch.setattr(predict, "_CELLS_AT_A_TIME", 2)
-    monkeypatch.setattr(predict, "_columns", lambda *it: sizes.add(len(it[0])) or columns(*it))
-    assert (rows(), sizes) == (expected, {1})
+    monkeypatch.setattr(predict, "_columns", lambda *it: sizes.add(len(it[1])) or columns(*it))
+    assert (rows(), sizes) == (expected, {0, 1})
 
 
 def test_probabilities_need_a_model_that_has_them(refusal):

@@ -7,12 +7,13 @@ from rapidtfidf.sklearn import to_predictor
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline, make_union
-from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler
+from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier
 
@@ -20,19 +21,33 @@ from support.pipelines import CLASSES, DOCUMENTS, fitted, trained
 
 
 def own(base):
-    return type(f"Own{base.__name__}", (base,), {})
+    return type(f"Own{base.__name__}", (base,), {"__module__": __name__})
 
 
 UNSUPPORTED = {
     "DecisionTreeClassifier": [TfidfVectorizer(), DecisionTreeClassifier()],
-    "BernoulliNB": [TfidfVectorizer(), BernoulliNB()],
+    "binarize": [TfidfVectorizer(), TruncatedSVD(random_state=0), BernoulliNB()],
+    "Normalizer after a step that centres": [
+        TfidfVectorizer(),
+        TruncatedSVD(),
+        StandardScaler(),
+        Normalizer(),
+        LogisticRegression(),
+    ],
+    "SVC that is not binary": [TfidfVectorizer(), SVC(kernel="linear")],
     "SVR": [TfidfVectorizer(), SVR(kernel="linear")],
     "SVC": [TfidfVectorizer(), OneVsRestClassifier(SVC())],
     "OneVsOneClassifier": [TfidfVectorizer(), OneVsOneClassifier(MultinomialNB())],
-    "CalibratedClassifierCV": [TfidfVectorizer(), CalibratedClassifierCV(MultinomialNB(), cv=2)],
-    "TruncatedSVD": [TfidfVectorizer(), TruncatedSVD(random_state=0), LogisticRegression()],
+    "estimator', a .*DecisionTree": [
+        TfidfVectorizer(),
+        CalibratedClassifierCV(DecisionTreeClassifier(), cv=2),
+    ],
+    "OwnTruncatedSVD": [TfidfVectorizer(), own(TruncatedSVD)(), LogisticRegression()],
     "FunctionTransformer": [FunctionTransformer(list), TfidfVectorizer(), MultinomialNB()],
-    "MaxAbsScaler": [make_union(make_pipeline(CountVectorizer(), MaxAbsScaler())), MultinomialNB()],
+    "OwnSelectKBest": [
+        make_union(make_pipeline(CountVectorizer(), own(SelectKBest)())),
+        MultinomialNB(),
+    ],
     "OwnTfidfVectorizer": [own(TfidfVectorizer)(), MultinomialNB()],
     "OwnTextVectorizer": [own(rapidtfidf.TextVectorizer)(), MultinomialNB()],
     "OwnCountVectorizer": [own(rapidtfidf.CountVectorizer)(), MultinomialNB()],

@@ -58,7 +58,13 @@ def answers(model, texts=TEXTS):
     return {name: each.toarray() if sp.issparse(each) else each for name, each in found.items()}
 
 
-def assert_agrees(predictor, pipeline, texts=TEXTS, tolerance=1e-12):
+def margins(pipeline, texts):
+    scores = getattr(pipeline, methods_of(pipeline)[-1])(texts)
+    return abs(scores) if scores.ndim == 1 else np.diff(np.sort(scores)[:, -2:]).ravel()
+
+
+def assert_agrees(predictor, pipeline, texts=TEXTS, tolerance=1e-12, with_ties=True):
+    """Without ties, labels must agree only where the margin exceeds the tolerance."""
     assert methods_of(predictor) == methods_of(pipeline)
     is_classifier = hasattr(pipeline, "classes_")
     assert hasattr(predictor, "classes_") == is_classifier
@@ -73,6 +79,7 @@ def assert_agrees(predictor, pipeline, texts=TEXTS, tolerance=1e-12):
             found, expected = found.toarray(), expected.toarray()
         assert (name, found.shape, found.dtype) == (name, expected.shape, expected.dtype)
         if is_classifier and name == "predict":
-            np.testing.assert_array_equal(found, expected)
+            clear = slice(None) if with_ties else margins(pipeline, texts) > 2 * tolerance
+            np.testing.assert_array_equal(found[clear], expected[clear])
         else:
             np.testing.assert_allclose(found, expected, tolerance, tolerance, err_msg=name)

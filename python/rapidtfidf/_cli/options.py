@@ -13,6 +13,8 @@ class Inputs:
     columns: Sequence[str] = ()
     id_column: str | None = None
     key_column: str | None = None
+    # Those that a predictor of tables reads beside its first of text.
+    features: Sequence[str] = ()
     input_format: str | None = None
     encoding: str = "utf-8"
     no_header: bool = False

@@ -12,7 +12,10 @@ _PLAIN_DTYPE = re.compile(r"[<>|]([biuf][1248]|[US]\d{1,6}|O|[Mm]8\[\w{1,8}\])")
 _MOST_BYTES = 1 << 30
 
 
-def encode(classes: Array) -> dict[str, Any]:
+def encode(classes: Array | list[Array] | None) -> Any:
+    """A model with several outputs has a list, and a regressor has None."""
+    if not isinstance(classes, np.ndarray):
+        return classes and list(map(encode, classes))
     if classes.dtype.kind == "S":
         values = [label.decode("latin-1") for label in classes.tolist()]
     elif classes.dtype.kind in "Mm":
@@ -26,7 +29,13 @@ def encode(classes: Array) -> dict[str, Any]:
     return {"dtype": classes.dtype.str, "values": values}
 
 
-def decode(encoded: dict[str, Any]) -> Array:
+def decode(encoded: Any) -> Any:
+    if isinstance(encoded, list):
+        return list(map(_decoded, encoded))
+    return None if encoded is None else _decoded(encoded)
+
+
+def _decoded(encoded: dict[str, Any]) -> Array:
     name, values = encoded["dtype"], encoded["values"]
     # A dtype that numpy is given as text can ask for any amount of memory.
     is_sound = _PLAIN_DTYPE.fullmatch(name) and type(values) is list and _are_plain(values)

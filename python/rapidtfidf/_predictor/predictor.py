@@ -14,10 +14,12 @@ from .._storage import migrations, save, values
 from .._storage.files import Destination
 from .._types import Array, Table
 from . import explain, labels
-from .spec import PredictorSpec
+from .spec import Head, PredictorSpec
+from .tables import TableReader
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_OF_A_STEP = "shift", "idf", "projection"
 _NUMBERS = (None, "float64", "float32", "int64", "int32")
 
 
@@ -34,7 +36,8 @@ class Predictor:
     """Predicts as the scikit-learn pipeline that it was made from, and needs no scikit-learn.
 
     ``rapidtfidf.sklearn.to_predictor`` makes one, and ``rapidtfidf.load`` reads one. It never
-    changes, and any number of threads may call it. Its methods take what ``transform`` takes.
+    changes, and any number of threads may call it. Its methods take what ``transform`` takes or,
+    if the pipeline has a ``ColumnTransformer``, a frame, a dict of columns or a list of dicts.
 
     Examples
     --------
@@ -56,11 +59,21 @@ class Predictor:
         return f"<Predictor with {', '.join(self._spec.outputs)}, by {vectorizers}>"
 
     @property
-    def classes_(self) -> Array:
-        """The labels, in the order of the columns of ``predict_proba``. A regressor has none."""
+    def classes_(self) -> Any:
+        """The labels, in the order of the columns of ``predict_proba``. A regressor has none.
+
+        A model of several outputs has a list with the labels of each.
+        """
         if self._classes is None:
             raise AttributeError("a Predictor for regression has no classes_")
-        return self._classes
+        return list(self._classes) if isinstance(self._classes, list) else self._classes
+
+    @property
+    def feature_names_in_(self) -> Array:
+        """The columns that it needs of a table. A predictor of texts alone has none."""
+        if self._table is None:
+            raise AttributeError("this Predictor takes texts, so it has no feature_names_in_")
+        return np.array(self._table.columns, object)
 
     def predict(self, texts: Iterable[Any]) -> Any:
         """Return each text's label, its row of labels as 0 and 1, or its values."""
@@ -79,19 +92,33 @@ class Predictor:
     def explain(self, text: Any, k: int | None = 10) -> Table:
         """Return the ``k`` terms that moved each score of one text most, or with None all.
 
+        For a predictor of tables, ``text`` is one record: a dict.
+
         Returns
         -------
         dict of numpy arrays
             ``label``, ``term`` and ``contribution``, greatest in size first. Each label's last row
             has the intercept, and None as its term. With all terms, its rows add up to its score.
         """
-        k, links = _core.checked_k(k), self._spec.head.links
-        columns, (weights, coefficients) = self._engine.explain(text)
-        intercepts = self._arrays["intercepts"]
-        products = weights[:, None] * coefficients.reshape(-1, len(intercepts))
-        terms = explain.names_of(np.array(columns, np.int64), text, self._vectorizers, self._spec)
-        names = np.arange(len(links)) if self._classes is None else self._classes[-len(links) :]
-        return explain.table(names, links, terms, np.vstack([products, intercepts]), k)
+        k, spec = _core.checked_k(k), self._spec
+        scores, intercepts = (
+            list(explain.scores_of(spec.head, self._classes)),
+            self._arrays["intercepts"],
+        )
+        texts, cells = [text] * len(self._vectorizers), list[list[float]]()
+        if self._table is not None:
+            lists, cells = self._table.read([text])
+            texts = [only for (only,) in lists]
+        listed, (weights, coefficients) = self._engine.explain(texts, cells)
+        columns, width = np.array(listed, np.int64), len(intercepts) // (len(spec.splits) + 1)
+        products = weights[:, None] * coefficients.reshape(-1, width)
+        terms = explain.names_of(columns, texts, self._vectorizers, spec)
+        groups = np.searchsorted(spec.splits, columns, side="right")
+        table = explain.table(scores, terms, groups, products, intercepts, k)
+        if spec.head.rule != "outputs":
+            del table["output"]
+            table["label"] = table["label"].astype(getattr(self._classes, "dtype", np.int64))
+        return table
 
     def save(self, path: Destination) -> None:
         """Write the predictor to a file, whole or not at all. ``rapidtfidf.load`` reads it.
@@ -100,7 +127,7 @@ class Predictor:
         a callable is refused: pickle such a predictor.
         """
         records = [each._file_record() for each in self._vectorizers]
-        classes = None if self._classes is None else labels.encode(self._classes)
+        classes = labels.encode(self._classes)
         cleaners = [save.encoded("a step", cleaner) for cleaner in self._spec.cleaners]
         facts = self._spec.plain() | {"classes": classes, "cleaners": cleaners}
         save.write_container("Predictor", facts, self._all_arrays(), records, path)
@@ -116,11 +143,11 @@ class Predictor:
 
     @classmethod
     def _from_parts(cls, facts: Any, arrays: dict[str, Array], parts: list[Any]) -> Self:
-        classes = None if facts["classes"] is None else labels.decode(facts["classes"])
+        classes = labels.decode(facts["classes"])
         spec = PredictorSpec.from_plain(facts)
         spec = replace(spec, cleaners=list(map(values.decode, spec.cleaners)))
         names = {"coefficients", "slots", "intercepts"}
-        names |= {f"idf.{nth}" for nth in range(len(spec.steps))}
+        names |= {f"{name}.{nth}" for nth in range(len(spec.steps)) for name in _OF_A_STEP}
         return cls._of(spec, {k: v for k, v in arrays.items() if k in names}, parts, classes)
 
     @classmethod
@@ -129,7 +156,7 @@ class Predictor:
         spec: PredictorSpec,
         arrays: dict[str, Array],
         vectorizers: list[Any],
-        classes: Array | None,
+        classes: Any,
     ) -> Self:
         self = cls.__new__(cls)
         self._take(spec, arrays, vectorizers, classes)
@@ -140,43 +167,69 @@ class Predictor:
         spec: PredictorSpec,
         arrays: dict[str, Array],
         vectorizers: list[Any],
-        classes: Array | None,
+        classes: Any,
     ) -> None:
         _check(spec, len(vectorizers), classes)
         branches = zip(vectorizers, spec.cleaners, strict=True)
         models = [each._model_after(cleaner).in_floats() for each, cleaner in branches]
-        steps = [(step, arrays.get(f"idf.{nth}")) for nth, step in enumerate(spec.steps)]
-        self._engine = _core.Predictor(models, steps, spec.head, arrays)
+        self._engine = _core.Predictor(models, spec, arrays)
+        self._table = TableReader(spec.inputs) if spec.inputs else None
         # The engine has its own copy of the one large array.
         self._arrays = {name: array for name, array in arrays.items() if name != "coefficients"}
         self._spec, self._vectorizers, self._classes = spec, vectorizers, classes
-        if classes is not None:
-            classes.flags.writeable = False
+        for each in classes if isinstance(classes, list) else [classes] * (classes is not None):
+            each.flags.writeable = False
 
     def _all_arrays(self) -> dict[str, Array]:
         return self._arrays | {"coefficients": self._engine.coefficients()}
 
     def _run(self, method: str, texts: Iterable[Any]) -> Any:
-        output, numbers = self._spec.outputs[method], self._engine.run(method, texts)
+        output, table = self._spec.outputs[method], self._table
+        if table is None:
+            numbers = self._engine.run(method, texts)
+        else:
+            numbers = self._engine.run_table(method, *table.read(texts))
+        if type(self._classes) is list:
+            return _by_output(numbers, self._classes, output.dtype)
         if output.is_flat:
             numbers = numbers[:, 0]
         if output.dtype is None:
             # A model that was fitted on one class has no second.
-            return self.classes_.take(numbers.astype(np.intp), mode="clip")
+            return self._classes.take(numbers.astype(np.intp), mode="clip")
         numbers = numbers.astype(output.dtype, copy=False)
         if output.interface is None:
             return numbers
         return sp.csr_array(numbers) if output.interface == "sparray" else sp.csr_matrix(numbers)
 
 
-def _check(spec: PredictorSpec, n_vectorizers: int, classes: Array | None) -> None:
+def _by_output(numbers: Array, classes: list[Array], dtype: str | None) -> Any:
+    """Return a column of labels for each output, or a list of each output's probabilities."""
+    if dtype is None:
+        chosen = zip(classes, numbers.T.astype(np.intp), strict=True)
+        return np.asarray([own.take(places, mode="clip") for own, places in chosen]).T
+    return np.split(
+        numbers.astype(dtype), np.cumsum(list(map(len, classes[:-1]))).astype(int), axis=1
+    )
+
+
+def _has_classes(head: Head, classes: Any) -> bool:
+    if head.rule == "outputs":
+        is_listed = isinstance(classes, list) and len(classes) == len(head.members)
+        return is_listed and all(map(_has_classes, head.members, classes))
+    allowed: Any = {"values": [None], "binary": [1, 2]}.get(head.rule, [len(head.links)])
+    return not isinstance(classes, list) and (None if classes is None else len(classes)) in allowed
+
+
+def _check(spec: PredictorSpec, n_vectorizers: int, classes: Any) -> None:
     """Check a spec, which may come from a file. The engine checks the rest."""
-    rule, n_links, outputs = spec.head.rule, len(spec.head.links), spec.outputs
-    n_classes: Any = {"values": [None], "binary": [1, 2]}.get(rule, [n_links])
+    rule, outputs = spec.head.rule, spec.outputs
+    kinds = [each.kind for each in spec.inputs] or ["text"] * n_vectorizers
     has_labels = rule not in ("values", "multilabel")
     others = [output for name, output in outputs.items() if name != "predict"]
     is_sound = (
-        (None if classes is None else len(classes)) in n_classes
+        _has_classes(spec.head, classes)
+        and kinds.count("text") == n_vectorizers
+        and all(len(it.names) == 1 for it in spec.inputs if it.kind not in ("text", "category"))
         and [type(prefix) for prefix in spec.prefixes] == [str] * n_vectorizers
         and all(cleaner is None or type(cleaner) is Cleaner for cleaner in spec.cleaners)
         and {"predict"} <= outputs.keys() <= {"predict", "predict_proba", "decision_function"}

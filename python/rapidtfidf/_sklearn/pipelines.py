@@ -1,34 +1,33 @@
 """Reads a fitted pipeline into a predictor."""
 
-import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.feature_extraction import text
-from sklearn.pipeline import FeatureUnion
+from sklearn.pipeline import Pipeline
 
-from .._analysis.cleaner import Cleaner, joined
-from .._core import float_dtype
-from .._errors import not_fitted
-from .._estimators.transformer import TfidfTransformer
-from .._estimators.vectorizer import Vectorizer
 from .._predictor.predictor import Predictor
-from .._predictor.spec import Output, PredictorSpec, Step
+from .._predictor.spec import Head, PredictorSpec
 from .._types import Array
-from . import estimators, linear
+from . import linear, models
+from .features import Branch, Features
 from .steps import flattened, place_of, refusal
 
-_VECTORIZERS = text.CountVectorizer, text.TfidfVectorizer, text.HashingVectorizer
 
-
-def to_predictor(pipeline: Any) -> Predictor:
+def to_predictor(pipeline: Any, model: Any = None) -> Predictor:
     """Return a ``Predictor`` that answers as a fitted pipeline does, from text to label in Rust.
 
-    The pipeline has vectorizers, ours or scikit-learn's: one, or a ``FeatureUnion``, each with or
-    without a ``TfidfTransformer``, and a ``Cleaner`` before it. It ends in a linear model. A fitted
-    search stands for its best.
+    The pipeline has vectorizers, ours or scikit-learn's, perhaps in a ``FeatureUnion`` or a
+    ``ColumnTransformer``; then selectors, scalers or an SVD; and a linear model, which may be
+    calibrated. A fitted search stands for its best.
+
+    Parameters
+    ----------
+    pipeline : estimator
+        The whole pipeline or, if ``model`` is given, the vectorizer or the steps before that.
+    model : estimator or None
 
     Raises
     ------
@@ -37,99 +36,63 @@ def to_predictor(pipeline: Any) -> Predictor:
     ValueError
         If the model's coefficients are not finite, as with ``MultinomialNB(alpha=0)``.
     """
-    *steps, (model, path) = flattened(pipeline) or [(pipeline, "")]
-    if not steps:
-        is_theirs = type(model).__module__.startswith("sklearn.")
-        raise refusal(model, place_of(path), " with no vectorizer before it" if is_theirs else "")
-    features = _Features()
-    dtype = features.add(steps, prefix="", cleaners=[])
-    found = linear.read(model, place_of(path))
-    arrays = linear.arrays_of(found, dtype)
-    head = replace(found.head, is_single=arrays["intercepts"].dtype == np.float32)
-    nothing = sp.csr_array((1, found.coefficients.shape[1]), dtype=dtype)
-    outputs = _outputs(model, nothing, has_labels=head.rule not in ("values", "multilabel"))
-    spec = PredictorSpec(features.prefixes, features.steps, head, outputs, features.cleaners)
-    classes = None if head.rule == "values" else np.array(model.classes_)
-    return Predictor._of(spec, arrays | features.arrays, features.vectorizers, classes)
+    if model is not None:
+        pipeline = Pipeline([("vectorizer", pipeline), ("model", model)])
+    features, leaves = Features(), models.Leaves()
+    head = leaves.read(pipeline, "", [])
+    *_, (last, path) = flattened(pipeline)
+    # The leaves that have the very same steps before them are one group, and share features.
+    groups: dict[tuple[int, ...], list[int]] = {}
+    for nth, leaf in enumerate(leaves.found):
+        groups.setdefault(tuple(id(step) for step, _ in leaf.chain), []).append(nth)
+
+    blocks, folded, places = [], [], dict[int, tuple[int, int]]()
+    for group, members in enumerate(groups.values()):
+        blocks.append(block := features.add(leaves.found[members[0]].chain, Branch()))
+        own = [linear.over(block, leaves.found[nth].linear) for nth in members]
+        starts = accumulate((len(intercepts) for _, intercepts in own), initial=0)
+        places |= {nth: (group, start) for nth, start in zip(members, starts, strict=False)}
+        folded.append(linear.stacked(own))
+    if not features.vectorizers:
+        raise refusal(last, place_of(path), " with no vectorizer before it")
+
+    dtype = np.result_type(*(block.dtype for block in blocks))
+    arrays = linear.arrays_of(*_side_by_side(folded), dtype)
+    width, is_single = (
+        len(arrays["intercepts"]) // len(groups),
+        arrays["intercepts"].dtype == np.float32,
+    )
+
+    def placed(head: Head) -> Head:
+        group, start = (0, 0) if head.members else places[head.first]
+        members = list(map(placed, head.members))
+        return replace(head, first=group * width + start, members=members, is_single=is_single)
+
+    spec = PredictorSpec(
+        features.prefixes,
+        features.steps,
+        placed(head),
+        models.outputs(last, head, dtype),
+        features.cleaners,
+        features.inputs,
+        list(accumulate(block.matrix.shape[0] for block in blocks[:-1])),
+    )
+    return Predictor._of(spec, arrays | features.arrays, features.vectorizers, _classes(last, head))
 
 
-@dataclass
-class _Features:
-    vectorizers: list[Any] = field(default_factory=list)
-    prefixes: list[str] = field(default_factory=list)
-    cleaners: list[Cleaner | None] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
-    arrays: dict[str, Array] = field(default_factory=dict)
-
-    def add(
-        self, steps: list[tuple[Any, str]], prefix: str, cleaners: list[Cleaner]
-    ) -> np.dtype[Any]:
-        """Add steps that go from text to rows, and return the dtype of those.
-
-        `cleaners` are those that the text has passed through before.
-        """
-        ((source, path), *later), first = steps, len(self.vectorizers)
-        if type(source) is Cleaner and later:
-            return self.add(later, prefix, [*cleaners, source])
-        if type(source) is FeatureUnion:
-            dtype = self._add_union(source, path, prefix, cleaners)
-        else:
-            self.vectorizers.append(vectorizer := _own_vectorizer(source, place_of(path)))
-            self.prefixes.append(prefix)
-            self.cleaners.append(joined(cleaners) if cleaners else None)
-            dtype = vectorizer.transform([]).dtype
-        for step, path in later:
-            if type(step) not in (TfidfTransformer, text.TfidfTransformer):
-                raise refusal(step, place_of(path))
-            if not any(hasattr(step, name) for name in ("idf_", "n_features_in_")):
-                raise not_fitted(f"This {type(step).__name__} is not fitted yet; call fit first")
-            if hasattr(step, "idf_"):
-                self.arrays[f"idf.{len(self.steps)}"] = np.array(step.idf_, np.float64)
-            dtype = float_dtype(dtype)
-            self._add_step(first, dtype, is_sublinear=bool(step.sublinear_tf), norm=step.norm)
-        return dtype
-
-    def _add_union(
-        self, union: Any, path: str, prefix: str, cleaners: list[Cleaner]
-    ) -> np.dtype[Any]:
-        dtypes, weights = [], union.transformer_weights or {}
-        for name, branch in union.transformer_list:
-            if branch == "drop":
-                continue
-            first, inner = len(self.vectorizers), f"{path}{name}__"
-            named = f"{prefix}{name}__" if union.verbose_feature_names_out else prefix
-            dtype = self.add(flattened(branch, inner) or [(branch, inner)], named, cleaners)
-            if (weight := weights.get(name)) is not None:
-                dtype = (np.zeros(1, dtype) * weight).dtype
-                self._add_step(first, dtype, factor=float(dtype.type(weight)))
-            dtypes.append(dtype)
-        if not dtypes:
-            raise refusal(union, place_of(path), " that drops everything")
-        return np.result_type(*dtypes)
-
-    def _add_step(self, first: int, dtype: np.dtype[Any], **what: Any) -> None:
-        self.steps.append(Step(first, len(self.vectorizers), dtype == np.float32, **what))
+def _side_by_side(groups: list[tuple[Any, Array]]) -> tuple[Any, Array]:
+    """Give each group its own columns and as many scores as the others."""
+    if len(groups) == 1:
+        return groups[0]
+    width = max(len(intercepts) for _, intercepts in groups)
+    padded: list[Any] = [sp.csr_array(coefficients) for coefficients, _ in groups]
+    for each in padded:
+        each.resize((width, each.shape[1]))
+    intercepts = [np.pad(each, (0, width - len(each))) for _, each in groups]
+    return sp.hstack(padded, format="csr"), np.concatenate(intercepts)
 
 
-def _own_vectorizer(step: Any, place: str) -> Any:
-    if type(step) in _VECTORIZERS:
-        step = estimators.from_sklearn(step)
-    if not isinstance(step, Vectorizer) or type(step) is not step._library_class:
-        raise refusal(step, place)
-    if step.input == "file":
-        raise refusal(step, place, " that reads open files")
-    return step._detached_copy()
-
-
-def _outputs(model: Any, row: Any, has_labels: bool) -> dict[str, Output]:
-    """Call each method once, since its shape and dtype vary with the model and the version."""
-    outputs = {}
-    for name in "predict", "predict_proba", "decision_function":
-        if not all(hasattr(each, name) for each in (model, *getattr(model, "estimators_", ()))):
-            continue
-        with warnings.catch_warnings(action="ignore"):
-            result = getattr(model, name)(row)
-        dtype = None if name == "predict" and has_labels else result.dtype.name
-        interface = "sparray" if isinstance(result, sp.sparray) else "spmatrix"
-        outputs[name] = Output(dtype, result.ndim == 1, interface if sp.issparse(result) else None)
-    return outputs
+def _classes(model: Any, head: Head) -> Any:
+    if head.rule == "outputs":
+        return [np.array(each.classes_) for each in model.estimators_]
+    return None if head.rule == "values" else np.array(model.classes_)

@@ -5,17 +5,21 @@ from typing import Any
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from .._estimators.base import methods_overridden_on
+
+# Steps in order, each with its path.
+Chain = list[tuple[Any, str]]
 
 
 def refusal(step: Any, place: str, reason: str = "") -> TypeError:
     kind = repr(step) if isinstance(step, str) else f"{type(step).__module__}.{type(step).__name__}"
     return TypeError(
-        f"a Predictor cannot reproduce {place}, a {kind}{reason}. It takes Cleaner, vectorizers, "
-        "TfidfTransformer and FeatureUnion before a linear model, and no subclass of these; "
-        "from_sklearn speeds up any other pipeline"
+        f"a Predictor cannot reproduce {place}, a {kind}{reason}. It takes vectorizers, unions and "
+        "column transformers, selectors, scalers and TruncatedSVD before a linear model, and no "
+        "subclass of these; from_sklearn speeds up any other pipeline"
     )
 
 
@@ -33,7 +37,7 @@ def unwrapped(step: Any, place: str) -> Any:
     return unwrapped(step.best_estimator_, place)
 
 
-def flattened(step: Any, path: str = "") -> list[tuple[Any, str]]:
+def flattened(step: Any, path: str = "") -> Chain:
     """Return the steps that do something, from pipelines at any depth, each with its path."""
     step = unwrapped(step, place_of(path))
     if type(step) is not Pipeline:
@@ -44,3 +48,8 @@ def flattened(step: Any, path: str = "") -> list[tuple[Any, str]]:
 
 def place_of(path: str) -> str:
     return f"the step {path.removesuffix('__')!r}" if path else "the model"
+
+
+def is_identity(step: Any) -> bool:
+    """A fitted `ColumnTransformer` has such a function in place of "passthrough"."""
+    return step == "passthrough" or (type(step) is FunctionTransformer and step.func is None)

@@ -70,8 +70,8 @@ def upgrade_state(state: dict[str, Any]) -> dict[str, Any]:
 
 
 def upgrade_predictor(spec: dict[str, Any]) -> dict[str, Any]:
-    """Before format 3, and in pickles of state version 1, a predictor has no cleaners."""
-    return {"cleaners": [None] * len(spec["prefixes"])} | spec
+    """Before format 3, and in pickles of state version 1, a predictor has only vectorizers."""
+    return {"cleaners": [None] * len(spec["prefixes"]), "inputs": [], "splits": []} | spec
 
 
 def upgrade_index(arrays: dict[str, Array]) -> dict[str, Array]:

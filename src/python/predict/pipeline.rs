@@ -4,30 +4,57 @@ use numpy::{Element, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::predict::features::Step;
+use crate::predict::answer::Answer;
+use crate::predict::calibration::{Calibration, Curve, Kind};
 use crate::predict::head::{Head, Link, Method, Rule};
 use crate::predict::linear::{Coefficients, Linear};
+use crate::predict::step::{Length, Step};
 use crate::python::input::arrays;
-use crate::python::model::weighting::parse_norm;
 use crate::runtime::memory;
 use crate::weight::Dtype;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-pub fn step(step: &Object<'_>, idf: Option<&Object<'_>>) -> PyResult<Step> {
+/// The names of its arrays end with its number.
+pub fn step(step: &Object<'_>, nth: usize, arrays: &Object<'_>) -> PyResult<Step> {
     let field = |name| step.getattr(name);
+    let array = |name| {
+        let found = arrays.call_method1("get", (format!("{name}.{nth}"),))?;
+        (!found.is_none()).then(|| copied(&found)).transpose()
+    };
+    let length = match field("norm")?.extract()? {
+        None => None,
+        Some("l1") => Some(Length::L1),
+        Some("l2") => Some(Length::L2),
+        Some("max") => Some(Length::Max),
+        Some(other) => return Err(unknown("norm", other)),
+    };
+    let projection = match field("projected")?.extract::<usize>()? {
+        0 => None,
+        width => {
+            let all = array("projection")?.unwrap_or_default();
+            let (intercepts, slots) = (memory::zeroed(width.min(all.len()))?, Vec::new());
+            let coefficients = Coefficients::Double(all);
+            Some(Linear { coefficients, slots, width, intercepts, dtype: Dtype::Float64 })
+        }
+    };
     Ok(Step {
         parts: field("first")?.extract()?..field("end")?.extract()?,
         dtype: dtype(field("is_single")?.extract()?),
+        shift: array("shift")?,
         is_sublinear: field("is_sublinear")?.extract()?,
         factor: field("factor")?.extract()?,
-        idf: idf.map(copied).transpose()?,
-        norm: parse_norm(field("norm")?.extract()?)?,
+        idf: array("idf")?,
+        clip: field("clip")?.extract()?,
+        threshold: field("threshold")?.extract()?,
+        length,
+        projection,
     })
 }
 
-pub fn linear(head: &Object<'_>, arrays: &Object<'_>) -> PyResult<Linear> {
-    let all = arrays.get_item("coefficients")?;
+pub fn linear(head: &Object<'_>, arrays: &Object<'_>, groups: usize) -> PyResult<Linear> {
+    let (all, intercepts) =
+        (arrays.get_item("coefficients")?, copied(&arrays.get_item("intercepts")?)?);
     Ok(Linear {
         coefficients: if all.is_instance_of::<PyArray1<f32>>() {
             Coefficients::Single(copied(&all)?)
@@ -35,19 +62,62 @@ pub fn linear(head: &Object<'_>, arrays: &Object<'_>) -> PyResult<Linear> {
             Coefficients::Double(copied(&all)?)
         },
         slots: copied(arrays.get_item("slots")?.cast::<PyArray1<u32>>()?)?,
-        intercepts: copied(&arrays.get_item("intercepts")?)?,
+        width: intercepts.len() / groups,
+        intercepts,
         dtype: dtype(head.getattr("is_single")?.extract()?),
     })
 }
 
-pub fn head(head: &Object<'_>) -> PyResult<Head> {
+pub fn answer(given: &Object<'_>) -> PyResult<Answer> {
+    let listed: Vec<Object<'_>> = given.getattr("members")?.extract()?;
+    let members = listed.iter().map(answer).collect::<PyResult<Vec<_>>>()?;
+    Ok(match given.getattr("rule")?.extract()? {
+        "outputs" => Answer::Outputs(members),
+        "calibrated" => {
+            let fold = |(answer, given): (_, &Object<'_>)| {
+                Ok((answer, calibration(&given.getattr("calibration")?)?))
+            };
+            let folds = members.into_iter().zip(&listed).map(fold).collect::<PyResult<_>>()?;
+            Answer::Calibrated { folds, classes: given.getattr("links")?.len()? }
+        }
+        _ if members.is_empty() => {
+            Answer::Linear { first: given.getattr("first")?.extract()?, head: head(given)? }
+        }
+        _ => Answer::OneVsRest { members, head: head(given)? },
+    })
+}
+
+fn calibration(given: &Object<'_>) -> PyResult<Calibration> {
+    let field = |name| given.getattr(name);
+    let parameters: Vec<Object<'_>> = field("parameters")?.extract()?;
+    let curves = |curve: fn(&Object<'_>) -> PyResult<Curve>| {
+        let classes = field("classes")?.extract::<Vec<usize>>()?.into_iter().zip(&parameters);
+        classes
+            .map(|(class, it)| Ok((class, curve(it)?)))
+            .collect::<PyResult<_>>()
+            .map(Kind::Curves)
+    };
+    let kind = match (field("method")?.extract()?, &parameters[..]) {
+        ("sigmoid", _) => curves(|it| {
+            it.extract().map(|[slope, intercept]: [f64; 2]| Curve::Sigmoid { slope, intercept })
+        })?,
+        ("isotonic", _) => curves(|it| it.extract().map(Curve::Isotonic))?,
+        ("temperature", [inverse]) => Kind::Temperature(inverse.extract()?),
+        (other, _) => return Err(unknown("calibration", other)),
+    };
+    Ok(Calibration { response: method(field("response")?.extract()?)?, kind })
+}
+
+fn head(head: &Object<'_>) -> PyResult<Head> {
     let field = |name| head.getattr(name);
+    let mut sigmoids = field("sigmoids")?.extract::<Vec<[f64; 2]>>()?.into_iter();
     let link = |name: &String| match &name[..] {
         "identity" => Ok(Link::Identity),
         "exponential" => Ok(Link::Exponential),
         "logistic" => Ok(Link::Logistic),
         "doubled_logistic" => Ok(Link::DoubledLogistic),
         "huber" => Ok(Link::Huber),
+        "platt" => sigmoids.next().map(Link::Platt).ok_or_else(|| unknown("link", name)),
         "bayes" => Ok(Link::Bayes),
         "softmax" => Ok(Link::Softmax),
         other => Err(unknown("link", other)),

@@ -50,7 +50,10 @@ def _facts(stored: Any) -> Facts:
     elif isinstance(stored, Predictor):
         yield "methods", ", ".join(stored._spec.outputs)
         if hasattr(stored, "classes_"):
-            yield "classes", _counted(stored.classes_.tolist())
+            for own in stored.classes_ if isinstance(stored.classes_, list) else [stored.classes_]:
+                yield "classes", _counted(own.tolist())
+        if hasattr(stored, "feature_names_in_"):
+            yield "columns", _counted(stored.feature_names_in_.tolist())
         for cleaner, vectorizer in zip(stored._spec.cleaners, stored._vectorizers, strict=True):
             if cleaner:
                 yield "cleaner", _shown(cleaner)

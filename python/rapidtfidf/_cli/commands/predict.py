@@ -1,16 +1,19 @@
 """Prints the label that a predictor gives each document."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ... import _sparse as sp
 from ..._predictor.predictor import Predictor
+from ..._predictor.tables import from_text
 from ..._storage.load import load
 from .. import output
 from ..errors import UsageError
 from ..options import Inputs
 from ..readers import records
+from ..readers.columns import listed
 from ..readers.records import Records
 
 # With many classes, a batch has fewer rows.
@@ -23,19 +26,32 @@ def run(model: str, inputs: Inputs, probabilities: bool, form: str) -> None:
         raise UsageError(
             f"--probabilities needs a model that has predict_proba, and {model} has none"
         )
-    classes = getattr(predictor, "classes_", None)
+    # The first column of text is read as the documents.
+    specs = sorted(predictor._spec.inputs, key=lambda each: each.kind != "text")
+    names = list(dict.fromkeys(each.column for each in specs))
+    if names and (inputs.columns or inputs.no_header):
+        raise UsageError(f"{model} reads the columns {listed(names)}, so no flag may choose them")
+    inputs = replace(inputs, columns=names[:1] or inputs.columns, features=names[1:])
+
+    def answers(batch: Records) -> dict[str, list[Any]]:
+        cells = zip(names, [batch.texts, *batch.features], strict=False)
+        table = {
+            name: from_text([it for it in specs if it.column == name], each) for name, each in cells
+        }
+        try:
+            return _columns(predictor, table or batch.texts, probabilities)
+        except ValueError as error:
+            raise ValueError(f"{error} (row 0 is the record {batch.ids[0]!r})") from None
+
     # The header is needed even if no document comes.
-    answers = list(_columns(predictor.predict([""]), classes))
-    chances = [f"p_{label}" for label in predictor.classes_] if probabilities else []
-
-    def results(batch: Records) -> output.Batch:
-        columns = [batch.ids, *_columns(predictor.predict(batch.texts), classes).values()]
-        return columns + (predictor.predict_proba(batch.texts).T.tolist() if chances else [])
-
-    width = len(answers if classes is None else classes)
+    header = list(answers(Records([], [None], features=[[] for _ in inputs.features])))
+    classes = getattr(predictor, "classes_", None)
+    width = max(len(header), 0 if classes is None else len(classes))
     batches = records.at_most(_CELLS_AT_A_TIME // width + 1, records.batches(inputs))
-    rounded = set(answers if classes is None else chances)
-    output.write(form, ["row", *answers, *chances], map(results, batches), rounded)
+    results = ([batch.ids, *answers(batch).values()] for batch in batches)
+    output.write(
+        form, ["row", *header], results, [it for it in header if not it.startswith("label")]
+    )
 
 
 def _predictor_in(path: str) -> Predictor:
@@ -47,11 +63,21 @@ def _predictor_in(path: str) -> Predictor:
     return stored
 
 
-def _columns(predicted: Any, classes: Any) -> dict[str, list[Any]]:
+def _columns(predictor: Predictor, given: Any, probabilities: bool) -> dict[str, list[Any]]:
+    predicted, classes = predictor.predict(given), getattr(predictor, "classes_", None)
+    name = "value" if classes is None else "label"
     if predicted.ndim == 1:
-        return {"value" if classes is None else "label": predicted.tolist()}
-    if classes is None:
-        return {f"value_{n}": values for n, values in enumerate(predicted.T.tolist(), 1)}
-    chosen = sp.csr_array(predicted > 0).sorted_indices()
-    rows = np.split(classes[chosen.indices], chosen.indptr[1:-1])
-    return {"labels": [labels.tolist() for labels in rows]}
+        columns = {name: predicted.tolist()}
+    elif classes is None or isinstance(classes, list):
+        columns = {f"{name}_{n}": values for n, values in enumerate(predicted.T.tolist(), 1)}
+    else:
+        chosen = sp.csr_array(predicted > 0).sorted_indices()
+        rows = np.split(classes[chosen.indices], chosen.indptr[1:-1])
+        columns = {"labels": [labels.tolist() for labels in rows]}
+    if not probabilities:
+        return columns
+    chances, labels = predictor.predict_proba(given), predictor.classes_
+    if isinstance(labels, list):
+        chances = np.hstack(chances)
+        labels = [f"{n}_{label}" for n, own in enumerate(labels, 1) for label in own]
+    return columns | {f"p_{it}": each for it, each in zip(labels, chances.T.tolist(), strict=True)}

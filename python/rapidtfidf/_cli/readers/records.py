@@ -21,13 +21,15 @@ class Records:
     keys: Sequence[Any] | None = None
     # The rows that are wholly blank: they keep their place, but count in no fit.
     blank: Sequence[int] = field(default_factory=list)
+    features: Sequence[Sequence[Any]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def take(self, rows: Sequence[int]) -> "Records":
         keys = None if self.keys is None else take(self.keys, rows)
-        return Records(take(self.texts, rows), take(self.ids, rows), keys)
+        features = [take(column, rows) for column in self.features]
+        return Records(take(self.texts, rows), take(self.ids, rows), keys, [], features)
 
     def filled(self) -> "Records":
         """Return them without the blank ones."""
@@ -47,7 +49,8 @@ def batches(inputs: Inputs) -> Iterator[Records]:
     texts = [Column(prefix + ("columns" if len(names) > 1 else "column"), name) for name in names]
     flags = {"id-column": inputs.id_column, "key-column": inputs.key_column}
     others = [Column(prefix + flag, name, is_text=False) for flag, name in flags.items() if name]
-    n_rows = n_blank = 0
+    n_named, n_rows, n_blank = len(others), 0, 0
+    others += [Column("the model's column", name, is_text=False) for name in inputs.features]
     for documents, cells, blank in files.batches(inputs, texts, others):
         columns = list(map(list, cells))
         for row in blank:
@@ -57,7 +60,8 @@ def batches(inputs: Inputs) -> Iterator[Records]:
         ids = columns[0] if inputs.id_column else numbers
         blank = [] if inputs.blank_lines else blank
         n_blank += len(blank)
-        yield Records(documents, ids, columns[-1] if inputs.key_column else None, blank)
+        keys = columns[n_named - 1] if inputs.key_column else None
+        yield Records(documents, ids, keys, blank, columns[n_named:])
     if n_blank:
         warnings.warn(
             f"{n_blank:,} of {n_rows:,} records {'is' if n_blank == 1 else 'are'} blank: each "
