@@ -101,22 +101,7 @@ def drawn(seed):
         whole = make_pipeline(*steps[:cut], whole) if cut else whole
     else:
         whole = make_pipeline(*steps, OneVsRestClassifier(calibrated(model)))
-    bound = 1e-12 if dtype is np.float64 else 1e-5
-    trained(whole, target)
-    return whole, bound * max(1, steepest(to_predictor(whole)._spec.head))
-
-
-def steepest(head):
-    """Calibration multiplies the error of a score by the slope of its curve."""
-    slopes, own = [0, *map(steepest, head.members)], head.calibration
-    for each in own.parameters if own else ():
-        steps = (
-            np.diff(each, axis=0)
-            if own.method == "isotonic"
-            else np.array([[1, np.ravel(each)[0]]])
-        )
-        slopes += abs(steps[:, 1] / steps[:, 0]).tolist()
-    return max(slopes)
+    return trained(whole, target), 1e-12 if dtype is np.float64 else 1e-5
 
 
 @pytest.mark.parametrize("seed", range(150))

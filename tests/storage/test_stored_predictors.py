@@ -12,11 +12,14 @@ import numpy as np
 import pytest
 import rapidtfidf
 from rapidtfidf.sklearn import to_predictor
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import FeatureUnion, make_pipeline
+from sklearn.preprocessing import Normalizer
 from sklearn.svm import LinearSVC
 
 from support.stored import unpickled
@@ -62,6 +65,12 @@ def store(folder):
         "multilabel": (TfidfVectorizer(), OneVsRestClassifier(LogisticRegression()), many),
         "regression": (TfidfVectorizer(ngram_range=(1, 2)), Ridge(), many),
     }
+    lsa = make_pipeline(TfidfVectorizer(), TruncatedSVD(2, random_state=0), Normalizer())
+    pipelines["calibrated"] = (
+        lsa,
+        CalibratedClassifierCV(LinearSVC(), method="isotonic", cv=2),
+        [0, 1, 0, 1],
+    )
     folder.mkdir(parents=True)
     for name, (features, model, target) in pipelines.items():
         pipeline = make_pipeline(features, model).fit(DOCUMENTS, target)

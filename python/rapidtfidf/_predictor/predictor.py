@@ -196,7 +196,8 @@ class Predictor:
         if output.dtype is None:
             # A model that was fitted on one class has no second.
             return self._classes.take(numbers.astype(np.intp), mode="clip")
-        numbers = numbers.astype(output.dtype, copy=False)
+        if output.dtype != "float64":
+            numbers = numbers.astype(output.dtype)
         if output.interface is None:
             return numbers
         return sp.csr_array(numbers) if output.interface == "sparray" else sp.csr_matrix(numbers)

@@ -10,7 +10,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.validation import check_is_fitted
 
 from .._predictor.spec import Input
-from .steps import Chain, is_identity, place_of, refusal
+from .steps import VERSION, Chain, is_identity, place_of, refusal
 
 
 def members(whole: Any, path: str) -> list[tuple[str, Any, Any]]:
@@ -68,7 +68,8 @@ def _encoded(given: Input, nth: int, encoder: Any, place: str) -> Input:
     ranks = {at: rank for rank, at in enumerate(own)}
     # The last slot is that of an unknown category.
     slots = [ranks.get(at, len(own)) for at in range(len(categories))]
-    slots.append(len(own) if is_grouped and encoder.handle_unknown != "ignore" else -1)
+    ignoring = ["ignore"] if VERSION >= (1, 8) else ["ignore", "warn"]
+    slots.append(len(own) if is_grouped and encoder.handle_unknown not in ignoring else -1)
     if encoder.drop_idx_ is not None and encoder.drop_idx_[nth] is not None:
         del names[dropped := slots[encoder.drop_idx_[nth]]]
         slots = [-1 if slot == dropped else slot - (slot > dropped) for slot in slots]

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-import sklearn
 from sklearn import linear_model, multiclass, naive_bayes, svm
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
@@ -14,9 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._predictor.spec import Head
 from .._types import Array
 from .blocks import Block
-from .steps import refusal, unwrapped
-
-_VERSION = tuple(int(number) for number in sklearn.__version__.split(".")[:2])
+from .steps import VERSION, refusal, unwrapped
 
 
 def _classes(names: str) -> set[type]:
@@ -115,7 +112,7 @@ def _head(model: Any, n_scores: int) -> Head:
         return Head(["identity"] * n_scores, "multilabel")
     link = _link(model, n_scores)
     # Before 1.9, logistic probabilities that had all underflowed were divided by their sum.
-    if_none = 1 / n_scores if link == "huber" or _VERSION >= (1, 9) else None
+    if_none = 1 / n_scores if link == "huber" or VERSION >= (1, 9) else None
     return Head([link] * n_scores, "binary" if n_scores == 1 else "first_greatest", 0.0, if_none)
 
 
@@ -124,10 +121,10 @@ def _link(model: Any, n_scores: int) -> str:
         links = {"log_loss": "logistic", "modified_huber": "huber"}
         return links.get(getattr(model, "loss", ""), "identity")
     # 1.8 dropped `multi_class`, and with it liblinear for more than two classes.
-    chosen = getattr(model, "multi_class", "auto") if _VERSION < (1, 8) else "auto"
+    chosen = getattr(model, "multi_class", "auto") if VERSION < (1, 8) else "auto"
     if chosen == "multinomial":
         return "doubled_logistic" if n_scores == 1 else "softmax"
-    is_apart = n_scores == 1 or (_VERSION < (1, 8) and model.solver == "liblinear")
+    is_apart = n_scores == 1 or (VERSION < (1, 8) and model.solver == "liblinear")
     return "logistic" if chosen == "ovr" or is_apart else "softmax"
 
 
@@ -149,14 +146,14 @@ def one_vs_rest_head(model: Any, members: list[Head], place: str) -> Head:
     # The first decides for all, even if it is only a constant.
     has_margin = is_classifier(first) and hasattr(first, "decision_function")
     if model.label_binarizer_.y_type_ == "multiclass":
-        rule = "first_greatest" if _VERSION >= (1, 8) else "last_greatest"
+        rule = "first_greatest" if VERSION >= (1, 8) else "last_greatest"
     else:
         rule = "multilabel" if model.multilabel_ else "binary"
     return Head(
         [link for member in members for link in member.links],
         rule,
         threshold=0.0 if has_margin else 0.5,
-        if_none=0.0 if _VERSION >= (1, 7) else None,
+        if_none=0.0 if VERSION >= (1, 7) else None,
         takes_logs=any(member.takes_logs for member in members),
         sigmoids=[sigmoid for member in members for sigmoid in member.sigmoids],
     )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import sklearn
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
@@ -9,6 +10,8 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from .._estimators.base import methods_overridden_on
+
+VERSION = tuple(int(number) for number in sklearn.__version__.split(".")[:2])
 
 # Steps in order, each with its path.
 Chain = list[tuple[Any, str]]
