@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import uuid
 from pathlib import Path
 
 from langchain_core.callbacks import CallbackManagerForRetrieverRun
@@ -22,10 +23,9 @@ class BM25Retriever(BaseRetriever):
 
     def add_documents(self, documents: list[Document]) -> None:
         """A document whose id is there already replaces the old one."""
-        self.documents.update({each.id: each for each in documents if each.id is not None})
-        self.index.add(
-            [each.page_content for each in documents], ids=[each.id for each in documents]
-        )
+        ids = [each.id or str(uuid.uuid4()) for each in documents]
+        self.index.add([each.page_content for each in documents], ids=ids)
+        self.documents.update(zip(ids, documents, strict=True))
 
     def delete(self, ids: list[str]) -> None:
         self.index.remove(ids=ids)

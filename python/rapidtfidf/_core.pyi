@@ -162,7 +162,6 @@ class Collection:
     can_prune: Final[bool]
     is_keyed: Final[bool]
     has_ids: Final[bool]
-    has_words: Final[bool]
     def add(
         self,
         documents: Iterable[Any],

@@ -22,6 +22,10 @@ use crate::search::{Mask, Score, SearchOptions, hits};
 use crate::simd::Level;
 use crate::weight::Bm25;
 
+/// A query of so many terms is looked up by each entry of a row, unless the row is longer still.
+const LONG_QUERY: usize = 12;
+const ENTRIES_PER_SEARCH: usize = 6;
+
 /// One thread's buffers.
 #[derive(Default)]
 pub struct Worker {
@@ -33,6 +37,8 @@ pub struct Worker {
 struct State {
     /// The query's terms that the segment has, in the query's order.
     terms: Vec<QueryTerm>,
+    /// For a long query, one more than each id's position among those. Otherwise all are zero.
+    places: Vec<u32>,
     top_k: TopK,
     visited: Visited,
     /// What has been done since the job was last checked.
@@ -156,9 +162,22 @@ impl Search<'_> {
         }
         bounds.slack = slack(state.terms.len()) + (1.0 - least / most);
         state.visited.reset(documents.len())?;
+        let long = if state.terms.len() < LONG_QUERY { 0 } else { state.terms.len() };
+        state.places.grow_to(if long > 0 {
+            documents.id_limit(self.collection.layout)
+        } else {
+            0
+        })?;
+        (1..)
+            .zip(&state.terms[..long])
+            .for_each(|(place, term)| state.places[term.id as usize] = place);
         let (mask, value) = (self.options.mask, PhantomData::<V>);
         let scorer = &mut Exact { segment, bm25, bits, positions, mask, state, job, value };
-        accumulator.collect_best(Level::current(), &mut bounds, scorer, job)
+        accumulator.collect_best(Level::current(), &mut bounds, scorer, job)?;
+        for term in &state.terms[..long] {
+            state.places[term.id as usize] = 0;
+        }
+        Ok(())
     }
 }
 
@@ -181,14 +200,6 @@ struct Exact<'a, V> {
     value: PhantomData<V>,
 }
 
-impl<V> Exact<'_, V> {
-    #[inline]
-    fn document_at(&self, position: u32) -> usize {
-        let keys = self.segment.documents.keys.as_ref();
-        keys.map_or(position, |keys| keys.documents[position as usize]) as usize
-    }
-}
-
 impl<V: Score> Scorer for Exact<'_, V> {
     type Posting = u32;
 
@@ -200,7 +211,7 @@ impl<V: Score> Scorer for Exact<'_, V> {
     #[inline]
     fn allows(&self, position: u32) -> Result<bool> {
         Ok(self.positions.contains(&(position as usize)) && {
-            let document = self.document_at(position);
+            let document = self.segment.documents.at(position);
             self.segment.is_live(document as u32)
                 && self.mask.is_none_or(|mask| mask(self.segment.documents.rows[document]))
         })
@@ -214,7 +225,7 @@ impl<V: Score> Scorer for Exact<'_, V> {
     #[inline]
     fn prefetch(&self, position: u32) {
         let (Documents { corpus, rows, .. }, document) =
-            (&*self.segment.documents, self.document_at(position));
+            (&*self.segment.documents, self.segment.documents.at(position));
         let entries = corpus.row(document);
         // Each line of the cache, or of a long row those that a binary search reads first.
         entries
@@ -234,17 +245,27 @@ impl<V: Score> Scorer for Exact<'_, V> {
             return Ok(());
         }
         let (Documents { corpus, rows, .. }, document) =
-            (&*self.segment.documents, self.document_at(position));
+            (&*self.segment.documents, self.segment.documents.at(position));
         let (row, tf) = (corpus.row(document), self.bm25.at_length(corpus.sizes[document].into()));
-        let mut score = V::default();
-        for &QueryTerm { id, count, idf } in &self.state.terms {
-            if let Ok(at) = corpus.ids[row.clone()].binary_search(&id) {
-                let value = V::round(V::round(tf(corpus.count(row.start + at))).widen() * idf);
-                score = score + V::round(count.into()) * value;
-            }
-        }
+        let (State { terms, places, .. }, ids) = (&*self.state, &corpus.ids[row.clone()]);
+        let add = |score: V, (QueryTerm { count, idf, .. }, at): (QueryTerm, usize)| {
+            let value = V::round(V::round(tf(corpus.count(row.start + at))).widen() * idf);
+            score + V::round(count.into()) * value
+        };
+        // The row and the query have their terms in the same order.
+        let score = if terms.len() >= LONG_QUERY && ids.len() <= ENTRIES_PER_SEARCH * terms.len() {
+            let term = |id: u32| Some(terms[places[id as usize].checked_sub(1)? as usize]);
+            ids.iter()
+                .enumerate()
+                .filter_map(|(at, &id)| Some((term(id)?, at)))
+                .fold(V::default(), add)
+        } else {
+            let found =
+                terms.iter().filter_map(|&term| Some((term, ids.binary_search(&term.id).ok()?)));
+            found.fold(V::default(), add)
+        };
         self.state.top_k.collect(score.widen(), rows[document])?;
-        self.add_work(self.state.terms.len())
+        self.add_work(row.len())
     }
 
     #[inline]

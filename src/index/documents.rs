@@ -26,6 +26,12 @@ impl Documents {
         self.corpus.rows()
     }
 
+    /// The document at this position, in order of key.
+    #[inline]
+    pub fn at(&self, position: u32) -> usize {
+        self.keys.as_ref().map_or(position, |keys| keys.documents[position as usize]) as usize
+    }
+
     /// No id of a term reaches this.
     pub fn id_limit(&self, layout: Layout) -> usize {
         self.terms.as_ref().map_or(layout.columns.unwrap_or(0), |table| table.terms().len())

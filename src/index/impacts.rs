@@ -59,7 +59,7 @@ impl Impacts {
         let source = Source { documents, impacts: &impacts, bm25: Bm25 { factor: 1.0, ..bm25 } };
         let mut offsets = memory::zeroed::<u32>(corpus.rows() + 1)?;
         for at in 0..corpus.rows() {
-            offsets[at + 1] = offsets[at] + corpus.row(source.document_at(at as u32)).len() as u32;
+            offsets[at + 1] = offsets[at] + corpus.row(documents.at(at as u32)).len() as u32;
         }
         let width = impacts.slots.as_ref().map_or(limit, Vec::len);
         let (starts, mut postings) = invert::<_, u32>(width, &offsets, &source, job)?;
@@ -180,14 +180,6 @@ struct Source<'a> {
     bm25: Bm25,
 }
 
-impl Source<'_> {
-    #[inline]
-    fn document_at(&self, position: u32) -> usize {
-        self.documents.keys.as_ref().map_or(position, |keys| keys.documents[position as usize])
-            as usize
-    }
-}
-
 impl PostingSource for Source<'_> {
     type Posting = u32;
     type Scratch = ();
@@ -204,7 +196,7 @@ impl PostingSource for Source<'_> {
         let (corpus, bits, levels) =
             (&self.documents.corpus, self.impacts.bits(), self.impacts.levels());
         for position in positions {
-            let document = self.document_at(position);
+            let document = self.documents.at(position);
             let tf = self.bm25.at_length(corpus.sizes[document].into());
             for (&id, count) in corpus.ids[corpus.row(document)].iter().zip(corpus.counts(document))
             {

@@ -12,7 +12,7 @@ use crate::search::SearchOptions;
 use crate::terms::{Term, TermTable};
 use crate::weight::Bm25;
 
-const COLUMNS: u32 = 12;
+const COLUMNS: u32 = 28;
 
 /// Adds so many copies of a document with this count of each term, or removes every nth row.
 pub type Change = (u8, [u8; COLUMNS as usize], u8);

@@ -65,13 +65,17 @@ impl PyRecordReader {
         line_ends: Option<&str>,
         blank_lines: Option<&str>,
     ) -> Self {
-        let ends = if line_ends == Some("lf") { LineEnds::LineFeed } else { LineEnds::Any };
+        let ends = match line_ends {
+            Some("lf") => LineEnds::LineFeed,
+            Some(_) => LineEnds::Any,
+            None => LineEnds::Uniform,
+        };
         let blank_lines = match blank_lines {
             Some("keep") => BlankLines::Keep,
             Some(_) => BlankLines::Skip,
             None => BlankLines::Mark,
         };
-        let format = Format::Lines(Lines::new(line_ends.is_some()));
+        let format = Format::Lines(Lines::default());
         Self { blocks, input: Input::new(ends, skip_lines), blank_lines, format, others: 0 }
     }
 

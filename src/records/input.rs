@@ -1,8 +1,9 @@
 //! Turns blocks of bytes into checked text, in which every line ends with a line feed.
 
 use std::mem;
+use std::sync::OnceLock;
 
-use memchr::{memchr, memchr_iter, memchr2, memrchr};
+use memchr::{memchr_iter, memchr2, memrchr};
 
 use super::{Batch, Parser, bad_record};
 use crate::runtime::error::{Error, Result};
@@ -16,6 +17,8 @@ const MAX_RESERVED: usize = 4 << 20;
 /// What a carriage return does, unless it is part of `\r\n` or of the doubled `\r\r\n`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineEnds {
+    /// It ends a line, but records must all end alike: else it may as well be text.
+    Uniform,
     Any,
     /// Only line feeds end lines. A carriage return is text, unless it begins a line.
     LineFeed,
@@ -34,9 +37,12 @@ pub struct Input {
     lines_to_skip: usize,
     is_at_line_start: bool,
     is_ended: bool,
-    has_line_feed: bool,
-    /// The first line that a lone carriage return has ended.
-    first_return: Option<usize>,
+    /// The offsets in `text` of the line feeds that stand for a lone carriage return.
+    returns: Vec<usize>,
+    /// Whether the last line feed was added.
+    is_completed: bool,
+    /// Whether the first record ended with a lone carriage return.
+    first_end: OnceLock<bool>,
 }
 
 impl Input {
@@ -50,14 +56,17 @@ impl Input {
             lines_to_skip,
             is_at_line_start: true,
             is_ended: false,
-            has_line_feed: false,
-            first_return: None,
+            returns: Vec::new(),
+            is_completed: false,
+            first_end: OnceLock::new(),
         }
     }
 
     /// Adds the next block, or with `None` ends the input. Its last line may have no line end.
     pub fn push(&mut self, block: Option<&[u8]>) -> Result<()> {
-        self.text.drain(..mem::take(&mut self.start));
+        let parsed = mem::take(&mut self.start);
+        self.text.drain(..parsed);
+        self.returns.retain_mut(|at| at.checked_sub(parsed).map(|moved| *at = moved).is_some());
         if self.text.len() > MAX_TEXT {
             return Err(bad_record(format!(
                 "the record at line {} is longer than 2 GiB, the limit of a document; it may have \
@@ -100,6 +109,7 @@ impl Input {
         if self.is_ended && !self.text().is_empty() && !self.text.ends_with('\n') {
             self.text.try_reserve_exact(1)?;
             self.text.push('\n');
+            self.is_completed = true;
         }
         Ok(())
     }
@@ -133,9 +143,19 @@ impl Input {
         self.line + memchr_iter(b'\n', &self.text.as_bytes()[self.start..][..offset]).count()
     }
 
-    /// The first line that ends with a lone carriage return, if others end with line feeds.
-    pub fn first_odd_line_end(&self) -> Option<usize> {
-        self.first_return.filter(|_| self.has_line_feed)
+    /// Refuses the line end at this offset, which ends a record, if it is not like the first.
+    #[inline]
+    pub(super) fn check_record_end(&self, offset: usize) -> Result<()> {
+        let is_return = self.returns.binary_search(&(self.start + offset)).is_ok();
+        if *self.first_end.get_or_init(|| is_return) == is_return
+            || self.line_ends != LineEnds::Uniform
+            || self.is_completed && self.start + offset + 1 == self.text.len()
+        {
+            return Ok(());
+        }
+        let problem = "does not end as the lines before it do; pass --line-ends any if a lone \
+            carriage return ends a record, or --line-ends lf if only a line feed does";
+        Err(self.error_at(offset, problem))
     }
 
     pub(super) fn error_at(&self, offset: usize, problem: &str) -> Error {
@@ -150,7 +170,6 @@ impl Input {
     /// Files that were joined by `cat` have a byte order mark at the start of a later line.
     fn append(&mut self, mut text: &str) -> Result<()> {
         self.text.try_reserve(text.len())?;
-        self.has_line_feed = self.has_line_feed || memchr(b'\n', text.as_bytes()).is_some();
         while let Some(at) = memchr2(b'\r', BYTE_ORDER_MARK.as_bytes()[0], text.as_bytes()) {
             self.copy(&text[..at]);
             text = &text[at..];
@@ -158,9 +177,8 @@ impl Input {
             let (character, rest) = text.split_at(len);
             match (character, self.line_ends) {
                 ("\r", _) if rest.starts_with('\n') || rest.starts_with("\r\n") => {}
-                ("\r", LineEnds::Any) => {
-                    let line = || self.line_at(self.text.len());
-                    self.first_return = Some(self.first_return.unwrap_or_else(line));
+                ("\r", LineEnds::Uniform | LineEnds::Any) => {
+                    self.returns.try_push(self.text.len())?;
                     self.copy("\n");
                 }
                 ("\r" | BYTE_ORDER_MARK, _) if self.is_at_line_start => {}

@@ -4,31 +4,19 @@ use std::mem;
 
 use memchr::memchr_iter;
 
-use super::{Batch, Blank, BlankLines, Input, Parser, bad_record, is_blank};
+use super::{Batch, Blank, BlankLines, Input, Parser, is_blank};
 use crate::runtime::error::Result;
 
+#[derive(Default)]
 pub struct Lines {
-    /// Whether the user has said that lines end in more than one way.
-    allows_mixed_ends: bool,
     /// Blank lines that are records only if another follows.
     pending: usize,
 }
 
-impl Lines {
-    pub fn new(allows_mixed_ends: bool) -> Self {
-        Self { allows_mixed_ends, pending: 0 }
-    }
-}
-
 impl Parser for Lines {
     fn parse(&mut self, input: &Input, batch: &mut Batch) -> Result<usize> {
-        if let Some(line) = input.first_odd_line_end().filter(|_| !self.allows_mixed_ends) {
-            return Err(bad_record(format!(
-                "line {line} has a lone carriage return, though the file has line feeds too; pass \
-                 --line-ends any if both end a document, or --line-ends lf if only line feeds do"
-            )));
-        }
-        for_each(input, |_, line| {
+        for_each(input, |start, line| {
+            input.check_record_end(start + line.len())?;
             if !is_blank(line.as_bytes()) {
                 for _ in 0..mem::take(&mut self.pending) {
                     batch.push_blank(Blank::Line, &[])?;

@@ -132,6 +132,7 @@ impl Parser for Table {
                     return Err(input.error_at(start, problem));
                 }
             }
+            input.check_record_end(end - 1)?;
             self.is_below_header = self.is_below_header
                 || self.header.is_none_or(|header| input.line_at(start) > header.line);
             if !self.is_below_header {

@@ -19,7 +19,7 @@ pub fn check(bytes: &[u8], block: usize, choice: u8) {
     let parser = |is_quick| -> Box<dyn Parser> {
         let layout = Layout { header: None, texts: vec![0], others: vec![], is_one_column: false };
         match choice % 5 {
-            0 => Box::new(Lines::new(choice > 127)),
+            0 => Box::new(Lines::default()),
             1 => Box::new(Table::new(USUAL, layout, false)),
             2 => Box::new(Table::new(UNUSUAL, layout, false)),
             kind => Box::new(Json::new(kind == 3, 1, move |text: &str| record(text, is_quick))),
@@ -39,7 +39,8 @@ pub fn check(bytes: &[u8], block: usize, choice: u8) {
 }
 
 fn read(bytes: &[u8], block: usize, parser: &mut dyn Parser, choice: u8) -> Result<Batch> {
-    let line_ends = if choice.is_multiple_of(2) { LineEnds::Any } else { LineEnds::LineFeed };
+    let line_ends =
+        [LineEnds::Uniform, LineEnds::Any, LineEnds::LineFeed][usize::from(choice) / 3 % 3];
     let mut input = Input::new(line_ends, usize::from(choice / 2 % 4 == 3));
     let blank_lines = [BlankLines::Mark, BlankLines::Keep, BlankLines::Skip];
     let mut batch = Batch::new(0, blank_lines[usize::from(choice) % 3]);

@@ -49,8 +49,9 @@ pub struct Bounds<'a, P> {
     pub common: Vec<(&'a [[u8; WINDOW]], f32)>,
     /// The most that the common terms add to any document.
     pub most: f64,
-    /// A score is below its bound by no more than this, and this fraction of it.
+    /// How much too high a bound can be, from the rounding up of each term's value.
     pub width: f64,
+    /// The further error of a bound, either way, as a fraction of it.
     pub slack: f64,
 }
 

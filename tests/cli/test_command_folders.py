@@ -114,11 +114,27 @@ def test_markers_that_the_shell_lists_are_left_out(put):
     assert read(*names, "--column", "text") == TEXTS
 
 
-@pytest.mark.parametrize("names", [["part-10.txt", "part-2.txt"], ["_index.md", "a.md"]])
+@pytest.mark.parametrize(
+    "names",
+    [["part-10.txt", "part-2.txt"], ["_index.md", "a.md"], ["202401_01.txt", "202401_02.txt"]],
+)
 def test_documents_with_names_like_parts_or_markers_stay_documents(put, names):
     for name, content in zip(names, LINES, strict=True):
         put(f"in/{name}", content)
     assert read_and_warnings("in") == (list(LINES), [])
+
+
+@pytest.mark.parametrize("names", [["0.part", "1.part"], ["_SUCCESS", "a"]])
+def test_one_sign_of_parts_is_not_enough(put, refusal, names):
+    for name, content in zip(names, LINES, strict=True):
+        put(f"in/{name}", content)
+    assert "--folder parts or --folder documents" in refusal("keywords in")
+
+
+def test_a_table_may_begin_with_an_underscore(put):
+    put("in/_feb.csv", CSV[0])
+    put("in/jan.csv", CSV[1])
+    assert read("in") == TEXTS
 
 
 def test_tables_are_documents_only_on_request(put, refusal):

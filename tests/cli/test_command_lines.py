@@ -22,7 +22,8 @@ from rapidtfidf._cli.readers import formats
         ("a.txt", "red fox\n\rgrey hen\n\r", "--line-ends lf", ["red fox", "grey hen"]),
         ("a.txt", "red fox\r\rgrey hen\r", "--blank-lines keep", ["red fox", "", "grey hen"]),
         ("a.txt", "a\rb\rc\nd\r\ne", "--line-ends any", list("abcde")),
-        ("a.csv", 'id,text\r\r\n1,grey\r2,"a\rb"\r\r\n', "", ["grey", "a\nb"]),
+        ("a.csv", 'id,text\r\r\n1,grey\r2,"a\rb"\r\r\n', "--line-ends any", ["grey", "a\nb"]),
+        ("a.csv", 'text\n"a\rb"\nc', "", ["a\nb", "c"]),
         ("a.csv", "id,text\n1,grey\rhen\n", "--line-ends lf", ["grey\rhen"]),
         ("a.csv", 'text\r"a\r\nb"\rc\r', "", ["a\nb", "c"]),
         ("a.jsonl", '{"text":\r"a"}\r\r\n{"text": "b"}\n', "--line-ends lf", ["a", "b"]),
@@ -108,6 +109,8 @@ def test_a_blank_record_keeps_its_row_and_counts_in_no_fit(put, capsys, name):
     run(f"index {name} -o index")
     assert len(load("index")) == 3
     assert load("index").search("fox")["document"].tolist() == [0, 3]
+    assert main(f"fit {name} -o model --blank-lines skip".split()) == 0
+    assert load("model").n_documents_ == 3
     rows = run(f"keywords {name} --id-column id --format jsonl")
     assert [row["row"] for row in rows] == COLUMNS["id"]
     (pair,) = run(f"dedupe {name} --format jsonl")

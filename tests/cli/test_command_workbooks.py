@@ -45,7 +45,7 @@ def test_one_of_several_sheets_must_be_chosen(put, refusal):
 
 def test_a_workbook_that_cannot_be_read_is_refused(put, refusal):
     content = workbook(notes=ROWS)
-    assert "not a whole workbook" in refusal(f"keywords {put('a.xlsx', content[:-99])}")
+    assert "not a workbook that can be read" in refusal(f"keywords {put('a.xlsx', content[:-99])}")
     assert "--input-format excel" in refusal(f"keywords {put('a', content)}")
 
 
@@ -53,4 +53,4 @@ def test_a_stray_cell_in_the_far_corner_is_refused(put, refusal):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = "text"
     book.save(put("a.xlsx", ""))
-    assert "reaches to the cell XFD1048576" in refusal("keywords a.xlsx")
+    assert "limit exceeded" in refusal("keywords a.xlsx")

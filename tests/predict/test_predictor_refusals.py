@@ -35,6 +35,11 @@ UNSUPPORTED = {
         LogisticRegression(),
     ],
     "SVC that is not binary": [TfidfVectorizer(), SVC(kernel="linear")],
+    "steps before it": [
+        OneVsRestClassifier(
+            CalibratedClassifierCV(make_pipeline(TfidfVectorizer(), MultinomialNB()), cv=2)
+        )
+    ],
     "SVR": [TfidfVectorizer(), SVR(kernel="linear")],
     "SVC": [TfidfVectorizer(), OneVsRestClassifier(SVC())],
     "OneVsOneClassifier": [TfidfVectorizer(), OneVsOneClassifier(MultinomialNB())],

@@ -251,7 +251,7 @@ def test_what_cannot_be_matched_is_refused(member, table, cause):
 def test_the_command_reads_the_columns(pipeline, command, refusal, tmp_path, monkeypatch, suffix):
     monkeypatch.chdir(tmp_path)
     to_predictor(pipeline).save("model")
-    KNOWN.to_csv("a.csv", index=False)
+    KNOWN.to_csv("a.csv", index=False, na_rep="NA")
     KNOWN.to_parquet("a.parquet")
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records_of(KNOWN))))
     lines = command(f"predict model a.{suffix} --probabilities --format jsonl").splitlines()
@@ -259,7 +259,7 @@ def test_the_command_reads_the_columns(pipeline, command, refusal, tmp_path, mon
     np.testing.assert_allclose(found, pipeline.predict_proba(KNOWN)[:, 1], 0, 1e-12)
     assert "reads the columns 'body'" in refusal(f"predict model a.{suffix} --column title")
     KNOWN.assign(country="ZZ").to_csv("b.csv")
-    assert "unknown category (row 0 is the record 1)" in refusal("predict model b.csv")
+    assert "the record 1 has 'ZZ' for 'country'" in refusal("predict model b.csv")
 
 
 @given(
@@ -283,3 +283,20 @@ def test_a_whole_column_is_encoded_as_each_cell_is(cells, missing, kind, is_fram
             return str(error)
 
     assert outcome(encoder.encode) == outcome(encoder._encode_each)
+
+
+def test_a_null_among_numbers_is_one_category_in_any_frame():
+    table = polars.DataFrame({"body": DOCUMENTS, "code": [1, 2, None, 3] * 6})
+    columns = ColumnTransformer(
+        [("body", CountVectorizer(), "body"), ("code", pp.OneHotEncoder(), ["code"])]
+    )
+    pipeline = trained(make_pipeline(columns, Ridge()), "number", table)
+    assert_agrees(to_predictor(pipeline), pipeline, table)
+
+
+def test_a_large_number_that_is_centred_with_the_words_keeps_its_digits():
+    table = TRAINING.assign(time=1.7e9 + np.arange(len(TRAINING)))
+    members = [("body", TfidfVectorizer(), "body"), ("time", "passthrough", ["time"])]
+    steps = ColumnTransformer(members, sparse_threshold=0), pp.StandardScaler(), Ridge()
+    pipeline = trained(make_pipeline(*steps), "number", table)
+    assert_agrees(to_predictor(pipeline), pipeline, table)

@@ -123,12 +123,12 @@ def test_a_reader_sees_each_id_exactly_once_beside_a_writer(index):
 
 @pytest.mark.parametrize(
     "params",
-    [{"analyzer": list}, {"analyzer": lambda tokens: tokens}],
-    ids=["list", "identity"],
+    [{"analyzer": list}, {"analyzer": lambda tokens: [it.lower() for it in tokens]}],
+    ids=["list", "lower"],
 )
-@pytest.mark.parametrize("query", [["a", "fox"], "fox"])
+@pytest.mark.parametrize("query", [["a", "fox"], "fox", np.array(["red", "fox"])])
 def test_the_tokens_of_one_query_are_not_taken_for_queries(params, query):
-    index = Index([text.split() for text in TEXTS], BM25Vectorizer(**params))
+    index = Index(map(str.split, TEXTS), BM25Vectorizer(**params))
     with pytest.raises(TypeError, match=r"\[tokens\]"):
         index.search(query)
     assert index.search([["a", "red"]])["document"].tolist() == [0]
@@ -136,3 +136,8 @@ def test_the_tokens_of_one_query_are_not_taken_for_queries(params, query):
 
 def test_characters_may_be_the_tokens():
     assert len(Index(TEXTS, BM25Vectorizer(analyzer=list)).search(["xf"])["score"]) == 3
+
+
+def test_an_analyzer_may_take_both_lists_and_text():
+    either = BM25Vectorizer(analyzer=lambda it: it.split() if isinstance(it, str) else it)
+    assert len(Index([text.split() for text in TEXTS], either).search(["a", "fox"])["score"]) == 3

@@ -16,7 +16,7 @@ from support.crafted_files import arrays_of, loaded, saved, with_arrays
 
 # The long one moves the mean length, and has a count beyond a byte.
 TEXTS = [*zipf_texts(7, 400), "", f"{word(0)} {word(3)} " * 700]
-QUERIES = TEXTS[::29]
+QUERIES = [*TEXTS[::29], " ".join(TEXTS[:20])]
 VECTORIZERS = [
     BM25Vectorizer(),
     BM25Vectorizer(variant="robertson", b=1, dtype=np.float32),

@@ -1,6 +1,6 @@
 """A whole fitted pipeline, from text to label."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
@@ -107,6 +107,8 @@ class Predictor:
         )
         texts, cells = [text] * len(self._vectorizers), list[list[float]]()
         if self._table is not None:
+            if not isinstance(text, Mapping):
+                raise InvalidParameterError("this Predictor explains one record: pass a dict")
             lists, cells = self._table.read([text])
             texts = [only for (only,) in lists]
         listed, (weights, coefficients) = self._engine.explain(texts, cells)

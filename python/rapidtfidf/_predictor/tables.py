@@ -12,6 +12,16 @@ from .._errors import InvalidParameterError, brief
 from .spec import Input
 
 _TRUTHS = {"true": True, "false": False}
+# What pandas, with which most models were fitted, reads from CSV as a null.
+_NULLS = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "NaN", "nan", "-nan"}
+
+
+class CellError(ValueError):
+    def __init__(self, row: int, problem: str) -> None:
+        super().__init__(row, problem)
+
+    def __str__(self) -> str:
+        return "row {} {}".format(*self.args)
 
 
 class TableReader:
@@ -25,6 +35,8 @@ class TableReader:
         is_frame = not isinstance(table, list) and hasattr(table, "columns")
         is_by_column = is_frame or (not isinstance(table, list) and isinstance(table, Mapping))
         columns = self._of_columns(table) if is_by_column else self._of_records(table)
+        # scikit-learn takes no Arrow table, so its nulls are like those of a dict.
+        is_frame = is_frame and not hasattr(table, "column_names")
         cells = [each.encode(columns[each.column], is_frame) for each in self._encoders]
         return [columns[name] for name in self._texts], cells
 
@@ -69,6 +81,7 @@ class _Encoder:
         self._missing = set(map(_canonical, spec.missing))
         slots = dict(zip(map(_canonical, spec.categories), map(float, spec.slots), strict=True))
         self._slots = slots | dict.fromkeys(self._missing, slots.get(spec.fill))
+        self._has_words = any(isinstance(each, str) for each in spec.categories)
         self._is_plain = spec.kind == "number" and self._missing <= {None, math.nan}
 
     def encode(self, cells: list[Any], is_frame: bool) -> list[float]:
@@ -90,16 +103,13 @@ class _Encoder:
                 numbers.append(self._one(_canonical(cell), is_frame))
             except (TypeError, ValueError, OverflowError) as error:
                 why = error if isinstance(error, _Refusal) else f"is no {self._spec.kind}"
-                raise ValueError(
-                    f"row {row} has {brief(cell)} for {self.column!r}, which {why}"
+                raise CellError(
+                    row, f"has {brief(cell)} for {self.column!r}, which {why}"
                 ) from None
         return numbers
 
     def _one(self, cell: Any, is_frame: bool) -> float:
-        spec, known = self._spec, self._missing.union(self._slots) if _is_null(cell) else ()
-        # scikit-learn tells None from NaN in a frame's objects. A request has only one null.
-        if _is_null(cell) and cell not in known and not (is_frame and spec.kind == "category"):
-            cell = math.nan if cell is None else None
+        spec, cell = self._spec, self._as_fitted(cell, is_frame) if _is_null(cell) else cell
         if spec.kind == "indicator":
             return float(cell in self._missing)
         cell = spec.fill if cell in self._missing else cell
@@ -111,11 +121,17 @@ class _Encoder:
             return number
         if (slot := self._slots.get(cell)) is not None:
             return slot
-        if isinstance(cell, str) and not any(isinstance(each, str) for each in spec.categories):
+        if isinstance(cell, str) and not self._has_words:
             raise _Refusal(f"is text, though the categories are {brief(spec.categories)}")
         if spec.unknown is None:
             raise _Refusal("is an unknown category")
         return spec.unknown
+
+    def _as_fitted(self, null: Any, is_frame: bool) -> Any:
+        """scikit-learn tells None from NaN only among a frame's text. Elsewhere they are one."""
+        if null in self._slots or (is_frame and self._has_words):
+            return null
+        return math.nan if null is None else None
 
 
 class _Refusal(ValueError):
@@ -123,16 +139,14 @@ class _Refusal(ValueError):
 
 
 def from_text(inputs: list[Input], cells: Iterable[Any]) -> list[Any]:
-    """Return the values that a file's cells spell, for the inputs that come from their column."""
-    if any(each.kind == "text" for each in inputs):
-        return ["" if cell is None else cell for cell in cells]
+    """Return the values that the cells of CSV spell, for the inputs that come from their column."""
     known = {it for each in inputs for it in (*each.categories, *each.missing)}
     has_words = any(isinstance(it, str) for each in inputs for it in each.categories)
 
     def value_of(cell: Any) -> Any:
         if not isinstance(cell, str) or cell in known:
             return cell
-        if not cell.strip():
+        if cell.strip() in _NULLS:
             return None
         for read in () if has_words else (int, float):
             with suppress(ValueError):

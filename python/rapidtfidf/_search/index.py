@@ -1,6 +1,7 @@
 """An index of documents."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Generator, Iterable, Sequence, Set
+from itertools import chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -63,7 +64,7 @@ class Index:
     ) -> None:
         vectorizer = BM25Vectorizer() if vectorizer is None else vectorizer
         self._begin(vectorizer, {}, is_keyed=keys is not None)
-        self._collection.add(documents, keys, ids)
+        self.add(documents, keys, ids)
         self._collection.prepare()
 
     def __len__(self) -> int:
@@ -110,8 +111,9 @@ class Index:
         """
         if isinstance(queries, str) and isinstance(keys, str | int | np.integer):
             keys = [keys]
-        if self._split is not None:
-            self._refuse_loose_tokens(queries)
+        if self._has_token_lists:
+            first, queries = _first_of(queries)
+            self._refuse_loose_tokens(first)
         return self._collection.search(queries, k, threshold, keys, where, _listed(ids))
 
     def pairs(self, k: int | None = 10, *, threshold: float = 0.0) -> Table:
@@ -138,7 +140,10 @@ class Index:
 
         One whose id is there already replaces the old one, which must have the same key.
         """
-        return np.arange(*self._collection.add(documents, keys, ids), dtype=np.int64)
+        first, documents = _first_of(documents)
+        rows = np.arange(*self._collection.add(documents, keys, ids), dtype=np.int64)
+        self._has_token_lists |= isinstance(first, list | tuple | np.ndarray)
+        return rows
 
     def remove(self, rows: Any = None, *, ids: Any = None) -> None:
         """Remove these rows, or those with these ids, all or none. Others keep their numbers."""
@@ -179,11 +184,17 @@ class Index:
 
     def __getstate__(self) -> dict[str, Any]:
         vectorizer, arrays = self._vectorizer, self._collection.state()
-        return {"version": migrations.STATE_VERSION, "vectorizer": vectorizer, "arrays": arrays}
+        state = {
+            "vectorizer": vectorizer,
+            "arrays": arrays,
+            "has_token_lists": self._has_token_lists,
+        }
+        return state | {"version": migrations.STATE_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         migrations.check_state_version(state["version"])
         self._restore(state["vectorizer"], state["arrays"])
+        self._has_token_lists = state.get("has_token_lists", False)
 
     @classmethod
     def _from_parts(cls, facts: Any, arrays: dict[str, Array], parts: list[Any]) -> Self:
@@ -210,10 +221,7 @@ class Index:
             self._plan = self._plan_fits(vectorizer._analysis_versions() if stored else None)
         source = self._plan.config if self._plan else self._vectorizer._current_model()
         self._collection = _core.Collection(source, stored, is_keyed=is_keyed)
-        # The user's own function that makes the tokens, if there is one.
-        functions = (getattr(vectorizer, name, None) for name in ("analyzer", "tokenizer"))
-        reads_files = getattr(vectorizer, "input", "content") != "content"
-        self._split: Any = None if reads_files else next(filter(callable, functions), None)
+        self._has_token_lists = False
 
     def _plan_fits(self, stored_versions: Versions | None) -> FitPlan:
         vectorizer = self._vectorizer
@@ -236,16 +244,11 @@ class Index:
         self._begin(vectorizer, arrays, is_keyed="keys" in arrays)
         self._collection.restore(migrations.upgrade_index(arrays))
 
-    def _refuse_loose_tokens(self, queries: Any) -> None:
-        """Where documents are lists of tokens, a string would be read as a list of characters."""
-        listed = queries if isinstance(queries, list | tuple) else [queries]
-        word = next((it for it in listed if isinstance(it, str) and len(it) > 1), None)
-        if word is None or (split := self._split) is None:
-            return
-        if list(split(word)) != list(word):
-            # It splits text, so no later query needs the test.
-            self._split = None
-        elif self._collection.has_words:
+    def _refuse_loose_tokens(self, query: Any) -> None:
+        """An analyzer of lists takes a string for a list of its characters."""
+        if isinstance(query, str) and {"r", "x"} <= set(
+            self._vectorizer.build_analyzer()("red fox")
+        ):
             raise InvalidParameterError(
                 "each query must be a list of tokens, as each document is: for one, pass [tokens]"
             )
@@ -257,6 +260,16 @@ class Index:
                 "Index(documents, TextVectorizer()), or for names "
                 'TextVectorizer(analyzer="char_wb", ngram_range=(2, 2))'
             )
+
+
+def _first_of(texts: Any) -> tuple[Any, Any]:
+    """Return the first, if it can be had without using the texts up, and then all of them."""
+    if isinstance(texts, Generator | map):
+        taken = list(islice(texts, 1))
+        return next(iter(taken), None), chain(taken, texts)
+    # The second are numpy's arrays and pandas's Series.
+    is_stored = isinstance(texts, Sequence) or (hasattr(texts, "nbytes") and hasattr(texts, "item"))
+    return next(iter(texts), None) if is_stored and getattr(texts, "ndim", 1) else None, texts
 
 
 def _listed(ids: Any) -> Any:

@@ -31,16 +31,17 @@ class Block:
     matrix: Any
     offset: Array
     dtype: np.dtype[Any]
-    # Whether each feature is one column of the row, and whether every row has all the columns.
+    # For each column of the row, whether every document has an entry there.
+    is_full: Array
+    # Whether each feature is one column of the row.
     is_selection: bool = True
-    is_full: bool = False
 
     @classmethod
     def of(
         cls, steps: list[Step], arrays: dict[str, Array], parts: range, width: int, dtype: Any
     ) -> Self:
         matrix = sp.csr_array(sp.identity(width, format="csr"))
-        return cls(steps, arrays, parts, matrix, np.zeros(width), dtype)
+        return cls(steps, arrays, parts, matrix, np.zeros(width), dtype, np.zeros(width, bool))
 
     @staticmethod
     def side_by_side(blocks: list["Block"]) -> "Block":
@@ -51,7 +52,7 @@ class Block:
             offset=np.concatenate([each.offset for each in blocks]),
             dtype=np.result_type(*(each.dtype for each in blocks)),
             is_selection=all(each.is_selection for each in blocks),
-            is_full=all(each.is_full for each in blocks),
+            is_full=np.concatenate([each.is_full for each in blocks]),
         )
 
     @property
@@ -62,7 +63,12 @@ class Block:
         self.matrix, self.offset = self.matrix[:, np.flatnonzero(is_kept)], self.offset[is_kept]
 
     def project(self, components: Array) -> None:
-        self.matrix = sp.csr_array(self.matrix @ components.T.astype(np.float64))
+        product = self.matrix @ components.T
+        # scipy's own conversion would take several times the memory.
+        columns = np.tile(np.arange(len(components), dtype=np.int32), len(product))
+        starts = np.arange(len(product) + 1) * len(components)
+        starts = starts.astype(np.int32) if product.size < 2**31 else starts
+        self.matrix = sp.csr_array((product.ravel(), columns, starts), product.shape)
         self.offset, self.is_selection = components @ self.offset, False
         self.dtype = np.result_type(self.dtype, components.dtype)
 
@@ -72,16 +78,21 @@ class Block:
         self._run(factor=float(self.dtype.type(weight)))
 
     def shift(self, amounts: Array) -> None:
-        if self.is_selection and self.is_full:
-            self.arrays[f"shift.{len(self.steps)}"] = self.matrix @ amounts.astype(np.float64)
+        """Where it can, it leaves that to run time: a large mean in the intercept loses digits."""
+        if self.is_selection and self.is_full.any():
+            own = self.matrix @ amounts.astype(np.float64) * self.is_full
+            self.arrays[f"shift.{len(self.steps)}"] = own
             self._run()
-        else:
-            self.offset = self.offset + amounts
+            amounts = amounts - self.matrix.T @ own
+        self.offset = self.offset + amounts
 
     def reweight(
         self, scale: Array | None = None, norm: str | None = None, **entrywise: Any
     ) -> None:
         """Scale and normalize. `entrywise` has settings of a `Step` that map zero to zero."""
+        entrywise = {
+            name: it for name, it in entrywise.items() if it is not None and it is not False
+        }
         if (entrywise or norm) and self.offset.any():
             raise NotLinear("a step that centres sparse or projected features")
         if entrywise and not self.is_selection:

@@ -54,7 +54,7 @@ class Features:
         elif isinstance(branch.chosen, list):
             inputs, dtype, later = columns.read(chain, branch.chosen, branch.prefix)
             block = self._new_block(len(inputs), sum(len(each.names) for each in inputs), dtype)
-            block.is_full = all(each.kind != "category" for each in inputs)
+            block.is_full[:] = [it.kind != "category" for it in inputs for _ in it.names]
             self.inputs += inputs
         else:
             block = self._add_vectorizer(_own_vectorizer(source, place_of(path)), branch)

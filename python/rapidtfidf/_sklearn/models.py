@@ -40,6 +40,10 @@ class Leaves:
         if type(model) in (CalibratedClassifierCV, MultiOutputClassifier, OneVsRestClassifier):
             check_is_fitted(model)
         inner = f"{path}estimator__"
+        if type(model) is OneVsRestClassifier and (
+            not before or any(len(flattened(it)) > 1 for it in model.estimators_)
+        ):
+            raise refusal(model, place, " that does not take its features from the steps before it")
         if type(model) is CalibratedClassifierCV:
             folds = [
                 replace(

@@ -12,6 +12,7 @@ from .._predictor.predictor import Predictor
 from .._predictor.spec import Head, PredictorSpec
 from .._types import Array
 from . import linear, models
+from .blocks import Block
 from .features import Branch, Features
 from .steps import flattened, place_of, refusal
 
@@ -41,43 +42,51 @@ def to_predictor(pipeline: Any, model: Any = None) -> Predictor:
     features, leaves = Features(), models.Leaves()
     head = leaves.read(pipeline, "", [])
     *_, (last, path) = flattened(pipeline)
-    # The leaves that have the very same steps before them are one group, and share features.
-    groups: dict[tuple[int, ...], list[int]] = {}
-    for nth, leaf in enumerate(leaves.found):
-        groups.setdefault(tuple(id(step) for step, _ in leaf.chain), []).append(nth)
-
-    blocks, folded, places = [], [], dict[int, tuple[int, int]]()
-    for group, members in enumerate(groups.values()):
-        blocks.append(block := features.add(leaves.found[members[0]].chain, Branch()))
-        own = [linear.over(block, leaves.found[nth].linear) for nth in members]
-        starts = accumulate((len(intercepts) for _, intercepts in own), initial=0)
-        places |= {nth: (group, start) for nth, start in zip(members, starts, strict=False)}
-        folded.append(linear.stacked(own))
+    blocks, folded, places = _grouped(leaves.found, features)
     if not features.vectorizers:
         raise refusal(last, place_of(path), " with no vectorizer before it")
-
     dtype = np.result_type(*(block.dtype for block in blocks))
-    arrays = linear.arrays_of(*_side_by_side(folded), dtype)
-    width, is_single = (
-        len(arrays["intercepts"]) // len(groups),
-        arrays["intercepts"].dtype == np.float32,
-    )
-
-    def placed(head: Head) -> Head:
-        group, start = (0, 0) if head.members else places[head.first]
-        members = list(map(placed, head.members))
-        return replace(head, first=group * width + start, members=members, is_single=is_single)
-
+    coefficients, intercepts = _side_by_side(folded)
+    arrays = linear.arrays_of(coefficients, intercepts, dtype)
+    if features.inputs and coefficients.dtype == np.float32:
+        # Only the model shows that a table's numbers were float32.
+        dtype = coefficients.dtype
     spec = PredictorSpec(
         features.prefixes,
         features.steps,
-        placed(head),
+        _placed(head, places, is_single=arrays["intercepts"].dtype == np.float32),
         models.outputs(last, head, dtype),
         features.cleaners,
         features.inputs,
         list(accumulate(block.matrix.shape[0] for block in blocks[:-1])),
     )
     return Predictor._of(spec, arrays | features.arrays, features.vectorizers, _classes(last, head))
+
+
+def _grouped(
+    leaves: list[models.Leaf], features: Features
+) -> tuple[list[Block], list[tuple[Any, Array]], dict[int, int]]:
+    """Leaves that have the very same steps before them are one group, and share features.
+
+    Returns each group's block, its coefficients and intercepts, and each leaf's first score.
+    """
+    groups: dict[tuple[int, ...], list[int]] = {}
+    for nth, leaf in enumerate(leaves):
+        groups.setdefault(tuple(id(step) for step, _ in leaf.chain), []).append(nth)
+    width = max(sum(leaves[nth].linear.head.n_scores for nth in it) for it in groups.values())
+    blocks, folded, places = [], [], dict[int, int]()
+    for group, members in enumerate(groups.values()):
+        blocks.append(block := features.add(leaves[members[0]].chain, Branch()))
+        folded.append(linear.stacked([linear.over(block, leaves[nth].linear) for nth in members]))
+        sizes = (leaves[nth].linear.head.n_scores for nth in members)
+        places |= zip(members, accumulate(sizes, initial=group * width), strict=False)
+    return blocks, folded, places
+
+
+def _placed(head: Head, places: dict[int, int], is_single: bool) -> Head:
+    members = [_placed(member, places, is_single) for member in head.members]
+    first = 0 if members else places[head.first]
+    return replace(head, first=first, members=members, is_single=is_single)
 
 
 def _side_by_side(groups: list[tuple[Any, Array]]) -> tuple[Any, Array]:

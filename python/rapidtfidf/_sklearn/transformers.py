@@ -4,9 +4,12 @@ from typing import Any
 
 import numpy as np
 from sklearn import preprocessing
+from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction import text
 from sklearn.feature_selection import SelectorMixin
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import FeatureUnion
 from sklearn.utils.validation import check_is_fitted
 
 from .._core import float_dtype
@@ -21,8 +24,14 @@ def apply(step: Any, place: str, block: Block) -> None:
         return
     is_selector = isinstance(step, SelectorMixin) and type(step).__module__.startswith("sklearn.")
     if (read := _select if is_selector else _READERS.get(type(step))) is None:
-        raise refusal(step, place)
-    if read is not _tfidf:
+        is_early = type(step) in (
+            FeatureUnion,
+            ColumnTransformer,
+            SimpleImputer,
+            preprocessing.OneHotEncoder,
+        )
+        raise refusal(step, place, " that comes after features have been made" if is_early else "")
+    if read is not _tfidf and not getattr(step, "prefit", False):
         check_is_fitted(step)
     if (width := getattr(step, "n_features_in_", block.width)) != block.width:
         raise ValueError(
@@ -44,12 +53,11 @@ def _tfidf(step: Any, block: Block) -> None:
     if not any(hasattr(step, name) for name in ("idf_", "n_features_in_")):
         raise not_fitted(f"This {type(step).__name__} is not fitted yet; call fit first")
     idf = np.asarray(step.idf_) if hasattr(step, "idf_") else None
-    block.reweight(idf, step.norm, **{"is_sublinear": True} if step.sublinear_tf else {})
+    block.reweight(idf, step.norm, is_sublinear=bool(step.sublinear_tf))
 
 
 def _max_abs(scaler: Any, block: Block) -> None:
-    clip = {"clip": [-1.0, 1.0]} if getattr(scaler, "clip", False) else {}
-    block.reweight(1 / scaler.scale_, None, **clip)
+    block.reweight(1 / scaler.scale_, clip=[-1.0, 1.0] if getattr(scaler, "clip", False) else None)
 
 
 def _standard(scaler: Any, block: Block) -> None:
@@ -74,7 +82,7 @@ def _min_max(scaler: Any, block: Block) -> None:
 
 
 def _binarize(step: Any, block: Block) -> None:
-    if step.threshold < 0 and not block.is_full:
+    if step.threshold < 0 and not block.is_full.all():
         raise NotLinear("sparse features, with a threshold below zero")
     block.reweight(threshold=float(step.threshold))
 

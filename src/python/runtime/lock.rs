@@ -53,7 +53,7 @@ impl<T> ForkSafeMutex<T> {
         }
     }
 
-    fn try_lock(&self) -> PyResult<Option<ForkSafeGuard<'_, T>>> {
+    pub fn try_lock(&self) -> PyResult<Option<ForkSafeGuard<'_, T>>> {
         let Some(section) = GATE.try_enter() else { return Ok(None) };
         match self.owner.compare_exchange(UNOWNED, thread_token(), SeqCst, SeqCst) {
             Ok(_) => {

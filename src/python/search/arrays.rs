@@ -29,8 +29,11 @@ const TERMS: [&str; 2] = ["text", "lengths"];
 /// The name of the array of each row's label, and those of the labels' text.
 const KEYS: (&str, [&str; 2]) = ("keys", ["key_text", "key_lengths"]);
 const IDS: (&str, [&str; 2]) = ("row_ids", ["id_text", "id_lengths"]);
-const POSTINGS: [&str; 5] =
-    ["postings.mean_length", "postings.df", "postings.rare", "postings.common", "postings.columns"];
+const MEAN_LENGTH: &str = "postings.mean_length";
+const DF: &str = "postings.df";
+const RARE: &str = "postings.rare";
+const COMMON: &str = "postings.common";
+const COLUMNS: &str = "postings.columns";
 const UNKNOWN: [&str; 3] = ["unknown.idf", "unknown.common_hashes", "unknown.longest_common"];
 
 const INCONSISTENT: Error = Error::Invalid("the stored rows contradict one another");
@@ -79,11 +82,11 @@ pub fn write<'py>(
         put_terms(text, &table)?;
     }
     if let Some(Impacts { stored, .. }) = impacts.filter(Impacts::is_dense) {
-        state.set_item(POSTINGS[0], vec![stored.mean_length].into_pyarray(py))?;
-        put(POSTINGS[1], stored.df)?;
-        put(POSTINGS[2], stored.postings)?;
-        put(POSTINGS[3], stored.common)?;
-        state.set_item(POSTINGS[4], stored.columns.into_pyarray(py))?;
+        state.set_item(MEAN_LENGTH, vec![stored.mean_length].into_pyarray(py))?;
+        put(DF, stored.df)?;
+        put(RARE, stored.postings)?;
+        put(COMMON, stored.common)?;
+        state.set_item(COLUMNS, stored.columns.into_pyarray(py))?;
     }
     write_unknown(&state, unknown).map(|()| state)
 }
@@ -120,7 +123,8 @@ pub fn read(state: &Object<'_>, layout: Layout, is_hashed: bool) -> PyResult<Col
         ids: has_ids.then(|| labels(IDS)).transpose()?,
         rows,
     };
-    let has_postings = layout.bm25.is_some() && has_any(state, &POSTINGS);
+    let has_postings =
+        layout.bm25.is_some() && has_any(state, &[MEAN_LENGTH, DF, RARE, COMMON, COLUMNS]);
     let stored = has_postings.then(|| read_postings(state)).transpose()?;
     let empty = Collection { layout, segments: Vec::new(), rows: live.len(), has_ids, changes: 1 };
     calls::run(py, 4 * documents.corpus.ids.len(), |job| {
@@ -149,10 +153,10 @@ fn filled(
 }
 
 fn read_postings(state: &Object<'_>) -> PyResult<Stored> {
-    let [mean_length] = exactly(state, POSTINGS[0])?[..] else { return Err(INCONSISTENT.into()) };
-    let [df, postings, common] = [1, 2, 3].map(|nth| exactly(state, POSTINGS[nth]));
-    let columns = exactly(state, POSTINGS[4])?;
-    Ok(Stored { mean_length, df: df?, postings: postings?, common: common?, columns })
+    let [mean_length] = exactly(state, MEAN_LENGTH)?[..] else { return Err(INCONSISTENT.into()) };
+    let (df, postings) = (exactly(state, DF)?, exactly(state, RARE)?);
+    let (common, columns) = (exactly(state, COMMON)?, exactly(state, COLUMNS)?);
+    Ok(Stored { mean_length, df, postings, common, columns })
 }
 
 fn has_any(state: &Object<'_>, names: &[&str]) -> bool {

@@ -82,20 +82,6 @@ impl PyCollection {
         self.snapshot().has_ids
     }
 
-    /// Whether some term is a word of several characters.
-    #[getter]
-    fn has_words(&self) -> bool {
-        let is_word = |term: Term<'_>| {
-            term.with_bytes(|it| {
-                !it.contains(&b' ') && crate::text::utf8::code_points(it).count() > 1
-            })
-        };
-        let collection = self.snapshot();
-        let own = collection.segments.iter().filter_map(|it| it.documents.terms.as_ref());
-        let mut tables = own.chain(self.searchers.source.vocabulary());
-        tables.any(|table| table.terms().iter().any(is_word))
-    }
-
     fn __len__(&self) -> usize {
         self.snapshot().live()
     }
@@ -314,6 +300,7 @@ impl PyCollection {
         let mut new = calls::run(py, work, |job| old.changed(removed, added, job))?;
         calls::run(py, new.work_to_tidy(), |job| new.tidy(job))?;
         *lock(&self.current) = new.into();
+        self.searchers.forget_whole();
         Ok(())
     }
 }

@@ -97,13 +97,17 @@ impl Source {
         let plain = Layout { columns, keeps_order: self.keeps_order(), ..Layout::default() };
         let (idf, bm25, otherwise) = match self {
             Self::Fit(config, counter) => {
-                // The order of the columns is that of a score's sum, and so decides its last bit.
-                let is_whole = counter.is_some()
-                    || (config.get().selection.get().is_sorted() && !self.can_prune(py)?);
-                let (true, &Scheme::Bm25 { k1, b, variant }) = (is_whole, &self.weighting().scheme)
-                else {
+                let Scheme::Bm25 { k1, b, variant } = self.weighting().scheme else {
                     return Ok((Scoring::Refitted, plain));
                 };
+                // The order of the columns is that of a score's sum, and so decides its last bit.
+                // Only a vocabulary can spare a query the long n-grams that no document has.
+                let FitConfig { selection, analyzer, .. } = config.get();
+                let needs_vocabulary =
+                    !selection.get().is_sorted() || analyzer.get().engine.has_long_ngrams();
+                if counter.is_none() && (needs_vocabulary || self.can_prune(py)?) {
+                    return Ok((Scoring::Refitted, plain));
+                }
                 (Some(Idf::Live(variant.idf())), variant.at(k1, b, 0.0), Scoring::Refitted)
             }
             Self::Model(model, fitted) => {
@@ -142,7 +146,7 @@ impl Source {
         matches!(self.columns(), Some(Columns::Hashed(_)))
     }
 
-    pub fn vocabulary(&self) -> Option<&TermTable> {
+    fn vocabulary(&self) -> Option<&TermTable> {
         self.columns()?.vocabulary()
     }
 
@@ -164,8 +168,9 @@ impl Source {
     ) -> PyResult<Documents> {
         let (py, others) = (queries.py(), NonStringTerms::Add(PyDict::new(queries.py())));
         let Ok(text) = queries.cast::<PyString>() else { return self.count_with(&queries, others) };
-        let (Self::Fit(config, None), ..=SHORT_QUERY) = (self, text.len()?) else {
-            return self.count_with(PyList::new(py, [queries])?.as_any(), others);
+        let config = match self {
+            Self::Fit(config, None) if text.len()? <= SHORT_QUERY => config,
+            _ => return self.count_with(PyList::new(py, [queries])?.as_any(), others),
         };
         let analyzer = config.get().analyzer.get();
         let mut batch = DocumentBatch::new(analyzer, others);

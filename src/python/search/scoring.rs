@@ -77,6 +77,13 @@ impl Searchers {
         Ok(cached.insert(Whole { changes: collection.changes, fitted, weighted }).clone())
     }
 
+    /// Frees what a change has outdated, unless a search is at it.
+    pub fn forget_whole(&self) {
+        if let Ok(Some(mut whole)) = self.whole.try_lock() {
+            *whole = None;
+        }
+    }
+
     /// Builds what the next search would, apart from posting lists.
     pub fn prepare(&self, py: Python<'_>, collection: &Collection) -> PyResult<()> {
         match self.scoring {

@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import _sparse as sp
 from ..._predictor.predictor import Predictor
-from ..._predictor.tables import from_text
+from ..._predictor.tables import CellError, from_text
 from ..._storage.load import load
 from .. import output
 from ..errors import UsageError
@@ -34,14 +34,18 @@ def run(model: str, inputs: Inputs, probabilities: bool, form: str) -> None:
     inputs = replace(inputs, columns=names[:1] or inputs.columns, features=names[1:])
 
     def answers(batch: Records) -> dict[str, list[Any]]:
-        cells = zip(names, [batch.texts, *batch.features], strict=False)
-        table = {
-            name: from_text([it for it in specs if it.column == name], each) for name, each in cells
-        }
+        table = dict(zip(names, [batch.texts, *batch.features], strict=False))
+        for name in names[1:]:
+            own = [each for each in specs if each.column == name]
+            if own[0].kind == "text":
+                table[name] = ["" if cell is None else cell for cell in table[name]]
+            elif batch.is_untyped:
+                table[name] = from_text(own, table[name])
         try:
             return _columns(predictor, table or batch.texts, probabilities)
-        except ValueError as error:
-            raise ValueError(f"{error} (row 0 is the record {batch.ids[0]!r})") from None
+        except CellError as error:
+            row, problem = error.args
+            raise ValueError(f"the record {batch.ids[row]!r} {problem}") from None
 
     # The header is needed even if no document comes.
     header = list(answers(Records([], [None], features=[[] for _ in inputs.features])))

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from ... import _core
 from . import layout
+from .columns import folded
 from .layout import Layout, Readings, Row
 from .source import Batch, Source
 
 # The delimiter and the header are looked for in this many lines.
 _SAMPLE_LINES = 100
 _DELIMITERS = ",;\t|"
-_LIKE_A_NAME = re.compile(r"[^\W\d][\w .-]{0,40}|")
+_LIKE_A_NAME = re.compile(r"[^\W\d][\w .:()/#%-]{0,40}|")
 
 
 class Dialect(NamedTuple):
@@ -72,9 +73,12 @@ class Table:
 def header_of(reader: _core.RecordReader, is_named_as_text: bool) -> list[str] | None:
     """Return the first row, if it looks more like a table's header than like a line of text."""
     for rows in _readings(reader, list(map(Dialect, _DELIMITERS))).values():
+        # A title may come before it.
+        for line, cells in rows[: 1 if is_named_as_text else 3]:
+            is_wide = len(cells) > 1 or (line == rows[0].line and not is_named_as_text)
+            if is_wide and "text" in map(folded, cells):
+                return cells
         cells = rows[0].cells if rows else []
-        if "text" in map(str.casefold, cells) and (len(cells) > 1 or not is_named_as_text):
-            return cells
         is_even = len(rows) > 1 and all(len(row.cells) == len(cells) > 1 for row in rows)
         if is_even and not is_named_as_text and all(map(_LIKE_A_NAME.fullmatch, cells)):
             return cells

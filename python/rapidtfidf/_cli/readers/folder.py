@@ -12,7 +12,9 @@ from .formats import format_of
 from .source import Source
 
 # As Hadoop and Spark, Hive, and Dask name them. `part-1.txt` is more likely a book's.
-_PART = re.compile(r"part-([mr]-)?\d{5,}([-_.].*)?|\d{6}_\d+(_copy_\d+)?(\.\w+)?|\d+\.part(\.\w+)?")
+_PART = re.compile(
+    r"part-([mr]-)?\d{5,}([-_.].*)?|\d{6}_\d+(_copy_\d+)?(\.(?!txt|md)\w+)?|\d+\.part(\.\w+)?"
+)
 _PART_IF_TABLE = re.compile(r"part[-_.]\d")
 _MARKER = re.compile(r"_(SUCCESS(\.crc)?|(common_)?metadata|(started|committed)_\w+)")
 
@@ -61,20 +63,25 @@ def parts_among(files: list[Path], folder: Source, any_is_table: bool) -> Parts 
     """Return None if each file is a document. Flags may be meant for another input's table."""
     inputs, depth = folder.inputs, len(Path(folder.name).parts)
     paths = [path for path in files if not any(map(_is_bookkeeping, path.parts[depth:]))]
+    is_marked = any(_MARKER.fullmatch(path.name) for path in files)
+    are_parts = all(map(_is_part, paths)) and (bool(paths) or is_marked)
+    paths = paths if is_marked or are_parts else files
     forms = {format_of(path.name) for path in paths}
     own_form = format_of(os.path.abspath(folder.name))
-    is_marked = any(_MARKER.fullmatch(path.name) for path in files)
-    is_cut = is_marked or (bool(paths) and all(map(_is_part, paths)))
     is_table = bool(own_form or forms - {None} or (inputs.has_table_flags and not any_is_table))
     if inputs.input_format:
         is_table = inputs.input_format != "text"
-    if not (inputs.folder == "parts" if inputs.folder else is_cut or is_table):
+    if not (inputs.folder or is_table or are_parts == is_marked):
+        raise ValueError(
+            "its files may be parts of a table; pass --folder parts or --folder documents"
+        )
+    if not (inputs.folder == "parts" if inputs.folder else is_marked or is_table):
         return None
     _check_alike(paths, folder.name)
     return Parts(
         sorted((path for path in paths if path.stat().st_size), key=_by_numbers),
         next(iter(forms), None) or own_form,
-        is_cut or bool(own_form) or inputs.folder == "parts",
+        are_parts or is_marked or bool(own_form) or inputs.folder == "parts",
     )
 
 

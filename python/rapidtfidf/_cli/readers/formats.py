@@ -89,10 +89,6 @@ def _by_arrow(codec: str, file: BinaryIO) -> Iterator[bytes]:
     return _blocks(pa.CompressedInputStream(file, codec))
 
 
-def _gzip(file: BinaryIO) -> Iterator[bytes]:
-    return _blocks(gzip.open(file))
-
-
 def _only_member(file: BinaryIO) -> Iterator[bytes]:
     try:
         archive = zipfile.ZipFile(file)
@@ -113,8 +109,8 @@ def _refuse(file: BinaryIO) -> NoReturn:
 
 
 _COMPRESSIONS: dict[str, tuple[str, Callable[[BinaryIO], Iterator[bytes]]]] = {
-    ".gz": ("gzip", _gzip),
-    ".gzip": ("gzip", _gzip),
+    ".gz": ("gzip", lambda file: _blocks(gzip.GzipFile(fileobj=file))),
+    ".gzip": ("gzip", lambda file: _blocks(gzip.GzipFile(fileobj=file))),
     ".bz2": ("bzip2", _bzip2),
     ".xz": ("xz", _xz),
     ".zip": ("zip", _only_member),

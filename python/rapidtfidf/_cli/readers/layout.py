@@ -77,12 +77,19 @@ def by_name(readings: Readings, source: Source) -> Layout:
 
 def _header(rows: list[Row], column: Column) -> Row | None:
     """The first row that names the column, unless that is a title of just this word."""
-    for at, row in enumerate(rows):
-        below = rows[min(at + 1, len(rows) - 1)]
+    title = None
+    for row, below in zip(rows, rows[1:] + rows[-1:], strict=True):
+        if not column.find(row.cells):
+            continue
         is_wide = len(row.cells) > 1 or (below is not row and column.find(below.cells))
-        is_title = row.filled == 1 and is_wide and row.could_be_title_of(below)
-        if not is_title and column.find(row.cells):
+        if not (row.filled == 1 and is_wide and row.could_be_title_of(below)):
             return row
+        title = title or row
+    if title:
+        raise ValueError(
+            f"line {title.line} names only {column.name!r}, and may be a title; if it is the "
+            f"header, name every column there, else see {column.flag}"
+        )
     return None
 
 

@@ -22,6 +22,8 @@ class Records:
     # The rows that are wholly blank: they keep their place, but count in no fit.
     blank: Sequence[int] = field(default_factory=list)
     features: Sequence[Sequence[Any]] = field(default_factory=list)
+    # Whether those are of a format that has only text.
+    is_untyped: bool = False
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -29,7 +31,9 @@ class Records:
     def take(self, rows: Sequence[int]) -> "Records":
         keys = None if self.keys is None else take(self.keys, rows)
         features = [take(column, rows) for column in self.features]
-        return Records(take(self.texts, rows), take(self.ids, rows), keys, [], features)
+        return Records(
+            take(self.texts, rows), take(self.ids, rows), keys, [], features, self.is_untyped
+        )
 
     def filled(self) -> "Records":
         """Return them without the blank ones."""
@@ -46,26 +50,27 @@ def take(cells: Sequence[Any], rows: Sequence[int]) -> Sequence[Any]:
 
 def batches(inputs: Inputs) -> Iterator[Records]:
     names, prefix = inputs.columns or ["text"], inputs.prefix
-    texts = [Column(prefix + ("columns" if len(names) > 1 else "column"), name) for name in names]
+    flag = prefix + ("columns" if len(names) > 1 else "column")
+    texts = [Column(flag, name) for name in names]
     flags = {"id-column": inputs.id_column, "key-column": inputs.key_column}
-    others = [Column(prefix + flag, name, is_text=False) for flag, name in flags.items() if name]
+    others = [Column(prefix + it, name, is_text=False) for it, name in flags.items() if name]
     n_named, n_rows, n_blank = len(others), 0, 0
-    others += [Column("the model's column", name, is_text=False) for name in inputs.features]
+    others += [Column("a column", name, is_text=False) for name in inputs.features]
     for documents, cells, blank in files.batches(inputs, texts, others):
-        columns = list(map(list, cells))
+        columns, is_untyped = list(map(list, cells)), any(type(it) is _core.Texts for it in cells)
         for row in blank:
             for column in columns:
                 column[row] = None
         numbers = range(n_rows + 1, (n_rows := n_rows + len(documents)) + 1)
         ids = columns[0] if inputs.id_column else numbers
-        blank = [] if inputs.blank_lines else blank
+        blank = [] if inputs.blank_lines == "keep" else blank
         n_blank += len(blank)
         keys = columns[n_named - 1] if inputs.key_column else None
-        yield Records(documents, ids, keys, blank, columns[n_named:])
-    if n_blank:
+        yield Records(documents, ids, keys, blank, columns[n_named:], is_untyped)
+    if n_blank and not inputs.blank_lines:
         warnings.warn(
             f"{n_blank:,} of {n_rows:,} records {'is' if n_blank == 1 else 'are'} blank: each "
-            "keeps its number and counts in no fit; --blank-lines keep or skip decides otherwise",
+            "keeps its number and counts in no fit; see --blank-lines",
             InputWarning,
             stacklevel=2,
         )
