@@ -30,7 +30,8 @@ fn open((entries, large, rows, (df, postings, common, byte)): Arrays) -> Result<
     let layout = Layout { columns: Some(df.len()), bm25, ..Layout::default() };
     let mut segment = Segment::new(Documents { corpus, rows, ..Documents::default() });
     let (df, columns, common) = (widened(&df), vec![byte; 256 * common.len()], widened(&common));
-    let stored = Stored { mean_length: byte.into(), df, postings, common, columns };
+    let extremes = vec![[byte.into(); 2]; common.len()];
+    let stored = Stored { mean_length: byte.into(), df, postings, common, columns, extremes };
     segment.impacts = Some(Impacts::checked(stored, &segment.documents, layout)?.into());
     let queries = &segment.documents.clone();
     let collection = &Collection { layout, segments: vec![segment], ..Collection::default() };

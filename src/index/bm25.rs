@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::documents::Documents;
-use super::impacts::{Impacts, List};
+use super::impacts::{Column, Impacts, List};
 use super::{Collection, Segment};
 use crate::matrix::Csr;
 use crate::runtime::error::Result;
@@ -25,6 +25,12 @@ use crate::weight::Bm25;
 /// A query of so many terms is looked up by each entry of a row, unless the row is longer still.
 const LONG_QUERY: usize = 12;
 const ENTRIES_PER_SEARCH: usize = 6;
+
+/// Ties are looked for if so many of the first documents have every common term at its greatest.
+const MIN_TIED: usize = 4;
+const TIE_SAMPLE: usize = 512;
+/// Where a term has greater counts, few documents reach its ceiling.
+const MAX_TIED_COUNT: u32 = 4;
 
 /// One thread's buffers.
 #[derive(Default)]
@@ -50,6 +56,13 @@ struct QueryTerm {
     id: u32,
     count: i32,
     idf: f64,
+}
+
+impl QueryTerm {
+    #[inline]
+    fn product<V: Score>(self, tf: f64) -> V {
+        V::round(self.count.into()) * V::round(V::round(tf).widen() * self.idf)
+    }
 }
 
 /// One call.
@@ -124,6 +137,7 @@ impl Search<'_> {
         let (bits, levels, (least, most)) = (impacts.bits(), impacts.levels(), impacts.drift(bm25));
         let mut bounds = Bounds::new(positions.clone(), self.options.k);
         let sums = accumulator.sums(documents.len())?;
+        let mut common = Vec::new();
         state.terms.clear();
         for (entry, count) in corpus.row(query).zip(corpus.counts(query)) {
             let (id, idf) = (id_in(segment, self.queries, corpus.ids[entry]), self.idf[entry]);
@@ -132,17 +146,19 @@ impl Search<'_> {
             else {
                 continue;
             };
-            state.terms.try_push(QueryTerm { id, count, idf })?;
+            let term = QueryTerm { id, count, idf };
+            state.terms.try_push(term)?;
             let weight = f64::from(count) * idf * bm25.factor * most;
             let step = weight / f64::from(levels);
             bounds.width += step;
             match list {
-                List::Common(column, greatest) => {
+                List::Common(column) => {
                     // The bytes are of 256ths of the impacts' range, which is one step longer.
                     let step = (weight + step) / 255.0;
                     bounds.width += step;
-                    bounds.most += step * f64::from(greatest);
-                    bounds.common.try_push((column, step as f32))?;
+                    bounds.most += step * f64::from(column.greatest_byte);
+                    bounds.common.try_push((column.bytes, step as f32))?;
+                    common.try_push((term, column))?;
                 }
                 List::Rare(mut postings) => {
                     if key.is_some() {
@@ -172,7 +188,7 @@ impl Search<'_> {
             .zip(&state.terms[..long])
             .for_each(|(place, term)| state.places[term.id as usize] = place);
         let (mask, value) = (self.options.mask, PhantomData::<V>);
-        let scorer = &mut Exact { segment, bm25, bits, positions, mask, state, job, value };
+        let scorer = &mut Exact { segment, common, bm25, bits, positions, mask, state, job, value };
         accumulator.collect_best(Level::current(), &mut bounds, scorer, job)?;
         for term in &state.terms[..long] {
             state.places[term.id as usize] = 0;
@@ -191,6 +207,7 @@ fn add(sums: &mut [f32], postings: &[u32], bits: u32, step: f32) {
 /// Scores the documents of one segment, by their positions.
 struct Exact<'a, V> {
     segment: &'a Segment,
+    common: Vec<(QueryTerm, Column<'a>)>,
     bm25: Bm25,
     bits: u32,
     positions: Range<usize>,
@@ -248,9 +265,8 @@ impl<V: Score> Scorer for Exact<'_, V> {
             (&*self.segment.documents, self.segment.documents.at(position));
         let (row, tf) = (corpus.row(document), self.bm25.at_length(corpus.sizes[document].into()));
         let (State { terms, places, .. }, ids) = (&*self.state, &corpus.ids[row.clone()]);
-        let add = |score: V, (QueryTerm { count, idf, .. }, at): (QueryTerm, usize)| {
-            let value = V::round(V::round(tf(corpus.count(row.start + at))).widen() * idf);
-            score + V::round(count.into()) * value
+        let add = |score: V, (term, at): (QueryTerm, usize)| {
+            score + term.product(tf(corpus.count(row.start + at)))
         };
         // The row and the query have their terms in the same order.
         let score = if terms.len() >= LONG_QUERY && ids.len() <= ENTRIES_PER_SEARCH * terms.len() {
@@ -266,6 +282,33 @@ impl<V: Score> Scorer for Exact<'_, V> {
         };
         self.state.top_k.collect(score.widen(), rows[document])?;
         self.add_work(row.len())
+    }
+
+    /// Templated documents tie at the greatest score that the common terms can give, and then the
+    /// first of them are the hits.
+    fn settle_ties(&mut self) -> Result<bool> {
+        let first = self.positions.start..self.positions.end.min(self.positions.start + TIE_SAMPLE);
+        let is_greatest = |&at: &usize| {
+            self.common.iter().all(|(_, it)| it.bytes.as_flattened()[at] == it.greatest_byte)
+        };
+        if first.end == self.positions.end
+            || self.common.iter().any(|(_, column)| column.greatest_count > MAX_TIED_COUNT)
+            || first.clone().filter(is_greatest).count() < MIN_TIED
+        {
+            return Ok(false);
+        }
+        for position in first.clone() {
+            if self.allows(position as u32)? {
+                self.score(position as u32)?;
+            }
+        }
+        // Each rounding keeps the order of its arguments, so no document scores more than this.
+        let ceiling = self.common.iter().fold(V::default(), |sum, (term, column)| {
+            let tf = self.bm25.at_length(column.least_length.into());
+            sum + term.product((1..=column.greatest_count as i32).map(tf).fold(0.0, f64::max))
+        });
+        let next_row = self.segment.documents.rows[self.segment.documents.at(first.end as u32)];
+        Ok(!self.state.top_k.is_competitive(ceiling.widen(), next_row))
     }
 
     #[inline]

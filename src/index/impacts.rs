@@ -38,13 +38,22 @@ pub struct Stored {
     /// The slots of the common terms, rising, and for each a byte of impact at every position.
     pub common: Vec<u32>,
     pub columns: Vec<u8>,
+    /// For each common term, its greatest count, up to 256, and the least length of its documents.
+    pub extremes: Vec<[u32; 2]>,
 }
 
 /// One term's impacts.
 pub enum List<'a> {
     Rare(&'a [u32]),
-    /// With its greatest byte.
-    Common(&'a [[u8; WINDOW]], u8),
+    Common(Column<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    pub bytes: &'a [[u8; WINDOW]],
+    pub greatest_byte: u8,
+    pub greatest_count: u32,
+    pub least_length: u32,
 }
 
 impl Impacts {
@@ -82,6 +91,19 @@ impl Impacts {
             Ok(())
         })?;
 
+        let mut counts = memory::zeroed::<u8>(if common.is_empty() { 0 } else { width })?;
+        for (&id, &count) in
+            corpus.ids.iter().zip(&corpus.small_counts).filter(|_| !common.is_empty())
+        {
+            let most = &mut counts[impacts.slot(id).unwrap_or(0)];
+            *most = count.wrapping_sub(1).max(*most);
+        }
+        let extremes = job.map(work, common.iter(), |&slot| {
+            let length = |posting: &u32| corpus.sizes[documents.at(posting >> bits)];
+            let least = postings[list(slot as usize)].iter().map(length).min();
+            Ok([u32::from(counts[slot as usize]) + 1, least.unwrap_or(0)])
+        })?;
+
         let mut len = 0;
         for slot in (0..width).filter(|&slot| list(slot).len() < least) {
             postings.copy_within(list(slot), len);
@@ -89,13 +111,14 @@ impl Impacts {
         }
         postings.truncate(len);
         memory::shrink(&mut postings)?;
-        impacts.with(Stored { mean_length: bm25.mean_length, df, postings, common, columns })
+        let mean_length = bm25.mean_length;
+        impacts.with(Stored { mean_length, df, postings, common, columns, extremes })
     }
 
     /// Validates arrays read from a file. If they are of other documents, hits are merely wrong.
     pub fn checked(stored: Stored, documents: &Documents, layout: Layout) -> Result<Self> {
         let impacts = Self { documents: documents.len(), ..Self::default() };
-        let Stored { mean_length, df, postings, common, columns } = &stored;
+        let Stored { mean_length, df, postings, common, columns, extremes } = &stored;
         let last = postings.iter().fold(0, |last, &posting| posting.max(last)) >> impacts.bits();
         let sum = |sum: u64, &df: &u32| sum + u64::from(df);
         let is_valid = (0.0..=f64::MAX).contains(mean_length)
@@ -106,6 +129,7 @@ impl Impacts {
             && common.iter().map(|&slot| &df[slot as usize]).fold(postings.len() as u64, sum)
                 == documents.corpus.ids.len() as u64
             && columns.len() == common.len() * impacts.column_len()
+            && extremes.len() == common.len()
             && (last as usize) < documents.len();
         if is_valid {
             impacts.with(stored)
@@ -150,7 +174,9 @@ impl Impacts {
         }
         let nth = common.binary_search(&(slot as u32)).ok()?;
         let column = &columns[nth * self.column_len()..][..self.column_len()];
-        Some(List::Common(column.as_chunks().0, self.greatest[nth]))
+        let [greatest_count, least_length] = self.stored.extremes[nth];
+        let (bytes, greatest_byte) = (column.as_chunks().0, self.greatest[nth]);
+        Some(List::Common(Column { bytes, greatest_byte, greatest_count, least_length }))
     }
 
     #[inline]

@@ -35,6 +35,11 @@ pub trait Scorer {
     fn prefetch(&self, document: u32);
     /// Scores and collects the document, unless that has been done.
     fn score(&mut self, document: u32) -> Result<()>;
+    /// Finds the hits among the documents that have only common terms, if ties let it do so without
+    /// a sweep. Returns whether it has.
+    fn settle_ties(&mut self) -> Result<bool> {
+        Ok(false)
+    }
     /// Counts work, and checks for an interrupt now and then.
     fn add_work(&mut self, work: usize) -> Result<()>;
 }
@@ -102,7 +107,10 @@ impl<V: Score> Accumulator<V> {
             self.shortlist.score(scorer, job)?;
             // What is left are the documents that have only common terms.
             self.shortlist.begin(bounds, scorer.min_score());
-            if bounds.common.is_empty() || bounds.most < self.shortlist.threshold {
+            if bounds.common.is_empty()
+                || bounds.most < self.shortlist.threshold
+                || scorer.settle_ties()?
+            {
                 return Ok(());
             }
         }

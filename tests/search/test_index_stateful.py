@@ -97,3 +97,21 @@ def test_one_query_is_counted_as_a_list_of_them_is(query):
     documents = [" ".join(words[at:] + words[:1] * at) for at in range(len(words))]
     index = Index(documents, BM25Vectorizer(token_pattern=r"\S+", ngram_range=(1, 2)))
     assert_same_table(index.search(query), index.search([query]))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_templated_documents_tie_in_the_order_of_their_rows(seed):
+    rng, vectorizer = np.random.default_rng(seed), BM25Vectorizer(b=[0, 0.75][seed % 2])
+    forms = ["order number n{}", "order number n{}", "order of n{} ok", "number number n{}"]
+    texts = [rng.choice(forms[: 2 + seed % 3]).format(row % 900) for row in range(1500)]
+    # A late document may be better than all those that tie.
+    texts[1400] = ["order number", "order order number", "order number n1"][seed // 4]
+    keys, queries = (
+        [row % 2 for row in range(1500)] if seed % 5 == 0 else None,
+        ["order number", "number n7", "order"],
+    )
+    index, asked = loaded(saved(Index(texts, vectorizer, keys=keys))), keys and [0, 1, 0]
+    is_allowed = rng.random(1500) < [1, 0.5, 0.01][seed % 3]
+    allowed = is_allowed & (equal_keys(asked, keys) if keys else True)
+    expected = ranking_of(vectorizer.fit(texts), texts, queries).table(10, allowed=allowed)
+    assert_same_table(index.search(queries, keys=asked, where=is_allowed), expected)

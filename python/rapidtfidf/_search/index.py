@@ -269,7 +269,9 @@ def _first_of(texts: Any) -> tuple[Any, Any]:
         return next(iter(taken), None), chain(taken, texts)
     # The second are numpy's arrays and pandas's Series.
     is_stored = isinstance(texts, Sequence) or (hasattr(texts, "nbytes") and hasattr(texts, "item"))
-    return next(iter(texts), None) if is_stored and getattr(texts, "ndim", 1) else None, texts
+    return next(iter(texts), None) if is_stored and getattr(
+        texts, "ndim", None
+    ) != 0 else None, texts
 
 
 def _listed(ids: Any) -> Any:

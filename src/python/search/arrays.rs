@@ -34,6 +34,7 @@ const DF: &str = "postings.df";
 const RARE: &str = "postings.rare";
 const COMMON: &str = "postings.common";
 const COLUMNS: &str = "postings.columns";
+const EXTREMES: &str = "postings.extremes";
 const UNKNOWN: [&str; 3] = ["unknown.idf", "unknown.common_hashes", "unknown.longest_common"];
 
 const INCONSISTENT: Error = Error::Invalid("the stored rows contradict one another");
@@ -86,6 +87,7 @@ pub fn write<'py>(
         put(DF, stored.df)?;
         put(RARE, stored.postings)?;
         put(COMMON, stored.common)?;
+        put(EXTREMES, stored.extremes.into_flattened())?;
         state.set_item(COLUMNS, stored.columns.into_pyarray(py))?;
     }
     write_unknown(&state, unknown).map(|()| state)
@@ -123,8 +125,8 @@ pub fn read(state: &Object<'_>, layout: Layout, is_hashed: bool) -> PyResult<Col
         ids: has_ids.then(|| labels(IDS)).transpose()?,
         rows,
     };
-    let has_postings =
-        layout.bm25.is_some() && has_any(state, &[MEAN_LENGTH, DF, RARE, COMMON, COLUMNS]);
+    let has_postings = layout.bm25.is_some()
+        && has_any(state, &[MEAN_LENGTH, DF, RARE, COMMON, COLUMNS, EXTREMES]);
     let stored = has_postings.then(|| read_postings(state)).transpose()?;
     let empty = Collection { layout, segments: Vec::new(), rows: live.len(), has_ids, changes: 1 };
     calls::run(py, 4 * documents.corpus.ids.len(), |job| {
@@ -156,7 +158,8 @@ fn read_postings(state: &Object<'_>) -> PyResult<Stored> {
     let [mean_length] = exactly(state, MEAN_LENGTH)?[..] else { return Err(INCONSISTENT.into()) };
     let (df, postings) = (exactly(state, DF)?, exactly(state, RARE)?);
     let (common, columns) = (exactly(state, COMMON)?, exactly(state, COLUMNS)?);
-    Ok(Stored { mean_length, df, postings, common, columns })
+    let extremes = memory::copy(exactly::<u32>(state, EXTREMES)?.as_chunks().0)?;
+    Ok(Stored { mean_length, df, postings, common, columns, extremes })
 }
 
 fn has_any(state: &Object<'_>, names: &[&str]) -> bool {
