@@ -79,13 +79,7 @@ impl UnknownCounter {
         self.clear_table();
         let Self { scratch, probes, table, counts, groups } = self;
         analyzer.analyze_partly(None, longest, &[query], scratch, job, &mut |batch| {
-            table.reserve_within(batch.spans.len(), job)?;
-            let ids = table.intern_all(batch.text, batch.spans, probes)?;
-            counts.grow_to(table.terms().len())?;
-            for &id in ids {
-                counts[id as usize] += 1;
-            }
-            Ok(())
+            table.tally((batch.text, batch.spans), probes, counts, job)
         })?;
         for (nth, (term, &count)) in table.terms().iter().zip(&*counts).enumerate() {
             job.check_at(nth)?;

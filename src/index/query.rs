@@ -4,7 +4,7 @@ use super::documents::Documents;
 use crate::analyze::{Analyzer, Scratch};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory;
 use crate::terms::{LookupScratch, TermTable};
 use crate::text::document::Document;
 
@@ -27,13 +27,7 @@ impl QueryCounter {
         let (Self { scratch, probes, counts }, mut table) = (self, TermTable::default());
         counts.clear();
         analyzer.analyze(&[query], scratch, job, &mut |batch| {
-            table.reserve_within(batch.spans.len(), job)?;
-            let ids = table.intern_all(batch.text, batch.spans, probes)?;
-            counts.grow_to(table.terms().len())?;
-            for &id in ids {
-                counts[id as usize] += 1;
-            }
-            Ok(())
+            table.tally((batch.text, batch.spans), probes, counts, job)
         })?;
         let (terms, mut counted) = (table.terms(), Documents::default());
         let mut ids = memory::collect(0..terms.len() as u32)?;

@@ -212,6 +212,8 @@ def exit_while_daemons_work():
             call(make_documents())
 
     documents = numbered(3000)
+    # Else the daemons would still be importing scipy, and might end with Python's import lock.
+    TfidfVectorizer().fit_transform(documents)
     for call, make_documents in [
         (TfidfVectorizer().fit_transform, lambda: documents),
         (HashingVectorizer().transform, lambda: slowly(documents)),
@@ -220,9 +222,12 @@ def exit_while_daemons_work():
     ]:
         threading.Thread(target=repeat, args=(call, make_documents), daemon=True).start()
 
+    # On Windows, `time.sleep` fails this late.
+    (held := threading.Lock()).acquire()
+
     class SlowToGo:
-        def __del__(self, sleep=time.sleep):
-            sleep(0.3)
+        def __del__(self, wait=held.acquire):
+            wait(timeout=0.3)
 
     sys.modules["slow_to_go"] = SlowToGo()
     time.sleep(0.2)

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 
 use super::{ABSENT, TermTable};
 use crate::runtime::error::Result;
+use crate::runtime::job::Job;
 use crate::runtime::memory::Grow;
 use crate::runtime::prefetch::prefetch;
 use crate::simd::bytes::{BLOCK, Positions};
@@ -59,6 +60,23 @@ impl TermTable {
             probes.ids[at] = self.probe(term, probes.hashes[at]).unwrap_or(ABSENT);
         }
         Ok(&probes.ids[..spans.len()])
+    }
+
+    /// Adds the spans' terms, and counts each by its id.
+    pub fn tally(
+        &mut self,
+        (text, spans): (&[u8], &[Span]),
+        probes: &mut LookupScratch,
+        counts: &mut Vec<i32>,
+        job: &Job<'_>,
+    ) -> Result<()> {
+        self.reserve_within(spans.len(), job)?;
+        let ids = self.intern_all(text, spans, probes)?;
+        counts.grow_to(self.terms().len())?;
+        for &id in ids {
+            counts[id as usize] += 1;
+        }
+        Ok(())
     }
 
     /// The id of each span of a padded text, adding the terms that are new.
