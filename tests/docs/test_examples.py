@@ -18,6 +18,7 @@ COMMANDS = {
     "search": (["library books"], "notices.txt"),
     "spacy_tokens": ([], "notices.txt"),
 }
+MAY_LACK = {"langchain_retriever": "langchain_core", "spacy_tokens": "spacy"}
 
 
 @pytest.fixture
@@ -25,8 +26,8 @@ def run(monkeypatch, capsys):
     """Run in this process, so that the large libraries are imported once."""
 
     def run(name, *args):
-        if name == "spacy_tokens":
-            skip_without("spacy")
+        if name in MAY_LACK:
+            skip_without(MAY_LACK[name])
         script = str(EXAMPLES / f"{name}.py")
         monkeypatch.setattr(sys, "argv", [script, *map(str, args)])
         runpy.run_path(script, run_name="__main__")
@@ -79,6 +80,7 @@ def test_search_ranks_the_lines_that_share_a_stem_with_the_query(run):
 
 
 def test_the_retriever_replaces_and_deletes_by_id():
+    skip_without("langchain_core")
     names = runpy.run_path(str(EXAMPLES / "langchain_retriever.py"))
     retriever, document = names["BM25Retriever"](), names["Document"]
     assert retriever.invoke("fox") == []

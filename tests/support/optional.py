@@ -9,6 +9,7 @@ import pytest
 
 IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 MAY_LACK = {
+    "langchain_core": IS_FREE_THREADED,
     "polars": IS_FREE_THREADED,
     "spacy": IS_FREE_THREADED,
     "Stemmer": sys.version_info >= (3, 15),
