@@ -23,7 +23,8 @@ fn open((entries, large, rows, (df, postings, common, byte)): Arrays) -> Result<
     let widened = |bytes: &[u8]| bytes.iter().map(|&byte| u32::from(byte)).collect::<Vec<_>>();
     let ((ids, counts), (ends, sizes)): ((Vec<_>, _), (Vec<_>, Vec<_>)) =
         (entries.into_iter().unzip(), rows.into_iter().unzip());
-    let corpus = Corpus::of_stored(widened(&ids), (counts, &large), widened(&ends), widened(&sizes))?;
+    let corpus =
+        Corpus::of_stored(widened(&ids), (counts, &large), widened(&ends), widened(&sizes))?;
     corpus.check(df.len(), false, job)?;
     let rows = (0..corpus.rows() as u32).collect();
     let bm25 = Some(Bm25 { k1: 1.5, b: 0.75, mean_length: 3.0, factor: 1.0 });
