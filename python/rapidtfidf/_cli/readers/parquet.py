@@ -41,7 +41,7 @@ def _batches(table: Any, source: Source) -> Iterator[Batch]:
         name, depth = found[column]
         for _ in range(depth):
             part = part.flatten()
-        return part.column(name)
+        return part.column(name).chunk(0)
 
     def text_of(part: Any, column: Column) -> Any:
         values = values_of(part, column)
@@ -59,6 +59,7 @@ def _batches(table: Any, source: Source) -> Iterator[Batch]:
 
 
 def _parts(table: Any, group: int, names: list[str]) -> Iterator[Any]:
+    """Yield tables of one chunk. pyarrow 15 exports a chunk to the engine, but not a column."""
     import pyarrow as pa
 
     facts = table.metadata.row_group(group)
@@ -87,7 +88,7 @@ def _blank_rows(table: Any, group: int) -> Array:
     for name in table.schema_arrow.names:
         start = 0
         for part in _parts(table, group, [name]) if is_blank.any() else ():
-            for values in part.columns:
+            for values in (column.chunk(0) for column in part.columns):
                 is_empty = np.array(values.is_null(nan_is_null=True), bool)
                 is_empty[_core.Texts.joined([values]).blank_rows() if _is_text(values) else []] = 1
                 is_blank[start : start + len(part)] &= is_empty
