@@ -27,7 +27,7 @@ def conditions(directory: Path | None) -> dict[str, str]:
         "rapidtfidf": _core.__version__,
     }
     peers = "lenlp", "sp_matmul_rs", "sparse_dot_topn", "bm25s", "numba", "onnxruntime", "skl2onnx"
-    for package in ("scikit-learn", "numpy", "scipy", *peers, "string_grouper"):
+    for package in ("scikit-learn", "numpy", "scipy", *peers, "tantivy", "string_grouper"):
         with suppress(PackageNotFoundError):
             found[package] = version(package)
     return found
