@@ -30,6 +30,8 @@ impl PyTexts {
         let columns = columns.into_iter().map(borrow).collect::<PyResult<Vec<_>>>()?;
         let mut cells: Vec<_> = columns.iter().map(ArrowColumn::cells).collect();
         let (mut texts, mut row) = (Texts::default(), Vec::new());
+        let size = |cell| if let Cell::Text(text) = cell { text.len() + 1 } else { 0 };
+        texts.reserve(columns.iter().flat_map(ArrowColumn::cells).map(size).sum())?;
         loop {
             row.clear();
             for cell in cells.iter_mut().map_while(Iterator::next) {

@@ -11,7 +11,7 @@ from ..._types import Array
 from .columns import Column
 from .source import Batch, Source
 
-_BYTES_AT_A_TIME, _MOST_ROWS = 1 << 22, 8192
+_BYTES_AT_A_TIME, _MOST_ROWS = 1 << 20, 8192
 
 
 def rows(file: BinaryIO, source: Source) -> Iterator[Batch]:
@@ -64,7 +64,8 @@ def _parts(table: Any, group: int, names: list[str]) -> Iterator[Any]:
 
     facts = table.metadata.row_group(group)
     size = min(_BYTES_AT_A_TIME * facts.num_rows // (facts.total_byte_size + 1) + 1, _MOST_ROWS)
-    for batch in table.iter_batches(size, [group], names):
+    # The engine's threads have the other cores.
+    for batch in table.iter_batches(size, [group], names, use_threads=False):
         yield pa.Table.from_batches([batch])
 
 
