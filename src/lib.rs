@@ -8,6 +8,8 @@
 #[cfg(feature = "python")]
 mod python;
 
+pub mod output;
+
 pub mod records;
 
 pub mod storage;

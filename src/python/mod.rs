@@ -3,6 +3,7 @@
 mod analysis;
 mod input;
 mod model;
+mod output;
 mod predict;
 mod records;
 mod runtime;
@@ -53,6 +54,7 @@ mod _core {
         model::terms::PyTerms,
         model::transform::{PyHasher, PyModel, set_index_limit},
         model::weighting::PyWeighting,
+        output::{PyPrinter, keywords_as_text, printable},
         predict::predictor::PyPredictor,
         records::PyRecordReader,
         runtime::dict_edits::dict_watcher,

@@ -81,6 +81,13 @@ def test_a_stream_that_is_needed_gives_one_line_of_error(line, cause):
     assert cause in message
 
 
+@pytest.mark.parametrize("flags", [[], ["-u"]], ids=["buffered", "unbuffered"])
+def test_results_that_are_cut_short_are_an_error(put, flags):
+    line = "keywords " + put("a.txt", "red fox\n" * 1000) + " >out"
+    run = shell(line, "ulimit -f 1;", [*flags, "-m", "rapidtfidf"])
+    assert (run.returncode, os.strerror(errno.EFBIG) in run.stderr) == (1, True)
+
+
 @pytest.mark.parametrize("stream", ["2>&-", "2>/dev/full"])
 def test_messages_never_join_the_results(stream):
     run = shell(f"keywords blank.txt -k 1 {stream}")

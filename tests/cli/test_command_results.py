@@ -6,9 +6,11 @@ import json
 import sys
 
 import numpy as np
+import plain_output
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidtfidf import _core
 from rapidtfidf._cli import output
 
 
@@ -23,7 +25,7 @@ def written(capsys):
 
 def test_a_table_lines_up_on_the_screen(written):
     first = [["東京", "e\u0301"], [0.12345, None], [1.0, 0.25]]
-    assert written("table", "name id score", first, [["Bergen"], [7], [10]]).splitlines() == [
+    assert written("table", "name id score", first, [["Bergen"], [7], [10.0]]).splitlines() == [
         "name       id  score",
         "東京  0.12345  1.000",
         "e\u0301              0.250",
@@ -107,20 +109,68 @@ def test_a_batch_is_printed_before_the_next_is_made(capsys, form):
     assert "second" in capsys.readouterr().out
 
 
-@given(st.lists(st.floats() | st.integers(0, 60_000).map(lambda n: n / 2000)), st.booleans())
-def test_numbers_are_rounded_as_python_rounds_them(numbers, is_single):
-    with np.errstate(all="ignore"):
-        array = np.array(numbers).astype(np.float32 if is_single else np.float64)
-    assert output.to_three_places(array) == [f"{number:.3f}" for number in array.tolist()]
-
-
-TEXT = st.text('a=" \n\t,[]%\0é')
-SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXT
-
-
-@given(
-    st.one_of(st.lists(it, min_size=1) for it in (TEXT, st.floats(), SCALARS, st.lists(SCALARS)))
+# Any character, with more of those that some format treats specially.
+TEXT = st.text(
+    st.sampled_from('a=-" \n\t\r,\\\0\x7f\x1c\xa0é東\u0301\u200d\U000e0001')
+    | st.characters(exclude_categories=()),
+    max_size=50,
 )
-def test_a_column_is_written_as_each_of_its_cells_would_be(values):
-    assert output._json_column(values) == list(map(json.dumps, values))
-    assert list(output._csv_column(values)) == list(map(output._csv_cell, values))
+NUMBERS = st.floats() | st.floats(width=32) | st.integers(0, 24_000).map(lambda n: n / 2000)
+SCALARS = st.none() | st.booleans() | st.integers() | TEXT
+
+
+@st.composite
+def results(draw):
+    kinds = st.sampled_from([TEXT, st.integers(), SCALARS, st.lists(SCALARS, max_size=3)])
+    columns = draw(st.lists(kinds, min_size=1, max_size=3))
+    batches = [
+        [draw(st.lists(kind, min_size=size, max_size=size)) for kind in columns]
+        for size in draw(st.lists(st.integers(1, 3), min_size=1, max_size=3))
+    ]
+    return [draw(TEXT) + str(at) for at in range(len(columns))], batches
+
+
+def printed(form, names, batches, is_rounded=False):
+    printer = _core.Printer(form, names, rounded=[is_rounded] * len(names), is_terminal=False)
+    return "".join(map(printer.lines, batches))
+
+
+@pytest.mark.parametrize("form", output.FORMATS)
+@given(results())
+def test_rows_are_printed_as_plain_python_prints_them(form, rows):
+    lines = getattr(plain_output, form)(*rows)
+    assert printed(form, *rows) == "".join(line + "\n" for line in lines)
+
+
+@given(st.lists(NUMBERS))
+def test_numbers_are_exact_or_rounded_as_python_rounds_them(numbers):
+    for form in output.FORMATS:
+        text = printed(form, ["n"], [[numbers]]).replace('{"n": ', "").replace("}", "")
+        cells = text.split()[form != "jsonl" :]
+        assert [repr(float(cell)) for cell in cells] == list(map(repr, numbers))
+    _, *cells = printed("table", ["n"], [[numbers]], is_rounded=True).split()
+    assert cells == list(map(plain_output.rounded, numbers))
+
+
+@given(st.lists(st.lists(st.tuples(TEXT, NUMBERS), max_size=3)))
+def test_keywords_are_joined_as_plain_python_joins_them(rows):
+    found = {
+        "document": np.repeat(np.arange(len(rows)), list(map(len, rows))),
+        "word": np.array([word for row in rows for word, _ in row], object),
+        "weight": np.array([weight for row in rows for _, weight in row]),
+    }
+    assert list(_core.keywords_as_text(found, len(rows))) == list(map(plain_output.keywords, rows))
+
+
+def test_every_character_has_the_escape_and_the_width_that_python_gives_it():
+    characters = "".join(map(chr, range(sys.maxunicode + 1)))
+    assert _core.printable(characters) == plain_output.printable(characters)
+    cells = [c for c in characters if c.isprintable()]
+    rows = ["a", "b"], [[cells, cells]]
+    assert printed("table", *rows).split("\n")[:-1] == list(plain_output.table(*rows))
+
+
+@pytest.mark.parametrize("columns", [[[1]], [[1], [1, 2]], [[1], [1], [1]]])
+def test_columns_that_do_not_fit_the_names_are_refused(columns):
+    with pytest.raises(ValueError, match="each name needs a column"):
+        printed("csv", ["a", "b"], [columns])

@@ -1,14 +1,15 @@
 """The ``rapidtfidf`` command."""
 
+import gc
 import sys
 import warnings
 from typing import Any
 
-from . import arguments
+from . import arguments, output
 from .commands.run import run
 from .errors import UsageError
 from .flags import in_terms_of_flags
-from .terminal import flush_results, prepare_results, say
+from .terminal import say
 
 _HELP = "-h", "--help"
 
@@ -18,7 +19,10 @@ def main(argv: list[str] | None = None) -> int:
         # The arguments are the program's own, so they are not parsed.
         case ["run", first, *others] | ["--", "run", first, *others] if first not in _HELP:
             return run([first, *others])
-    prepare_results()
+    if argv is None:
+        # The process is ours. To search its modules for garbage takes 50 ms, most of it at exit.
+        gc.freeze()
+    output.prepare()
     try:
         _run(argv)
     except BrokenPipeError:
@@ -43,7 +47,7 @@ def _run(argv: list[str] | None) -> None:
             warnings.showwarning = _show_warning
             arguments.parse(argv)()
     finally:
-        flush_results()
+        output.flush()
 
 
 def _show_warning(message: Any, *origin: Any, **more: Any) -> None:

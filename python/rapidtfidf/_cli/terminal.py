@@ -1,26 +1,15 @@
-"""What is shown besides results. Standard output and error may each be closed or full."""
+"""Shows messages and progress. Standard error may be closed, or full."""
 
-import errno
-import io
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 from typing import TextIO
 
+from .._core import printable
+
 _LONGEST_MESSAGE = 1000
-# They are part of how Persian and Indic words are spelt.
-_JOINERS = "\u200c\u200d"
-
-
-def printable(text: str) -> str:
-    """Write control characters as escapes, so that they can neither end a line nor act."""
-    if text.isprintable():
-        return text
-    return "".join(
-        c if c.isprintable() or c in _JOINERS else c.encode("unicode_escape").decode() for c in text
-    )
 
 
 def say(message: str) -> None:
@@ -32,42 +21,10 @@ def say(message: str) -> None:
         try:
             print(f"rapidtfidf: {message}", file=sys.stderr, flush=True)
         except OSError:
-            _abandon(sys.stderr)
+            abandon(sys.stderr)
 
 
-def prepare_results() -> None:
-    """Write the same bytes on every platform, unless the user has chosen an encoding.
-
-    The C locale, which cron and containers have, names ASCII for want of any choice. Windows names
-    a code page such as cp1252 for a pipe or a file, whatever the text.
-    """
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        is_default = sys.stdout.encoding == "ascii" or sys.platform == "win32"
-        encoding = "utf-8" if is_default and not os.environ.get("PYTHONIOENCODING") else None
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
-
-
-def flush_results() -> None:
-    if sys.stdout is not None:
-        try:
-            with _noticing_a_broken_pipe():
-                sys.stdout.flush()
-        except OSError:
-            _abandon(sys.stdout)
-            raise
-
-
-@contextmanager
-def _noticing_a_broken_pipe() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if sys.platform == "win32" and error.errno == errno.EINVAL:
-            raise BrokenPipeError from None
-        raise
-
-
-def _abandon(stream: TextIO) -> None:
+def abandon(stream: TextIO) -> None:
     """Python's own last flush would fail again, complain, and change the exit status."""
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())
@@ -77,15 +34,13 @@ def _has_bars() -> bool:
     return sys.stderr is not None and sys.stderr.isatty() and bool(find_spec("tqdm"))
 
 
-def show(results: str) -> None:
-    """Print lines to standard output, clear of any bar on the same screen."""
-    if _has_bars() and sys.stdout.isatty():
-        from tqdm import tqdm
+def clear_of_bars() -> AbstractContextManager[None]:
+    """Within this, results can be printed on the screen that has a bar."""
+    if not (_has_bars() and sys.stdout.isatty()):
+        return nullcontext()
+    from tqdm import tqdm
 
-        tqdm.write(results)
-    else:
-        with _noticing_a_broken_pipe():
-            print(results)
+    return tqdm.external_write_mode()  # type: ignore[no-any-return]
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Describes a saved file."""
 
 import reprlib
-import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -17,7 +16,7 @@ from ..._predictor.predictor import Predictor
 from ..._search.index import Index
 from ..._storage.load import load
 from ..._storage.save import VERSION
-from ..terminal import printable, show
+from .. import output
 
 _MOST_ITEMS = 8
 _SHORT = reprlib.Repr()
@@ -27,18 +26,14 @@ Facts = Iterator[tuple[str, object]]
 
 
 def run(path: str) -> None:
-    if sys.stdout is None:
-        raise OSError("standard output is closed")
     with open(path, "rb") as file:
         if not file.seekable():
             raise ValueError(f"{path} is a pipe; info needs a file")
         stored = load(file)
         file.seek(0)
         metadata, _ = _core.read_file(file, VERSION)
-    facts = [("class", type(stored).__name__), ("format", metadata["version"]), *_facts(stored)]
-    width = max(len(name) for name, _ in facts)
-    for name, value in facts:
-        show(printable(f"{name:{width}}  {value}".rstrip()))
+    names, values = zip(("format", metadata["version"]), *_facts(stored), strict=True)
+    output.write("table", ["class", type(stored).__name__], [[names, list(map(str, values))]])
 
 
 def _facts(stored: Any) -> Facts:

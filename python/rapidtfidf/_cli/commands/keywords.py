@@ -1,16 +1,16 @@
 """Prints the words that weigh most in each document."""
 
 import pickle
-import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 import numpy as np
 
+from ... import _core
 from ..._types import Table
 from .. import output, vectorizers
 from ..errors import InputError, InputWarning, UsageError
@@ -20,7 +20,6 @@ from ..readers import files, records
 from ..readers.records import Records
 
 _MOST_HELD = 1 << 22
-_WHITE_SPACE = re.compile(r"\s+")
 
 
 def run(inputs: Inputs, settings: Settings, model: str | None, k: int, form: str) -> None:
@@ -86,20 +85,11 @@ def _a_row_for_each_term(batch: Records, found: Table) -> output.Batch:
 
 
 def _as_lists(batch: Records, found: Table) -> output.Batch:
-    rows = _rows(batch, found)
+    starts = np.searchsorted(found["document"], np.arange(len(batch) + 1)).tolist()
+    rows = list(starmap(slice, pairwise(starts)))
     columns = (found[name].tolist() for name in ("term", "weight", "word"))
     return [batch.ids, *(list(map(column.__getitem__, rows)) for column in columns)]
 
 
 def _as_text(batch: Records, found: Table) -> output.Batch:
-    words = found["word"].tolist()
-    cells = list(map(" ".join, zip(words, output.to_three_places(found["weight"]), strict=True)))
-    lines = [", ".join(cells[row]) for row in _rows(batch, found)]
-    if len(f".{''.join(words)}.".split(maxsplit=1)) > 1:
-        lines = [_WHITE_SPACE.sub(" ", line) for line in lines]
-    return [batch.ids, lines]
-
-
-def _rows(batch: Records, found: Table) -> list[slice]:
-    starts = np.searchsorted(found["document"], np.arange(len(batch) + 1)).tolist()
-    return [slice(start, end) for start, end in pairwise(starts)]
+    return [batch.ids, _core.keywords_as_text(found, len(batch))]
