@@ -49,7 +49,7 @@ impl Printer {
         match self.format {
             Format::Table(ref mut table) => table.push_rows(header, columns, &mut out)?,
             Format::JsonLines => {
-                rows.try_for_each(|row| push_object(&self.names, row, &mut out))?
+                rows.try_for_each(|row| push_object(&self.names, row, &mut out))?;
             }
             Format::Csv { is_for_terminal } => {
                 if let Some(names) = header {

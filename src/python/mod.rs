@@ -1,6 +1,7 @@
 //! The extension module `rapidtfidf._core`. Its signatures are repeated in `_core.pyi`.
 
 mod analysis;
+mod columns;
 mod input;
 mod model;
 mod output;
@@ -40,6 +41,7 @@ mod _core {
         analysis::pattern::PyPattern,
         analysis::spelling::{normalize, stem},
         analysis::stop_words::{lone_han, stop_list, with_pieces},
+        columns::{PyColumn, listed},
         input::arrow::is_borrowed,
         input::iterables::{check_collection, list_of_terms},
         input::texts::{PyTexts, TextStream},
@@ -56,7 +58,7 @@ mod _core {
         model::weighting::PyWeighting,
         output::{PyPrinter, keywords_as_text, printable},
         predict::predictor::PyPredictor,
-        records::PyRecordReader,
+        records::{PyLayout, PyRecordReader},
         runtime::dict_edits::dict_watcher,
         runtime::lock::PyForkSafeLock,
         runtime::threads::{checked_threads, set_threads, shared_nanoseconds, thread_count},

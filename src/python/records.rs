@@ -4,21 +4,21 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use super::columns::PyColumn;
 use super::input::texts::PyTexts;
 use super::runtime::callbacks;
-use crate::records::csv::{Dialect, RowEnd};
+use crate::records::csv::Dialect;
 use crate::records::json::{Json, Record};
+use crate::records::layout::{Layout, Request};
 use crate::records::lines::Lines;
-use crate::records::table::{Layout, Table};
-use crate::records::{Batch, BlankLines, Input, LineEnds, Parser, Texts};
+use crate::records::table::Table;
+use crate::records::{Batch, BlankLines, Input, LineEnds, Parser, sample};
 use crate::runtime::error::{Error, Result};
 use crate::text::batch::MAX_TEXT;
 
 /// The most that is read for a look at the first lines.
 const MAX_HEAD: usize = 4 << 20;
 
-/// A row's line, and its cells.
-type Row = (usize, PyTexts);
 /// The texts, the other columns, and the blank rows.
 type Columns = (PyTexts, Vec<PyTexts>, Vec<usize>);
 type SlowReader = Box<dyn FnMut(&str) -> Result<Record> + Send + Sync>;
@@ -29,19 +29,19 @@ enum Format {
     Json(Json<SlowReader>),
 }
 
+/// What the flags say of a table.
 #[derive(FromPyObject)]
-struct PyDialect {
-    delimiter: char,
-    quote: Option<char>,
+struct TableFlags {
+    no_header: bool,
+    delimiter: Option<char>,
+    /// Empty if quotes are text.
+    quote: Option<String>,
     escape: Option<char>,
-    is_padded: bool,
 }
 
-impl From<PyDialect> for Dialect {
-    fn from(PyDialect { delimiter, quote, escape, is_padded }: PyDialect) -> Self {
-        Self { delimiter, quote, escape, is_padded }
-    }
-}
+/// What the first part of a table settles for the later ones.
+#[pyclass(frozen, name = "Layout", module = "rapidtfidf._core")]
+pub struct PyLayout(Layout);
 
 /// Iterates over batches of records. They are lines of plain text, until another format is set.
 #[pyclass(name = "RecordReader", module = "rapidtfidf._core")]
@@ -81,33 +81,24 @@ impl PyRecordReader {
 
     /// The text of the first lines, which are still to be read as records.
     fn head(&mut self, py: Python<'_>, lines: usize) -> PyResult<&str> {
-        let line_end =
-            |text: &str| text.match_indices('\n').take(lines).nth(lines.max(1) - 1).map(|it| it.0);
+        let has_them = |text: &str| text.matches('\n').take(lines).count() == lines;
         let mut len = 0;
-        while !self.input.is_ended() && len < MAX_HEAD && line_end(self.input.text()).is_none() {
+        while !self.input.is_ended() && len < MAX_HEAD && !has_them(self.input.text()) {
             self.read_more(py)?;
             len = self.input.text().len();
         }
         self.input.end_last_line()?;
-        let text = self.input.text();
-        Ok(line_end(text).map_or(text, |end| &text[..=end]))
+        Ok(self.input.head(lines))
     }
 
-    /// The rows of the first lines, as far as any error. The last line may end within a cell.
-    fn head_rows(
+    /// The cells of a first row that looks more like a table's header than like plain text.
+    fn likely_header(
         &mut self,
         py: Python<'_>,
-        lines: usize,
-        dialect: PyDialect,
-    ) -> PyResult<Vec<Row>> {
-        let (len, dialect) = (self.head(py, lines)?.len(), Dialect::from(dialect));
-        let (text, mut rows, mut cells) = (&self.input.text()[..len], Vec::new(), Texts::default());
-        let mut start = 0;
-        while let RowEnd::Before(rest) = dialect.split(&text[start..], &mut cells)? {
-            rows.push((self.input.line_at(start), std::mem::take(&mut cells).into()));
-            start = text.len() - rest.len();
-        }
-        Ok(rows)
+        is_named_as_text: bool,
+    ) -> PyResult<Option<PyTexts>> {
+        self.head(py, sample::LINES)?;
+        Ok(sample::likely_header(&self.input, is_named_as_text)?.map(|row| row.cells.into()))
     }
 
     /// All the text, as one document.
@@ -118,25 +109,44 @@ impl PyRecordReader {
         Ok(self.input.text())
     }
 
-    #[pyo3(signature = (dialect, *, header, texts, others, is_one_column, doubts_quotes))]
+    /// `usual` is the delimiter that the format leads one to expect. `earlier` is what this
+    /// returned for the part before.
+    #[pyo3(signature = (flags, columns, *, usual, earlier))]
     fn set_table(
         &mut self,
-        dialect: PyDialect,
-        header: Option<(usize, Vec<String>)>,
-        texts: Vec<usize>,
-        others: Vec<usize>,
-        is_one_column: bool,
-        doubts_quotes: bool,
-    ) -> PyResult<()> {
-        let mut cells = Texts::default();
-        for name in header.iter().flat_map(|(_, names)| names) {
-            cells.push(name.as_bytes())?;
+        py: Python<'_>,
+        flags: TableFlags,
+        columns: Vec<Bound<'_, PyColumn>>,
+        usual: char,
+        earlier: Option<Py<PyLayout>>,
+    ) -> PyResult<Option<Py<PyLayout>>> {
+        let TableFlags { no_header, delimiter, quote: given_quote, escape } = flags;
+        let quote = given_quote.as_ref().map_or(Some('"'), |quote| quote.chars().next());
+        let request = Request {
+            dialect: Dialect {
+                delimiter: delimiter.unwrap_or(usual),
+                quote,
+                // Doubled quotes are always understood.
+                escape: escape.filter(|_| escape != quote),
+                is_padded: false,
+            },
+            is_delimiter_given: delimiter.is_some(),
+            has_header: !no_header,
+            columns: columns.into_iter().map(|column| column.get().0.clone()).collect(),
+        };
+        let has_rows = !self.head(py, sample::LINES)?.trim().is_empty();
+        let (layout, doubt) = match &earlier {
+            Some(earlier) => earlier.get().0.continued(&self.input, &request.columns)?,
+            None => Layout::find(&self.input, &request)?,
+        };
+        self.others = layout.others.len();
+        self.format =
+            Format::Table(Table::new(layout.clone(), doubt, given_quote.is_some()).into());
+        if earlier.is_none() && has_rows {
+            Py::new(py, PyLayout(layout)).map(Some)
+        } else {
+            Ok(earlier)
         }
-        self.others = others.len();
-        let header = header.map(|(line, _)| (line, cells));
-        let layout = Layout { header, texts, others, is_one_column };
-        self.format = Format::Table(Table::new(dialect.into(), layout, doubts_quotes).into());
-        Ok(())
     }
 
     /// `read` returns the fields of a [`Record`] for the text of one, or raises a `ValueError`.
@@ -158,11 +168,11 @@ impl PyRecordReader {
         self.format = Format::Json(Json::new(is_array, texts, Box::new(read_slowly)));
     }
 
-    /// The last record of a table, so far, that is not blank.
-    fn last_row(&self) -> Row {
+    /// After the last batch, a warning for each line that may be no record.
+    fn doubts(&self) -> Vec<String> {
         match &self.format {
-            Format::Table(table) => (table.last.0, table.last.1.clone().into()),
-            _ => (0, Texts::default().into()),
+            Format::Table(table) => table.doubts().map(|doubt| doubt.to_string()).collect(),
+            _ => Vec::new(),
         }
     }
 

@@ -31,6 +31,14 @@ pub enum RowEnd<'a> {
 }
 
 impl Dialect {
+    pub const USUAL: Self =
+        Self { delimiter: ',', quote: Some('"'), escape: None, is_padded: false };
+
+    /// Whether the character is the quote or the escape.
+    pub fn is_special(&self, character: char) -> bool {
+        [self.quote, self.escape].contains(&Some(character))
+    }
+
     /// Replaces `cells` by those of the first row of `text`, which must end with a line feed.
     pub fn split<'a>(&self, mut text: &'a str, cells: &mut Texts) -> Result<RowEnd<'a>> {
         cells.clear();

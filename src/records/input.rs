@@ -118,6 +118,12 @@ impl Input {
         &self.text[self.start..self.end()]
     }
 
+    /// The first lines of the text, or as much of them as has come.
+    pub fn head(&self, lines: usize) -> &str {
+        let text = self.text();
+        memchr_iter(b'\n', text.as_bytes()).nth(lines.max(1) - 1).map_or(text, |end| &text[..=end])
+    }
+
     /// The text as far as its last line end.
     pub fn whole_lines(&self) -> &str {
         let text = self.text();

@@ -4,14 +4,20 @@
 //! result depends on where the blocks end. What could be misread is an error that names its line,
 //! and the flag of the command that would mend it.
 
+pub mod columns;
 pub mod csv;
 mod input;
 pub mod json;
+pub mod layout;
 pub mod lines;
+mod row;
+pub mod sample;
 pub mod table;
 mod texts;
 #[cfg(any(test, feature = "twins"))]
 pub mod twin;
+
+use std::fmt;
 
 pub use input::{Input, LineEnds};
 pub use texts::{Texts, is_blank};
@@ -22,6 +28,30 @@ use crate::runtime::memory::Grow;
 pub trait Parser {
     /// Adds the whole records of the input's text to the batch. Returns how many bytes they take.
     fn parse(&mut self, input: &Input, batch: &mut Batch) -> Result<usize>;
+}
+
+/// A line that is read as a record, but may be something else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    Title(usize),
+    NoHeader(usize),
+    UnitsOrTotals(usize),
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Title(line) => {
+                write!(f, "line {line} is read as a record; for a title, pass --skip-lines {line}")
+            }
+            Self::NoHeader(line) => {
+                write!(f, "line {line} is not the first part's header, so it is read as a record")
+            }
+            Self::UnitsOrTotals(line) => {
+                write!(f, "line {line} is read as a record; if it holds units or totals, remove it")
+            }
+        }
+    }
 }
 
 /// What the user wants done with blank lines.

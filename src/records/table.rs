@@ -1,20 +1,14 @@
 //! Takes the chosen cells from the rows of CSV, and refuses the rows that do not fit the table.
 
-use super::csv::{Dialect, RowEnd};
-use super::{Batch, Blank, Input, Parser, Texts, is_blank};
+use std::mem;
+
+use super::csv::RowEnd;
+use super::layout::Layout;
+use super::row::Row;
+use super::{Batch, Blank, Doubt, Input, Parser, Texts, is_blank};
 use crate::runtime::error::Result;
 
 const MEND: &str = "check --delimiter, --quote and --escape";
-
-/// Where a table has what is wanted of it.
-pub struct Layout {
-    /// The line, and the cells. Line 0 is in an earlier part of the table.
-    pub header: Option<(usize, Texts)>,
-    /// The places of the cells of text, and of the other cells.
-    pub texts: Vec<usize>,
-    pub others: Vec<usize>,
-    pub is_one_column: bool,
-}
 
 /// How many cells a row has, up to its last that is not blank and in all.
 #[derive(Clone, Copy)]
@@ -32,7 +26,6 @@ impl Width {
 }
 
 pub struct Table {
-    dialect: Dialect,
     layout: Layout,
     /// Many TSV files take quotes for text, and then two of them can enclose whole rows.
     doubts_quotes: bool,
@@ -40,23 +33,47 @@ pub struct Table {
     header: Option<Width>,
     first: Option<Width>,
     row: Texts,
-    /// The line and the cells of the last record so far that is not blank.
-    pub last: (usize, Texts),
+    /// How many records are not blank, and the last two. Only the last has its line.
+    records: usize,
+    last: Row,
+    before_last: Row,
+    doubts: Vec<Doubt>,
 }
 
 impl Table {
-    pub fn new(dialect: Dialect, layout: Layout, doubts_quotes: bool) -> Self {
-        let header = layout.header.as_ref().map(|(line, cells)| Width::of(*line, cells));
-        let (row, last) = Default::default();
+    /// `doubt` is any that came with the layout.
+    pub fn new(layout: Layout, doubt: Option<Doubt>, is_quote_given: bool) -> Self {
         Self {
-            dialect,
-            layout,
-            doubts_quotes,
+            doubts_quotes: layout.dialect.delimiter == '\t' && !is_quote_given,
             is_below_header: false,
-            header,
+            header: layout.header.as_ref().map(|header| Width::of(header.line, &header.cells)),
+            layout,
             first: None,
-            row,
-            last,
+            row: Texts::default(),
+            records: 0,
+            last: Row::default(),
+            before_last: Row::default(),
+            doubts: doubt.into_iter().collect(),
+        }
+    }
+
+    /// The lines that may be no records, once all have been parsed.
+    pub fn doubts(&self) -> impl Iterator<Item = Doubt> {
+        let is_odd = self.records > 1
+            && self.last.could_be_units_or_totals(&self.before_last, &self.layout.texts);
+        self.doubts.iter().copied().chain(is_odd.then_some(Doubt::UnitsOrTotals(self.last.line)))
+    }
+
+    /// Makes `row` the last record. `first` is the line of the first.
+    fn advance(&mut self, first: usize) {
+        mem::swap(&mut self.last.cells, &mut self.before_last.cells);
+        mem::swap(&mut self.row, &mut self.last.cells);
+        self.records += 1;
+        if self.records == 2
+            && self.header.is_some()
+            && self.before_last.could_be_units_or_totals(&self.last, &self.layout.texts)
+        {
+            self.doubts.push(Doubt::UnitsOrTotals(first));
         }
     }
 
@@ -83,7 +100,7 @@ impl Table {
         if let Some(place) = places.find(|&&place| place >= row.len()) {
             return Some(format!("has no column {}; {MEND}, and the columns' flags", place + 1));
         }
-        if let Some((_, header)) = &self.layout.header
+        if let Some(Row { cells: header, .. }) = &self.layout.header
             && header == row
             && header.cells().filter(|name| !is_blank(name)).count() > 1
         {
@@ -123,7 +140,7 @@ impl Parser for Table {
         let (text, mut end, mut last) = (input.whole_lines(), 0, None);
         while end < text.len() {
             let start = end;
-            match self.dialect.split(&text[start..], &mut self.row)? {
+            match self.layout.dialect.split(&text[start..], &mut self.row)? {
                 RowEnd::Before(rest) => end = text.len() - rest.len(),
                 RowEnd::Open if !input.is_ended() => break,
                 RowEnd::Open | RowEnd::StrayQuote => {
@@ -149,10 +166,10 @@ impl Parser for Table {
             }
             let cell = |&place: &usize| self.row.get(place).unwrap_or_default();
             batch.push(self.layout.texts.iter().map(cell), self.layout.others.iter().map(cell))?;
-            std::mem::swap(&mut self.row, &mut self.last.1);
+            self.advance(first.line);
             last = Some(start);
         }
-        self.last.0 = last.map_or(self.last.0, |start| input.line_at(start));
+        self.last.line = last.map_or(self.last.line, |start| input.line_at(start));
         Ok(end)
     }
 }

@@ -3,25 +3,34 @@
 use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
 use serde_json::Value;
 
+use super::columns::Column;
 use super::csv::{Dialect, RowEnd};
 use super::json::{Json, Record};
+use super::layout::{Layout, Request};
 use super::lines::Lines;
-use super::table::{Layout, Table};
+use super::sample::likely_header;
+use super::table::Table;
 use super::{Batch, BlankLines, Input, LineEnds, Parser, Texts, bad_record, is_blank};
 use crate::runtime::error::Result;
 
-const USUAL: Dialect = Dialect { delimiter: ',', quote: Some('"'), escape: None, is_padded: false };
 const UNUSUAL: Dialect =
     Dialect { delimiter: '¦', quote: Some('§'), escape: Some('\\'), is_padded: true };
 
 /// Panics if a result depends on the size of the blocks, or differs from the plain twin's.
 pub fn check(bytes: &[u8], block: usize, choice: u8) {
     let parser = |is_quick| -> Box<dyn Parser> {
-        let layout = Layout { header: None, texts: vec![0], others: vec![], is_one_column: false };
+        let table = |dialect| {
+            let (texts, others) = (vec![0], vec![]);
+            Table::new(
+                Layout { dialect, header: None, texts, others, is_one_column: false },
+                None,
+                true,
+            )
+        };
         match choice % 5 {
             0 => Box::new(Lines::default()),
-            1 => Box::new(Table::new(USUAL, layout, false)),
-            2 => Box::new(Table::new(UNUSUAL, layout, false)),
+            1 => Box::new(table(Dialect::USUAL)),
+            2 => Box::new(table(UNUSUAL)),
             kind => Box::new(Json::new(kind == 3, 1, move |text: &str| record(text, is_quick))),
         }
     };
@@ -36,6 +45,29 @@ pub fn check(bytes: &[u8], block: usize, choice: u8) {
     if let Some(rows) = our_rows(&text) {
         assert_eq!(rows, rows_by_csv_core(text.as_bytes()));
     }
+    drop(check_layout(bytes, choice));
+}
+
+/// A layout that is found must lead to the column `a`, also in a later part that is the same.
+fn check_layout(bytes: &[u8], choice: u8) -> Result<()> {
+    let (mut input, has_header) = (Input::new(LineEnds::Any, 0), choice & 1 == 0);
+    [Some(bytes), None].into_iter().try_for_each(|block| input.push(block))?;
+    input.end_last_line()?;
+    likely_header(&input, choice & 2 == 0)?;
+    let name = if has_header { "a" } else { "2" }.into();
+    let columns = vec![Column { flag: String::new(), name, is_text: true }];
+    let request =
+        Request { dialect: Dialect::USUAL, is_delimiter_given: false, has_header, columns };
+    let (first, doubt) = Layout::find(&input, &request)?;
+    let (later, _) = first.continued(&input, &request.columns).expect("a part is like itself");
+    assert_eq!((&first.texts, first.dialect.is_padded), (&later.texts, later.dialect.is_padded));
+    if let Some(header) = &first.header {
+        assert!(first.texts.iter().all(|&at| header.texts()[at].trim().eq_ignore_ascii_case("a")));
+    }
+    let mut table = Table::new(first, doubt, false);
+    input.parse(&mut table, &mut Batch::new(0, BlankLines::Mark))?;
+    table.doubts().for_each(drop);
+    Ok(())
 }
 
 fn read(bytes: &[u8], block: usize, parser: &mut dyn Parser, choice: u8) -> Result<Batch> {
@@ -68,7 +100,7 @@ fn our_rows(mut text: &str) -> Option<Vec<Vec<Vec<u8>>>> {
     let (mut rows, mut cells) = (Vec::new(), Texts::default());
     loop {
         text = text.trim_start_matches('\n');
-        match USUAL.split(text, &mut cells).ok()? {
+        match Dialect::USUAL.split(text, &mut cells).ok()? {
             _ if text.is_empty() => return Some(rows),
             RowEnd::Before(rest) => text = rest,
             _ => return None,

@@ -66,6 +66,12 @@ def test_each_part_has_its_own_order_of_columns(put):
     assert read("t --id-column id") == Records(["Oslo", "Lima"], ["a", "b"], None)
 
 
+def test_each_part_without_a_header_has_its_own_padding(put):
+    put("t/part-00000.csv", "Oslo, 6\n")
+    put("t/part-00001.csv", "Lima, 7\nPune,7\n")
+    assert read("t --no-header --column 1 --id-column 2").ids == ["6", " 7", "7"]
+
+
 def test_a_whole_file_is_known_by_its_path(put):
     put("notes/a.txt", "Oslo")
     put("notes/more/b.txt", "Lima")
@@ -169,9 +175,11 @@ def test_a_repeated_flag_joins_its_columns(typed_file):
     ]
 
 
-def test_columns_of_one_name_are_joined_only_as_text(put, refusal):
-    put("a.csv", "Key,Comment,Comment,Comment\nA-1,fails,,on Linux\n")
-    assert read("a.csv --column comment").texts == ["fails on Linux"]
+@pytest.mark.parametrize("delimiter", [",", ", "])
+def test_columns_of_one_name_are_joined_only_as_text(put, refusal, delimiter):
+    put("a.csv", "Comment,Key,Comment,Comment\nfails,A-1,,on Linux\n".replace(",", delimiter))
+    for name in "comment", "Comment":
+        assert read(f"a.csv --column {name}").texts == ["fails on Linux"]
     assert "could be any of" in refusal("dedupe a.csv --column Key --id-column Comment")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ... import _sparse as sp
+from ..._core import listed
 from ..._predictor.predictor import Predictor
 from ..._predictor.tables import CellError, from_text
 from ..._storage.load import load
@@ -13,7 +14,6 @@ from .. import output
 from ..errors import UsageError
 from ..options import Inputs
 from ..readers import records
-from ..readers.columns import listed
 from ..readers.records import Records
 
 # With many classes, a batch has fewer rows.

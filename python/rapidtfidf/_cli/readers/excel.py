@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO
 
-from .columns import Column, listed
+from ..._core import Column, listed
 from .source import Source
 
 _ROWS_AT_A_TIME = 4096

@@ -10,12 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ... import _core
+from ..._core import Column, RecordReader, listed
 from ..errors import InputError
 from ..options import Inputs
 from ..terminal import progress
 from . import csv, excel, folder, parquet, text
-from .columns import Column, listed
 from .formats import BLOCK, format_of
 from .json import objects
 from .source import Batch, Source
@@ -124,7 +123,7 @@ class _Reader:
             return objects(reader, source)
         return self.table.rows(reader, "\t" if form == "tsv" else ",", source)
 
-    def _format_by_content(self, reader: _core.RecordReader, source: Source) -> str:
+    def _format_by_content(self, reader: RecordReader, source: Source) -> str:
         inputs, start = source.inputs, reader.head(10)
         if inputs.delimiter or inputs.no_header:
             return "csv"
@@ -137,7 +136,7 @@ class _Reader:
         advice = "pass --column to read that column, or --input-format text to read each line"
         if _is_json(start):
             raise ValueError(f"it begins as JSON does; {advice}")
-        if header := csv.header_of(reader, ".txt" in Path(source.name.lower()).suffixes):
+        if header := reader.likely_header(".txt" in Path(source.name.lower()).suffixes):
             raise ValueError(f"it begins as a table does, with {listed(header)}; {advice}")
         return "text"
 

@@ -8,12 +8,12 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from ... import _core
-from .columns import Column, folded, listed
+from ..._core import Column, RecordReader, listed
+from .cells import cell_of
 from .source import Batch, Source
 
 
-def objects(reader: _core.RecordReader, source: Source) -> Iterator[Batch]:
+def objects(reader: RecordReader, source: Source) -> Iterator[Batch]:
     reader.set_json(
         partial(_read_record, source.columns),
         is_array=reader.head(100).lstrip().startswith("["),
@@ -45,13 +45,15 @@ def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[An
     for column in columns:
         path, value = _find(column, dict(_flattened(record, column.name.count("."))))
         try:
-            cell = column.cell(value) if column.is_text else json.dumps(column.cell(value))
+            cell = cell_of(column, value)
         except TypeError as kind:
             raise ValueError(
                 f"has {reprlib.repr(value)} for {column.name!r}, which is not {kind}; "
                 f"see {column.flag}"
             ) from None
-        cells.append(cell.encode("utf-8", "surrogatepass"))
+        cells.append(
+            (cell if column.is_text else json.dumps(cell)).encode("utf-8", "surrogatepass")
+        )
         paths.append(path)
     return cells, paths, is_blank
 
@@ -62,8 +64,8 @@ def _find(column: Column, found: dict[tuple[str, ...], Any]) -> tuple[Sequence[s
         paths = list(group)
         for at in column.find(list(map(".".join, paths)))[:1]:
             return paths[at], found[paths[at]]
-    nulls = tuple(folded(".".join(path)) + "." for path, value in found.items() if value is None)
-    if found and not folded(column.name).startswith(nulls):
+    nulls = (".".join(path).strip().casefold() + "." for path, it in found.items() if it is None)
+    if found and not column.name.strip().casefold().startswith(tuple(nulls)):
         keys = [".".join(path) for path, value in found.items() if not isinstance(value, dict)]
         raise ValueError(f"has no key {column.name!r}; {column.flag} can be {listed(keys)}")
     return (), None

@@ -7,8 +7,9 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ... import _core
+from ..._core import Column
 from ..._types import Array
-from .columns import Column
+from .cells import cell_of
 from .source import Batch, Source
 
 _BYTES_AT_A_TIME, _MOST_ROWS = 1 << 20, 8192
@@ -76,7 +77,7 @@ def _is_text(values: Any) -> bool:
 
 def _cells(values: Any, column: Column) -> list[Any]:
     try:
-        return list(map(column.cell, values.to_pylist()))
+        return [cell_of(column, value) for value in values.to_pylist()]
     except TypeError as kind:
         raise ValueError(
             f"{column.name!r} holds {values.type}, not {kind}; see {column.flag}"

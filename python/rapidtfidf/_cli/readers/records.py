@@ -7,10 +7,10 @@ from itertools import chain
 from typing import Any
 
 from ... import _core
+from ..._core import Column
 from ..errors import InputError, InputWarning
 from ..options import Inputs
 from . import files
-from .columns import Column
 
 
 @dataclass(frozen=True)

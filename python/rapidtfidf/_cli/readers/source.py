@@ -1,14 +1,15 @@
 """What a reader knows of the file in hand, and how it reports on that file."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from ..._core import Column
 from ..errors import InputError, InputWarning
 from ..options import Inputs
-from .columns import Column
 
 # Some records: their texts, their other columns, and the rows that are wholly blank.
 Batch = tuple[Sequence[str], Sequence[Sequence[Any]], list[int]]
@@ -33,11 +34,11 @@ class Source:
     def columns(self) -> list[Column]:
         return self.texts + self.others
 
-    def warn(self, template: str, line: int) -> None:
+    def warn(self, message: str) -> None:
         """Give each kind of warning once, however many lines and files deserve it."""
-        if template not in self.warned:
-            self.warned.add(template)
-            warnings.warn(f"{self.label}: {template.format(line=line)}", InputWarning, 2)
+        if (kind := re.sub(r"\d", "", message)) not in self.warned:
+            self.warned.add(kind)
+            warnings.warn(f"{self.label}: {message}", InputWarning, 2)
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
