@@ -155,8 +155,8 @@ impl PyRecordReader {
         let read_slowly = move |object: &str| {
             Python::attach(|py| match callbacks::call(read.bind(py), (object,)) {
                 Ok(fields) => {
-                    let (cells, paths, is_blank): (_, Vec<_>, _) = fields.extract()?;
-                    Ok(Record { cells, paths, is_blank })
+                    let (cells, paths) = fields.extract()?;
+                    Ok(Record { cells, paths })
                 }
                 Err(error) if error.is_instance_of::<PyValueError>(py) => {
                     Err(Error::BadRecord(error.value(py).to_string().into()))

@@ -20,7 +20,6 @@ pub struct Record {
     pub cells: Vec<Vec<u8>>,
     /// The keys that lead to each cell. There are none if a null stood in the way.
     pub paths: Vec<Vec<String>>,
-    pub is_blank: bool,
 }
 
 /// Where the text that is still to be parsed begins.
@@ -56,23 +55,24 @@ impl<R: FnMut(&str) -> Result<Record>> Json<R> {
             })?;
         }
         let cells = self.record.cells.iter().map(Vec::as_slice);
-        if self.record.is_blank {
+        if cells.clone().take(self.texts).all(is_blank)
+            && serde_json::Deserializer::from_str(object).deserialize_map(AllBlank).is_ok()
+        {
             return batch.push_blank(Blank::Null, cells.clone().next().unwrap_or_default());
         }
         batch.push(cells.clone().take(self.texts), cells.skip(self.texts))
     }
 
-    /// Returns whether the record was valid, had every cell, and had some text.
+    /// Returns whether the record was valid, and had every cell.
     fn read_quickly(&mut self, object: &str) -> bool {
-        let Record { cells, paths, is_blank: is_blank_record } = &mut self.record;
-        *is_blank_record = false;
+        let Record { cells, paths } = &mut self.record;
         self.is_found.clear();
         self.is_found.resize(cells.len(), false);
         let (mut parser, texts) = (serde_json::Deserializer::from_str(object), self.texts);
         let wanted = Object { paths, at: &[], texts, cells, is_found: &mut self.is_found };
         wanted.deserialize(&mut parser).and_then(|()| parser.end()).is_ok()
             && !self.is_found.contains(&false)
-            && !cells.iter().take(texts).all(|cell| is_blank(cell))
+            && !cells.is_empty()
     }
 
     fn parse_array(&mut self, input: &Input, batch: &mut Batch) -> Result<usize> {
@@ -191,6 +191,26 @@ impl<'de> Visitor<'de> for Object<'_> {
                 let value = map.next_value::<&RawValue>()?.get();
                 !value.starts_with(['[', '{']) && copy(value)
             };
+        }
+        Ok(())
+    }
+}
+
+/// Fails at the first value of an object that is neither null nor blank text.
+struct AllBlank;
+
+impl<'de> Visitor<'de> for AllBlank {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a blank object")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> std::result::Result<(), M::Error> {
+        while map.next_key::<IgnoredAny>()?.is_some() {
+            if !map.next_value_seed(WithText(|text: &str| is_blank(text.as_bytes())))? {
+                return Err(de::Error::custom("it has text"));
+            }
         }
         Ok(())
     }

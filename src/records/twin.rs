@@ -10,7 +10,7 @@ use super::layout::{Layout, Request};
 use super::lines::Lines;
 use super::sample::likely_header;
 use super::table::Table;
-use super::{Batch, BlankLines, Input, LineEnds, Parser, Texts, bad_record, is_blank};
+use super::{Batch, BlankLines, Input, LineEnds, Parser, Texts, bad_record};
 use crate::runtime::error::Result;
 
 const UNUSUAL: Dialect =
@@ -92,7 +92,7 @@ fn record(text: &str, has_path: bool) -> Result<Record> {
         _ => return Err(bad_record(String::new())),
     };
     let paths = vec![vec!["a".into(); usize::from(has_path)]];
-    Ok(Record { cells: vec![cell.to_vec()], paths, is_blank: is_blank(cell) })
+    Ok(Record { cells: vec![cell.to_vec()], paths })
 }
 
 /// The rows, but for empty lines, unless they have an error.
@@ -138,6 +138,7 @@ mod tests {
         r#"{"b": [1, {"a": "]"}], "a": "y\n\"z\""}"#,
         r#"{"a": "first", "\u0061": "é,"}"#,
         r#"{"a": null}"#,
+        r#"{"a": "", "b": 0}"#,
         r#" {"a": " "} "#,
     ];
 

@@ -100,6 +100,16 @@ def test_a_blank_line_that_is_kept_has_no_id(put, name, content):
 
 
 @pytest.mark.parametrize(
+    ("other", "is_blank"),
+    [("null", True), (r'" \t"', True), *((it, False) for it in ("0", "NaN", "[]", '"a"'))],
+)
+def test_an_object_is_blank_only_if_every_value_is(put, other, is_blank):
+    put("a.jsonl", f'{{"text": null, "other": {other}}}\n' * 2)
+    (batch,) = records.batches(inputs("a.jsonl", "--blank-lines", "skip"))
+    assert batch.blank == [0, 1] * is_blank
+
+
+@pytest.mark.parametrize(
     ("stored", "expected"),
     [
         (2**63 - 1, 2**63 - 1),

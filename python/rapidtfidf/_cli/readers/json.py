@@ -29,8 +29,8 @@ def _values(cells: Sequence[str]) -> list[Any]:
     return [None if value in (math.inf, -math.inf) else value for value in values]
 
 
-def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[Any], bool]:
-    """Return the cells, the keys that lead to each, and whether the whole record is blank."""
+def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[Any]]:
+    """Return the cells, and the keys that lead to each."""
     try:
         record = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -40,7 +40,6 @@ def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[An
         ) from None
     if not isinstance(record, dict):
         raise ValueError("is not a JSON object; a file has one object a line or one array of them")
-    is_blank = all(not it.strip() if isinstance(it, str) else it is None for it in record.values())
     cells, paths = [], []
     for column in columns:
         path, value = _find(column, dict(_flattened(record, column.name.count("."))))
@@ -51,11 +50,10 @@ def _read_record(columns: list[Column], text: str) -> tuple[list[bytes], list[An
                 f"has {reprlib.repr(value)} for {column.name!r}, which is not {kind}; "
                 f"see {column.flag}"
             ) from None
-        cells.append(
-            (cell if column.is_text else json.dumps(cell)).encode("utf-8", "surrogatepass")
-        )
+        written = cell if column.is_text else json.dumps(cell)
+        cells.append(written.encode("utf-8", "surrogatepass"))
         paths.append(path)
-    return cells, paths, is_blank
+    return cells, paths
 
 
 def _find(column: Column, found: dict[tuple[str, ...], Any]) -> tuple[Sequence[str], Any]:
