@@ -95,16 +95,19 @@ fn push_json_string(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
     out.try_push(b'"')
 }
 
-/// The fewest digits that read back as the same number.
+/// The fewest digits that read back as the same number, with an exponent where Python has one.
 fn push_float(number: f64, out: &mut Vec<u8>) -> Result<()> {
-    match number {
-        f64::INFINITY => out.try_append(b"Infinity"),
-        f64::NEG_INFINITY => out.try_append(b"-Infinity"),
-        _ => match serde_json::Number::from_f64(number) {
-            Some(number) => push_short(format_args!("{number}"), out),
-            None => out.try_append(b"NaN"),
-        },
+    if number.is_infinite() {
+        return out.try_append(if number > 0.0 { b"Infinity" } else { b"-Infinity" });
     }
+    let Some(plain) = serde_json::Number::from_f64(number) else { return out.try_append(b"NaN") };
+    if number == 0.0 || (1e-4..1e16).contains(&number.abs()) {
+        return push_short(format_args!("{plain}"), out);
+    }
+    let text = format!("{number:e}");
+    let (digits, exponent) = text.split_once('e').unwrap_or_default();
+    let exponent: i32 = exponent.parse().unwrap_or_default();
+    push_short(format_args!("{digits}e{exponent:+03}"), out)
 }
 
 /// The number to three decimal places.

@@ -13,8 +13,8 @@ pub struct PyColumn(pub Column);
 impl PyColumn {
     #[new]
     #[pyo3(signature = (flag, name, *, is_text = true))]
-    fn new(flag: String, name: &Bound<'_, PyString>, is_text: bool) -> Self {
-        Self(Column { flag, name: name.to_string_lossy().into(), is_text })
+    fn new(flag: String, name: &Bound<'_, PyString>, is_text: bool) -> PyResult<Self> {
+        Ok(Self(Column { flag, name: as_utf8(name)?, is_text }))
     }
 
     #[getter]
@@ -34,22 +34,27 @@ impl PyColumn {
 
     /// Its places: by its exact name, else without regard to case and spaces.
     fn find(&self, names: Vec<Bound<'_, PyString>>) -> PyResult<Vec<usize>> {
-        Ok(self.0.find(&as_utf8(names))?)
+        Ok(self.0.find(all_as_utf8(names)?.iter().map(String::as_str))?)
     }
 
     /// As `find`, but it must be there.
     fn places_among(&self, names: Vec<Bound<'_, PyString>>) -> PyResult<Vec<usize>> {
-        Ok(self.0.places_among(&as_utf8(names))?)
+        Ok(self.0.places_among(all_as_utf8(names)?.iter().map(String::as_str))?)
     }
 }
 
 /// The first names, quoted and cut short, for a message.
 #[pyfunction]
-pub fn listed(names: Vec<Bound<'_, PyString>>) -> String {
-    columns::listed(&as_utf8(names))
+pub fn listed(names: Vec<Bound<'_, PyString>>) -> PyResult<String> {
+    Ok(columns::listed(all_as_utf8(names)?.iter().map(String::as_str)))
 }
 
-/// A key of JSON may hold a lone surrogate.
-fn as_utf8(names: Vec<Bound<'_, PyString>>) -> Vec<String> {
-    names.into_iter().map(|name| name.to_string_lossy().into()).collect()
+fn all_as_utf8(names: Vec<Bound<'_, PyString>>) -> PyResult<Vec<String>> {
+    names.into_iter().map(|name| as_utf8(&name)).collect()
+}
+
+/// An argument, or a key of JSON, may hold a lone surrogate. It becomes its escape.
+fn as_utf8(name: &Bound<'_, PyString>) -> PyResult<String> {
+    let bytes = name.call_method1("encode", ("utf-8", "backslashreplace"))?;
+    Ok(String::from_utf8_lossy(bytes.extract()?).into())
 }

@@ -80,6 +80,7 @@ impl PyRecordReader {
     }
 
     /// The text of the first lines, which are still to be read as records.
+    #[pyo3(signature = (lines = sample::LINES))]
     fn head(&mut self, py: Python<'_>, lines: usize) -> PyResult<&str> {
         let has_them = |text: &str| text.matches('\n').take(lines).count() == lines;
         let mut len = 0;
@@ -91,14 +92,14 @@ impl PyRecordReader {
         Ok(self.input.head(lines))
     }
 
-    /// The cells of a first row that looks more like a table's header than like plain text.
+    /// For a message, the cells of a first row that looks more like a header than like text.
     fn likely_header(
         &mut self,
         py: Python<'_>,
         is_named_as_text: bool,
-    ) -> PyResult<Option<PyTexts>> {
+    ) -> PyResult<Option<String>> {
         self.head(py, sample::LINES)?;
-        Ok(sample::likely_header(&self.input, is_named_as_text)?.map(|row| row.cells.into()))
+        Ok(sample::likely_header(&self.input, is_named_as_text)?)
     }
 
     /// All the text, as one document.
@@ -109,8 +110,8 @@ impl PyRecordReader {
         Ok(self.input.text())
     }
 
-    /// `usual` is the delimiter that the format leads one to expect. `earlier` is what this
-    /// returned for the part before.
+    /// Returns the layout, and any warning of it. `usual` is the delimiter that the format leads
+    /// one to expect, and `earlier` the layout of the first part.
     #[pyo3(signature = (flags, columns, *, usual, earlier))]
     fn set_table(
         &mut self,
@@ -118,8 +119,8 @@ impl PyRecordReader {
         flags: TableFlags,
         columns: Vec<Bound<'_, PyColumn>>,
         usual: char,
-        earlier: Option<Py<PyLayout>>,
-    ) -> PyResult<Option<Py<PyLayout>>> {
+        earlier: Option<&PyLayout>,
+    ) -> PyResult<(PyLayout, Option<String>)> {
         let TableFlags { no_header, delimiter, quote: given_quote, escape } = flags;
         let quote = given_quote.as_ref().map_or(Some('"'), |quote| quote.chars().next());
         let request = Request {
@@ -134,19 +135,14 @@ impl PyRecordReader {
             has_header: !no_header,
             columns: columns.into_iter().map(|column| column.get().0.clone()).collect(),
         };
-        let has_rows = !self.head(py, sample::LINES)?.trim().is_empty();
-        let (layout, doubt) = match &earlier {
-            Some(earlier) => earlier.get().0.continued(&self.input, &request.columns)?,
+        self.head(py, sample::LINES)?;
+        let (layout, doubt) = match earlier {
+            Some(earlier) => earlier.0.continued(&self.input, &request.columns)?,
             None => Layout::find(&self.input, &request)?,
         };
         self.others = layout.others.len();
-        self.format =
-            Format::Table(Table::new(layout.clone(), doubt, given_quote.is_some()).into());
-        if earlier.is_none() && has_rows {
-            Py::new(py, PyLayout(layout)).map(Some)
-        } else {
-            Ok(earlier)
-        }
+        self.format = Format::Table(Table::new(layout.clone(), given_quote.is_some()).into());
+        Ok((PyLayout(layout), doubt.map(|it| it.to_string())))
     }
 
     /// `read` returns the fields of a [`Record`] for the text of one, or raises a `ValueError`.
@@ -168,12 +164,10 @@ impl PyRecordReader {
         self.format = Format::Json(Json::new(is_array, texts, Box::new(read_slowly)));
     }
 
-    /// After the last batch, a warning for each line that may be no record.
-    fn doubts(&self) -> Vec<String> {
-        match &self.format {
-            Format::Table(table) => table.doubts().map(|doubt| doubt.to_string()).collect(),
-            _ => Vec::new(),
-        }
+    /// After a table's last batch, any warning of its first record or its last.
+    fn doubt(&self) -> Option<String> {
+        let Format::Table(table) = &self.format else { return None };
+        table.doubt().map(|it| it.to_string())
     }
 
     fn __iter__(slf: PyRef<'_, Self>) -> PyRef<'_, Self> {

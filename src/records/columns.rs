@@ -4,9 +4,10 @@ use caseless::default_caseless_match_str;
 
 use super::bad_record;
 use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
 
 const MOST_LISTED: usize = 12;
-const LONGEST_NAME: usize = 40;
+const LONGEST_LISTED: usize = 40;
 
 #[derive(Clone)]
 pub struct Column {
@@ -20,44 +21,57 @@ pub struct Column {
 impl Column {
     /// Its places: by its exact name, else without regard to case and spaces. Only a column of
     /// text may be repeated.
-    pub fn find(&self, names: &[impl AsRef<str>]) -> Result<Vec<usize>> {
-        let places = |is_same: fn(&str, &str) -> bool| -> Vec<usize> {
-            (0..names.len()).filter(|&at| is_same(names[at].as_ref(), &self.name)).collect()
-        };
-        let exact = places(|name, wanted| name == wanted);
-        let found = if exact.is_empty() { places(is_alike) } else { exact };
-        let spellings: Vec<_> = found.iter().map(|&at| names[at].as_ref()).collect();
-        if spellings.windows(2).any(|pair| pair[0] != pair[1] || !self.is_text) {
-            let Self { flag, name, .. } = self;
+    pub fn find<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Result<Vec<usize>> {
+        let Self { flag, name: wanted, is_text } = self;
+        let is_exact = names.clone().any(|name| name == wanted);
+        let matches = |name: &str| if is_exact { name == wanted } else { is_alike(name, wanted) };
+        let spellings = names.clone().filter(|name| matches(name));
+        if spellings.clone().zip(spellings.clone().skip(1)).any(|(a, b)| a != b || !is_text) {
             return Err(bad_record(format!(
-                "{flag} {name} could be any of {}",
-                listed(&spellings)
+                "{flag} {wanted} could be any of {}",
+                listed(spellings)
             )));
         }
-        Ok(found)
+        let mut places = Vec::new();
+        for (at, _) in names.enumerate().filter(|(_, name)| matches(name)) {
+            places.try_push(at)?;
+        }
+        Ok(places)
     }
 
     /// As [`Self::find`], but it must be there.
-    pub fn places_among(&self, names: &[impl AsRef<str>]) -> Result<Vec<usize>> {
-        let (Self { flag, name, .. }, found) = (self, self.find(names)?);
+    pub fn places_among<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<Vec<usize>> {
+        let (Self { flag, name, .. }, found) = (self, self.find(names.clone())?);
         if found.is_empty() {
             return Err(bad_record(format!("no column '{name}'; {flag} can be {}", listed(names))));
         }
         Ok(found)
     }
+
+    /// Its number, if it is named by one.
+    pub fn number(&self) -> Option<usize> {
+        self.name.parse().ok().filter(|_| !self.name.starts_with('+'))
+    }
 }
 
 /// Whether two names differ only in case, and in the spaces round them.
 pub fn is_alike(one: &str, other: &str) -> bool {
-    default_caseless_match_str(one.trim(), other.trim())
+    let (one, other) = (one.trim(), other.trim());
+    if one.is_ascii() && other.is_ascii() {
+        return one.eq_ignore_ascii_case(other);
+    }
+    default_caseless_match_str(one, other)
 }
 
 /// The first names, quoted and cut short, for a message.
-pub fn listed(names: &[impl AsRef<str>]) -> String {
-    let quoted = |name: &str| match name.char_indices().nth(LONGEST_NAME) {
+pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let quoted = |name: &str| match name.char_indices().nth(LONGEST_LISTED) {
         Some((end, _)) => format!("'{}...'", &name[..end]),
         None => format!("'{name}'"),
     };
-    let first: Vec<_> = names.iter().take(MOST_LISTED).map(|name| quoted(name.as_ref())).collect();
-    first.join(", ") + if names.len() > MOST_LISTED { ", ..." } else { "" }
+    let first: Vec<_> = names.by_ref().take(MOST_LISTED).map(quoted).collect();
+    first.join(", ") + if names.next().is_some() { ", ..." } else { "" }
 }

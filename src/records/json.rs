@@ -9,6 +9,7 @@ use memchr::memchr2;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::columns::is_alike;
 use super::{Batch, Blank, Input, Parser, is_blank, lines};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::memory::Grow;
@@ -171,8 +172,17 @@ impl<'de> Visitor<'de> for Object<'_> {
             let leads = |path: &Vec<String>| path.get(at.len()).is_some_and(|next| next == key);
             paths.iter().position(|path| leads(path) && path.starts_with(at))
         };
-        while let Some(column) = map.next_key_seed(WithText(column_of))? {
-            let Some(column) = column else {
+        // Another spelling of a key, or a dotted name, may come before the one that is remembered.
+        let is_rival = |key: &str| {
+            let mut rests = paths.iter().filter_map(|path| path.strip_prefix(at)?.split_first());
+            rests.any(|(next, more)| is_alike(next, key) || !more.is_empty() && key.contains('.'))
+        };
+        let read_key = |key: &str| match column_of(key) {
+            None if is_rival(key) => Err(de::Error::custom("a key has a rival")),
+            found => Ok(found),
+        };
+        while let Some(column) = map.next_key_seed(WithText(read_key))? {
+            let Some(column) = column? else {
                 map.next_value::<IgnoredAny>()?;
                 continue;
             };

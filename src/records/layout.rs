@@ -1,6 +1,7 @@
 //! Finds a table's delimiter, header and columns from its first rows, unless that is ambiguous.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use caseless::default_case_fold_str;
 use foldhash::HashSet;
@@ -11,6 +12,7 @@ use super::row::Row;
 use super::sample::{DELIMITERS, Sample};
 use super::{Doubt, Input, Texts, bad_record};
 use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
 
 /// What the user has said of a table.
 pub struct Request {
@@ -26,8 +28,9 @@ pub struct Request {
 #[derive(Clone)]
 pub struct Layout {
     pub dialect: Dialect,
-    /// One at line 0 is that of an earlier part.
-    pub header: Option<Row>,
+    pub header: Option<Arc<Row>>,
+    /// Whether the header is in an earlier part only.
+    pub is_continued: bool,
     /// The places of the cells of text, and of the other cells.
     pub texts: Vec<usize>,
     pub others: Vec<usize>,
@@ -64,33 +67,45 @@ impl Layout {
                 None,
             ));
         };
-        let names_of = |row: &Row| -> HashSet<String> {
-            row.texts().iter().map(|cell| default_case_fold_str(cell.trim())).collect()
-        };
-        let names = names_of(header);
-        let is_header = |row: &Row| 2 * names_of(row).intersection(&names).count() > names.len();
-        if sample.rows.iter().take(header.line).any(is_header) {
-            return Ok((by_name(&[sample], columns)?, None));
+        let names = folded(header)?;
+        let names = distinct(&names)?;
+        for row in sample.rows.iter().take(header.line) {
+            if 2 * distinct(&folded(row)?)?.intersection(&names).count() > names.len() {
+                return Ok((by_name(&[sample], columns)?, None));
+            }
         }
         if let Some(first) = sample.rows.first()
-            && names_of(first).intersection(&names).any(|name| !name.is_empty())
+            && folded(first)?.cells().any(|name| !name.is_empty() && names.contains(name))
         {
             return Err(bad_record(format!(
                 "line {} has {}, but the first part's header has {}; pass different tables as \
                  separate files",
                 first.line,
-                listed(&first.texts()),
-                listed(&header.texts())
+                listed(first.texts()),
+                listed(header.texts())
             )));
         }
-        let layout = Self { header: Some(Row { line: 0, ..header.clone() }), ..self.clone() };
+        let layout = Self { is_continued: true, ..self.clone() };
         Ok((layout, sample.rows.first().map(|first| Doubt::NoHeader(first.line))))
     }
 }
 
+fn folded(row: &Row) -> Result<Texts> {
+    let mut names = Texts::default();
+    row.texts().try_for_each(|cell| names.push(default_case_fold_str(cell.trim()).as_bytes()))?;
+    Ok(names)
+}
+
+fn distinct(names: &Texts) -> Result<HashSet<&[u8]>> {
+    let mut set = HashSet::default();
+    set.try_reserve(names.len())?;
+    set.extend(names.cells());
+    Ok(set)
+}
+
 fn by_name(samples: &[Sample], columns: &[Column]) -> Result<Layout> {
     let Column { flag, name, .. } = &columns[0];
-    if name.parse::<usize>().is_ok() {
+    if columns[0].number().is_some() {
         return Err(bad_record(format!(
             "a {flag} that is a number needs --no-header; if there is a header, pass --no-header \
              --skip-lines 1 and the column's position"
@@ -107,7 +122,7 @@ fn by_name(samples: &[Sample], columns: &[Column]) -> Result<Layout> {
         return Err(bad_record(format!(
             "no column '{name}' among {}. See {flag}, --no-header, --delimiter, --quote and \
              --input-format",
-            widest.map_or_else(|| "its cells".into(), |row| listed(&row.texts()))
+            widest.map_or_else(|| "its cells".into(), |row| listed(row.texts()))
         )));
     };
     if sample.rows.iter().any(|row| row.line < header.line && !row.could_be_title_of(header)) {
@@ -119,16 +134,23 @@ fn by_name(samples: &[Sample], columns: &[Column]) -> Result<Layout> {
         )));
     }
     let (is_padded, mut cells) = (header.width() > 1 && header.is_padded(), Texts::default());
-    header.names().iter().try_for_each(|name| cells.push(name.as_bytes()))?;
+    header.names().try_for_each(|name| cells.push(name.as_bytes()))?;
     let header = Row { cells, ..*header };
-    let (texts, others) = places(columns, |column| column.places_among(&header.texts()))?;
+    let (texts, others) = places(columns, |column| column.places_among(header.texts()))?;
     let (dialect, is_one_column) = (Dialect { is_padded, ..sample.dialect }, header.width() == 1);
-    Ok(Layout { dialect, header: Some(header), texts, others, is_one_column })
+    Ok(Layout {
+        dialect,
+        header: Some(header.into()),
+        is_continued: false,
+        texts,
+        others,
+        is_one_column,
+    })
 }
 
 /// The first row that names the column, unless that is a title of just this word.
 fn header_among<'a>(rows: &'a [Row], column: &Column) -> Result<Option<&'a Row>> {
-    let names_it = |row: &Row| column.find(&row.names()).map(|places| !places.is_empty());
+    let names_it = |row: &Row| column.find(row.names()).map(|places| !places.is_empty());
     let mut title = None;
     for (at, row) in rows.iter().enumerate() {
         if !names_it(row)? {
@@ -148,15 +170,15 @@ fn header_among<'a>(rows: &'a [Row], column: &Column) -> Result<Option<&'a Row>>
     })
 }
 
-/// The first sample has the usual delimiter.
+/// The first sample has the delimiter that is expected.
 fn by_number(samples: &[Sample], columns: &[Column]) -> Result<(Layout, Option<Doubt>)> {
-    let (texts, others) =
-        places(columns, |Column { flag, name, .. }| match name.parse::<usize>() {
-            Ok(number @ 1..) => Ok(vec![number - 1]),
-            _ => Err(bad_record(format!(
-                "with --no-header, {flag} must be a number, counting from 1"
-            ))),
-        })?;
+    let (texts, others) = places(columns, |column| match column.number() {
+        Some(number @ 1..) => Ok(vec![number - 1]),
+        _ => Err(bad_record(format!(
+            "with --no-header, {} must be a number, counting from 1",
+            column.flag
+        ))),
+    })?;
     let needs_delimiter = texts.iter().chain(&others).any(|&place| place > 0);
     let chosen = samples.iter().position(|it| needs_delimiter && it.is_even()).unwrap_or(0);
     // The usual delimiter is common in text too.
@@ -167,7 +189,7 @@ fn by_number(samples: &[Sample], columns: &[Column]) -> Result<(Layout, Option<D
         let choices: Vec<_> = choices.map(|at| samples[at].dialect.delimiter.to_string()).collect();
         return Err(bad_record(format!(
             "its cells could be separated by any of {}; give the --delimiter",
-            listed(&choices)
+            listed(choices.iter().map(String::as_str))
         )));
     }
     let Sample { dialect, rows } = &samples[chosen];
@@ -179,7 +201,8 @@ fn by_number(samples: &[Sample], columns: &[Column]) -> Result<(Layout, Option<D
     let is_one_column = !needs_delimiter && rows.first().is_none_or(|first| first.width() == 1);
     let is_padded = !is_one_column && samples[chosen].is_padded();
     let dialect = Dialect { is_padded, ..*dialect };
-    let layout = Layout { dialect, header: None, texts, others, is_one_column };
+    let layout =
+        Layout { dialect, header: None, is_continued: false, texts, others, is_one_column };
     Ok((layout, title.map(|(first, _)| Doubt::Title(first.line))))
 }
 
@@ -190,7 +213,7 @@ fn places(
 ) -> Result<(Vec<usize>, Vec<usize>)> {
     let (mut texts, mut others) = (Vec::new(), Vec::new());
     for column in columns {
-        if column.is_text { &mut texts } else { &mut others }.extend(places_of(column)?);
+        if column.is_text { &mut texts } else { &mut others }.try_append(&places_of(column)?)?;
     }
     Ok((texts, others))
 }

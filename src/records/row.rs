@@ -6,26 +6,23 @@ use crate::text::unicode::{DIGIT, WORD, in_ranges};
 
 const TOTALS: [&str; 7] =
     ["total", "totals", "grand total", "grand totals", "subtotal", "subtotals", "sum"];
-const LONGEST_NAME: usize = 41;
+const LONGEST_LIKELY_NAME: usize = 41;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Row {
     pub line: usize,
     pub cells: Texts,
 }
 
 impl Row {
-    pub fn texts(&self) -> Vec<&str> {
-        self.cells.cells().map(|cell| str::from_utf8(cell).unwrap_or_default()).collect()
+    pub fn texts(&self) -> impl Iterator<Item = &str> + Clone {
+        self.cells.cells().map(|cell| str::from_utf8(cell).unwrap_or_default())
     }
 
     /// The cells as a header's, without any padding.
-    pub fn names(&self) -> Vec<&str> {
-        let mut names = self.texts();
-        if self.is_padded() {
-            names.iter_mut().skip(1).for_each(|name| *name = &name[1..]);
-        }
-        names
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        let is_padded = self.is_padded();
+        self.texts().enumerate().map(move |(at, cell)| &cell[usize::from(is_padded && at > 0)..])
     }
 
     pub fn width(&self) -> usize {
@@ -48,8 +45,8 @@ impl Row {
 
     /// Whether every cell is empty, or short and made as the names of columns are.
     pub fn could_be_names(&self) -> bool {
-        self.texts().iter().all(|cell| {
-            cell.chars().count() <= LONGEST_NAME
+        self.texts().all(|cell| {
+            cell.chars().count() <= LONGEST_LIKELY_NAME
                 && cell.chars().next().is_none_or(|c| is_in_word(c) && !is_digit(c))
                 && cell.chars().all(|c| is_in_word(c) || " .:()/#%-".contains(c))
         })
@@ -58,10 +55,10 @@ impl Row {
     /// A spreadsheet may have units in its first row, and totals in its last. `texts` are the
     /// places of the document's cells.
     pub fn could_be_units_or_totals(&self, neighbour: &Self, texts: &[usize]) -> bool {
-        let (cells, has_digit) = (self.texts(), |cell: &str| cell.contains(is_digit));
-        let label = cells.first().map_or("", |cell| cell.trim().trim_end_matches(':'));
+        let has_digit = |cell: &str| cell.contains(is_digit);
+        let label = self.texts().next().map_or("", |cell| cell.trim().trim_end_matches(':'));
         let is_total = self.filled() < self.width() && TOTALS.iter().any(|it| is_alike(it, label));
-        let has_word_for_number = cells.iter().zip(neighbour.texts()).any(|(cell, beside)| {
+        let has_word_for_number = self.texts().zip(neighbour.texts()).any(|(cell, beside)| {
             !is_blank(cell.as_bytes()) && !has_digit(cell) && has_digit(beside)
         });
         is_total || has_word_for_number && !texts.iter().any(|&at| self.is_filled_at(at))

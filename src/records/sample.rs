@@ -2,7 +2,7 @@
 
 use memchr::memchr_iter;
 
-use super::columns::is_alike;
+use super::columns::{is_alike, listed};
 use super::csv::{Dialect, RowEnd};
 use super::row::Row;
 use super::{Input, Texts};
@@ -50,7 +50,7 @@ impl Sample {
 
     /// A file that is named as text needs stronger signs: the default column, among others, at once.
     fn likely_header(&self, is_named_as_text: bool) -> Option<&Row> {
-        let names_text = |row: &Row| row.texts().iter().any(|cell| is_alike(cell, "text"));
+        let names_text = |row: &Row| row.texts().any(|cell| is_alike(cell, "text"));
         let first = self.rows.first()?;
         if is_named_as_text {
             return (first.width() > 1 && names_text(first)).then_some(first);
@@ -62,12 +62,12 @@ impl Sample {
     }
 }
 
-/// A first row that looks more like a table's header than like a line of plain text.
-pub fn likely_header(input: &Input, is_named_as_text: bool) -> Result<Option<Row>> {
+/// For a message, the cells of a first row that looks more like a table's header than like text.
+pub fn likely_header(input: &Input, is_named_as_text: bool) -> Result<Option<String>> {
     for delimiter in DELIMITERS {
         let sample = Sample::of(input, Dialect { delimiter, ..Dialect::USUAL })?;
         if let Some(header) = sample.likely_header(is_named_as_text) {
-            return Ok(Some(header.clone()));
+            return Ok(Some(listed(header.texts())));
         }
     }
     Ok(None)

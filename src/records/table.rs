@@ -13,6 +13,7 @@ const MEND: &str = "check --delimiter, --quote and --escape";
 /// How many cells a row has, up to its last that is not blank and in all.
 #[derive(Clone, Copy)]
 struct Width {
+    /// It is 0 for the header of an earlier part.
     line: usize,
     filled: usize,
     cells: usize,
@@ -37,31 +38,32 @@ pub struct Table {
     records: usize,
     last: Row,
     before_last: Row,
-    doubts: Vec<Doubt>,
+    /// The line of a first record that may hold units.
+    odd_first: Option<usize>,
 }
 
 impl Table {
-    /// `doubt` is any that came with the layout.
-    pub fn new(layout: Layout, doubt: Option<Doubt>, is_quote_given: bool) -> Self {
+    pub fn new(layout: Layout, is_quote_given: bool) -> Self {
+        let line_of = |header: &Row| if layout.is_continued { 0 } else { header.line };
         Self {
             doubts_quotes: layout.dialect.delimiter == '\t' && !is_quote_given,
             is_below_header: false,
-            header: layout.header.as_ref().map(|header| Width::of(header.line, &header.cells)),
+            header: layout.header.as_ref().map(|header| Width::of(line_of(header), &header.cells)),
             layout,
             first: None,
             row: Texts::default(),
             records: 0,
             last: Row::default(),
             before_last: Row::default(),
-            doubts: doubt.into_iter().collect(),
+            odd_first: None,
         }
     }
 
-    /// The lines that may be no records, once all have been parsed.
-    pub fn doubts(&self) -> impl Iterator<Item = Doubt> {
+    /// Once all is parsed: whether the first record or the last may be none.
+    pub fn doubt(&self) -> Option<Doubt> {
         let is_odd = self.records > 1
             && self.last.could_be_units_or_totals(&self.before_last, &self.layout.texts);
-        self.doubts.iter().copied().chain(is_odd.then_some(Doubt::UnitsOrTotals(self.last.line)))
+        self.odd_first.or(is_odd.then_some(self.last.line)).map(Doubt::UnitsOrTotals)
     }
 
     /// Makes `row` the last record. `first` is the line of the first.
@@ -73,7 +75,7 @@ impl Table {
             && self.header.is_some()
             && self.before_last.could_be_units_or_totals(&self.last, &self.layout.texts)
         {
-            self.doubts.push(Doubt::UnitsOrTotals(first));
+            self.odd_first = Some(first);
         }
     }
 
@@ -100,7 +102,7 @@ impl Table {
         if let Some(place) = places.find(|&&place| place >= row.len()) {
             return Some(format!("has no column {}; {MEND}, and the columns' flags", place + 1));
         }
-        if let Some(Row { cells: header, .. }) = &self.layout.header
+        if let Some(Row { cells: header, .. }) = self.layout.header.as_deref()
             && header == row
             && header.cells().filter(|name| !is_blank(name)).count() > 1
         {

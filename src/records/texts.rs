@@ -31,7 +31,7 @@ impl Texts {
         Some(&self.bytes[row.checked_sub(1).map_or(0, |above| self.ends[above])..end])
     }
 
-    pub fn cells(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
         let mut start = 0;
         self.ends.iter().map(move |&end| &self.bytes[std::mem::replace(&mut start, end)..end])
     }

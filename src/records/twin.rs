@@ -22,8 +22,14 @@ pub fn check(bytes: &[u8], block: usize, choice: u8) {
         let table = |dialect| {
             let (texts, others) = (vec![0], vec![]);
             Table::new(
-                Layout { dialect, header: None, texts, others, is_one_column: false },
-                None,
+                Layout {
+                    dialect,
+                    header: None,
+                    is_continued: false,
+                    texts,
+                    others,
+                    is_one_column: false,
+                },
                 true,
             )
         };
@@ -58,15 +64,17 @@ fn check_layout(bytes: &[u8], choice: u8) -> Result<()> {
     let columns = vec![Column { flag: String::new(), name, is_text: true }];
     let request =
         Request { dialect: Dialect::USUAL, is_delimiter_given: false, has_header, columns };
-    let (first, doubt) = Layout::find(&input, &request)?;
+    let (first, _) = Layout::find(&input, &request)?;
     let (later, _) = first.continued(&input, &request.columns).expect("a part is like itself");
     assert_eq!((&first.texts, first.dialect.is_padded), (&later.texts, later.dialect.is_padded));
     if let Some(header) = &first.header {
-        assert!(first.texts.iter().all(|&at| header.texts()[at].trim().eq_ignore_ascii_case("a")));
+        let is_named =
+            |at| header.texts().nth(at).is_some_and(|it| ["a", "A"].contains(&it.trim()));
+        assert!(first.texts.iter().copied().all(is_named));
     }
-    let mut table = Table::new(first, doubt, false);
+    let mut table = Table::new(first, false);
     input.parse(&mut table, &mut Batch::new(0, BlankLines::Mark))?;
-    table.doubts().for_each(drop);
+    table.doubt();
     Ok(())
 }
 

@@ -193,6 +193,34 @@ def test_json_that_only_python_writes_is_read(put):
     assert read(put("a.jsonl", "\n".join(lines))) == ["a", "b", "\ud800", "c"]
 
 
+@pytest.mark.parametrize(
+    ("column", "first", "second"),
+    [
+        ("text", '{"Text": "a"}', '{"Text": "", "text": "b"}'),
+        ("é", '{"É": "a"}', '{"é": "b", "É": "c"}'),
+        ("p.q", '{"p": {"q": "a"}}', '{"p": {"q": "c"}, "p.q": "b"}'),
+    ],
+)
+def test_the_key_that_is_read_does_not_depend_on_the_record_before(put, column, first, second):
+    assert read(put("a.jsonl", f"{first}\n{second}"), "--column", column) == ["a", "b"]
+
+
+def test_a_name_with_a_sign_is_no_number(put):
+    assert read(put("a.csv", "id,+1\n7,fox\n"), "--column", "+1") == ["fox"]
+
+
+def test_a_byte_that_is_no_character_is_named_in_a_flag(put, refusal):
+    line = f"keywords {put('a.csv', TABLE)}"
+    assert "must be one character" in refusal(f"{line} --delimiter \udca7")
+    assert r"no column '\udcff'" in refusal(f"{line} --column \udcff")
+
+
+def test_a_warning_of_the_layout_comes_before_any_error_in_the_rows(put):
+    put("a.csv", "Title\n1,fox\n")
+    with pytest.warns(UserWarning, match="--skip-lines 1"), pytest.raises(ValueError, match="line"):
+        read("a.csv", "--no-header", "--column", 2)
+
+
 CHECKED = {"write_page_checksum": True, "compression": "none"}
 FAULTS = {
     "no-column": (

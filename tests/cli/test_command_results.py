@@ -142,6 +142,11 @@ def test_rows_are_printed_as_plain_python_prints_them(form, rows):
     assert printed(form, *rows) == "".join(line + "\n" for line in lines)
 
 
+def test_a_number_has_an_exponent_where_python_gives_it_one():
+    numbers = [1e-4, 9.5e-5, -1e-7, 1e15, 1e16, 1.25e300, -0.0]
+    assert printed("csv", ["n"], [[numbers]]).split()[1:] == list(map(repr, numbers))
+
+
 @given(st.lists(NUMBERS))
 def test_numbers_are_exact_or_rounded_as_python_rounds_them(numbers):
     for form in output.FORMATS:

@@ -22,8 +22,6 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None:
         # The process is ours. To search its modules for garbage takes 50 ms, most of it at exit.
         gc.freeze()
-        # After an error, an older numpy's open archive would print a second one as it is freed.
-        sys.unraisablehook = lambda _: None
     output.prepare()
     try:
         _run(argv)

@@ -54,7 +54,7 @@ def encoding(name: str) -> str:
 
 def character(text: str, word: str = "tab") -> str:
     text = "\t" if text in (r"\t", "tab") else text
-    if len(text) != 1 or text in "\r\n":
+    if len(text) != 1 or text in "\r\n" or "\ud800" <= text <= "\udfff":
         raise argparse.ArgumentTypeError(f"must be one character or {word!r}, not {text!r}")
     return text
 

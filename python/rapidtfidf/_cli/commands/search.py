@@ -33,7 +33,7 @@ def run(
         keys = batch.keys and list(map(as_key, batch.keys))
         hits = index.search(batch.texts, k, threshold=least, keys=keys)
         asked, documents = batch.take(hits["query"].tolist()), hits.get("id", hits["document"] + 1)
-        return asked.ids, documents.tolist(), hits["score"].tolist(), list(asked.texts)
+        return asked.ids, documents.tolist(), hits["score"].tolist(), asked.texts
 
     names = ["query", "document", "score", "query_text"]
     output.write(form, names, map(results, queries), rounded=["score"])

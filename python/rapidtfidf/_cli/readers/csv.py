@@ -13,13 +13,14 @@ class Table:
 
     def rows(self, reader: _core.RecordReader, usual: str, source: Source) -> Iterator[Batch]:
         """`usual` is the delimiter that the format leads one to expect."""
-        if not (reader.head(100).strip() or source.inputs.no_header):
+        inputs, has_rows = source.inputs, bool(reader.head().strip())
+        if not (has_rows or inputs.no_header):
             if source.is_part and not reader.whole().strip():
                 return
             raise ValueError("it is empty, and a table needs a header")
-        self._layout = reader.set_table(
-            source.inputs, source.columns, usual=usual, earlier=self._layout
-        )
+        layout, doubt = reader.set_table(inputs, source.columns, usual=usual, earlier=self._layout)
+        if has_rows and not self._layout:
+            self._layout = layout
+        source.warn(doubt)
         yield from reader
-        for doubt in reader.doubts():
-            source.warn(doubt)
+        source.warn(reader.doubt())

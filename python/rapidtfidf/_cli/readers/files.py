@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ..._core import Column, RecordReader, listed
+from ..._core import Column, RecordReader
 from ..errors import InputError
 from ..options import Inputs
 from ..terminal import progress
@@ -137,7 +137,7 @@ class _Reader:
         if _is_json(start):
             raise ValueError(f"it begins as JSON does; {advice}")
         if header := reader.likely_header(".txt" in Path(source.name.lower()).suffixes):
-            raise ValueError(f"it begins as a table does, with {listed(header)}; {advice}")
+            raise ValueError(f"it begins as a table does, with {header}; {advice}")
         return "text"
 
 

@@ -16,7 +16,7 @@ from .source import Batch, Source
 def objects(reader: RecordReader, source: Source) -> Iterator[Batch]:
     reader.set_json(
         partial(_read_record, source.columns),
-        is_array=reader.head(100).lstrip().startswith("["),
+        is_array=reader.head().lstrip().startswith("["),
         texts=len(source.texts),
         others=len(source.others),
     )

@@ -34,9 +34,9 @@ class Source:
     def columns(self) -> list[Column]:
         return self.texts + self.others
 
-    def warn(self, message: str) -> None:
+    def warn(self, message: str | None) -> None:
         """Give each kind of warning once, however many lines and files deserve it."""
-        if (kind := re.sub(r"\d", "", message)) not in self.warned:
+        if message and (kind := re.sub(r"\d", "", message)) not in self.warned:
             self.warned.add(kind)
             warnings.warn(f"{self.label}: {message}", InputWarning, 2)
 
