@@ -5,7 +5,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::{self, Grow};
 use crate::text::document::Document;
 use crate::text::unicode::{SPACE, in_ranges};
-use crate::text::utf8::{code_points, encode};
+use crate::text::utf8::{self, code_points};
 
 pub fn push(word: Document<'_>, weight: f64, cell: &mut Vec<u8>) -> Result<()> {
     if !cell.is_empty() {
@@ -29,7 +29,6 @@ fn join_spaces(start: usize, cell: &mut Vec<u8>) -> Result<()> {
         if in_ranges(SPACE, c) {
             return cell.try_append(if cell.ends_with(b" ") { b"" } else { b" " });
         }
-        let (bytes, len) = encode(c);
-        cell.try_append(&bytes[..len])
+        utf8::push(c, cell)
     })
 }

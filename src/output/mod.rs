@@ -40,7 +40,7 @@ impl Printer {
         columns.len() == self.names.len() && columns.iter().all(|it| it.len() == columns[0].len())
     }
 
-    /// The lines of these rows, which must fit. The first call gives the header too, if the format has one.
+    /// The lines of these rows, which must fit. The first call gives any header too.
     pub fn lines(&mut self, columns: &[Column]) -> Result<Vec<u8>> {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         let (header, mut out) = (is_first.then_some(&self.names[..]), Vec::new());

@@ -4,7 +4,7 @@ use super::cell::push_short;
 use crate::runtime::error::Result;
 use crate::runtime::memory::{self, Grow};
 use crate::text::unicode::{DOUBLE_WIDTH, PRINTABLE, ZERO_WIDTH, in_ranges};
-use crate::text::utf8::{code_points, encode};
+use crate::text::utf8::{self, code_points};
 
 /// They are part of how Persian and Indic words are spelt.
 const JOINERS: [u32; 2] = [0x200C, 0x200D];
@@ -18,10 +18,7 @@ pub fn escape_from(start: usize, out: &mut Vec<u8>) -> Result<()> {
     let text = memory::copy(&out[start..])?;
     out.truncate(start);
     code_points(&text).try_for_each(|c| match c {
-        _ if is_printable(c) => {
-            let (bytes, len) = encode(c);
-            out.try_append(&bytes[..len])
-        }
+        _ if is_printable(c) => utf8::push(c, out),
         0x09 => out.try_append(br"\t"),
         0x0A => out.try_append(br"\n"),
         0x0D => out.try_append(br"\r"),

@@ -93,10 +93,7 @@ impl Document<'_> {
     #[inline]
     pub fn encode(&self, out: &mut Vec<u8>) -> Result<()> {
         fn each<U: Copy + Into<u32>>(units: &[U], out: &mut Vec<u8>) -> Result<()> {
-            units.iter().try_for_each(|&unit| {
-                let (bytes, len) = utf8::encode(unit.into());
-                out.try_append(&bytes[..len])
-            })
+            units.iter().try_for_each(|&unit| utf8::push(unit.into(), out))
         }
         match *self {
             Self::Latin1(units) if !units.is_ascii() => each(units, out),

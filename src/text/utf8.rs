@@ -2,6 +2,9 @@
 //!
 //! Byte order is code point order, and no byte exceeds 0xF4.
 
+use crate::runtime::error::Result;
+use crate::runtime::memory::Grow;
+
 /// The bytes of `c`, followed by zeros, and how many they are.
 #[inline]
 pub fn encode(c: u32) -> ([u8; 4], usize) {
@@ -12,6 +15,12 @@ pub fn encode(c: u32) -> ([u8; 4], usize) {
         0x800..0x1_0000 => ([0xE0 | (c >> 12) as u8, tail(6), tail(0), 0], 3),
         _ => ([0xF0 | (c >> 18) as u8, tail(12), tail(6), tail(0)], 4),
     }
+}
+
+#[inline]
+pub fn push(c: u32, out: &mut Vec<u8>) -> Result<()> {
+    let (bytes, len) = encode(c);
+    out.try_append(&bytes[..len])
 }
 
 /// The code point that starts at `at`, and where it ends.
