@@ -65,6 +65,7 @@ impl Style {
             text.clear();
             match *cell {
                 Cell::Float(number) if self.is_rounded => push_rounded(number, &mut text)?,
+                Cell::Integer(number) if self.is_rounded => push_rounded(number as f64, &mut text)?,
                 _ => cell.push_plain(&mut text)?,
             }
             terminal::escape_from(0, &mut text)?;

@@ -25,7 +25,7 @@ def written(capsys):
 
 def test_a_table_lines_up_on_the_screen(written):
     first = [["東京", "e\u0301"], [0.12345, None], [1.0, 0.25]]
-    assert written("table", "name id score", first, [["Bergen"], [7], [10.0]]).splitlines() == [
+    assert written("table", "name id score", first, [["Bergen"], [7], [10]]).splitlines() == [
         "name       id  score",
         "東京  0.12345  1.000",
         "e\u0301              0.250",
@@ -115,7 +115,7 @@ TEXT = st.text(
     | st.characters(exclude_categories=()),
     max_size=50,
 )
-NUMBERS = st.floats() | st.floats(width=32) | st.integers(0, 24_000).map(lambda n: n / 2000)
+NUMBERS = st.floats() | st.floats(width=32) | st.integers(0, 60_000).map(lambda n: n / 2000)
 SCALARS = st.none() | st.booleans() | st.integers() | TEXT
 
 
