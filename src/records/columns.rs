@@ -75,3 +75,21 @@ pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     let first: Vec<_> = names.by_ref().take(MOST_LISTED).map(quoted).collect();
     first.join(", ") + if names.next().is_some() { ", ..." } else { "" }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(2000))]
+
+        #[test]
+        fn names_are_alike_as_case_folding_has_them(
+            one in "[ kKsS@`ßé\u{212a}]{0,2}", other in "[ kKsS@`ßÉ\u{212a}]{0,2}",
+        ) {
+            assert_eq!(is_alike(&one, &other), default_caseless_match_str(one.trim(), other.trim()));
+        }
+    }
+}
