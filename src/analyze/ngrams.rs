@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use super::lengths::{NgramLengths, NgramTotals, count_ngrams};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{CHECK_INTERVAL, Job};
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::text::batch::{BATCH_LEN, Batch, Emitter, Pending, Sink, Span, Text};
 use crate::text::utf8;
 
@@ -126,7 +126,7 @@ impl NgramGenerator {
         }
         let buffered = self.bounds.len() - 1;
         self.ends.try_extend(batch.ends.iter().map(|&end| buffered + end as usize))?;
-        self.bounds.try_reserve(batch.spans.len())?;
+        self.bounds.make_room(batch.spans.len())?;
         for &token in batch.spans {
             self.text.append_word(batch.text, token)?;
             self.bounds.push(self.text.end() as u32);

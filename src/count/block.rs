@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::packing::Packing;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::simd::sort::{PADDING, sort_rows};
 use crate::simd::{Level, vectorized};
 use crate::terms::ABSENT;
@@ -66,8 +66,8 @@ impl Block {
     pub(super) fn reserve(&mut self, entries: usize, rows: usize) -> Result<()> {
         self.ids.grow_to(self.len + entries)?;
         self.counts.grow_to(self.len + entries)?;
-        self.ends.try_reserve(rows)?;
-        Ok(self.sizes.try_reserve(rows)?)
+        self.ends.make_room(rows)?;
+        self.sizes.make_room(rows)
     }
 
     pub(super) fn push_row(

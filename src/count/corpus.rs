@@ -9,7 +9,7 @@ use super::term_stats::{TermStats, TermStatsList};
 use super::{Counts, parts};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Grow, MakeRoom};
 use crate::terms::Terms;
 
 const MAX_LEN: usize = i32::MAX as usize;
@@ -114,10 +114,10 @@ impl Corpus {
 
     pub fn reserve(&mut self, entries: usize, rows: usize) -> Result<()> {
         check_size(self.ids.len() + entries, self.rows() + rows)?;
-        self.ids.try_reserve(entries)?;
-        self.small_counts.try_reserve(entries)?;
-        self.ends.try_reserve(rows)?;
-        Ok(self.sizes.try_reserve(rows)?)
+        self.ids.make_room(entries)?;
+        self.small_counts.make_room(entries)?;
+        self.ends.make_room(rows)?;
+        self.sizes.make_room(rows)
     }
 
     pub fn extend(

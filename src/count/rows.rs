@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::block::{Block, row_at};
 use super::packing::Packing;
 use crate::runtime::error::Result;
-use crate::runtime::memory::{Grow, LARGE_BLOCK};
+use crate::runtime::memory::{self, Grow, LARGE_BLOCK};
 use crate::terms::ABSENT;
 
 /// A block takes rows until it has this many entries, or this many rows.
@@ -92,9 +92,8 @@ impl Rows {
         if self.segments.last().is_none_or(|last| last.capacity() - last.len() < len) {
             let first_few = self.segments.iter().take(SMALL_SEGMENTS);
             let is_small = first_few.map(Vec::len).sum::<usize>() < SMALL_SEGMENTS_LEN;
-            let mut segment = Vec::new();
-            segment.try_reserve_exact(if is_small { len } else { len.max(LARGE_BLOCK / 4) })?;
-            self.segments.try_push(segment)?;
+            let capacity = if is_small { len } else { len.max(LARGE_BLOCK / 4) };
+            self.segments.try_push(memory::with_capacity(capacity)?)?;
         }
         Ok(self.segments.len() - 1)
     }

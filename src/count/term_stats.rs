@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{ITEMS_PER_TASK, Job, lock};
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Grow, MakeRoom};
 use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 use crate::terms::Numbering;
 use crate::terms::{TermTable, Terms, seed};
@@ -161,7 +161,7 @@ impl ShardedTermStats {
     ) -> Result<InternedIds> {
         let (terms, count) = (source.terms(), self.shards.len());
         let mut listed: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
-        listed.iter_mut().try_for_each(|list| list.try_reserve(terms.len() / count * 9 / 8))?;
+        listed.iter_mut().try_for_each(|list| list.make_room(terms.len() / count * 9 / 8))?;
         let seed = seed();
         let is_listed = |&(id, term): &_| {
             source.term_stats(id).df > 0 && wanted.is_none_or(|table| table.find(term).is_some())
@@ -178,8 +178,8 @@ impl ShardedTermStats {
                 return Err(Error::TooManyTerms);
             }
             // Reserve first, so that even after a failure each term has its statistics.
-            stats.try_reserve(listed[list].len())?;
-            first_seen.try_reserve(if self.keeps_order { listed[list].len() } else { 0 })?;
+            stats.make_room(listed[list].len())?;
+            first_seen.make_room(if self.keeps_order { listed[list].len() } else { 0 })?;
             let outcome = table.intern_from(terms, &mut listed[list], job);
             stats.resize(table.terms().len(), TermStats::default());
             first_seen.resize(if self.keeps_order { stats.len() } else { 0 }, u64::MAX);

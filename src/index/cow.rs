@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::runtime::error::Result;
+use crate::runtime::memory::{self, MakeRoom};
 
 const CHUNK: usize = 512;
 
@@ -18,9 +19,11 @@ impl<T: Copy + Default> CowArray<T> {
 
     pub fn get_mut(&mut self, at: usize) -> Result<&mut T> {
         let len = self.0.len().max(at / CHUNK + 1);
-        self.0.try_reserve(len - self.0.len())?;
+        self.0.make_room(len - self.0.len())?;
         self.0.resize(len, None);
-        let chunk = self.0[at / CHUNK].get_or_insert_with(|| Arc::new([T::default(); CHUNK]));
-        Ok(&mut Arc::make_mut(chunk)[at % CHUNK])
+        memory::unless_exhausted(|| {
+            let chunk = self.0[at / CHUNK].get_or_insert_with(|| Arc::new([T::default(); CHUNK]));
+            &mut Arc::make_mut(chunk)[at % CHUNK]
+        })
     }
 }

@@ -13,7 +13,7 @@ use crate::count::parts;
 use crate::count::rows::{CountedRows, Piece, Rows};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{Job, take_front};
-use crate::runtime::memory::{self, BufferCache, Grow};
+use crate::runtime::memory::{self, BufferCache, Grow, MakeRoom};
 use crate::terms::ABSENT;
 use crate::weight::{Value, Weigher};
 
@@ -125,12 +125,13 @@ impl CsrBuilder {
         let mut parts = Vec::new();
         for Rows { mut segments, pieces, columns } in all_rows {
             let (columns, mut shared) = (columns.map(Arc::new), None);
-            parts.try_reserve(pieces.len())?;
+            parts.make_room(pieces.len())?;
             for piece in pieces {
                 // The pieces of a segment come together, and the first takes it.
                 let numbers = std::mem::take(&mut segments[piece.segment]);
                 let kept = shared.filter(|_| numbers.is_empty());
-                let segment = kept.unwrap_or_else(|| Arc::new(numbers));
+                let segment =
+                    memory::unless_exhausted(|| kept.unwrap_or_else(|| Arc::new(numbers)))?;
                 shared = Some(segment.clone());
                 parts.push(Part {
                     stored: piece.entries,

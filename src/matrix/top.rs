@@ -4,7 +4,7 @@ use super::Index;
 use super::borrowed::{ROWS_PER_TASK, check_indptr};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::weight::Value;
 
 /// Where some entries are stored, and how many of them each row has.
@@ -43,7 +43,7 @@ fn top_of_row<V: Value>(
     best: &mut Vec<(i64, usize)>,
 ) -> Result<()> {
     best.clear();
-    best.try_reserve(data.len() - start)?;
+    best.make_room(data.len() - start)?;
     let values = data[start..].iter().map(|value| value.widen()).zip(start..);
     best.extend(
         values.filter(|&(value, _)| value != 0.0).map(|(value, at)| (descending_key(value), at)),

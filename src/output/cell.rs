@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Write;
 
 use crate::runtime::error::Result;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::text::unicode::{SPACE, in_ranges};
 use crate::text::utf8::code_points;
 
@@ -128,7 +128,7 @@ pub fn push_rounded(number: f64, out: &mut Vec<u8>) -> Result<()> {
 
 /// Formats a number or an escape. With room for it, the vector need not grow, which could abort.
 pub(super) fn push_short(text: fmt::Arguments<'_>, out: &mut Vec<u8>) -> Result<()> {
-    out.try_reserve(LONGEST_NUMBER)?;
+    out.make_room(LONGEST_NUMBER)?;
     out.write_fmt(text).expect("a vector takes any bytes");
     Ok(())
 }

@@ -7,7 +7,7 @@ use memchr::{memchr_iter, memchr2, memrchr};
 
 use super::{Batch, Parser, bad_record};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::text::batch::MAX_TEXT;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -107,7 +107,7 @@ impl Input {
     /// Ends the last line, if the input has not. For those who read it by lines.
     pub fn end_last_line(&mut self) -> Result<()> {
         if self.is_ended && !self.text().is_empty() && !self.text.ends_with('\n') {
-            self.text.try_reserve_exact(1)?;
+            self.text.make_room(1)?;
             self.text.push('\n');
             self.is_completed = true;
         }
@@ -175,7 +175,7 @@ impl Input {
 
     /// Files that were joined by `cat` have a byte order mark at the start of a later line.
     fn append(&mut self, mut text: &str) -> Result<()> {
-        self.text.try_reserve(text.len())?;
+        self.text.make_room(text.len())?;
         while let Some(at) = memchr2(b'\r', BYTE_ORDER_MARK.as_bytes()[0], text.as_bytes()) {
             self.copy(&text[..at]);
             text = &text[at..];

@@ -12,7 +12,7 @@ use super::row::Row;
 use super::sample::{DELIMITERS, Sample};
 use super::{Doubt, Input, Texts, bad_record};
 use crate::runtime::error::Result;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 
 /// What the user has said of a table.
 pub struct Request {
@@ -98,7 +98,7 @@ fn folded(row: &Row) -> Result<Texts> {
 
 fn distinct(names: &Texts) -> Result<HashSet<&[u8]>> {
     let mut set = HashSet::default();
-    set.try_reserve(names.len())?;
+    set.make_room(names.len())?;
     set.extend(names.cells());
     Ok(set)
 }

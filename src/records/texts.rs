@@ -1,7 +1,7 @@
 //! A column of text in one buffer.
 
 use crate::runtime::error::Result;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::text::utf8::code_points;
 
 /// Each cell is UTF-8, in which lone surrogates are allowed.
@@ -37,7 +37,7 @@ impl Texts {
     }
 
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        Ok(self.bytes.try_reserve(bytes)?)
+        self.bytes.make_room(bytes)
     }
 
     pub fn clear(&mut self) {

@@ -1,6 +1,5 @@
 //! Everything that can go wrong in the engine.
 
-use std::collections::TryReserveError;
 use std::fmt;
 use std::sync::Arc;
 
@@ -76,9 +75,3 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-impl From<TryReserveError> for Error {
-    fn from(_: TryReserveError) -> Self {
-        Self::OutOfMemory
-    }
-}

@@ -1,24 +1,33 @@
 //! Allocation that fails with an error, for every buffer that grows with the input.
 
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::runtime::emergency;
 use crate::runtime::error::{Error, Result};
 
 /// Blocks of this many bytes or more may come from another source than smaller ones.
 pub const LARGE_BLOCK: usize = 2 << 20;
 
+/// Every allocation that can fail is made through this, which keeps it out of the emergency pool.
+#[cold]
+fn fallibly<T, E>(allocate: impl FnOnce() -> std::result::Result<T, E>) -> Result<T> {
+    emergency::without_pool(allocate).map_err(|_| Error::OutOfMemory)
+}
+
 /// Large vectors come as untouched pages, so the zeros cost nothing until they are written.
 pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
+    fallibly(|| bytemuck::try_zeroed_vec(len))
 }
 
 /// Like `Vec::with_capacity`.
 pub fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
     let mut vector = Vec::new();
-    vector.try_reserve_exact(len)?;
+    fallibly(|| vector.try_reserve_exact(len))?;
     Ok(vector)
 }
 
@@ -52,10 +61,17 @@ pub fn as_atomics<T: Pod, const N: usize>(items: &mut [T]) -> &[[AtomicU32; N]] 
     unsafe { std::slice::from_raw_parts(numbers.as_mut_ptr().cast(), numbers.len()) }
 }
 
-/// Whether so many bytes could be allocated now. None is touched or kept.
-pub fn can_allocate(bytes: usize) -> bool {
-    let mut block = Vec::<u8>::new();
-    block.try_reserve_exact(bytes).is_ok() && std::hint::black_box(block).is_empty()
+/// Fails unless so many bytes could be allocated now. None is touched or kept.
+pub fn check_free(bytes: usize) -> Result<()> {
+    std::hint::black_box(with_capacity::<u8>(bytes)).map(drop)
+}
+
+/// Runs small allocations that cannot fail, such as an `Arc`'s, and fails if they needed the
+/// emergency pool. It is for a loop over the input, which could otherwise drain the pool.
+pub fn unless_exhausted<T>(allocate: impl FnOnce() -> T) -> Result<T> {
+    let before = emergency::blocks_taken();
+    let value = allocate();
+    if emergency::blocks_taken() == before { Ok(value) } else { Err(Error::OutOfMemory) }
 }
 
 /// Gives back spare capacity. `shrink_to_fit` aborts if it must move the items and cannot.
@@ -117,6 +133,28 @@ impl<T: Default> BufferPool<T> {
     }
 }
 
+/// A collection's `reserve`, failing with [`Error::OutOfMemory`] where that would abort.
+pub trait MakeRoom {
+    fn make_room(&mut self, more: usize) -> Result<()>;
+}
+
+macro_rules! impl_make_room {
+    ($collection:ty, $($generics:tt)*) => {
+        impl<$($generics)*> MakeRoom for $collection {
+            #[inline]
+            fn make_room(&mut self, more: usize) -> Result<()> {
+                let has_room = more <= self.capacity() - self.len();
+                if has_room { Ok(()) } else { fallibly(|| self.try_reserve(more)) }
+            }
+        }
+    };
+}
+
+impl_make_room!(String,);
+impl_make_room!(Vec<T>, T);
+impl_make_room!(HashSet<T, S>, T: Eq + Hash, S: BuildHasher);
+impl_make_room!(HashMap<K, V, S>, K: Eq + Hash, V, S: BuildHasher);
+
 /// `Vec`'s ways to grow, failing with [`Error::OutOfMemory`] where those would abort.
 pub trait Grow<T> {
     fn try_push(&mut self, item: T) -> Result<()>;
@@ -136,16 +174,14 @@ pub trait Grow<T> {
 impl<T> Grow<T> for Vec<T> {
     #[inline]
     fn try_push(&mut self, item: T) -> Result<()> {
-        if self.len() == self.capacity() {
-            self.try_reserve(1)?;
-        }
+        self.make_room(1)?;
         self.push(item);
         Ok(())
     }
 
     #[inline]
     fn try_extend(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<()> {
-        self.try_reserve(items.len())?;
+        self.make_room(items.len())?;
         self.extend(items);
         Ok(())
     }
@@ -155,7 +191,7 @@ impl<T> Grow<T> for Vec<T> {
     where
         T: Copy,
     {
-        self.try_reserve(items.len())?;
+        self.make_room(items.len())?;
         self.extend_from_slice(items);
         Ok(())
     }
@@ -166,7 +202,7 @@ impl<T> Grow<T> for Vec<T> {
         T: Zeroable + Copy,
     {
         if len > self.len() {
-            self.try_reserve(len - self.len())?;
+            self.make_room(len - self.len())?;
             self.resize(len, T::zeroed());
         }
         Ok(())

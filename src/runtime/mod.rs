@@ -1,5 +1,6 @@
 //! What every stage runs on: threads, cancellation, fork safety, memory and errors.
 
+pub mod emergency;
 pub mod error;
 pub mod fork;
 pub mod job;

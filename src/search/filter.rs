@@ -15,7 +15,7 @@ use super::postings::quantize;
 use super::query::{Query, slack};
 use super::signatures::{Block, PLANES, Signatures, bit_of, squared_tail};
 use crate::runtime::error::Result;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::runtime::prefetch::prefetch;
 use crate::simd::Simd;
 use crate::simd::bytes::{BLOCK, SetBits};
@@ -120,7 +120,7 @@ impl Filter {
             };
             if !query.buffers.top_k.is_competitive(most, query.partition.row_groups.of(document)[0])
             {
-                self.beaten.try_reserve(1)?;
+                self.beaten.make_room(1)?;
                 self.beaten.insert(document);
                 break;
             }

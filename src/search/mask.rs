@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::HashMap;
 
 use crate::runtime::error::Result;
+use crate::runtime::memory::MakeRoom;
 
 /// Testing this many items costs about as much as looking a gap up.
 const SHORT_GAP: usize = 16;
@@ -69,7 +70,7 @@ impl<'a> Gaps<'a> {
         // The lock is free meanwhile, since the test of a document may cross a gap in its rows.
         let found = find(positions.clone(), is_allowed)?;
         let mut gaps = gaps();
-        gaps.try_reserve(1)?;
+        gaps.make_room(1)?;
         gaps.insert((list, positions), found);
         Ok(found)
     }

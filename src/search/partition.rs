@@ -9,7 +9,7 @@ use super::matrix::{Matrix, Score};
 use super::row_groups::RowGroups;
 use crate::runtime::error::Result;
 use crate::runtime::job::{ITEMS_PER_TASK, Job};
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Grow, MakeRoom};
 use crate::runtime::prefetch::prefetch;
 use crate::terms::ABSENT;
 
@@ -92,7 +92,7 @@ fn assign_slots(columns: &mut [u32], job: &Job<'_>) -> Result<HashMap<u32, u32>>
     for columns in columns.chunks_mut(ITEMS_PER_TASK) {
         job.check()?;
         for column in columns {
-            slots.try_reserve(1)?;
+            slots.make_room(1)?;
             let next = slots.len() as u32;
             *column = *slots.entry(*column).or_insert(next);
         }

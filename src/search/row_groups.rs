@@ -10,7 +10,7 @@ use foldhash::fast::RandomState;
 use super::matrix::{Matrix, Score};
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Grow, MakeRoom};
 
 /// The rows of each document, ascending. Documents are numbered in the order of their first rows.
 pub struct RowGroups {
@@ -30,7 +30,7 @@ impl RowGroups {
 
         let (mut known, mut firsts) = (HashMap::<u64, u32>::default(), Vec::new());
         let (mut documents, mut starts) = (memory::with_capacity(rows.len())?, vec![0]);
-        known.try_reserve(rows.len())?;
+        known.make_room(rows.len())?;
         for (nth, (&row, hash)) in rows.iter().zip(hashes).enumerate() {
             job.check_at(nth)?;
             let new = firsts.len() as u32;

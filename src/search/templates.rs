@@ -13,7 +13,7 @@ use super::partition::Partition;
 use super::runs::SHORTEST_RUN;
 use crate::runtime::error::Result;
 use crate::runtime::job::Job;
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Grow, MakeRoom};
 
 const SAMPLED_ONE_IN: usize = 16;
 /// This many sampled documents whose commoner halves have the same terms make a template.
@@ -88,7 +88,7 @@ fn sample_templated<V: Score>(partition: &Partition<V>, job: &Job<'_>) -> Result
         let half = terms.len().div_ceil(2);
         terms.select_nth_unstable(half - 1);
         let template = terms[..half].iter().fold(0, |all, &term| all ^ hash(term));
-        sizes.try_reserve(1)?;
+        sizes.make_room(1)?;
         *sizes.entry(template).or_insert(0) += 1;
         sample.try_push((document, template))?;
     }

@@ -11,7 +11,7 @@ use super::sums::Sums;
 use super::{Queries, SearchOptions, Searcher};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::simd::{Level, vectorized};
 
 const UNPREPARED: Error = Error::Invalid("the lists were not prepared for this plan");
@@ -76,7 +76,7 @@ impl<V: Score> Worker<V> {
                 has_unknown_term |= term.is_none() && weight != V::default();
                 Some((term?, weight))
             };
-            buffers.terms.try_reserve(columns.len())?;
+            buffers.terms.make_room(columns.len())?;
             buffers.terms.extend(columns.iter().zip(weights).filter_map(known));
         } else {
             let (_, document) = searcher.locations[row];

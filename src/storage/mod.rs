@@ -155,7 +155,8 @@ impl<'a> File<'a> {
     }
 }
 
-fn header_size(data: &[u8]) -> usize {
+/// The size of the header, as the first bytes of a file claim it.
+pub fn header_size(data: &[u8]) -> usize {
     data.first_chunk().map_or(0, |&size| u64::from_le_bytes(size).try_into().unwrap_or(usize::MAX))
 }
 

@@ -4,7 +4,7 @@ use super::key::{Key, MAX_SHORT, Term};
 use super::list::{HEADER, Terms};
 use crate::runtime::error::Result;
 use crate::runtime::job::{ITEMS_PER_TASK, Job, take_front};
-use crate::runtime::memory;
+use crate::runtime::memory::{self, MakeRoom};
 use crate::runtime::prefetch::prefetch;
 
 const WORK_PER_TERM: usize = 30;
@@ -50,7 +50,7 @@ fn join_words(words: &Terms, numbers: &[u32], long_terms: &mut Vec<u8>) -> Resul
         return Ok(Key::of_words(words));
     }
     let offset = long_terms.len();
-    long_terms.try_reserve(HEADER + len + 1 + MAX_SHORT)?;
+    long_terms.make_room(HEADER + len + 1 + MAX_SHORT)?;
     long_terms.extend_from_slice(&(len as u32).to_le_bytes());
     for word in words {
         let end = long_terms.len() + word.size();

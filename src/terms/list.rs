@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 use super::key::{Key, Term, seed};
 use crate::runtime::error::Result;
 use crate::runtime::job::{ITEMS_PER_TASK, Job, take_front};
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Grow, MakeRoom};
 use crate::runtime::prefetch::{LOOKAHEAD, prefetch};
 
 /// A long term is kept after its length, which takes this many bytes.
@@ -96,7 +96,7 @@ impl Terms {
     }
 
     pub fn reserve(&mut self, more: usize) -> Result<()> {
-        Ok(self.keys.try_reserve(more)?)
+        self.keys.make_room(more)
     }
 
     pub fn clear(&mut self) {

@@ -61,8 +61,7 @@ pub fn sorted_ids(
     });
     let bucketed =
         job.map(10 * total, slices.collect::<Vec<_>>().into_iter(), |(list, positions)| {
-            let mut pairs = Vec::new();
-            pairs.try_reserve_exact(positions.len())?;
+            let mut pairs = memory::with_capacity(positions.len())?;
             pairs.extend(positions.filter(|&at| wanted(list, at)).map(|at| (0, at as u32)));
             find_buckets(&mut pairs, lists[list].keys(), &splitters);
             for (_, at) in &mut pairs {

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::Job;
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 
 /// Bytes that may be read, and must be ignored, after the end of a [`Text`].
 pub const PADDING: usize = 64;
@@ -66,7 +66,7 @@ impl Text {
             return Err(Error::DocumentTooLong);
         }
         let wanted = self.len + len + 2 * PADDING;
-        Ok(self.bytes.try_reserve(wanted.saturating_sub(self.bytes.len()))?)
+        self.bytes.make_room(wanted.saturating_sub(self.bytes.len()))
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use crate::runtime::error::{Error, Result};
 use crate::runtime::job::{CHECK_INTERVAL, Job};
-use crate::runtime::memory::Grow;
+use crate::runtime::memory::{Grow, MakeRoom};
 use crate::runtime::prefetch::prefetch;
 use crate::text::utf8;
 
@@ -110,7 +110,7 @@ pub fn append_units<U: Copy + Into<u32>>(
     out: &mut Vec<u32>,
     job: &Job<'_>,
 ) -> Result<()> {
-    out.try_reserve(units.len())?;
+    out.make_room(units.len())?;
     for (nth, part) in units.chunks(CHECK_INTERVAL).enumerate() {
         if nth > 0 {
             job.check()?;

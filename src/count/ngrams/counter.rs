@@ -10,7 +10,7 @@ use crate::count::term_stats::{ShardedTermStats, TermStats, TermStatsSource, WOR
 use crate::count::{Chunk, Chunks, CountedTerms, Counts, Fit, FitOutputs};
 use crate::runtime::error::Result;
 use crate::runtime::job::{CHECK_INTERVAL, Job, take_front};
-use crate::runtime::memory::{self, Grow};
+use crate::runtime::memory::{self, Grow, MakeRoom};
 use crate::terms::{self, LookupScratch, Numbering, Term, TermTable, Terms, sort};
 use crate::text::document::{self, Document};
 
@@ -77,7 +77,7 @@ impl Worker {
                 table.reserve_within(spans.len(), job)?;
                 table.intern_all(text, spans, probes)
             })?;
-            ids.try_reserve(found.len() + batch.ends.len())?;
+            ids.make_room(found.len() + batch.ends.len())?;
             for (words, ended) in batch.documents() {
                 ids.extend(found[words].iter().map(|id| id + 1));
                 ids.extend(ended.then_some(END));

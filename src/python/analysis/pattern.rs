@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use crate::analyze::charset::CharSet;
 use crate::analyze::pattern::{Assertion, MAX_STEPS, Matcher, Pattern};
 use crate::python::runtime::callbacks;
+use crate::runtime::memory;
 use crate::text::unicode::{self, MAX_CODE_POINT};
 
 /// Patterns are walked by recursion, so their depth must be limited.
@@ -68,7 +69,8 @@ impl Translator<'_> {
             return Err(unsupported(&format!("nesting more than {MAX_DEPTH} deep")));
         }
         let context = Context { depth: context.depth + 1, ..context };
-        let parts = nodes.getattr("data")?.try_iter()?.map(|node| self.node(&node?, context));
+        let nodes = nodes.getattr("data")?.try_iter()?;
+        let parts = nodes.map(|node| memory::unless_exhausted(|| self.node(&node?, context))?);
         parts.collect::<PyResult<_>>().map(Pattern::Sequence)
     }
 

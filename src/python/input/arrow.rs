@@ -21,7 +21,6 @@ use pyo3::types::PyCapsule;
 
 use super::{iterables, strings};
 use crate::python::runtime::callbacks;
-use crate::runtime::error::Error;
 use crate::runtime::job::is_checkpoint;
 use crate::runtime::memory::{self, Grow};
 
@@ -80,8 +79,8 @@ impl ArrowColumn {
         let mut chunks = Vec::new();
         while let Some(array) = callbacks::guarded(|| reader.next()) {
             // arrow-rs aborts if one of its many small allocations fails.
-            if is_checkpoint(chunks.len()) && !memory::can_allocate(CHUNK_HEADROOM) {
-                return Err(Error::OutOfMemory.into());
+            if is_checkpoint(chunks.len()) {
+                memory::check_free(CHUNK_HEADROOM)?;
             }
             chunks.try_push(Chunk::new(&array.map_err(unreadable)?)?)?;
             callbacks::check_signals(capsule.py())?;

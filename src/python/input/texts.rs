@@ -62,10 +62,10 @@ impl PyTexts {
         list.try_iter()
     }
 
-    fn take(&self, rows: Vec<usize>) -> PyResult<Self> {
+    fn take(&self, rows: &Bound<'_, PyAny>) -> PyResult<Self> {
         let mut texts = Texts::default();
-        for row in rows {
-            texts.push(self.cell(row)?)?;
+        for row in rows.try_iter()? {
+            texts.push(self.cell(row?.extract()?)?)?;
         }
         Ok(texts.into())
     }

@@ -12,8 +12,7 @@ use super::transform::PyModel;
 use crate::model::keywords::Keywords;
 use crate::python::input::{documents, non_string, strings};
 use crate::python::runtime::callbacks;
-use crate::runtime::error::Error;
-use crate::runtime::memory;
+use crate::runtime::memory::{self, MakeRoom};
 use crate::text::document::token_ranges;
 use crate::weight::{Dtype, Value};
 
@@ -51,7 +50,7 @@ fn table<'py, V: Value + Element + Default>(
     let written = found.words.iter().flat_map(|piece| token_ranges(piece).map(|word| &piece[word]));
     // Each term is made once, and serves for every word that equals it.
     let mut made = HashMap::<u32, Object<'py>>::default();
-    made.try_reserve(len.min(terms.table.terms().len())).map_err(Error::from)?;
+    made.make_room(len.min(terms.table.terms().len()))?;
     for (nth, (&column, word)) in found.columns.iter().zip(written).enumerate() {
         let name = match made.entry(column) {
             Entry::Occupied(known) => known.into_mut(),

@@ -92,7 +92,7 @@ impl PyPredictor {
         py: Python<'py>,
         method: &str,
         texts: Vec<Bound<'py, PyList>>,
-        cells: Vec<Vec<f64>>,
+        #[pyo3(from_py_with = number_columns)] cells: Vec<Vec<f64>>,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let mut prediction = self.engine.begin(pipeline::method(method)?);
         let rows = (0..texts.first().map_or(0, PyListMethods::len)).map(Ok);
@@ -107,7 +107,7 @@ impl PyPredictor {
     fn explain<'py>(
         &self,
         texts: &Bound<'py, PyList>,
-        cells: Vec<Vec<f64>>,
+        #[pyo3(from_py_with = number_columns)] cells: Vec<Vec<f64>>,
     ) -> PyResult<(Vec<u32>, [Numbers<'py>; 2])> {
         let (py, mut row) = (texts.py(), Default::default());
         let find = |inputs: Inputs<'_>, job: &Job<'_>| {
@@ -175,6 +175,21 @@ impl PyPredictor {
         }
         Ok(())
     }
+}
+
+/// As `extract`, which would abort where a long column does not fit in memory.
+fn number_columns(lists: &Object<'_>) -> PyResult<Vec<Vec<f64>>> {
+    let lists = lists.cast::<PyList>()?;
+    let mut columns = memory::with_capacity(lists.len())?;
+    for list in lists {
+        let list = list.cast::<PyList>()?;
+        let mut column = memory::with_capacity(list.len())?;
+        for number in list {
+            column.try_push(number.extract()?)?;
+        }
+        columns.try_push(column)?;
+    }
+    Ok(columns)
 }
 
 fn table<'py>(py: Python<'py>, prediction: Prediction<'_>) -> Bound<'py, PyArray2<f64>> {

@@ -8,7 +8,12 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::python::runtime::callbacks;
+use crate::runtime::memory;
 use crate::storage::{self, Array, File};
+
+/// More memory than the copies of a header take, for each of its bytes. `serde_json` aborts if it
+/// cannot allocate them.
+const HEADER_COPIES: usize = 8;
 
 /// Writes a model file of this metadata and these numpy arrays.
 #[pyfunction]
@@ -37,6 +42,8 @@ pub fn write_file(
     for (name, kind, bytes) in &borrowed_arrays {
         arrays.push(Array { name: name.clone(), kind: *kind, bytes: bytes.as_slice()? });
     }
+    let header_size: usize = metadata.iter().map(|(_, text)| text.len()).sum::<PyResult<_>>()?;
+    memory::check_free(HEADER_COPIES * header_size)?;
     let metadata = metadata.items().extract()?;
     let [lead, trailer] =
         py.detach(|| storage::frame(metadata, &mut arrays)).map_err(PyValueError::new_err)?;
@@ -56,6 +63,7 @@ pub fn read_file<'py>(
     file_object::read_up_to(file, storage::PREFIX_LEN, &mut data)?;
     storage::check_start(&data).map_err(PyValueError::new_err)?;
     file_object::read_up_to(file, usize::MAX, &mut data)?;
+    memory::check_free(HEADER_COPIES * storage::header_size(&data).min(data.len()))?;
     let whole = data.into_pyarray(py);
     let borrowed = whole.try_readonly()?;
     let data = borrowed.as_slice()?;

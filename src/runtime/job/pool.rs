@@ -150,7 +150,8 @@ impl Queue {
 /// thread's arena, and aborts the process if a thread's first allocation fails.
 fn threads_that_fit(wanted: usize) -> usize {
     const BYTES_PER_THREAD: usize = 80 << 20;
-    let fits = |&count: &usize| memory::can_allocate((count + 1).saturating_mul(BYTES_PER_THREAD));
+    let fits =
+        |&count: &usize| memory::check_free((count + 1).saturating_mul(BYTES_PER_THREAD)).is_ok();
     let mut counts = iter::successors(Some(wanted), |count| Some(count / 2)).take_while(|&n| n > 0);
     if cfg!(target_os = "linux") { counts.find(fits).unwrap_or(0) } else { wanted }
 }
