@@ -6,6 +6,7 @@ use pyo3::types::PyBytes;
 
 use super::columns::PyColumn;
 use super::input::texts::PyTexts;
+use super::input::{arrays, strings};
 use super::runtime::callbacks;
 use crate::records::csv::Dialect;
 use crate::records::json::{Json, Record};
@@ -19,8 +20,9 @@ use crate::text::batch::MAX_TEXT;
 /// The most that is read for a look at the first lines.
 const MAX_HEAD: usize = 4 << 20;
 
-/// The texts, the other columns, and the blank rows.
-type Columns = (PyTexts, Vec<PyTexts>, Vec<usize>);
+type Object<'py> = Bound<'py, PyAny>;
+/// The texts, the other columns, and a list of the blank rows.
+type Columns<'py> = (PyTexts, Vec<PyTexts>, Object<'py>);
 type SlowReader = Box<dyn FnMut(&str) -> Result<Record> + Send + Sync>;
 
 enum Format {
@@ -81,15 +83,9 @@ impl PyRecordReader {
 
     /// The text of the first lines, which are still to be read as records.
     #[pyo3(signature = (lines = sample::LINES))]
-    fn head(&mut self, py: Python<'_>, lines: usize) -> PyResult<&str> {
-        let has_them = |text: &str| text.matches('\n').take(lines).count() == lines;
-        let mut len = 0;
-        while !self.input.is_ended() && len < MAX_HEAD && !has_them(self.input.text()) {
-            self.read_more(py)?;
-            len = self.input.text().len();
-        }
-        self.input.end_last_line()?;
-        Ok(self.input.head(lines))
+    fn head<'py>(&mut self, py: Python<'py>, lines: usize) -> PyResult<Object<'py>> {
+        self.read_head(py, lines)?;
+        strings::to_str(py, self.input.head(lines).as_bytes())
     }
 
     /// For a message, the cells of a first row that looks more like a header than like text.
@@ -98,16 +94,16 @@ impl PyRecordReader {
         py: Python<'_>,
         is_named_as_text: bool,
     ) -> PyResult<Option<String>> {
-        self.head(py, sample::LINES)?;
+        self.read_head(py, sample::LINES)?;
         Ok(sample::likely_header(&self.input, is_named_as_text)?)
     }
 
     /// All the text, as one document.
-    fn whole(&mut self, py: Python<'_>) -> PyResult<&str> {
+    fn whole<'py>(&mut self, py: Python<'py>) -> PyResult<Object<'py>> {
         while !self.input.is_ended() {
             self.read_more(py)?;
         }
-        Ok(self.input.text())
+        strings::to_str(py, self.input.text().as_bytes())
     }
 
     /// Returns the layout, and any warning of it. `usual` is the delimiter that the format leads
@@ -135,7 +131,7 @@ impl PyRecordReader {
             has_header: !no_header,
             columns: columns.into_iter().map(|column| column.get().0.clone()).collect(),
         };
-        self.head(py, sample::LINES)?;
+        self.read_head(py, sample::LINES)?;
         let (layout, doubt) = match earlier {
             Some(earlier) => earlier.0.continued(&self.input, &request.columns)?,
             None => Layout::find(&self.input, &request)?,
@@ -174,7 +170,7 @@ impl PyRecordReader {
         slf
     }
 
-    fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<Columns>> {
+    fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Columns<'py>>> {
         let mut batch = Batch::new(self.others, self.blank_lines);
         loop {
             let parser: &mut dyn Parser = match &mut self.format {
@@ -185,7 +181,7 @@ impl PyRecordReader {
             self.input.parse(parser, &mut batch)?;
             if !batch.texts.is_empty() {
                 let others = batch.others.into_iter().map(PyTexts::from).collect();
-                return Ok(Some((batch.texts.into(), others, batch.blank)));
+                return Ok(Some((batch.texts.into(), others, arrays::to_list(py, batch.blank)?)));
             }
             if self.input.is_ended() {
                 return Ok(None);
@@ -196,6 +192,16 @@ impl PyRecordReader {
 }
 
 impl PyRecordReader {
+    fn read_head(&mut self, py: Python<'_>, lines: usize) -> PyResult<()> {
+        let has_them = |text: &str| text.matches('\n').take(lines).count() == lines;
+        let mut len = 0;
+        while !self.input.is_ended() && len < MAX_HEAD && !has_them(self.input.text()) {
+            self.read_more(py)?;
+            len = self.input.text().len();
+        }
+        Ok(self.input.end_last_line()?)
+    }
+
     /// At least doubles the text, so that a long record is parsed only a few times.
     fn read_more(&mut self, py: Python<'_>) -> PyResult<()> {
         let (wanted, mut blocks) =

@@ -1,5 +1,7 @@
 //! Allocation that fails with an error, for every buffer that grows with the input.
 
+#![allow(clippy::disallowed_methods)]
+
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 use std::sync::Mutex;

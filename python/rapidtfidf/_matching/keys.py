@@ -40,7 +40,8 @@ def combined(first: Array, second: Array) -> Array:
         return second
     pairs = first * (second.max(initial=0) + 1) + second
     ids = np.unique(pairs, return_inverse=True)[1]
-    return np.where((first == MISSING) | (second == MISSING), MISSING, ids)
+    ids[(first == MISSING) | (second == MISSING)] = MISSING
+    return ids
 
 
 def numbered(columns: list[Iterable[Any]], lengths: list[int]) -> Array:

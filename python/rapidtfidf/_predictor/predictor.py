@@ -111,9 +111,10 @@ class Predictor:
                 raise InvalidParameterError("this Predictor explains one record: pass a dict")
             lists, cells = self._table.read([text])
             texts = [only for (only,) in lists]
-        listed, (weights, coefficients) = self._engine.explain(texts, cells)
-        columns, width = np.array(listed, np.int64), len(intercepts) // (len(spec.splits) + 1)
-        products = weights[:, None] * coefficients.reshape(-1, width)
+        found, (weights, coefficients) = self._engine.explain(texts, cells)
+        columns, width = found.astype(np.int64), len(intercepts) // (len(spec.splits) + 1)
+        # numpy would broadcast through a buffer, and crashes if it cannot allocate one.
+        products = (np.repeat(weights, width) * coefficients).reshape(-1, width)
         terms = explain.names_of(columns, texts, self._vectorizers, spec)
         groups = np.searchsorted(spec.splits, columns, side="right")
         table = explain.table(scores, terms, groups, products, intercepts, k)

@@ -15,6 +15,11 @@ pub fn required<'py, T: Element>(array: &Bound<'py, PyAny>) -> PyResult<PyReadon
     Ok(array.cast::<PyArray1<T>>()?.try_readonly()?)
 }
 
+/// A list of the numbers. PyO3's own conversion panics if the list does not fit in memory.
+pub fn to_list<T: Element>(py: Python<'_>, numbers: Vec<T>) -> PyResult<Bound<'_, PyAny>> {
+    PyArray1::from_vec(py, numbers).call_method0("tolist")
+}
+
 /// A copy in another type, made in slices because numpy does not check for Ctrl-C within an array.
 pub fn converted<'py>(
     array: &Bound<'py, PyAny>,

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList};
 
 use super::arrow::{ArrowColumn, Cell};
-use super::strings;
+use super::{arrays, strings};
 use crate::records::{Texts, is_blank};
 use crate::runtime::memory::Grow;
 use crate::text::utf8;
@@ -71,12 +71,12 @@ impl PyTexts {
     }
 
     /// The rows that are empty, or only white space.
-    fn blank_rows(&self) -> PyResult<Vec<usize>> {
+    fn blank_rows<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let mut rows = Vec::new();
         for (row, _) in self.0.cells().enumerate().filter(|(_, cell)| is_blank(cell)) {
             rows.try_push(row)?;
         }
-        Ok(rows)
+        arrays::to_list(py, rows)
     }
 }
 

@@ -108,7 +108,7 @@ impl PyPredictor {
         &self,
         texts: &Bound<'py, PyList>,
         #[pyo3(from_py_with = number_columns)] cells: Vec<Vec<f64>>,
-    ) -> PyResult<(Vec<u32>, [Numbers<'py>; 2])> {
+    ) -> PyResult<(Bound<'py, PyArray1<u32>>, [Numbers<'py>; 2])> {
         let (py, mut row) = (texts.py(), Default::default());
         let find = |inputs: Inputs<'_>, job: &Job<'_>| {
             self.engine.row(inputs, job).map(|found| row = found)
@@ -121,7 +121,7 @@ impl PyPredictor {
         )?;
         let ((columns, values), mut coefficients) = (row, Vec::new());
         self.engine.linear.of_columns(&columns).try_for_each(|each| coefficients.try_push(each))?;
-        Ok((columns, [values.into_pyarray(py), coefficients.into_pyarray(py)]))
+        Ok((columns.into_pyarray(py), [values.into_pyarray(py), coefficients.into_pyarray(py)]))
     }
 
     fn coefficients<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {

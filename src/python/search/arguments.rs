@@ -62,10 +62,11 @@ pub fn checked_rows(given: &Object<'_>) -> PyResult<Vec<i64>> {
     let refuse = || refusal("rows must be the numbers of rows", given);
     if !given.hasattr("__array__")? {
         let is_text = given.is_instance_of::<PyString>() || given.is_instance_of::<PyBytes>();
-        let items = match callbacks::iterate(given) {
-            Ok(items) if !is_text => items.collect::<PyResult<_>>()?,
-            _ => vec![given.clone()],
-        };
+        let items = PyList::empty(py);
+        match callbacks::iterate(given) {
+            Ok(mut each) if !is_text => each.try_for_each(|row| items.append(row?))?,
+            _ => items.append(given)?,
+        }
         for row in &items {
             // Among integers, numpy would take True for 1.
             if row.is_instance_of::<PyBool>()
@@ -74,11 +75,11 @@ pub fn checked_rows(given: &Object<'_>) -> PyResult<Vec<i64>> {
                 return Err(refuse());
             }
             if row.is_instance_of::<PyInt>() && row.extract::<i64>().is_err() {
-                let message = format!("the index has no row {}", calls::brief(row)?);
+                let message = format!("the index has no row {}", calls::brief(&row)?);
                 return Err(PyErr::from_type(calls::error_class(py, "NoSuchRowError")?, message));
             }
         }
-        rows = PyList::new(py, items)?.into_any();
+        rows = items.into_any();
     }
     let numbers = as_array(&rows)?;
     if numbers.ndim() > 1 || !(numbers.is_empty() || matches!(numbers.dtype().kind(), b'i' | b'u'))

@@ -67,7 +67,7 @@ pub fn value_of<'py>(py: Python<'py>, label: Option<Term<'_>>) -> PyResult<Objec
     match (tag, str::from_utf8(text).ok().and_then(|text| text.parse::<i64>().ok())) {
         (b"i", Some(number)) => Ok(PyInt::new(py, number).into_any()),
         (b"i" | b"j", _) => {
-            callbacks::call(&py.import("json")?.getattr("loads")?, (PyBytes::new(py, text),))
+            callbacks::call(&py.import("json")?.getattr("loads")?, (strings::to_str(py, text)?,))
         }
         _ => strings::to_str(py, text),
     }

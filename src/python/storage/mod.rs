@@ -5,8 +5,9 @@ mod file_object;
 use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict};
+use pyo3::types::PyDict;
 
+use crate::python::input::strings;
 use crate::python::runtime::callbacks;
 use crate::runtime::memory;
 use crate::storage::{self, Array, File};
@@ -86,5 +87,9 @@ pub fn read_file<'py>(
         let native = stored.call_method1("newbyteorder", ("=",))?;
         arrays.set_item(name, callbacks::call(&numpy.getattr("asarray")?, (array, native))?)?;
     }
-    Ok((file.metadata().into_py_dict(py)?, arrays))
+    let metadata = PyDict::new(py);
+    for (key, text) in file.metadata() {
+        metadata.set_item(key, strings::to_str(py, text.as_bytes())?)?;
+    }
+    Ok((metadata, arrays))
 }
