@@ -1,22 +1,33 @@
 """When memory or threads cannot be had, a call raises or goes on. It never aborts."""
 
-import os
+import io
 import sys
 import time
 
+import numpy as np
 import pytest
 import rapidtfidf
 from rapidtfidf import (
     BM25Vectorizer,
     CountVectorizer,
     HashingVectorizer,
+    Index,
     TextVectorizer,
     TfidfVectorizer,
 )
 
 from support.children import on_linux, run_apart
 from support.generated import numbered, random_words
-from support.memory import QUIET, address_space, address_space_in_use
+from support.memory import (
+    NOTHING_KEPT,
+    QUIET,
+    REFUSED,
+    RIGHT,
+    address_space,
+    address_space_in_use,
+    assert_survives_every_cap,
+    outcome_in_a_fork,
+)
 
 pytestmark = on_linux
 
@@ -69,29 +80,39 @@ def test_any_cap_on_memory_gives_a_memory_error_or_the_right_matrix(threads):
     run_apart(run_out_at_every_stage, threads, **QUIET, **malloc)
 
 
+def run_out_with_a_full_heap(job):
+    posts, file = random_words(3000), io.BytesIO()
+    # Stop words are stored in the file's header.
+    TextVectorizer(stop_words=" ".join(posts[1:]).split()).fit(posts).save(file)
+    call = {
+        "stream": lambda: (
+            BM25Vectorizer(order="first_seen").partial_fit(posts).transform(posts[:9]).data
+        ),
+        "fit": lambda: TfidfVectorizer(ngram_range=(1, 2)).fit_transform(posts).data,
+        "index": lambda: Index(posts, ids=range(len(posts))).search(posts[:9])["score"],
+        "load": lambda: rapidtfidf.load(io.BytesIO(file.getvalue())).idf_,
+    }[job]
+    expected = call()
+    assert_survives_every_cap(call, lambda found: np.array_equal(found, expected))
+
+
+@pytest.mark.parametrize("job", ["stream", "fit", "index", "load"])
+def test_a_buffer_that_just_fits_leaves_no_small_allocation_to_abort(job):
+    run_apart(run_out_with_a_full_heap, job, **QUIET, **NOTHING_KEPT)
+
+
 def start_threads_with_little_room():
     documents, vectorizer = numbered(3000), TextVectorizer(stemmer="english")
     # This imports scipy.
     vectorizer.fit_transform(["fox"])
     rapidtfidf.set_num_threads(4)
-    right, wrong, refused = range(3)
-    statuses = set()
+    fit, outcomes = lambda: vectorizer.fit_transform(documents), set()
     for spare in range(2 << 20, 8 << 20, 40 << 10):
         # Each try needs a process that has never had a thread.
-        if os.fork() == 0:
-            status = wrong
-            try:
-                with address_space(address_space_in_use() + spare):
-                    found = vectorizer.fit_transform(documents)
-                if (found != vectorizer.fit_transform(documents)).nnz == 0:
-                    status = right
-            except MemoryError:
-                status = refused
-            finally:
-                os._exit(status)
-        statuses.add(os.waitstatus_to_exitcode(os.wait()[1]))
-        assert statuses <= {right, refused}, (spare, statuses)
-    assert right in statuses
+        limit = address_space_in_use() + spare
+        outcomes.add(outcome_in_a_fork(fit, lambda found: (found != fit()).nnz == 0, limit))
+        assert outcomes <= {RIGHT, REFUSED}, (spare, outcomes)
+    assert RIGHT in outcomes
 
 
 def test_no_thread_is_started_that_would_lack_memory_of_its_own():

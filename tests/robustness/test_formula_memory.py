@@ -24,7 +24,7 @@ from rapidtfidf import (
 from support import reference
 from support.children import on_linux, run_apart
 from support.generated import random_words
-from support.memory import QUIET, address_space, address_space_in_use
+from support.memory import NOTHING_KEPT, QUIET, address_space, address_space_in_use
 
 FORMULAS = [
     *((BM25Vectorizer, {"variant": variant}) for variant in reference.BM25_IDF),
@@ -37,9 +37,6 @@ FORMULAS = [
     (TfidfTransformer, {"smooth_idf": False}),
 ]
 every_dtype = pytest.mark.parametrize("dtype", ["float64", "float32"])
-
-# glibc then maps each large block afresh, and cannot meet a call from memory that it has kept.
-NOTHING_KEPT = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "4096", "MALLOC_TOP_PAD_": "0"}
 
 
 def weighing(kind, parameters, dtype, n_terms):

@@ -36,7 +36,8 @@ def run_python(code, **variables):
         timeout=120,
         check=False,
     )
-    assert run.returncode == 0, run.stderr
+    # A summary shows only the start of a message, and a crash gives its cause at the end.
+    assert run.returncode == 0, f"status {run.returncode}, ...{run.stderr[-3000:]}"
     assert "Exception in thread" not in run.stderr, run.stderr
     return run.stdout.strip()
 
