@@ -18,6 +18,7 @@ from support.stored import unpickled
 STORED = Path(__file__).parents[1] / "stored"
 DOCUMENTS = ["The red foxes ran, and ran", "a grey owl", "the red hen, the café", "a hen 東京都"]
 KEYS = ["a", 1, "a", "1"]
+IDS = ["fox", "owl", 7, "7"]
 
 
 def observed(index, keys):
@@ -47,6 +48,7 @@ def store(folder):
     indexes = {
         "bm25": (BM25Vectorizer(stemmer="english", segmenter="script"), None),
         "keyed": (TextVectorizer(min_df=2, order="first_seen"), KEYS),
+        "ids": (BM25Vectorizer(), KEYS),
         "fixed": (TextVectorizer(vocabulary=["red", "owl", "hen"]), None),
         "fitted": (TfidfVectorizer(ngram_range=(1, 2), dtype=np.float32).fit(DOCUMENTS), None),
         "hashing": (HashingVectorizer(n_features=64, analyzer="char_wb"), None),
@@ -63,7 +65,7 @@ def store(folder):
     }
     folder.mkdir(parents=True)
     for name, (vectorizer, keys) in indexes.items():
-        index = Index(DOCUMENTS, vectorizer, keys=keys)
+        index = Index(DOCUMENTS, vectorizer, keys=keys, ids=IDS if name == "ids" else None)
         index.remove([1])
         index.save(folder / f"{name}.index", statistics=True if name == "keyed" else None)
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(index, 5))
