@@ -7,7 +7,7 @@ use memchr::{memchr_iter, memchr2, memrchr};
 
 use super::{Batch, Parser, bad_record};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::memory::{Grow, MakeRoom};
+use crate::runtime::memory::{self, Grow, MakeRoom};
 use crate::text::batch::MAX_TEXT;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -107,8 +107,7 @@ impl Input {
     /// Ends the last line, if the input has not. For those who read it by lines.
     pub fn end_last_line(&mut self) -> Result<()> {
         if self.is_ended && !self.text().is_empty() && !self.text.ends_with('\n') {
-            self.text.make_room(1)?;
-            self.text.push('\n');
+            memory::push_last(&mut self.text, '\n')?;
             self.is_completed = true;
         }
         Ok(())

@@ -2,7 +2,7 @@
 //!
 //! A `Box`, an `Arc` or an error's message cannot report that memory has run out, and a large
 //! buffer that just fits may leave none for them. The pool serves them until the next allocation
-//! that can fail ends the call. Those are made [`without_pool`], so that they cannot drain it.
+//! that can fail ends the call. Fallible allocations run [`without_pool`], so they cannot drain it.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::{Cell, UnsafeCell};

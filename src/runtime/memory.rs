@@ -2,7 +2,7 @@
 
 #![allow(clippy::disallowed_methods)]
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, TryReserveError};
 use std::hash::{BuildHasher, Hash};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU32;
@@ -16,9 +16,15 @@ use crate::runtime::error::{Error, Result};
 pub const LARGE_BLOCK: usize = 2 << 20;
 
 /// Every allocation that can fail is made through this, which keeps it out of the emergency pool.
-#[cold]
+#[inline]
 fn fallibly<T, E>(allocate: impl FnOnce() -> std::result::Result<T, E>) -> Result<T> {
     emergency::without_pool(allocate).map_err(|_| Error::OutOfMemory)
+}
+
+/// Keeps a collection's growth out of the loop that fills it.
+#[cold]
+fn grow(reserve: impl FnOnce() -> std::result::Result<(), TryReserveError>) -> Result<()> {
+    fallibly(reserve)
 }
 
 /// Large vectors come as untouched pages, so the zeros cost nothing until they are written.
@@ -74,6 +80,13 @@ pub fn unless_exhausted<T>(allocate: impl FnOnce() -> T) -> Result<T> {
     let before = emergency::blocks_taken();
     let value = allocate();
     if emergency::blocks_taken() == before { Ok(value) } else { Err(Error::OutOfMemory) }
+}
+
+/// Appends a last character, without doubling a text that is full.
+pub fn push_last(text: &mut String, last: char) -> Result<()> {
+    grow(|| text.try_reserve_exact(last.len_utf8()))?;
+    text.push(last);
+    Ok(())
 }
 
 /// Gives back spare capacity. `shrink_to_fit` aborts if it must move the items and cannot.
@@ -146,7 +159,7 @@ macro_rules! impl_make_room {
             #[inline]
             fn make_room(&mut self, more: usize) -> Result<()> {
                 let has_room = more <= self.capacity() - self.len();
-                if has_room { Ok(()) } else { fallibly(|| self.try_reserve(more)) }
+                if has_room { Ok(()) } else { grow(|| self.try_reserve(more)) }
             }
         }
     };

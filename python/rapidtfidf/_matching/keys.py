@@ -40,6 +40,7 @@ def combined(first: Array, second: Array) -> Array:
         return second
     pairs = first * (second.max(initial=0) + 1) + second
     ids = np.unique(pairs, return_inverse=True)[1]
+    # Out of memory, `np.where` may raise a SystemError.
     ids[(first == MISSING) | (second == MISSING)] = MISSING
     return ids
 

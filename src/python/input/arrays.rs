@@ -15,7 +15,7 @@ pub fn required<'py, T: Element>(array: &Bound<'py, PyAny>) -> PyResult<PyReadon
     Ok(array.cast::<PyArray1<T>>()?.try_readonly()?)
 }
 
-/// A list of the numbers. PyO3's own conversion panics if the list does not fit in memory.
+/// A list of the numbers. `PyList::new` would panic if it did not fit in memory.
 pub fn to_list<T: Element>(py: Python<'_>, numbers: Vec<T>) -> PyResult<Bound<'_, PyAny>> {
     PyArray1::from_vec(py, numbers).call_method0("tolist")
 }

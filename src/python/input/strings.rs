@@ -19,7 +19,7 @@ pub fn borrow<'a>(string: &'a Bound<'_, PyString>) -> PyResult<Document<'a>> {
     })
 }
 
-/// PyO3's own conversion panics if the string does not fit in memory.
+/// Makes a `str`. `PyString::new` would panic if it did not fit in memory.
 pub fn to_str<'py>(py: Python<'py>, text: &[u8]) -> PyResult<Bound<'py, PyAny>> {
     let (start, len) = (text.as_ptr().cast(), text.len() as ffi::Py_ssize_t);
     // SAFETY: the thread is attached, the pointer and length are a live slice's, and the call

@@ -12,8 +12,8 @@ use crate::python::runtime::callbacks;
 use crate::runtime::memory;
 use crate::storage::{self, Array, File};
 
-/// More memory than the copies of a header take, for each of its bytes. `serde_json` aborts if it
-/// cannot allocate them.
+/// More memory than the copies of a header of ours take, for each of its bytes. `serde_json` aborts
+/// if it cannot allocate them.
 const HEADER_COPIES: usize = 8;
 
 /// Writes a model file of this metadata and these numpy arrays.
