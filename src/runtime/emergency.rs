@@ -12,6 +12,8 @@ use std::ptr;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use crate::runtime::realloc;
+
 /// A block of the pool is a run of slots.
 #[repr(align(256))]
 struct Slot {
@@ -131,12 +133,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for WithEmergencyPool<A> {
                     return resized;
                 }
             }
-            let moved = self.alloc(Layout::from_size_align_unchecked(size, old.align()));
-            if !moved.is_null() {
-                ptr::copy_nonoverlapping(block, moved, old.size().min(size));
-                self.dealloc(block, old);
-            }
-            moved
+            realloc::by_copying(self, block, old, size)
         }
     }
 }

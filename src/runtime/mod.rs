@@ -6,3 +6,4 @@ pub mod fork;
 pub mod job;
 pub mod memory;
 pub(crate) mod prefetch;
+pub mod realloc;

@@ -7,6 +7,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr;
 
 use crate::runtime::memory::LARGE_BLOCK;
+use crate::runtime::realloc;
 
 const HUGE_PAGE: usize = 2 << 20;
 const SMALL_PAGE: usize = 4096;
@@ -73,14 +74,7 @@ unsafe impl GlobalAlloc for HugePages {
                     let moved = libc::mremap(block.cast(), from, to, libc::MREMAP_MAYMOVE);
                     if moved == libc::MAP_FAILED { ptr::null_mut() } else { moved.cast() }
                 }
-                _ => {
-                    let moved = self.alloc(new);
-                    if !moved.is_null() {
-                        ptr::copy_nonoverlapping(block, moved, old.size().min(size));
-                        self.dealloc(block, old);
-                    }
-                    moved
-                }
+                _ => realloc::by_copying(self, block, old, size),
             }
         }
     }
